@@ -1,0 +1,1 @@
+"""The graph's description and its two readers: the command line and the launch files."""

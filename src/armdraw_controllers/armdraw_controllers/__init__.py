@@ -1,0 +1,1 @@
+"""From a joint reference to torque: the plugins, and trajectory following."""

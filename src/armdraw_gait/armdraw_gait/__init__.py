@@ -1,0 +1,1 @@
+"""Inverse dynamics of a walking leg. No ROS."""

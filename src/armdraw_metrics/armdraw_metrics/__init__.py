@@ -1,0 +1,1 @@
+"""Run folders, the figures measured from them, and reports."""

@@ -1,0 +1,1 @@
+"""Kinematics, dynamics and the cell: the robot, its pen and the paper. No ROS."""

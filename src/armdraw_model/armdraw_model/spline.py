@@ -1,0 +1,41 @@
+"""Cubic Hermite splines: what the trajectory controller makes of positions and velocities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from armdraw_model.arrays import Array
+
+
+@dataclass(frozen=True)
+class Spline:
+    """A curve through ``values`` (n, d) with ``rates`` (n, d) at increasing ``times`` (n,), s."""
+
+    times: Array
+    values: Array
+    rates: Array
+
+    @property
+    def duration(self) -> float:
+        """The time of the last knot, s."""
+        return float(self.times[-1])
+
+    def sample(self, times: ArrayLike) -> tuple[Array, Array, Array]:
+        """Return values, rates and accelerations, each (..., d), at ``times`` (...).
+
+        Outside the knots the curve stays at its nearer end.
+        """
+        clipped = np.clip(times, self.times[0], self.times[-1])
+        first = np.minimum(np.searchsorted(self.times, clipped, "right"), len(self.times) - 1) - 1
+        span = (self.times[first + 1] - self.times[first])[..., None]
+        elapsed = (clipped - self.times[first])[..., None]
+        value, rate, next_rate = self.values[first], self.rates[first], self.rates[first + 1]
+        slope = (self.values[first + 1] - value) / span
+        square = (3 * slope - 2 * rate - next_rate) / span
+        cube = (rate + next_rate - 2 * slope) / span**2
+        return (
+            value + elapsed * (rate + elapsed * (square + elapsed * cube)),
+            rate + elapsed * (2 * square + 3 * elapsed * cube),
+            2 * square + 6 * elapsed * cube,
+        )

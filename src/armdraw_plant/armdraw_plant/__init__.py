@@ -1,0 +1,1 @@
+"""The simulated arm, which stands in for the robot's driver."""

@@ -1,0 +1,1 @@
+"""What every node of the graph shares: names, QoS, conversions and a life cycle."""

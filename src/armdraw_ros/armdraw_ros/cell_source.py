@@ -1,0 +1,33 @@
+"""A node's cell: from its parameters, with the geometry that the robot itself describes."""
+
+from collections.abc import Callable
+
+from std_msgs.msg import String
+
+from armdraw_model.cell import Cell, load_cell
+from armdraw_ros import names, qos
+from armdraw_ros.node import GraphNode
+
+
+def configured_cell(node: GraphNode) -> Cell:
+    """Load the cell that the node's ``cell``, ``robot`` and ``paper`` parameters give."""
+    return load_cell(
+        node.setting("cell", "") or None,
+        robot=node.setting("robot", "") or None,
+        paper=node.setting("paper", "") or None,
+    )
+
+
+class CellSource:
+    """Holds ``cell``, which is ``described`` once /robot_description has come."""
+
+    def __init__(self, node: GraphNode, on_described: Callable[[], None] = lambda: None) -> None:
+        self.cell = self._configured = configured_cell(node)
+        self.described = False
+        self._on_described = on_described
+        node.create_subscription(String, names.ROBOT_DESCRIPTION, self._describe, qos.LATCHED)
+
+    def _describe(self, description: String) -> None:
+        self.cell = self._configured.with_description(description.data)
+        self.described = True
+        self._on_described()

@@ -1,0 +1,28 @@
+"""Back-pressure for a simulation that runs as fast as it can."""
+
+import math
+
+from armdraw_interfaces.msg import Lockstep
+
+from armdraw_ros import names, qos
+from armdraw_ros.node import GraphNode
+
+WINDOW = 0.4
+"""The plant runs at most this far past the slowest reader's last report, s on its clock."""
+
+
+class LockstepReader:
+    """Reports how far a node has read /joint_states, if its ``fast`` parameter is set."""
+
+    def __init__(self, node: GraphNode) -> None:
+        self.fast = node.setting("fast", False)
+        self._name = node.get_name()
+        self._reported = -math.inf
+        if self.fast:
+            self._publisher = node.create_publisher(Lockstep, names.LOCKSTEP, qos.EVERY)
+
+    def reached(self, time: float) -> None:
+        """Let the plant run on: the joint state of ``time``, s, has been dealt with."""
+        if self.fast and time - self._reported >= WINDOW / 4:
+            self._reported = time
+            self._publisher.publish(Lockstep(node=self._name, time=time))

@@ -1,0 +1,120 @@
+"""The life cycle of every node: parameters, a steady tick, and a stop that waits for the arm."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import rclpy
+from armdraw_interfaces.msg import Heartbeat
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.experimental import EventsExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from armdraw_model.errors import Refusal, RunFailure
+from armdraw_ros import names, qos
+
+TICK = 0.02
+"""The period of ``GraphNode.tick`` on the wall clock, s."""
+
+LONGEST_STOP = 60.0
+"""A node that was asked to stop exits after this long, whatever it waits for, s."""
+
+Value = TypeVar("Value", str, float, int, bool)
+
+
+class GraphNode(Node):
+    """A node that finishes its part before it exits.
+
+    SIGINT, SIGTERM and the death of the parent process only set ``stopping``. The node then runs
+    on until ``can_exit``, so that Ctrl-C on a whole process group still stops the arm in order.
+    """
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.stopping = False
+        self.create_timer(TICK, self.tick)
+
+    def setting(self, name: str, default: Value) -> Value:
+        """Read a parameter that cannot change while the node runs."""
+        if not self.has_parameter(name):
+            self.declare_parameter(name, default, ParameterDescriptor(read_only=True))
+        return self.get_parameter(name).value
+
+    def tick(self) -> None:
+        """Do whatever is due by the wall clock."""
+
+    def can_exit(self) -> bool:
+        """Tell whether a node that is ``stopping`` has finished its part."""
+        return True
+
+    def close(self) -> None:
+        """Take leave, just before the node is destroyed, after an exception too."""
+
+
+class SchemeMonitor:
+    """Follows the heartbeat of the node that commands the arm."""
+
+    def __init__(self, node: Node) -> None:
+        self.last = Heartbeat(state=Heartbeat.GONE)
+        self._heard_at = time.monotonic()
+        node.create_subscription(Heartbeat, names.HEARTBEAT, self._hear, qos.NEWEST)
+
+    def _hear(self, heartbeat: Heartbeat) -> None:
+        self.last, self._heard_at = heartbeat, time.monotonic()
+
+    @property
+    def silence(self) -> float:
+        """The time since the last heartbeat, s."""
+        return time.monotonic() - self._heard_at
+
+    @property
+    def gone(self) -> bool:
+        """Whether the scheme node has left or died, or never came."""
+        return self.last.state == Heartbeat.GONE or self.silence > 5.0
+
+
+def spin(node: GraphNode) -> None:
+    """Run a node until it was asked to stop and has finished its part."""
+    executor = EventsExecutor(context=node.context)
+    executor.add_node(node)
+    finished = rclpy.Future()
+    parent = os.getppid()
+    deadline = float("inf")
+
+    def ask_to_stop(*_: object) -> None:
+        node.stopping = True
+
+    def look() -> None:
+        nonlocal deadline
+        if os.getppid() != parent:
+            ask_to_stop()
+        if node.stopping:
+            deadline = min(deadline, time.monotonic() + LONGEST_STOP)
+            if node.can_exit() or time.monotonic() > deadline:
+                finished.set_result(True)
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, ask_to_stop)
+    node.create_timer(5 * TICK, look)
+    try:
+        executor.spin_until_future_complete(finished)
+    finally:
+        node.close()
+        executor.shutdown()
+        node.destroy_node()
+
+
+def run_node(make: Callable[[], GraphNode]) -> None:
+    """Be a node's ``main``. A refusal or failure is printed and becomes the exit status."""
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        spin(make())
+    except (Refusal, RunFailure) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2 if isinstance(error, Refusal) else 1)
+    finally:
+        rclpy.try_shutdown()

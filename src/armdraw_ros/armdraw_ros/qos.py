@@ -1,0 +1,15 @@
+"""Quality of service. Subscribing volatile and publishing reliable matches the driver on any DDS."""
+
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""The last message, for late joiners too."""
+
+EVERY = QoSProfile(depth=2000)
+"""Every message, even for a reader that is some seconds behind."""
+
+NEWEST = QoSProfile(depth=1)
+"""Only the newest message."""
+
+UNRELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""How the driver's controllers read their commands."""

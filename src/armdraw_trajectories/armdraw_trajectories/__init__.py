@@ -1,0 +1,1 @@
+"""From shapes and files to strokes, and from strokes to a timed pen path."""
