@@ -21,6 +21,23 @@ class Spline:
         """The time of the last knot, s."""
         return float(self.times[-1])
 
+    def between(self, start: float, end: float) -> "Spline":
+        """Return the same curve from ``start`` to ``end``, s."""
+        inside = np.searchsorted(self.times, [start + 1e-4, end - 1e-4])
+        return self.on(np.concatenate([[start], self.times[inside[0] : inside[1]], [end]]))
+
+    def on(self, times: Array) -> "Spline":
+        """Return the spline with this one's values and rates at other knots."""
+        return Spline(times, *self.sample(times)[:2])
+
+    def then(self, other: "Spline") -> "Spline":
+        """Append a spline that starts with this one's last value and rate."""
+        return Spline(
+            np.concatenate([self.times, other.times[1:] - other.times[0] + self.times[-1]]),
+            np.concatenate([self.values, other.values[1:]]),
+            np.concatenate([self.rates, other.rates[1:]]),
+        )
+
     def sample(self, times: ArrayLike) -> tuple[Array, Array, Array]:
         """Return values, rates and accelerations, each (..., d), at ``times`` (...).
 

@@ -1,11 +1,14 @@
 """The life cycle of every node: parameters, a steady tick, and a stop that waits for the arm."""
 
+import concurrent.futures
+import math
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import rclpy
 from armdraw_interfaces.msg import Heartbeat
@@ -24,6 +27,7 @@ LONGEST_STOP = 60.0
 """A node that was asked to stop exits after this long, whatever it waits for, s."""
 
 Value = TypeVar("Value", str, float, int, bool)
+Result = TypeVar("Result")
 
 
 class GraphNode(Node):
@@ -36,13 +40,53 @@ class GraphNode(Node):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.stopping = False
-        self.create_timer(TICK, self.tick)
+        self._waits: list[tuple[Callable[[], object], float, rclpy.Future]] = []
+        self.create_timer(TICK, self._tick)
 
     def setting(self, name: str, default: Value) -> Value:
         """Read a parameter that cannot change while the node runs."""
         if not self.has_parameter(name):
             self.declare_parameter(name, default, ParameterDescriptor(read_only=True))
         return self.get_parameter(name).value
+
+    async def until(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
+        """Wait until ``condition`` holds at a tick. False if ``timeout``, s, passed first."""
+        if condition():
+            return True
+        future = rclpy.Future()
+        self._waits.append((condition, time.monotonic() + timeout, future))
+        return await future
+
+    async def in_thread(self, work: Callable[[], Result]) -> Result:
+        """Do slow work while the node stays responsive. A node that is stopping abandons it."""
+        outcome: concurrent.futures.Future[Result] = concurrent.futures.Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(work())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        await self.until(lambda: outcome.done() or self.stopping)
+        if not outcome.done():
+            raise Refusal("The graph is shutting down.")
+        return outcome.result()
+
+    async def call(self, client: Any, request: Any, timeout: float) -> Any:
+        """Call a service. None if it does not appear, or does not answer, within ``timeout``, s."""
+        if not await self.until(client.service_is_ready, timeout):
+            return None
+        response = client.call_async(request)
+        return response.result() if await self.until(response.done, timeout) else None
+
+    def _tick(self) -> None:
+        self.tick()
+        for wait in self._waits[:]:
+            condition, deadline, future = wait
+            if (holds := bool(condition())) or time.monotonic() > deadline:
+                self._waits.remove(wait)
+                future.set_result(holds)
 
     def tick(self) -> None:
         """Do whatever is due by the wall clock."""
@@ -83,7 +127,7 @@ def spin(node: GraphNode) -> None:
     executor.add_node(node)
     finished = rclpy.Future()
     parent = os.getppid()
-    deadline = float("inf")
+    deadline = math.inf
 
     def ask_to_stop(*_: object) -> None:
         node.stopping = True

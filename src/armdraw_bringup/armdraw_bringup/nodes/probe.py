@@ -1,0 +1,35 @@
+"""Look at a ROS domain before starting a graph in it."""
+
+import os
+import time
+
+import rclpy
+from rclpy.signals import SignalHandlerOptions
+
+from armdraw_ros import names
+from armdraw_ros.intruders import arm_endpoints
+
+DISCOVERY_TIME = 1.0
+"""How long to listen for other nodes, s. The graph itself keeps looking after that."""
+
+
+def find_occupant(domain: int, attach: bool) -> str | None:
+    """Name what is in a new graph's way. A robot is not, if the graph is to ``attach`` to it."""
+    context = rclpy.Context()
+    rclpy.init(
+        args=[], context=context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO
+    )
+    node = rclpy.create_node(f"_armdraw_probe_{os.getpid()}", context=context)
+    try:
+        deadline = time.monotonic() + DISCOVERY_TIME
+        while time.monotonic() < deadline:
+            time.sleep(0.05)
+            if node.count_publishers(names.HEARTBEAT):
+                return "another armdraw graph"
+            for name, count in arm_endpoints(node).items():
+                if count and not attach:
+                    return f"a robot or a simulation (it offers {name})"
+        return None
+    finally:
+        node.destroy_node()
+        context.shutdown()

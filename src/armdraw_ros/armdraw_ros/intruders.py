@@ -1,0 +1,27 @@
+"""Notice a second arm on the graph, which our commands would reach too."""
+
+from rclpy.node import Node
+
+from armdraw_ros import names
+
+
+def arm_endpoints(node: Node) -> dict[str, int]:
+    """Count the nodes that offer each of the names that only an arm's driver does."""
+    counts = {
+        names.JOINT_STATES: node.count_publishers(names.JOINT_STATES),
+        names.SWITCH_CONTROLLER: node.count_services(names.SWITCH_CONTROLLER),
+    }
+    for action in map(names.trajectory_action, names.TRAJECTORY_CONTROLLERS):
+        counts[action] = node.count_publishers(f"{action}/_action/status")
+    return counts
+
+
+def find_intruder(node: Node) -> str | None:
+    """Say why a simulation must not go on, if anything that it offers is there twice."""
+    for name, count in arm_endpoints(node).items():
+        if count > 1:
+            return (
+                f"Something else offers {name} in this ROS domain, perhaps a robot's driver. "
+                "Stop it, or set ROS_DOMAIN_ID to another number."
+            )
+    return None

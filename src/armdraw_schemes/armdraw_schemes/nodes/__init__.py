@@ -1,0 +1,1 @@
+"""The nodes that command the arm, and the watchdog over them."""
