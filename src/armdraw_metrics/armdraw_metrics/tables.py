@@ -1,0 +1,30 @@
+"""CSV files of results."""
+
+import csv
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_csv(path: Path | str, columns: Mapping[str, ArrayLike]) -> None:
+    """Write columns of one length under their names. Numbers keep every digit; True is 1."""
+    cells = [_cells(np.asarray(column)) for column in columns.values()]
+    with Path(path).open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(_as_text, columns))
+        writer.writerows(zip(*cells, strict=True))
+
+
+def _cells(column: np.ndarray) -> list:
+    if column.dtype.kind in "OU":
+        return [_as_text(cell) if isinstance(cell, str) else cell for cell in column.tolist()]
+    return (column.astype(int) if column.dtype.kind == "b" else column).tolist()
+
+
+def _as_text(text: str) -> str:
+    """Keep a spreadsheet from reading the text as a formula."""
+    return "'" + text if text.startswith(FORMULA_STARTS) else text
