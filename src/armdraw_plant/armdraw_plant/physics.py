@@ -1,0 +1,148 @@
+"""The true arm: MuJoCo's rigid-body dynamics, with the errors that the plant settings give."""
+
+from xml.etree import ElementTree
+
+import mujoco
+import numpy as np
+from numpy.typing import ArrayLike
+
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_model.errors import RunFailure
+from armdraw_plant.plant_settings import PlantSettings
+
+STEP = 0.001
+"""The integrator's step, and the period of every torque law, s."""
+
+_NOISE_BLOCK = 1000
+_SEIZED_INERTIA = 1e9
+_DIVERGED = int(mujoco.mjtWarning.mjWARN_BADQACC)
+
+# Left alone, MuJoCo writes its warnings to a file in the working folder. ``step`` raises instead.
+mujoco.set_mju_user_warning(lambda text: None)
+
+
+class Physics:
+    """An arm integrated by semi-implicit Euler, with explicit damping and no contacts or stops.
+
+    Joint vectors are (dof,), in chain order. ``urdf`` replaces the cell's as the true model.
+    """
+
+    def __init__(
+        self,
+        cell: Cell,
+        settings: PlantSettings,
+        gravity: bool = True,
+        q0: ArrayLike | None = None,
+        urdf: str | None = None,
+    ) -> None:
+        arm = cell.arm
+        self._model = _compile(urdf or cell.urdf(), cell, settings, gravity)
+        self._data = mujoco.MjData(self._model)
+        self._q, self._v = self._data.qpos, self._data.qvel
+        self._applied = self._data.qfrc_applied
+        self._warnings = self._data.warning.number
+        self._most = np.asarray(arm.max_torque, dtype=float)
+        self._least = -self._most
+        self._seed = settings.seed
+        self._sigma = np.array([[settings.position_noise_rad], [settings.velocity_noise_rad_s]])
+        self._noisy = bool(self._sigma.any())
+        self._steps = 0
+        self.restart_noise()
+        self.place(arm.home if q0 is None else q0)
+
+    @property
+    def time(self) -> float:
+        """The time simulated so far, s."""
+        return self._steps * STEP
+
+    def measure(self) -> tuple[Array, Array]:
+        """Read the joints' angles, rad, and rates, rad/s. One step has one draw of noise."""
+        if not self._noisy:
+            return self._q.copy(), self._v.copy()
+        row = self._steps - self._noise_start
+        if row >= _NOISE_BLOCK:
+            self._draw_noise()
+            row = 0
+        return self._q + self._noise[row, 0], self._v + self._noise[row, 1]
+
+    def step(self, torque: ArrayLike) -> Array:
+        """Advance by ``STEP`` and return the torque that the motors' limits let through, N m."""
+        applied = np.minimum(np.maximum(torque, self._least), self._most)
+        self._applied[:] = applied
+        mujoco.mj_step(self._model, self._data)
+        if self._warnings[_DIVERGED]:
+            self._warnings[_DIVERGED] = 0
+            self._v[:] = 0.0
+            raise RunFailure("The simulated arm diverged. Lower the controller's gains.")
+        self._steps += 1
+        return applied
+
+    def brake(self, steps: int) -> None:
+        """Stop dead and let time pass."""
+        self._v[:] = 0.0
+        self._steps += steps
+
+    def seize(self, joint: int) -> None:
+        """Make one joint stick where it is, whatever its torque."""
+        self._model.dof_armature[joint] = _SEIZED_INERTIA
+        self._v[joint] = 0.0
+
+    def place(self, q: ArrayLike, v: ArrayLike | None = None) -> None:
+        """Put the arm at ``q``, rad, at rest or moving at ``v``, rad/s."""
+        self._q[:] = q
+        self._v[:] = 0.0 if v is None else v
+
+    def restart_noise(self) -> None:
+        """Start the seeded noise again, so that a motion is the same whenever it begins."""
+        self._random = np.random.default_rng(self._seed)
+        self._draw_noise()
+
+    def _draw_noise(self) -> None:
+        self._noise = self._sigma * self._random.standard_normal((_NOISE_BLOCK, 2, len(self._q)))
+        self._noise_start = self._steps
+
+    def tool_pose(self) -> Array:
+        """Return the true pose (4, 4) of ``tool0`` in ``base``."""
+        return self.link_pose("tool0", "base")
+
+    def link_pose(self, link: str, reference: str) -> Array:
+        """Return the true pose (4, 4) of one link of the URDF in another."""
+        mujoco.mj_kinematics(self._model, self._data)
+        body, origin = self._data.body(link), self._data.body(reference)
+        world_to_reference = origin.xmat.reshape(3, 3).T
+        pose = np.eye(4)
+        pose[:3, :3] = world_to_reference @ body.xmat.reshape(3, 3)
+        pose[:3, 3] = world_to_reference @ (body.xpos - origin.xpos)
+        return pose
+
+
+def _compile(urdf: str, cell: Cell, settings: PlantSettings, gravity: bool) -> mujoco.MjModel:
+    robot = ElementTree.fromstring(urdf)
+    for link in robot.findall("link"):
+        for shape in link.findall("visual") + link.findall("collision"):
+            link.remove(shape)
+    spec = mujoco.MjSpec.from_string(ElementTree.tostring(robot, encoding="unicode"))
+    spec.compiler.fusestatic = False
+    if settings.payload_kg:
+        spec.body("tool0").add_body(name="payload")
+    model = spec.compile()
+
+    model.opt.timestep = STEP
+    model.opt.integrator = mujoco.mjtIntegrator.mjINT_EULER
+    model.opt.gravity[:] *= gravity
+    for feature in ("CONTACT", "LIMIT", "EULERDAMP", "AUTORESET"):
+        model.opt.disableflags |= int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{feature}"))
+
+    model.body_mass[:] *= 1 + settings.mass_error
+    model.body_inertia[:] *= 1 + settings.mass_error
+    if settings.payload_kg:
+        model.body("payload").mass[:] = settings.payload_kg
+        model.body("payload").ipos[:] = 0.0
+    wrists = ["wrist" in name for name in cell.arm.joint_names]
+    share = np.where(wrists, settings.wrist_friction_share, 1.0)
+    model.dof_armature[:] = cell.arm.rotor_inertia
+    model.dof_damping[:] += settings.viscous_friction_nms * share
+    model.dof_frictionloss[:] += settings.coulomb_friction_nm * share
+    mujoco.mj_setConst(model, mujoco.MjData(model))
+    return model
