@@ -1,0 +1,11 @@
+# τ = Kp e + Kd ė. kp is in N m/rad and kd in N m s/rad: one number, or one for each joint.
+ur5: &ur5
+  kp: [4000, 6000, 4000, 600, 600, 300]
+  kd: [180, 220, 120, 15, 15, 10]
+ur5e: *ur5
+planar2:
+  kp: [4000, 2000]
+  kd: [200, 60]
+pendulum:
+  kp: 100
+  kd: 20

@@ -1,0 +1,68 @@
+"""The arm's nominal rigid-body dynamics, M(q) q̈ + C(q, q̇) q̇ + g(q) = τ, by Pinocchio."""
+
+import numpy as np
+import pinocchio
+
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+
+LINK_PARAMETERS = ("mass", "mx", "my", "mz", "ixx", "ixy", "iyy", "ixz", "iyz", "izz")
+"""What the torque is linear in, for each link: its mass, kg, its first moments, kg m, and its
+inertia, kg m², all about the origin of its joint's frame and in that frame's axes."""
+
+
+class Dynamics:
+    """The model that controllers use: the cell's URDF and rotor inertia, no friction or payload.
+
+    Joint vectors are (dof,), in rad, rad/s, rad/s² and N m.
+
+    Attributes:
+        dof: The number of joints.
+        joint_names: Their names, from the base outward.
+        rotor_inertia: What each motor adds to the diagonal of M, (dof,), kg m².
+        link_parameters: ``LINK_PARAMETERS`` of all that each joint carries rigidly, (dof, 10).
+    """
+
+    def __init__(self, cell: Cell, gravity: bool = True) -> None:
+        self.dof = cell.arm.dof
+        self.joint_names = tuple(cell.arm.joint_names)
+        self.rotor_inertia = np.array(cell.arm.rotor_inertia, dtype=float)
+        self._model = pinocchio.buildModelFromXML(cell.urdf())
+        self._model.armature = self.rotor_inertia
+        if not gravity:
+            self._model.gravity = pinocchio.Motion.Zero()
+        self._data = self._model.createData()
+        self._rest = np.zeros(self.dof)
+        links = list(self._model.inertias)[1:]
+        self.link_parameters = np.array([link.toDynamicParameters() for link in links])
+
+    def mass_matrix(self, q: Array) -> Array:
+        """Return M(q), (dof, dof), kg m²."""
+        return np.atleast_2d(pinocchio.crba(self._model, self._data, q))
+
+    def coriolis_matrix(self, q: Array, v: Array) -> Array:
+        """Return the C(q, q̇), (dof, dof), that makes Ṁ − 2 C skew-symmetric."""
+        return np.atleast_2d(pinocchio.computeCoriolisMatrix(self._model, self._data, q, v))
+
+    def gravity(self, q: Array) -> Array:
+        """Return g(q), the torque that holds the arm still."""
+        return pinocchio.computeGeneralizedGravity(self._model, self._data, q)
+
+    def inverse_dynamics(self, q: Array, v: Array, a: Array) -> Array:
+        """Return M(q) a + C(q, v) v + g(q)."""
+        return pinocchio.rnea(self._model, self._data, q, v, a)
+
+    def regressor(self, q: Array, v: Array, v_r: Array, a_r: Array) -> Array:
+        """Return Slotine and Li's Y, (dof, 10 dof), for the links without the rotors.
+
+        ``Y @ link_parameters.ravel() + rotor_inertia * a_r`` is M(q) a_r + C(q, v) v_r + g(q).
+        Pinocchio's regressor takes one velocity, in which it is quadratic. The polarisation
+        identity recovers the term that is bilinear in ``v`` and ``v_r``.
+        """
+        ahead = self._plain_regressor(q, v + v_r, self._rest)
+        behind = self._plain_regressor(q, v - v_r, self._rest)
+        return self._plain_regressor(q, self._rest, a_r) + (ahead - behind) / 4
+
+    def _plain_regressor(self, q: Array, v: Array, a: Array) -> Array:
+        regressor = pinocchio.computeJointTorqueRegressor(self._model, self._data, q, v, a)
+        return regressor.reshape(self.dof, -1)
