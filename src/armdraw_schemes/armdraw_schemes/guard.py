@@ -1,0 +1,63 @@
+"""The watch over a moving arm: does its measured pose keep to the plan?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_schemes.joint_plan import JointPlan
+
+LONGEST_LAG = 0.15
+"""How far a healthy arm may trail its commands, s."""
+
+NEARBY = np.linspace(-0.6, 0.6, 61)
+"""The stretch of the plan, s around the expected time, on which the tip must be."""
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """How far the arm may be from its plan.
+
+    Attributes:
+        path: The tip's distance from the planned path, m.
+        depth: The tip's depth in the paper, m.
+        joint: A joint's error beyond what lag explains, rad.
+    """
+
+    path: float
+    depth: float
+    joint: float
+
+    @classmethod
+    def of(cls, cell: Cell, experiment: bool) -> "Bounds":
+        """Read a cell's bounds. A simulated ``experiment`` with a torque law may stray far more."""
+        if experiment:
+            return cls(path=0.5, depth=0.1, joint=0.5)
+        return cls(cell.safety.max_path_error, cell.press_depth + cell.safety.max_dig, joint=0.01)
+
+    def joint_tolerances(self, plan: JointPlan) -> Array:
+        """Return how far each joint may be from its command during a plan, (dof,), rad."""
+        return self.joint + LONGEST_LAG * np.abs(plan.commands.rates).max(axis=0)
+
+
+def find_straying(cell: Cell, bounds: Bounds, plan: JointPlan, time: float, q: Array) -> str | None:
+    """Say how the latest measured joint angles ``q`` (n, dof) break the bounds, if they do.
+
+    The last of them was measured at ``time`` on the plan's clock, s.
+    """
+    planned = plan.joints.sample(time + NEARBY)[0]
+    tips = cell.pen_pose(np.concatenate([planned, q]))[:, :3, 3]
+    line, measured = tips[: len(NEARBY)], tips[len(NEARBY) :]
+    depth = -measured[:, 2].min()
+    if time > 0 and not depth <= bounds.depth:
+        return f"The pen dug {1000 * depth:.1f} mm into the paper. Check the cell and the arm."
+    steps, offsets = np.diff(line, axis=0), measured[-1] - line[:-1]
+    along = np.clip((offsets * steps).sum(axis=1) / ((steps**2).sum(axis=1) + 1e-18), 0, 1)
+    distance = np.linalg.norm(offsets - along[:, None] * steps, axis=1).min()
+    if not distance <= bounds.path:
+        return (
+            f"The pen left its path by {1000 * distance:.1f} mm. Check that nothing holds the "
+            "arm, or lower --speed."
+        )
+    return None

@@ -1,0 +1,26 @@
+"""Commands that lead a lagging servo, so that the arm moves as planned."""
+
+import numpy as np
+
+from armdraw_model.arrays import Array
+from armdraw_model.spline import Spline
+
+
+def lead(motion: Spline, lag: Array, delay: Array) -> Spline:
+    """Invert a first-order lag and a delay, each (dof,), s: u(t) = q(t + d) + τ q̇(t + d).
+
+    The result starts and ends at rest where ``motion`` does, a little earlier and later.
+    """
+    times = motion.times - delay.mean()
+    spread = np.abs(delay - delay.mean()).max() + 0.008
+    times = np.concatenate([[times[0] - spread], times, [times[-1] + spread]])
+    values, rates = np.empty((2, len(times), len(lag)))
+    for joint in range(len(lag)):
+        alone = Spline(motion.times, motion.values[:, [joint]], motion.rates[:, [joint]])
+        q, rate, _ = alone.sample(times + delay[joint])
+        # The acceleration may jump at a knot. Take the mean of both sides.
+        before, after = (alone.sample(times + delay[joint] + side)[2] for side in (-1e-6, 1e-6))
+        values[:, joint] = (q + lag[joint] * rate)[:, 0]
+        rates[:, joint] = (rate + lag[joint] * (before + after) / 2)[:, 0]
+    rates[[0, -1]] = 0
+    return Spline(times, values, rates)

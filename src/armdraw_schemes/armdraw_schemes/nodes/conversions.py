@@ -1,0 +1,38 @@
+"""From splines to the trajectory controller's goals."""
+
+import array
+from collections.abc import Sequence
+
+from control_msgs.action import FollowJointTrajectory
+from control_msgs.msg import JointTolerance
+from trajectory_msgs.msg import JointTrajectoryPoint
+
+from armdraw_model.arrays import Array
+from armdraw_model.spline import Spline
+from armdraw_ros.conversions import to_duration
+
+GOAL_TIME = 2.0
+"""How long after its last point the arm may take to get there, s."""
+
+
+def trajectory_goal(
+    part: Spline, joint_names: Sequence[str], path_tolerances: Array, goal_tolerance: float
+) -> FollowJointTrajectory.Goal:
+    """Make a goal whose times count from the spline's first knot. Tolerances are in rad."""
+    goal = FollowJointTrajectory.Goal(goal_time_tolerance=to_duration(GOAL_TIME))
+    goal.trajectory.joint_names = list(joint_names)
+    rates = [*part.rates[:-1].tolist(), [0.0] * len(joint_names)]
+    goal.trajectory.points = [
+        JointTrajectoryPoint(
+            positions=array.array("d", q),
+            velocities=array.array("d", rate),
+            time_from_start=to_duration(time),
+        )
+        for time, q, rate in zip(
+            (part.times - part.times[0]).tolist(), part.values.tolist(), rates, strict=True
+        )
+    ]
+    for name, tolerance in zip(joint_names, path_tolerances.tolist(), strict=True):
+        goal.path_tolerance.append(JointTolerance(name=name, position=tolerance))
+        goal.goal_tolerance.append(JointTolerance(name=name, position=goal_tolerance))
+    return goal

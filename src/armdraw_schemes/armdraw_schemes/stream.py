@@ -1,0 +1,60 @@
+"""A plan as a stream of joint positions, one for each joint state."""
+
+import numpy as np
+
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_model.errors import RunFailure
+from armdraw_schemes.cartesian_law import CartesianLaw, limit_step
+from armdraw_schemes.joint_plan import JointPlan, pen_poses
+
+FURTHEST_FROM_PLAN = 0.2
+"""How far a law may take a joint from the motion that was checked, rad."""
+
+
+class Stream:
+    """Follows the pen path with a Cartesian law, and the approach and any stop in joint space.
+
+    Attributes:
+        plan: May be replaced by one that stops early.
+        time: Where on the plan's clock the last command puts the arm, s.
+    """
+
+    def __init__(self, cell: Cell, law: CartesianLaw, plan: JointPlan) -> None:
+        self.plan, self._cell, self._law = plan, cell, law
+        self.time = float(plan.commands.times[0])
+        self._last = self._sent = plan.joints.values[0]
+        self._offset = np.zeros(cell.arm.dof)
+
+    def command(self, q: Array, elapsed: float, scaling: float) -> Array:
+        """Return the next joint positions, rad.
+
+        Args:
+            q: The measured joint angles.
+            elapsed: The time since the last joint state, s. No more than two cycles of it
+                count, so a node that was held up delays the drawing and makes no jump.
+            scaling: The robot's speed scaling, 0 to 1.
+        """
+        cycle = 1 / self._cell.arm.rate_hz
+        elapsed = min(max(elapsed, cycle / 2), 2 * cycle)
+        if scaling <= 0:
+            return self._sent
+        plan, before = self.plan, self.time
+        self.time += elapsed * scaling
+        planned = plan.joints.sample(self.time)[0]
+        if 0 < self.time <= min(plan.braking_from, plan.path.duration):
+            wanted, target = pen_poses(self._cell, plan.path, np.array([before, self.time]))
+            goal = self._law.command(q, self._last, wanted, target, self.time - before)
+            self._offset = goal - planned
+        if not np.abs(self._offset).max() < FURTHEST_FROM_PLAN:
+            raise RunFailure(
+                "The error grew until the joints left the checked plan. Check that nothing holds "
+                "the arm, move the paper away from singularities, or use --scheme ik."
+            )
+        longest = self._cell.arm.max_velocity * elapsed
+        self._last = self._last + limit_step(planned + self._offset - self._last, longest)
+        lead = 0.0
+        if plan.commands is not plan.joints:  # A slower arm trails by less.
+            lead = scaling * (plan.commands.sample(self.time)[0] - planned)
+        self._sent = self._sent + limit_step(self._last + lead - self._sent, longest)
+        return self._sent
