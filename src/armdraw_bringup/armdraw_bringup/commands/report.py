@@ -1,0 +1,35 @@
+"""armdraw report: make a run folder's report again."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from armdraw_metrics.report import amount, ending
+from armdraw_metrics.run_folder import finish_run
+from armdraw_model.errors import Refusal
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
+) -> None:
+    """Measure a run's trace again, and rewrite its summary, drawing and report.
+
+    This also completes the folder of a run that was killed.
+
+    Example: armdraw report runs/20250131-140502-batman
+    """
+    try:
+        summary = finish_run(folder)
+    except OSError as error:
+        raise Refusal(
+            f"Cannot write in {folder}: {error.strerror}. Copy it to a place where you can."
+        ) from error
+    if ended := ending(summary):
+        print(f"This run {ended}")
+    if error_mm := summary["path_error_mm"] or summary["air_error_mm"]:
+        kind = "Path error" if summary["path_error_mm"] else "Error in the air"
+        print(f"{kind}: {amount(error_mm['max'], 'mm')} max, {amount(error_mm['rms'], 'mm')} RMS")
+    else:
+        print("There is no ink.")
+    print(f"Report: {folder / 'report.html'}")

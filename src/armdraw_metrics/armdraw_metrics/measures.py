@@ -1,0 +1,137 @@
+"""Everything that is measured from a run's trace. A few columns are in memory at a time."""
+
+from functools import cached_property
+
+import numpy as np
+
+from armdraw_metrics.lines import Lines
+from armdraw_metrics.path_error import path_error
+from armdraw_metrics.run import PEN, Run
+from armdraw_metrics.summary import Summary
+from armdraw_metrics.tracking import tracking_costs
+from armdraw_model.arrays import Array
+
+WINDOW = 0.016
+"""Rates are differences over this long each way, s, which keeps the encoders' noise out."""
+
+LONGEST_HOLD = 0.25
+"""In J_e and J_tau a row counts until the next one with a reference, but no longer than this, s."""
+
+
+class Measures:
+    """A run's figures and curves.
+
+    Attributes:
+        times: Of each row, from the first, s.
+        rehearsal: Whether the run was in the air, so that the tip stands in for the ink.
+        drawn: The rows that are ink; in a rehearsal, those over the planned strokes.
+        lines: The tip's path over those rows.
+        error: Between ``lines`` and ``strokes``. None if either is empty.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.times = run.trace["time_s"]
+        self.times -= self.times[:1]
+        self.rehearsal = run.summary.get("air") is True and not run.flags("pen_down").any()
+        self.drawn = run.flags("plan_pen_down" if self.rehearsal else "pen_down")
+        self.lines = run.tip_lines(self.drawn)
+        self.strokes = Lines.from_strokes(run.strokes)
+        self.error = path_error(self.lines, self.strokes)
+        self.has_reference = run.flags("has_ref")
+        self.torque_known = all(f"{joint}_tau" in run.trace for joint in run.arm.joint_names)
+
+    def figures(self) -> Summary:
+        """Return the measured part of summary.json."""
+        error = self.error.millimetres() if self.error else None
+        inked = self.times[self.drawn & (not self.rehearsal)]
+        speed, acceleration = self.pen_motion
+        return {
+            "draw_time_s": round(float(inked[-1] - inked[0]), 6) if len(inked) else None,
+            "path_error_mm": None if self.rehearsal else error,
+            "air_error_mm": error if self.rehearsal else None,
+            **self._costs(),
+            "peak_speed_mm_s": _peak(1e3 * speed),
+            "peak_accel_mm_s2": _peak(1e3 * acceleration),
+            "joint_travel_rad": sum(self.joint_travel(name) for name in self.run.arm.joint_names),
+            "compute_ms": self._compute(),
+            "samples": len(self.times),
+        }
+
+    @cached_property
+    def lag(self) -> int:
+        """The number of rows in ``WINDOW``."""
+        period = float(np.median(np.diff(self.times))) if len(self.times) > 1 else 0.0
+        return max(round(WINDOW / period), 1) if period > 0 else 1
+
+    def derivatives(self, values: Array) -> tuple[Array, Array]:
+        """Return a column's first and second derivative at each row, NaN near the ends."""
+        lag = self.lag
+        spans = self.times[lag:] - self.times[:-lag]
+        spans[spans <= 0] = np.nan
+        slopes = (values[lag:] - values[:-lag]) / spans
+        first, second = np.full((2, len(values)), np.nan)
+        both = spans[lag:] + spans[:-lag]
+        first[lag:-lag] = (values[2 * lag :] - values[: -2 * lag]) / both
+        second[lag:-lag] = 2 * (slopes[lag:] - slopes[:-lag]) / both
+        return first, second
+
+    @cached_property
+    def pen_motion(self) -> tuple[Array, Array]:
+        """The tip's speed and acceleration in the paper's plane, SI; NaN where it does not draw."""
+        along_x, along_y = (self.derivatives(self.run.trace[name]) for name in PEN[:2])
+        lifts = np.cumsum(~self.drawn)
+        inside = self.drawn & np.roll(self.drawn, self.lag)
+        inside &= np.roll(lifts, self.lag) == np.roll(lifts, -self.lag)
+        speed, acceleration = (
+            np.where(inside, np.hypot(x, y), np.nan) for x, y in zip(along_x, along_y, strict=True)
+        )
+        return speed, acceleration
+
+    def joint_travel(self, joint: str) -> float:
+        """Return how far a joint turned in all while the plan ran, rad."""
+        rows = np.flatnonzero(self.has_reference)
+        angles = self.run.trace[joint][slice(rows[0], rows[-1] + 1) if len(rows) else slice(None)]
+        return float(np.abs(np.diff(np.append(angles[:: 2 * self.lag], angles[-1:]))).sum())
+
+    def peak_joint_rate(self, joint: str) -> float | None:
+        """Return a joint's highest speed, rad/s."""
+        return _peak(np.abs(self.derivatives(self.run.trace[joint])[0]))
+
+    @cached_property
+    def tracking_error(self) -> Array:
+        """The length of the joints' error vector, rad; NaN in rows without a reference."""
+        if not self.has_reference.any():
+            return np.full(len(self.times), np.nan)
+        trace, joints = self.run.trace, self.run.arm.joint_names
+        squares = sum((trace[f"{joint}_ref"] - trace[joint]) ** 2 for joint in joints)
+        return np.where(self.has_reference, np.sqrt(squares), np.nan)
+
+    @cached_property
+    def manipulability(self) -> tuple[Array, Array]:
+        """Times, s, and the arm's manipulability, at up to some 50,000 evenly spaced rows."""
+        rows = np.arange(0, len(self.times), len(self.times) // 50_000 + 1)
+        q = self.run.trace.stack(self.run.arm.joint_names, rows)
+        values = [self.run.arm.manipulability(q[n : n + 5000]) for n in range(0, len(q), 5000)]
+        return self.times[rows], np.concatenate([np.empty(0), *values])
+
+    def _costs(self) -> Summary:
+        rows = self.has_reference
+        if not rows.any():
+            return dict.fromkeys(("J_e", "J_max", "J_tau"))
+        times = np.cumsum(np.diff(self.times[rows], prepend=0).clip(0, LONGEST_HOLD))
+        effort = None
+        if self.torque_known:
+            trace, joints = self.run.trace, self.run.arm.joint_names
+            effort = np.sqrt(sum(trace[f"{joint}_tau"][rows] ** 2 for joint in joints))
+        return tracking_costs(times, self.tracking_error[rows], effort)
+
+    def _compute(self) -> dict[str, float] | None:
+        if not self.has_reference.any():
+            return None
+        median, p99 = np.percentile(1e3 * self.run.trace["compute_s"][self.has_reference], [50, 99])
+        return {"median": float(median), "p99": float(p99)}
+
+
+def _peak(values: Array) -> float | None:
+    return float(np.nanmax(values)) if np.isfinite(values).any() else None

@@ -1,0 +1,252 @@
+"""report.html for one run."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import numpy as np
+
+from armdraw_metrics import plots
+from armdraw_metrics.measures import WINDOW, Measures
+from armdraw_metrics.page import Section, write_page
+from armdraw_metrics.summary import Summary, settings_of
+from armdraw_model.pen_path import INK_HEIGHT
+
+ROBOTS = {"ur5": "UR5", "ur5e": "UR5e", "planar2": "two-link arm"}
+TARGETS = {
+    "sim": "a simulated {}",
+    "mock": "the driver's mock hardware for a {}",
+    "robot": "a {} through its driver",
+}
+UNITS = {"speed": "mm/s", "accel": "mm/s²", "rotate": "°"} | dict.fromkeys(
+    ("tolerance", "size", "margin", "hatch"), "mm"
+)
+
+METHOD = Section(
+    "How each figure is measured",
+    "Everything comes from the measured joint states in trace.csv, never from the commands. "
+    "The model in robot.urdf turns them into the pen's position, so an error in that model, "
+    "such as a bent pen, is not seen.",
+    table=[
+        ["Figure", "Definition"],
+        [
+            "Ink",
+            f"A sample whose tip is less than {1e3 * INK_HEIGHT:g} mm above the paper (on an arm "
+            "that cannot lift, when the plan says so). Successive ones are joined by lines.",
+        ],
+        [
+            "Path error",
+            "In the paper's plane, both ways: from all ink to the nearest stroke, and from all of "
+            "every stroke to the nearest ink, so that a skipped part counts. The RMS is weighted "
+            "by length over both.",
+        ],
+        ["Drawing time", "From the first ink to the last, on the robot's clock."],
+        [
+            "Speed, acceleration",
+            f"Central differences over {1e3 * WINDOW:g} ms each way. The pen's are in the paper's "
+            "plane, while it inks.",
+        ],
+        [
+            "J_e, J_max, J_tau",
+            "∫ eᵀe dt, max ‖e‖ and ∫ τᵀτ dt, where e is the planned less the measured joint "
+            "angles, over all samples that have a plan: the approach and pen-up moves too.",
+        ],
+        ["Joint travel", "The sum of every joint's turns, in either direction."],
+        ["Compute per cycle", "The time that the scheme spent computing for one joint state."],
+        ["Manipulability", "√det(J Jᵀ) of the nominal arm. It is 0 at a singularity."],
+    ],
+)
+
+
+def name_of(summary: Summary) -> str:
+    """Name the drawing for a title."""
+    what = str(summary.get("what") or "Drawing")
+    name = f"“{what.removeprefix('text:')}”" if what.startswith("text:") else PurePath(what).name
+    return name if len(name) <= 70 else name[:69] + "…"
+
+
+def setting_sentence(summary: Summary) -> str:
+    """Say what moved: for example "a simulated UR5 (ideal plant)"."""
+    robot = ROBOTS.get(summary["robot"], summary["robot"])
+    arm = TARGETS.get(str(summary.get("target")), "a {}").format(robot)
+    simulated = summary.get("target") == "sim" and summary.get("plant")
+    return f"{arm} ({PurePath(str(summary['plant'])).name} plant)" if simulated else arm
+
+
+def amount(value: float | None, unit: str = "") -> str:
+    """Show a figure to three digits with its unit, or a dash."""
+    if value is None:
+        return "–"
+    digits = f"{value:.0f}" if 100 <= abs(value) < 1e7 else f"{value:#.3g}"
+    return f"{digits} {unit}".strip()
+
+
+def ending(summary: Summary) -> str:
+    """Say how a run ended, unless it is done."""
+    if summary["status"] == "done":
+        return ""
+    reason = str(summary.get("reason") or "").strip().rstrip(".")
+    return f"was {summary['status']}" + (f": {reason}." if reason else ".")
+
+
+def write_report(run: Measures) -> None:
+    """Write report.html, once the run's summary holds its figures."""
+    summary = run.run.summary
+    error = summary["air_error_mm"] or summary["path_error_mm"] or {}
+    kind = "Error in the air" if run.rehearsal else "Path error"
+    figures = {
+        f"{kind}, max": amount(error.get("max"), "mm"),
+        f"{kind}, RMS": amount(error.get("rms"), "mm"),
+        "Drawing time": amount(summary["draw_time_s"], "s"),
+        "Peak pen speed": amount(summary["peak_speed_mm_s"], "mm/s"),
+    }
+    if not run.run.strokes:
+        figures = {key: amount(summary[key]) for key in ("J_e", "J_max", "J_tau")}
+    sections = [*_ink_sections(run), *_arm_sections(run), *_table_sections(summary), METHOD]
+    title = f"{name_of(summary)} on the {ROBOTS.get(summary['robot'], summary['robot'])}"
+    write_page(run.run.folder / "report.html", title, _lead(run), sections, figures, _warning(run))
+
+
+def _lead(run: Measures) -> str:
+    summary, count = run.run.summary, len(run.run.strokes)
+    choices = [
+        f"{article}{summary[key]} {key}"
+        for key, article in (("scheme", "the "), ("controller", "the "), ("timing", ""))
+        if summary.get(key)
+    ]
+    lead = f"Run on {setting_sentence(summary)}"
+    if choices:
+        lead += ", with " + " and ".join(filter(None, [", ".join(choices[:-1]), choices[-1]]))
+    length = amount(1e3 * float(run.strokes.lengths().sum()), "mm")
+    size = f" The drawing has {count} stroke{'s' * (count != 1)}, {length} long in all."
+    return lead + "." + (size if count else "")
+
+
+def _warning(run: Measures) -> str:
+    sentences = []
+    if ended := ending(run.run.summary):
+        sentences.append(f"This run {ended}")
+        if run.error:
+            sentences.append("What was not drawn counts in the error.")
+    if run.rehearsal:
+        sentences.append(
+            "It was a rehearsal in the air: the plots show the tip, as there is no ink."
+        )
+    elif not len(run.times):
+        sentences.append("No joint state was logged.")
+    elif not len(run.lines) and run.run.strokes:
+        sentences.append("The pen never touched the paper, so there is no ink and no path error.")
+    return " ".join(sentences)
+
+
+def _ink_sections(run: Measures) -> Iterator[Section]:
+    if not run.run.strokes:
+        return
+    summary = run.run.summary
+    runs = {"tip in the air" if run.rehearsal else "measured ink": run}
+    yield Section("The ink over the drawing", figure=plots.ink_figure(runs))
+    if run.error is None:
+        return
+    factor = plots.magnification([run])
+    x, y = 1e3 * run.error.larger.worst_at
+    way = "ink to a stroke" if run.error.larger is run.error.ink else "a stroke to the ink"
+    largest = (
+        f"The largest error is {amount(1e3 * run.error.larger.worst, 'mm')}, from {way}, "
+        f"at ({x:.1f}, {y:.1f}) mm."
+    )
+    if summary.get("tolerance"):
+        largest += f" The plan itself may leave the drawing by {summary['tolerance']:g} mm."
+    if factor > 1:
+        text = f"The ink is shown {factor:g} times as far from its stroke as it is. {largest}"
+        yield Section(
+            f"The error, magnified {factor:g} times", text, plots.ink_figure(runs, factor)
+        )
+    yield Section(
+        "The error along the path",
+        "Above, how far the ink strayed. Below, how near it came to each point that was asked "
+        f"for, which shows cut corners and gaps. {largest if factor == 1 else ''}",
+        plots.error_figure(runs),
+    )
+    if summary["peak_speed_mm_s"] is not None:
+        text = (
+            f"While drawing, the tip reached {_against(summary, 'peak_speed_mm_s', 'speed')} and "
+            f"{_against(summary, 'peak_accel_mm_s2', 'accel')}. Dashed lines are the limits."
+        )
+        yield Section("The pen's speed", text, plots.pen_motion_figure(runs))
+
+
+def _against(summary: Summary, key: str, setting: str) -> str:
+    peak, limit = summary[key], summary.get(setting)
+    return amount(peak, UNITS[setting]) + (f" ({peak / limit:.0%} of its limit)" if limit else "")
+
+
+def _arm_sections(run: Measures) -> Iterator[Section]:
+    if len(run.times) < 2:
+        return
+    arm, trace, summary = run.run.arm, run.run.trace, run.run.summary
+    rows: list[list[object]] = [
+        ["Joint", "Range, rad", "Limits, rad", "Peak speed, rad/s", "Limit, rad/s", "Travel, rad"]
+    ]
+    margins = {}
+    for number, joint in enumerate(arm.joint_names):
+        low, high = trace[joint].min(), trace[joint].max()
+        margins[joint] = min(low - arm.lower[number], arm.upper[number] - high)
+        rows.append(
+            [
+                joint,
+                f"{low:.3f} to {high:.3f}",
+                f"{arm.lower[number]:.2f} to {arm.upper[number]:.2f}",
+                amount(run.peak_joint_rate(joint)),
+                amount(arm.max_velocity[number]),
+                amount(run.joint_travel(joint)),
+            ]
+        )
+    nearest = min(margins, key=margins.__getitem__)
+    text = (
+        f"The nearest to a limit (dashed) was {nearest}, with {margins[nearest]:.2f} rad to spare."
+    )
+    yield Section("The joints against their limits", text, plots.joints_figure(run), rows)
+    times, values = run.manipulability
+    text = (
+        f"It stayed between {amount(values.min())} and {amount(values.max())}, and was lowest at "
+        f"{times[values.argmin()]:.1f} s. At a singularity it would be 0."
+    )
+    yield Section("Manipulability", text, plots.manipulability_figure({"": run}))
+    if summary["J_max"] is not None:
+        text = f"The joints were at most {amount(1e3 * summary['J_max'], 'mrad')} from the plan."
+        yield Section("Joint tracking", text, plots.tracking_figure({"": run}))
+    if run.torque_known:
+        peaks = np.array([np.abs(trace[f"{joint}_tau"]).max() for joint in arm.joint_names])
+        shares = peaks / arm.max_torque
+        busiest = int(np.argmax(shares if shares.any() else peaks))
+        text = f"The most loaded joint was {arm.joint_names[busiest]}, at "
+        text += amount(peaks[busiest], "N m")
+        text += f", {shares[busiest]:.0%} of its limit." if shares.any() else "."
+        yield Section("Torques", text, plots.torque_figure(run))
+
+
+def _table_sections(summary: Summary) -> Iterator[Section]:
+    compute = summary["compute_ms"] or {}
+    figures = [
+        ("Planned time, with pen-up moves", summary.get("planned_time_s"), "s"),
+        ("Pen down, planned", summary.get("pen_down_mm"), "mm"),
+        ("Pen up, planned", summary.get("pen_up_mm"), "mm"),
+        ("J_e", summary["J_e"], "rad² s"),
+        ("J_max", summary["J_max"], "rad"),
+        ("J_tau", summary["J_tau"], "N² m² s"),
+        ("Joint travel", summary["joint_travel_rad"], "rad"),
+        ("Compute per cycle, median", compute.get("median"), "ms"),
+        ("Compute per cycle, 99th percentile", compute.get("p99"), "ms"),
+    ]
+    rows = [[label, amount(value, unit)] for label, value, unit in figures]
+    yield Section(
+        "More figures", table=[["Figure", "Value"], *rows, ["Joint states", summary["samples"]]]
+    )
+    settings = [
+        [key, f"{value:g} {UNITS[key]}" if key in UNITS and type(value) in (int, float) else value]
+        for key, value in settings_of(summary).items()
+        if value not in (None, "", [], {})
+    ]
+    settings.append(["sheet", "{:g} × {:g} mm".format(*summary["paper_size_mm"])])
+    if pens := [str(pen["name"]) for pen in summary.get("pens", []) if pen["name"]]:
+        settings.append(["pens", ", ".join(pens)])
+    yield Section("Settings", table=[["Setting", "Value"], *settings])

@@ -1,0 +1,128 @@
+"""summary.json: its keys, and reading and writing it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from armdraw_model.errors import Refusal
+
+if TYPE_CHECKING:
+    from armdraw_model.cell import Cell
+
+Summary = dict[str, Any]
+
+FORMAT_VERSION = 1
+STATUSES = ("done", "cancelled", "aborted")
+PLANNED = ("pen_down_mm", "pen_up_mm", "planned_time_s")
+MEASURED = (
+    "draw_time_s",
+    "path_error_mm",
+    "air_error_mm",
+    "J_e",
+    "J_max",
+    "J_tau",
+    "peak_speed_mm_s",
+    "peak_accel_mm_s2",
+    "joint_travel_rad",
+    "compute_ms",
+    "samples",
+)
+DESCRIPTIVE = ("format_version", "kind", "status", "reason", "paper_size_mm", "pens")
+
+
+def new_summary(
+    kind: str,
+    pens: Sequence[str],
+    settings: Mapping[str, Any],
+    plan: Mapping[str, Any],
+    cell: "Cell",
+) -> Summary:
+    """Describe a ``run`` or a ``plan`` before anything is measured."""
+    own = {"format_version": FORMAT_VERSION, "kind": kind, "status": "done", "reason": ""}
+    return {
+        **own,  # To come first in the file.
+        **settings,
+        **dict.fromkeys(PLANNED),
+        **plan,
+        **dict.fromkeys(MEASURED),
+        **own,
+        "robot": cell.arm.name,
+        "paper_size_mm": [round(1e3 * float(side), 6) for side in cell.paper_size],
+        "pens": [
+            {"name": pen, "first_stroke": number}
+            for number, pen in enumerate(pens)
+            if number == 0 or pen != pens[number - 1]
+        ],
+    }
+
+
+def settings_of(summary: Summary) -> Summary:
+    """Pick out the settings."""
+    others = (*DESCRIPTIVE, *PLANNED, *MEASURED)
+    return {key: value for key, value in summary.items() if key not in others}
+
+
+def pens_of(summary: Summary, strokes: int) -> list[str]:
+    """Name the pen of each of so many strokes."""
+    changes = {pen["first_stroke"]: pen["name"] for pen in summary.get("pens", [])}
+    pens: list[str] = []
+    for number in range(strokes):
+        pens.append(changes.get(number, pens[-1] if pens else ""))
+    return pens
+
+
+def write_summary(folder: Path, summary: Summary) -> None:
+    """Replace the file in one step, so that a reader never finds half of it."""
+    draft = folder / ".summary.json.new"
+    draft.write_text(json.dumps(summary, indent=2, default=str) + "\n", encoding="utf-8")
+    draft.replace(folder / "summary.json")
+
+
+def read_summary(folder: Path) -> Summary:
+    """Read the summary of a run, refusing any other folder."""
+    path = folder / "summary.json"
+    if not path.is_file():
+        cause = "it has no summary.json" if folder.is_dir() else "there is no such folder"
+        raise Refusal(
+            f"{folder} is not a run folder: {cause}. Give a folder that `armdraw draw` wrote."
+        )
+    try:
+        summary = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise Refusal(f"Cannot read {path} as JSON: {error}. Restore the file.") from error
+    version = summary.get("format_version") if isinstance(summary, dict) else None
+    if not isinstance(version, int):
+        raise Refusal(f"{path} has no format_version. Give a folder that `armdraw draw` wrote.")
+    if version > FORMAT_VERSION:
+        raise Refusal(
+            f"{folder} has format_version {version}, and this armdraw reads up to "
+            f"{FORMAT_VERSION}. Update armdraw."
+        )
+    if summary.get("kind") == "plan":
+        raise Refusal(f"{folder} holds a plan: nothing was drawn. Open its drawing.svg.")
+    if "results" in summary:
+        raise Refusal(
+            f"{folder} holds the results of an experiment, not one run. Open its report.html, "
+            "or give the folder of a single run."
+        )
+    _check_values(path, summary)
+    return summary
+
+
+def _check_values(path: Path, summary: Summary) -> None:
+    paper, pens = summary.get("paper_size_mm"), summary.get("pens", [])
+    valid = {
+        "status": summary.get("status") in STATUSES,
+        "robot": isinstance(summary.get("robot"), str),
+        "paper_size_mm": isinstance(paper, list)
+        and len(paper) == 2
+        and all(isinstance(side, int | float) and side > 0 for side in paper),
+        "pens": isinstance(pens, list)
+        and all(isinstance(pen, dict) and {"name", "first_stroke"} <= set(pen) for pen in pens),
+    }
+    for key in (*PLANNED, "speed", "accel", "tolerance"):
+        valid[key] = isinstance(summary.get(key), int | float | None)
+    for key, is_valid in valid.items():
+        if not is_valid:
+            raise Refusal(f"{path} has no valid {key}. Restore the file as armdraw wrote it.")

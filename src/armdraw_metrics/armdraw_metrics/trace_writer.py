@@ -1,0 +1,116 @@
+"""trace.csv as it grows: joint states, joined with the plan's reference, which comes later."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from armdraw_metrics.lines import Flags
+from armdraw_metrics.run import PEN
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_model.pen_path import INK_HEIGHT
+
+SAME_TIME = 2e-6
+"""A reference this near to a state's stamp is that state's, s."""
+
+LONGEST_SKIP = 1.0
+"""The plan's progress is filled in between two references that are nearer than this, s."""
+
+
+def _formats(cell: Cell, torque_known: bool) -> dict[str, str]:
+    joints = cell.arm.joint_names
+    return {
+        "time_s": "%.6f",
+        **dict.fromkeys([*joints, *PEN], "%.9f"),
+        "pen_down": "%d",
+        **{f"{joint}_tau": "%.7g" for joint in joints if torque_known},
+        **{f"{joint}_ref": "%.9f" for joint in joints},
+        "plan_time_s": "%.6f",
+        "compute_s": "%.3g",
+        "plan_pen_down": "%d",
+        "has_ref": "%d",  # One digit comes last, so that a torn line never looks whole.
+    }
+
+
+def trace_header(cell: Cell, torque_known: bool) -> str:
+    """Return the first line of trace.csv."""
+    return ",".join(_formats(cell, torque_known)) + "\n"
+
+
+class TraceWriter:
+    """Holds joint states until ``write``, which does the kinematics for many at once.
+
+    Attributes:
+        states: Append a row for each state: its time, the joints in chain order, and with
+            ``torque_known`` their torques.
+        covered: The time of the newest reference, s.
+    """
+
+    def __init__(self, folder: Path, cell: Cell, torque_known: bool) -> None:
+        self.states: list[list[float]] = []
+        self.covered = -np.inf
+        self.torque_known = torque_known
+        self._cell = cell
+        self._path = folder / "trace.csv"
+        self._row_format = ",".join(_formats(cell, torque_known).values()) + "\n"
+        # Time, plan time, compute time, pen down, joints. The first row is before any state.
+        self._references = np.array([[-1e18, -1, 0, 0, *np.zeros(cell.arm.dof)]])
+        self._path.write_text(trace_header(cell, torque_known), encoding="utf-8")
+
+    def add_references(
+        self,
+        times: ArrayLike,
+        plan_times: ArrayLike,
+        positions: ArrayLike,
+        pen_down: ArrayLike,
+        compute_times: ArrayLike,
+    ) -> None:
+        """Take where the plan wanted the arm at n states' times; ``positions`` is (n, dof)."""
+        joints = np.reshape(positions, (-1, self._cell.arm.dof))
+        rows = np.column_stack([times, plan_times, compute_times, pen_down, joints])
+        rows = np.vstack([self._references, rows[np.isfinite(rows).all(axis=1)]])
+        self._references = rows[np.argsort(rows[:, 0], kind="stable")]
+        self.covered = float(self._references[-1, 0])
+
+    def write(self, expired: float = np.inf) -> tuple[Array, Flags]:
+        """Write the states that the references have reached, and any up to time ``expired``.
+
+        Returns:
+            For those states, the tip in the ``paper`` frame, (n, 3), m, and whether it inks.
+        """
+        due = max(self.covered + SAME_TIME, expired)
+        count = next((n for n, state in enumerate(self.states) if state[0] > due), len(self.states))
+        states = np.array(self.states[:count], dtype=float)
+        del self.states[:count]
+        if not count:
+            return np.empty((0, 3)), np.empty(0, dtype=bool)
+        dof = self._cell.arm.dof
+        times, q, torques = states[:, 0], states[:, 1 : 1 + dof], states[:, 1 + dof :]
+        tip = self._cell.pen_pose(q)[:, :3, 3].round(9)
+        planned = self._planned(times, q)
+        ink = tip[:, 2] < INK_HEIGHT if self._cell.can_lift else planned[:, -2] > 0
+        rows = np.column_stack([times, q, tip, ink, torques, planned])
+        with self._path.open("a", encoding="utf-8") as file:
+            file.write(self._row_format * count % tuple(rows.ravel().tolist()))
+        return tip, ink
+
+    def _planned(self, times: Array, q: Array) -> Array:
+        """Return the columns from JOINT_ref on, and forget the references that are used up."""
+        references = self._references
+        index = np.maximum(np.searchsorted(references[:, 0], times + SAME_TIME) - 1, 0)
+        before, after = references[index], references[np.minimum(index + 1, len(references) - 1)]
+        self._references = references[index[-1] :]
+        exact = np.abs(times - before[:, 0]) <= SAME_TIME
+        span = after[:, 0] - before[:, 0]
+        skipped = ~exact & (span > 0) & (span < LONGEST_SKIP)
+        fraction = np.where(skipped, (times - before[:, 0]) / np.maximum(span, SAME_TIME), 0)
+        return np.column_stack(
+            [
+                np.where(exact[:, None], before[:, 4:], q),
+                before[:, 1] + fraction * (after[:, 1] - before[:, 1]),
+                np.where(exact, before[:, 2], 0),
+                (before[:, 3] > 0) & (exact | (skipped & (after[:, 3] > 0))),
+                exact,
+            ]
+        )
