@@ -23,11 +23,16 @@ class CellSource:
 
     def __init__(self, node: GraphNode, on_described: Callable[[], None] = lambda: None) -> None:
         self.cell = self._configured = configured_cell(node)
-        self.described = False
+        self.description = ""
         self._on_described = on_described
         node.create_subscription(String, names.ROBOT_DESCRIPTION, self._describe, qos.LATCHED)
 
+    @property
+    def described(self) -> bool:
+        """Whether ``cell`` has the robot's own geometry yet."""
+        return bool(self.description)
+
     def _describe(self, description: String) -> None:
         self.cell = self._configured.with_description(description.data)
-        self.described = True
+        self.description = description.data
         self._on_described()

@@ -12,17 +12,27 @@ WINDOW = 0.4
 
 
 class LockstepReader:
-    """Reports how far a node has read /joint_states, if its ``fast`` parameter is set."""
+    """Reports how far a node has read /joint_states, if its ``fast`` parameter is set.
+
+    Attributes:
+        held: While set, nothing is reported, so the plant stands still at ``limit``.
+    """
 
     def __init__(self, node: GraphNode) -> None:
         self.fast = node.setting("fast", False)
+        self.held = False
         self._name = node.get_name()
         self._reported = -math.inf
         if self.fast:
             self._publisher = node.create_publisher(Lockstep, names.LOCKSTEP, qos.EVERY)
 
+    @property
+    def limit(self) -> float:
+        """The time up to which the plant may run, s."""
+        return self._reported + WINDOW
+
     def reached(self, time: float) -> None:
         """Let the plant run on: the joint state of ``time``, s, has been dealt with."""
-        if self.fast and time - self._reported >= WINDOW / 4:
+        if self.fast and not self.held and time - self._reported >= WINDOW / 4:
             self._reported = time
             self._publisher.publish(Lockstep(node=self._name, time=time))

@@ -1,13 +1,14 @@
 """The life cycle of every node: parameters, a steady tick, and a stop that waits for the arm."""
 
 import concurrent.futures
+import contextlib
 import math
 import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, TypeVar
 
 import rclpy
@@ -80,6 +81,16 @@ class GraphNode(Node):
         response = client.call_async(request)
         return response.result() if await self.until(response.done, timeout) else None
 
+    def start(self, task: Callable[[], Awaitable[None]]) -> None:
+        """Run a coroutine as soon as the node spins. An exception in it ends the node."""
+
+        async def run_once() -> None:
+            if not timer.is_canceled():
+                timer.cancel()
+                await task()
+
+        timer = self.create_timer(0.001, run_once)
+
     def _tick(self) -> None:
         self.tick()
         for wait in self._waits[:]:
@@ -121,12 +132,32 @@ class SchemeMonitor:
         return self.last.state == Heartbeat.GONE or self.silence > 5.0
 
 
+def patience(node: GraphNode) -> float:
+    """Return how long a stream of messages may be silent before its sender counts as lost, s.
+
+    A simulation shares its computer with anything, and can hurt nobody.
+    """
+    return 0.5 if node.setting("target", "robot") == "robot" else 2.0
+
+
+def end_goal(goal: Any, result: Any) -> Any:
+    """Put an action's goal in the state that matches its result's ``status``; return the result."""
+    if result.status == result.DONE:
+        goal.succeed()
+    elif result.status == result.CANCELLED and goal.is_cancel_requested:
+        goal.canceled()
+    else:
+        goal.abort()
+    return result
+
+
 def spin(node: GraphNode) -> None:
     """Run a node until it was asked to stop and has finished its part."""
     executor = EventsExecutor(context=node.context)
     executor.add_node(node)
     finished = rclpy.Future()
-    parent = os.getppid()
+    # The parent may have died while we were importing.
+    parent = int(os.environ.pop("ARMDRAW_PARENT", os.getppid()))
     deadline = math.inf
 
     def ask_to_stop(*_: object) -> None:
@@ -141,8 +172,8 @@ def spin(node: GraphNode) -> None:
             if node.can_exit() or time.monotonic() > deadline:
                 finished.set_result(True)
 
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, ask_to_stop)
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    handlers = [signal.signal(number, ask_to_stop) for number in numbers]
     node.create_timer(5 * TICK, look)
     try:
         executor.spin_until_future_complete(finished)
@@ -150,15 +181,25 @@ def spin(node: GraphNode) -> None:
         node.close()
         executor.shutdown()
         node.destroy_node()
+        for number, handler in zip(numbers, handlers, strict=True):
+            signal.signal(number, handler)
+
+
+@contextlib.contextmanager
+def ros_running() -> Iterator[None]:
+    """Initialise rclpy, leaving signals to ``spin``."""
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        yield
+    finally:
+        rclpy.try_shutdown()
 
 
 def run_node(make: Callable[[], GraphNode]) -> None:
     """Be a node's ``main``. A refusal or failure is printed and becomes the exit status."""
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        spin(make())
+        with ros_running():
+            spin(make())
     except (Refusal, RunFailure) as error:
         print(error, file=sys.stderr)
         sys.exit(2 if isinstance(error, Refusal) else 1)
-    finally:
-        rclpy.try_shutdown()

@@ -1,0 +1,109 @@
+"""The graph, as data. The armdraw command and the launch files both start what is listed here.
+
+All nodes start at once, and each waits for what it needs:
+
+- the scheme for joint states, the robot's description, an active controller and the watchdog;
+- the logger for joint states and the description;
+- the drawing server for the scheme and the logger.
+
+All are asked to stop at once too, and each stays until those that need it are done. The plant or
+the driver goes last.
+"""
+
+import json
+import shutil
+import sys
+from dataclasses import dataclass, field
+
+from armdraw_bringup.settings import Settings
+from armdraw_model.cell import Cell
+from armdraw_model.resources import data_path
+
+Parameters = dict[str, str | float | int | bool]
+
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+"""Every node's environment: its matrices are tiny, and idle BLAS threads would spin."""
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    """A node in a process of its own.
+
+    Attributes:
+        name: The node's name on the graph.
+        module: The Python module that runs it.
+        speaks: Its output is meant for the user, and not only for when it dies.
+    """
+
+    name: str
+    module: str
+    parameters: Parameters = field(default_factory=dict)
+    speaks: bool = False
+
+    def command(self) -> list[str]:
+        """Return the command line that starts the node."""
+        command = [sys.executable, "-m", self.module, "--ros-args"]
+        for name, value in self.parameters.items():
+            command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+        return command
+
+
+def _cell_parameters(settings: Settings, cell: Cell) -> Parameters:
+    return {"robot": cell.arm.name, "cell": settings.cell, "paper": settings.paper}
+
+
+def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[NodeSpec]:
+    """List what provides the arm: the plant, the driver, or nothing where one is running."""
+    where = _cell_parameters(settings, cell)
+    if settings.target == "sim":
+        own = settings.model_dump(include={"plant", "controller", "gains", "start", "fault", "fast"})
+        parameters = where | own | {"followers": followers}
+        return [NodeSpec("plant", "armdraw_plant.plant_node", parameters)]
+    if settings.attaches:
+        return []
+    own = settings.model_dump(include={"target", "robot_ip"})
+    return [NodeSpec("driver", "armdraw_bringup.nodes.driver", where | own)]
+
+
+def describe(settings: Settings, cell: Cell) -> list[NodeSpec]:
+    """List the nodes that serve /draw."""
+    where = _cell_parameters(settings, cell)
+    scheme = settings.scheme.replace("-", "_")
+    robot = settings.model_dump(include={"target", "trajectory_controller"})
+    scheme_parameters = where | robot | settings.model_dump(include={"controller", "fast"})
+    scheme_parameters["driver_wait_s"] = 6.0 if settings.attaches else 120.0
+    if settings.transpose_steps:
+        scheme_parameters["steps"] = settings.transpose_steps
+    logger_parameters = where | {
+        "fast": settings.fast,
+        "torque_known": settings.target == "sim",
+        "publish_frames": settings.target != "sim",
+    }
+    server_parameters = where | {
+        "options": settings.drawing_options().model_dump_json(),
+        "graph_settings": json.dumps(settings.record(cell)),
+    }
+    nodes = [
+        *describe_arm(settings, cell, followers=f"{scheme}_scheme,metrics_logger"),
+        NodeSpec("drawing_server", "armdraw_trajectories.server_node", server_parameters),
+        NodeSpec(f"{scheme}_scheme", f"armdraw_schemes.nodes.{scheme}", scheme_parameters),
+        NodeSpec("metrics_logger", "armdraw_metrics.logger_node", logger_parameters),
+        NodeSpec("watchdog", "armdraw_schemes.nodes.watchdog", robot),
+    ]
+    if settings.view:
+        nodes.append(NodeSpec("viewer", "armdraw_bringup.viewer.viewer_node", where, speaks=True))
+    return nodes
+
+
+def rviz_command(settings: Settings) -> list[str] | None:
+    """Return the command line that starts RViz, if it is installed."""
+    if not (rviz := shutil.which("rviz2")):
+        return None
+    clock = f"use_sim_time:={json.dumps(settings.target == 'sim')}"
+    return [rviz, "-d", str(data_path("config/armdraw.rviz")), "--ros-args", "-p", clock]
+
+
+def client_command(what: str, settings: Settings) -> list[str]:
+    """Return the command line of the process that sends a launch's goal."""
+    module = "armdraw_bringup.nodes.launch_client"
+    return [sys.executable, "-m", module, what, settings.model_dump_json()]

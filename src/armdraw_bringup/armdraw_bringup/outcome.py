@@ -1,0 +1,43 @@
+"""How a drawing ended, and what the user is told of it."""
+
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Arming = Literal["ask", "yes", "service"]
+"""Who arms a real robot: the user at a prompt, the command line, or a call to /arm."""
+
+EXIT_STATUS = {"done": 0, "aborted": 1, "refused": 2, "cancelled": 130}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A status of ``EXIT_STATUS``, its cause unless done, and the run folder if there is one."""
+
+    status: str
+    message: str = ""
+    directory: str = ""
+
+    def announce(self) -> int:
+        """Print the result, and return the exit status."""
+        if self.status != "done":
+            print(f"{self.status.capitalize()}. {self.message}".strip(), file=sys.stderr)
+        if self.directory:
+            self._print_run(Path(self.directory))
+        return EXIT_STATUS[self.status]
+
+    def _print_run(self, folder: Path) -> None:
+        summary = json.loads((folder / "summary.json").read_text())
+        error = summary.get("path_error_mm") or {}
+        if self.status == "done" and error.get("max") is not None:
+            print(f"Path error  {error['max']:.3f} mm at most, {error['rms']:.3f} mm rms")
+        elif self.status == "done":
+            print("Path error  none, as the pen left no ink")
+        if summary.get("draw_time_s") is not None:
+            print(f"Draw time   {summary['draw_time_s']:.2f} s")
+        print(f"Run folder  {folder}")
+        print(f"Report      {folder / 'report.html'}")
+        if self.status != "done":
+            print(f"To draw the rest: armdraw resume {folder}")

@@ -1,0 +1,125 @@
+"""Every option of a run, described once for the command line and the launch files."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from armdraw_bringup.driver_command import driver_command
+from armdraw_model.cell import Cell, load_cell
+from armdraw_model.errors import Refusal
+from armdraw_trajectories.options import DrawingOptions
+
+SCHEMES = ("ik", "resolved-rate", "jacobian-transpose")
+
+SIMULATION_ONLY = ("plant", "start", "fault", "fast")
+
+
+class Settings(DrawingOptions):
+    """A drawing's options, and those of the graph that draws it."""
+
+    robot: Literal["ur5", "ur5e", "planar2"] | None = Field(
+        default=None, description="The arm. Default: the cell file's, else ur5."
+    )
+    scheme: Literal["ik", "resolved-rate", "jacobian-transpose"] = Field(
+        default="ik", description="How the pen's path becomes joint commands."
+    )
+    transpose_steps: int | None = Field(
+        default=None,
+        ge=1,
+        le=1000,
+        description="jacobian-transpose: steps in a cycle. 1 is the textbook law.",
+    )
+    controller: str = Field(
+        default="servo",
+        description="servo (the robot's own position loop), or a torque plugin: pd, pd-gravity, "
+        "computed-torque, adaptive, or your own.",
+    )
+    gains: str = Field(default="", description="A YAML file of gains for the torque plugin.")
+    target: Literal["sim", "mock", "robot"] = Field(
+        default="sim", description="The simulated plant, the driver on mock hardware, or a robot."
+    )
+    robot_ip: str = Field(
+        default="", description="Start the driver for this robot. Without it, use a running one."
+    )
+    trajectory_controller: str = Field(
+        default="", description="The driver's trajectory controller. Default: the active one."
+    )
+    plant: str = Field(
+        default="ideal", description="ideal, realistic, or a YAML file of changes to realistic."
+    )
+    paper: str = Field(
+        default="", description="A4, A3, letter or WxH in mm. Default: the cell file's, else A4."
+    )
+    cell: str = Field(default="", description="A cell file: robot, pen, paper, safety, tuning.")
+    start: str = Field(default="", description="The simulated arm's first joint angles, rad.")
+    fault: str = Field(
+        default="",
+        description="Rehearse KIND@SECONDS after the pen first touches: protective-stop, "
+        "speed-slider, lost-states, program-stop or stall.",
+    )
+    fast: bool = Field(default=False, description="Simulate as fast as the machine can.")
+    view: bool = Field(default=False, description="Watch live in a browser.")
+    out: str = Field(default="", description="The run folder. Default: a new one under runs/.")
+
+    @property
+    def attaches(self) -> bool:
+        """Whether the graph uses a driver that is running already."""
+        return self.target == "robot" and not self.robot_ip
+
+    def drawing_options(self) -> DrawingOptions:
+        """Return only the drawing's options."""
+        return DrawingOptions(**self.model_dump(include=set(DrawingOptions.model_fields)))
+
+    def record(self, cell: Cell) -> dict[str, Any]:
+        """Return the settings as summary.json keeps them."""
+        kept = self.model_dump(exclude={"out", "view"})
+        size = "x".join(f"{1000 * side:g}" for side in cell.paper_size)
+        return kept | {"robot": cell.arm.name, "paper": self.paper or size}
+
+    def checked_cell(self) -> Cell:
+        """Refuse settings that are wrong or do not go together, and load their cell."""
+        self._check_target()
+        cell = load_cell(self.cell or None, self.robot, self.paper or None)
+        if self.target == "sim":
+            self._check_simulation(cell)
+        elif cell.arm.name == "planar2":
+            raise Refusal("planar2 exists only in simulation. Use --target sim, or a UR arm.")
+        if self.target != "sim" and not self.attaches:
+            driver_command(cell, self.target == "mock", self.robot_ip)
+        if self.target == "robot":
+            from armdraw_schemes.check import require_taught
+
+            require_taught(cell)
+        if self.air and not cell.can_lift:
+            raise Refusal(f"{cell.arm.name} cannot lift its pen. Leave out --air.")
+        self._check_controller(cell)
+        return cell
+
+    def _check_target(self) -> None:
+        for name in SIMULATION_ONLY if self.target != "sim" else ():
+            if getattr(self, name) != Settings.model_fields[name].default:
+                raise Refusal(f"--{name} is for the simulated plant. Leave it out, or use sim.")
+        if self.robot_ip and self.target == "sim":
+            raise Refusal("--robot-ip names a real robot. Add --target robot, or leave it out.")
+        if self.transpose_steps and self.scheme != "jacobian-transpose":
+            raise Refusal("--transpose-steps needs --scheme jacobian-transpose.")
+
+    def _check_simulation(self, cell: Cell) -> None:
+        from armdraw_plant.plant_settings import load_plant_settings
+        from armdraw_plant.rehearsal import parse_fault, parse_start
+
+        load_plant_settings(self.plant)
+        parse_start(self.start, cell.arm)
+        parse_fault(self.fault)
+
+    def _check_controller(self, cell: Cell) -> None:
+        if self.controller == "servo":
+            if self.gains:
+                raise Refusal("--gains is for a torque plugin. Name one with --controller.")
+            return
+        if self.target != "sim":
+            raise Refusal("Torque plugins run on the simulated plant only. Use --controller servo.")
+        from armdraw_controllers.plugins import load_controller
+        from armdraw_model.dynamics import Dynamics
+
+        load_controller(self.controller, Dynamics(cell), cell.arm.name, 0.001, self.gains or None)

@@ -1,0 +1,62 @@
+"""Between /draw goals and drawings."""
+
+import numpy as np
+import yaml
+from armdraw_interfaces.action import Draw
+
+from armdraw_model.errors import Refusal
+from armdraw_ros.conversions import floats, strokes_from_messages, strokes_to_messages
+from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.sources import arrange, load_drawing
+from armdraw_trajectories.validation import validated
+
+
+def drawing_to_goal(drawing: Drawing, title: str, out: str) -> Draw.Goal:
+    """Make the goal that draws a placed and ordered drawing as it is."""
+    return Draw.Goal(
+        what=title,
+        strokes=strokes_to_messages(drawing.strokes, drawing.pens),
+        as_given=True,
+        rotations=floats([] if drawing.rotations is None else drawing.rotations),
+        out=out,
+    )
+
+
+def options_from_goal(goal: Draw.Goal, defaults: DrawingOptions) -> DrawingOptions:
+    """Lay what a goal sets over the graph's options."""
+    try:
+        others = dict(yaml.safe_load(goal.options) or {})
+    except (yaml.YAMLError, TypeError, ValueError):
+        raise Refusal("A goal's options must be a YAML mapping, such as {rotate: 90}.") from None
+    fields = {
+        "timing": goal.timing,
+        "speed": goal.speed_mm_s,
+        "accel": goal.accel_mm_s2,
+        "tolerance": goal.tolerance_mm,
+        "size": goal.size_mm,
+    }
+    given = {name: value for name, value in fields.items() if value}
+    others = {str(name).replace("-", "_"): value for name, value in others.items()}
+    return validated(DrawingOptions, defaults.model_dump() | others | given)
+
+
+def drawing_from_goal(
+    goal: Draw.Goal, options: DrawingOptions, paper_size: tuple[float, float]
+) -> Drawing:
+    """Read, place and order what a goal asks for."""
+    if not goal.strokes:
+        if not goal.what:
+            raise Refusal("The goal is empty. Set `what`, to batman for example, or `strokes`.")
+        return load_drawing(goal.what, options, paper_size)
+    strokes, pens = strokes_from_messages(goal.strokes)
+    if not goal.as_given:
+        return arrange(strokes, pens, options, paper_size)
+    if np.abs(np.concatenate(strokes)).max() > 10:
+        raise Refusal("The strokes reach more than 10 m from the paper's centre. Give metres.")
+    if not goal.rotations:
+        return Drawing(strokes, pens)
+    rotations = np.array(goal.rotations)
+    if len(rotations) != 6 or len(strokes) != 1 or not np.isfinite(rotations).all():
+        raise Refusal("A goal with rotations needs six finite values, and a single stroke.")
+    return Drawing(strokes, pens, (), rotations.reshape(2, 3))

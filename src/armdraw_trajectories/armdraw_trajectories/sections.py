@@ -1,0 +1,68 @@
+"""Parts of a drawing: one for each pen, and what is left of one after a pause."""
+
+import itertools
+
+import numpy as np
+
+from armdraw_model.arrays import Array
+from armdraw_model.pen_path import PenPath
+from armdraw_trajectories.drawing import Drawing
+
+OVERLAP = 0.0002
+"""How much of an interrupted stroke is drawn twice, so that no gap shows, m."""
+
+
+def split_by_pen(drawing: Drawing) -> list[Drawing]:
+    """Cut a drawing wherever its pen changes."""
+    pairs = zip(drawing.pens, drawing.strokes, strict=True)
+    runs = [list(run) for _, run in itertools.groupby(pairs, key=lambda pair: pair[0])]
+    return [
+        Drawing([stroke for _, stroke in run], [pen for pen, _ in run], (), drawing.rotations)
+        for run in runs
+    ]
+
+
+def plan_figures(drawing: Drawing, paths: list[PenPath]) -> dict[str, float]:
+    """Sum up a drawing and the paths of its sections, as summary.json has it."""
+    return {
+        "pen_down_mm": 1000 * drawing.pen_down_length,
+        "pen_up_mm": 1000 * drawing.pen_up_length,
+        "planned_time_s": sum(
+            float(path.stroke_times[-1, 1] - path.stroke_times[0, 0]) for path in paths
+        ),
+    }
+
+
+def rest_of(drawing: Drawing, path: PenPath, reached: float) -> Drawing | None:
+    """Return what is left of a drawing whose path was followed up to ``reached``, s."""
+    begun = int(path.strokes_begun(reached))
+    strokes, rotations = drawing.strokes[begun:], drawing.rotations
+    if path.pen_down(reached):
+        start, end = path.stroke_times[begun - 1]
+        strokes.insert(0, _tail(drawing.strokes[begun - 1], path, start, reached, end))
+        if rotations is not None and path.rotation:
+            rotations = np.array([path.rotation.sample(reached)[0], rotations[1]])
+    return Drawing(strokes, drawing.pens[-len(strokes) :], (), rotations) if strokes else None
+
+
+def _lengths(points: Array) -> Array:
+    return np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
+
+
+def _tail(stroke: Array, path: PenPath, start: float, reached: float, end: float) -> Array:
+    """Cut a stroke where the pen stopped. Distance drawn tells passes over one place apart."""
+    lengths = _lengths(stroke)
+    times = np.linspace(start, end, 2 + int((end - start) / 0.008))
+    travelled = _lengths(path.position.sample(times)[0][:, :2])
+    if min(lengths[-1], travelled[-1]) < OVERLAP:
+        return stroke
+    guess = np.interp(reached, times, travelled) * lengths[-1] / travelled[-1]
+    doubt = abs(lengths[-1] - travelled[-1]) + OVERLAP  # Blended corners shorten the path.
+
+    def points_at(distances: Array) -> Array:
+        return np.column_stack([np.interp(distances, lengths, axis) for axis in stroke.T])
+
+    near = guess + np.linspace(-doubt, doubt, 3 + int(2 * doubt / 2e-5))
+    misses = np.linalg.norm(points_at(near) - path.position.sample(reached)[0][:2], axis=1)
+    cut = max(0.0, near[misses <= misses.min() + OVERLAP / 2].min() - OVERLAP)
+    return np.concatenate([points_at(np.array([cut])), stroke[lengths > cut + 1e-9]])
