@@ -1,0 +1,40 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>armdraw_bringup</name>
+  <version>0.1.0</version>
+  <description>The graph's description, the armdraw command, the launch files and the viewer.</description>
+  <maintainer email="maintainers@users.noreply.armdraw.example">Armdraw maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>armdraw_controllers</exec_depend>
+  <exec_depend>armdraw_gait</exec_depend>
+  <exec_depend>armdraw_interfaces</exec_depend>
+  <exec_depend>armdraw_labs</exec_depend>
+  <exec_depend>armdraw_metrics</exec_depend>
+  <exec_depend>armdraw_model</exec_depend>
+  <exec_depend>armdraw_plant</exec_depend>
+  <exec_depend>armdraw_ros</exec_depend>
+  <exec_depend>armdraw_schemes</exec_depend>
+  <exec_depend>armdraw_trajectories</exec_depend>
+  <exec_depend>controller_manager</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
+  <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-typer</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>robot_state_publisher</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rviz2</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>ur_description</exec_depend>
+  <exec_depend>ur_robot_driver</exec_depend>
+
+  <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-timeout</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,23 @@
+from setuptools import find_packages, setup
+
+NAME = "armdraw_controllers"
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    packages=find_packages(include=[NAME, f"{NAME}.*"]),
+    package_data={NAME: ["**/*.*"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+    ],
+    extras_require={"test": ["pytest"]},
+    entry_points={
+        "armdraw.controllers": [
+            "adaptive = armdraw_controllers.adaptive:Adaptive",
+            "computed-torque = armdraw_controllers.computed_torque:ComputedTorque",
+            "pd = armdraw_controllers.pd:PD",
+            "pd-gravity = armdraw_controllers.pd:PDGravity",
+        ]
+    },
+)

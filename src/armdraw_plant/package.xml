@@ -1,0 +1,35 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>armdraw_plant</name>
+  <version>0.1.0</version>
+  <description>A simulated arm that stands in for the UR driver.</description>
+  <maintainer email="maintainers@users.noreply.armdraw.example">Armdraw maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>armdraw_controllers</exec_depend>
+  <exec_depend>armdraw_interfaces</exec_depend>
+  <exec_depend>armdraw_model</exec_depend>
+  <exec_depend>armdraw_ros</exec_depend>
+  <exec_depend>controller_manager_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>pinocchio</exec_depend>
+  <exec_depend>python3-mujoco-pip</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>ur_dashboard_msgs</exec_depend>
+  <exec_depend>ur_msgs</exec_depend>
+
+  <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-timeout</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,23 @@
+from setuptools import find_packages, setup
+
+NAME = "armdraw_schemes"
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    packages=find_packages(include=[NAME, f"{NAME}.*"]),
+    package_data={NAME: ["**/*.*"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+    ],
+    extras_require={"test": ["pytest"]},
+    entry_points={
+        "console_scripts": [
+            "ik = armdraw_schemes.nodes.ik:main",
+            "jacobian_transpose = armdraw_schemes.nodes.jacobian_transpose:main",
+            "resolved_rate = armdraw_schemes.nodes.resolved_rate:main",
+            "watchdog = armdraw_schemes.nodes.watchdog:main",
+        ]
+    },
+)

@@ -1,0 +1,27 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>armdraw_trajectories</name>
+  <version>0.1.0</version>
+  <description>From shapes and files to a timed pen path, and the drawing server.</description>
+  <maintainer email="maintainers@users.noreply.armdraw.example">Armdraw maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>armdraw_interfaces</exec_depend>
+  <exec_depend>armdraw_model</exec_depend>
+  <exec_depend>armdraw_ros</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <!-- From requirements/libraries.txt, not from rosdep: HersheyFonts, webencodings. -->
+
+  <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-timeout</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,31 @@
+"""Run every check, even after one has failed. Arguments go to pytest."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+
+def main() -> int:
+    """Return 0 if every check passes, else 1."""
+    sources = [str(path) for path in sorted(Path("src").glob("*/armdraw_*")) if not path.suffix]
+    checks = {
+        "ruff check": ["-m", "ruff", "check"],
+        "ruff format": ["-m", "ruff", "format", "--check"],
+        "mypy": ["-m", "mypy", *sources, *map(str, sorted(Path("tools").glob("*.py")))],
+        "import-linter": [str(Path(sys.executable).with_name("lint-imports"))],
+        "pytest": ["-m", "pytest", *sys.argv[1:]],
+    }
+    failed = []
+    for name, arguments in checks.items():
+        print(f"== {name}", flush=True)
+        if subprocess.run([sys.executable, *arguments]).returncode:
+            failed.append(name)
+    print(f"Failed: {', '.join(failed)}." if failed else "Every check passed.")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(130)
