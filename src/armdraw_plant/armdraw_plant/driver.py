@@ -1,0 +1,183 @@
+"""A UR driver with its robot, without ROS: controllers, speed scaling, stops and faults."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from armdraw_controllers.following import Code, Follower, Outcome
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_plant.controller_manager import EFFORT, PLAIN, POSITION, SCALED, after_switch
+from armdraw_plant.plant_settings import PlantSettings
+from armdraw_plant.rehearsal import Fault
+from armdraw_plant.robot import Robot
+
+FIRST_STAMP = 1.0
+"""Where the clock starts, s. To ROS, a stamp of zero means none."""
+
+RESUME_STEP = 0.01
+"""After a stop, speed scaling rises by this much a cycle."""
+
+TOUCH_HEIGHT = 0.0005
+"""A pen lower than this above the paper has touched it, m."""
+
+FAULTY_SLIDER = 0.3
+
+_DEACTIVATED = Outcome(Code.INVALID_GOAL, "The controller was deactivated.")
+
+
+class SimulatedDriver:
+    """Between cycles, ``robot`` holds the state that is stamped ``time``.
+
+    Attributes:
+        followers: The trajectory controllers, by name.
+        active: The name of the active motion controller, or None.
+        slider: The speed slider, 0 to 1.
+        protective_stop: While it is set, the arm stands still and scaling is 0.
+        states_lost: While it is set, the joint states are not to be published.
+    """
+
+    def __init__(
+        self,
+        cell: Cell,
+        settings: PlantSettings,
+        controller: str = "servo",
+        start: Array | None = None,
+        fault: Fault | None = None,
+        gravity: bool = True,
+    ) -> None:
+        self.arm = cell.arm
+        self.period = 1 / self.arm.rate_hz
+        start = np.array(self.arm.home if start is None else start, dtype=float)
+        self.robot = Robot(cell, settings, controller, start, gravity)
+        self.followers = {n: Follower(self.arm.joint_names, self.period) for n in (SCALED, PLAIN)}
+        self.active: str | None = None
+        self.slider = 1.0
+        self.protective_stop = False
+        self.program_running = True
+        self.states_lost = False
+        self._can_lift = cell.can_lift
+        self._fault, self._fault_time = fault, math.inf
+        self._cycles = 0
+        self._resumed = 1.0
+        self._active_before_stop: str | None = None
+        self._activate(SCALED)
+
+    @property
+    def time(self) -> float:
+        """The robot's clock, s."""
+        return FIRST_STAMP + self._cycles * self.period
+
+    @property
+    def scaling(self) -> float:
+        """The speed scaling of the next cycle, 0 to 1."""
+        return 0.0 if self.protective_stop else min(self.slider, self._resumed)
+
+    @property
+    def stopped(self) -> bool:
+        """Whether the robot would obey no command."""
+        return not (self.scaling and self.program_running) or bool(self.robot.failure)
+
+    @property
+    def following(self) -> bool:
+        """Whether a trajectory is under way."""
+        return self.active in self.followers and self.followers[self.active].moving
+
+    def switch(self, activate: Sequence[str], deactivate: Sequence[str], strict: bool) -> None:
+        """Switch controllers, or raise a ``Refusal`` and change nothing."""
+        wanted = after_switch(self.active, activate, deactivate, strict, self.arm.name)
+        if wanted != self.active or self.active in deactivate:
+            self._activate(wanted)
+
+    def command(self, controller: str, values: Sequence[float]) -> None:
+        """Give a forward controller the command that it repeats until the next."""
+        if controller != self.active or not all(map(math.isfinite, values)):
+            return
+        if len(values) == self.arm.dof:
+            self._command: Array | None = np.array(values, dtype=float)
+        else:
+            self._activate(None)
+
+    def stop_program(self, with_result: bool = True) -> None:
+        """Press Stop on the pendant. Old drivers left the running goal without a result."""
+        if self.program_running:
+            self.program_running = False
+            self._active_before_stop = self.active
+            self._activate(None, _DEACTIVATED if with_result else None)
+
+    def start_program(self) -> None:
+        """Press Play: the controller that the stop took away holds the measured position."""
+        if not self.program_running:
+            self.program_running = True
+            self._activate(self.active or self._active_before_stop)
+
+    def jog(self, q: Array) -> None:
+        """Move the arm by hand. A running goal or a forward command keeps its target."""
+        self.robot.place(q)
+        self._stand()
+        for follower in self.followers.values():
+            if follower.goal is None:
+                follower.hold(None)
+
+    def cycle(self) -> None:
+        """Let the active controller act on the current state, and simulate one period."""
+        robot = self.robot
+        span = self._reference()
+        if self.stopped:
+            robot.brake()
+        elif self.active == EFFORT and self._command is not None:
+            robot.push(self._command)
+        else:
+            robot.follow(span)
+        if robot.failure and self.active in self.followers:
+            self.followers[self.active].hold(Outcome(Code.INVALID_GOAL, robot.failure))
+        self._resumed = 0.0 if self.protective_stop else min(1.0, self._resumed + RESUME_STEP)
+        self._cycles += 1
+        if self._fault:
+            self._watch_for(self._fault)
+
+    def _activate(self, name: str | None, outcome: Outcome | None = _DEACTIVATED) -> None:
+        self.active, self._command = name, None
+        for follower_name, follower in self.followers.items():
+            follower.hold(outcome)
+            follower.active = follower_name == name
+        self._stand()
+
+    def _stand(self) -> None:
+        rest = np.zeros(self.arm.dof)
+        self._streamed = np.array([self.robot.q, rest, self.robot.q, rest])
+
+    def _reference(self) -> Array:
+        """Return the span (4, dof) that the active controller asks for in this cycle."""
+        if self.active in self.followers:
+            scaling = self.scaling if self.active == SCALED else 1.0
+            follower = self.followers[self.active]
+            now, ahead = follower.update(self.time, self.robot.q, self.robot.v, scaling)
+            return np.concatenate([now[:2], ahead[:2]])
+        if self.active == POSITION and self._command is not None:
+            # A stream has no velocities. The parabola through its last three positions has.
+            before, _, q, v = self._streamed
+            ahead = (3 * self._command - 4 * q + before) / (2 * self.period)
+            self._streamed = np.array([q, v, self._command, ahead])
+        return self._streamed
+
+    def _watch_for(self, fault: Fault) -> None:
+        if self._fault_time == math.inf and self.robot.has_moved:
+            height = self.robot.physics.link_pose("pen_tip", "paper")[2, 3]
+            if height < TOUCH_HEIGHT or not self._can_lift:
+                self._fault_time = self.time + fault.after
+        if self.time < self._fault_time:
+            return
+        self._fault = None
+        match fault.kind:
+            case "protective-stop":
+                self.protective_stop = True
+            case "speed-slider":
+                self.slider = FAULTY_SLIDER
+            case "lost-states":
+                self.states_lost = True
+            case "program-stop":
+                self.stop_program()
+            case "stall":
+                self.robot.physics.seize(0)

@@ -1,0 +1,65 @@
+"""The driver's services: list and switch controllers, and set the speed slider."""
+
+from rclpy.node import Node
+from rclpy.qos import HistoryPolicy, QoSProfile
+
+from armdraw_model.errors import Refusal
+from armdraw_plant.controller_manager import BROADCASTERS, EFFORT, MOTION_CONTROLLERS
+from armdraw_plant.driver import SimulatedDriver
+from armdraw_ros import names
+from controller_manager_msgs.msg import ControllerState
+from controller_manager_msgs.srv import ListControllers, SwitchController
+from ur_msgs.srv import SetSpeedSliderFraction
+
+SLOWEST_SLIDER = 0.01
+
+
+class Services:
+    """Offers the services on ``node``."""
+
+    def __init__(self, node: Node, driver: SimulatedDriver) -> None:
+        self._driver = driver
+        keep_all = QoSProfile(history=HistoryPolicy.KEEP_ALL)
+        node.create_service(
+            ListControllers, names.LIST_CONTROLLERS, self._list, qos_profile=keep_all
+        )
+        node.create_service(
+            SwitchController, names.SWITCH_CONTROLLER, self._switch, qos_profile=keep_all
+        )
+        node.create_service(SetSpeedSliderFraction, names.SET_SPEED_SLIDER, self._slide)
+
+    def _list(
+        self, _: ListControllers.Request, response: ListControllers.Response
+    ) -> ListControllers.Response:
+        arm = self._driver.arm
+        for name, kind in (BROADCASTERS | MOTION_CONTROLLERS).items():
+            state = ControllerState(name=name, type=kind, state="inactive")
+            state.update_rate = int(arm.rate_hz)
+            if name in MOTION_CONTROLLERS:
+                command = "effort" if name == EFFORT else "position"
+                state.required_command_interfaces = [f"{j}/{command}" for j in arm.joint_names]
+            if name in BROADCASTERS or name == self._driver.active:
+                state.state, state.claimed_interfaces = "active", state.required_command_interfaces
+            response.controller.append(state)
+        return response
+
+    def _switch(
+        self, request: SwitchController.Request, response: SwitchController.Response
+    ) -> SwitchController.Response:
+        strict = request.strictness == SwitchController.Request.STRICT
+        try:
+            self._driver.switch(
+                request.activate_controllers, request.deactivate_controllers, strict
+            )
+            response.ok = True
+        except Refusal as refusal:
+            response.message = str(refusal)
+        return response
+
+    def _slide(
+        self, request: SetSpeedSliderFraction.Request, response: SetSpeedSliderFraction.Response
+    ) -> SetSpeedSliderFraction.Response:
+        response.success = SLOWEST_SLIDER <= request.speed_slider_fraction <= 1.0
+        if response.success:
+            self._driver.slider = request.speed_slider_fraction
+        return response

@@ -1,0 +1,96 @@
+"""The simulated robot below the driver: its motors, its brakes and its sensors."""
+
+import numpy as np
+
+from armdraw_controllers.plugins import load_controller
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_model.dynamics import Dynamics
+from armdraw_model.errors import RunFailure
+from armdraw_plant.description import with_origin_errors
+from armdraw_plant.drives import EffortDrive, PluginDrive, Servo
+from armdraw_plant.physics import STEP, Physics
+from armdraw_plant.plant_settings import PlantSettings
+
+
+class Robot:
+    """Each of ``follow``, ``push`` and ``brake`` takes one driver cycle.
+
+    Attributes:
+        urdf: The true geometry, with the nominal masses.
+        q, v: The state measured at the end of the last cycle, (dof,), rad and rad/s.
+        torque: That cycle's mean motor torque, (dof,), N m. It is zero under the brakes.
+        plugin: The torque plugin, or None under the servo.
+        has_moved: Whether any command has asked for motion yet.
+        failure: Why the brakes are on for good, or empty.
+    """
+
+    def __init__(
+        self, cell: Cell, settings: PlantSettings, controller: str, start: Array, gravity: bool
+    ) -> None:
+        self.urdf = with_origin_errors(cell.urdf(), settings)
+        self.physics = Physics(cell, settings, gravity, start, self.urdf)
+        self._steps = round(1 / (cell.arm.rate_hz * STEP))
+        dynamics = Dynamics(cell, gravity=gravity)
+        self.servo = Servo(self.physics, dynamics, settings, self._steps)
+        self._effort = EffortDrive(self.physics, dynamics, settings, self._steps)
+        self.plugin = None
+        self._position_drive: Servo | PluginDrive = self.servo
+        if controller != "servo":
+            self.plugin = load_controller(controller, dynamics, cell.arm.name, STEP)
+            self._position_drive = PluginDrive(self.physics, self.plugin, self._steps)
+        self._controller = controller
+        self._least_motion = 10 * settings.position_noise_rad + 1e-9
+        self.has_moved = False
+        self.failure = ""
+        self.torque = np.zeros(cell.arm.dof)
+        self.place(start)
+
+    def place(self, q: Array) -> None:
+        """Move the arm to ``q``, rad, at once."""
+        self.physics.place(q)
+        self.q, self.v = self.physics.measure()
+        self._placed = q
+        self._driving: Servo | PluginDrive | EffortDrive | None = None
+
+    def follow(self, span: Array) -> None:
+        """Follow a cycle's reference, (4, dof). A plugin gets the arm at the first motion."""
+        if not self.has_moved and np.abs(span[::2] - self._placed).max() > self._least_motion:
+            self._begin()
+        if self.plugin and not self.has_moved:
+            self.brake()
+        else:
+            self._drive(self._position_drive, span)
+
+    def push(self, torque: Array) -> None:
+        """Apply a torque command, (dof,), N m, on top of gravity."""
+        if not self.has_moved:
+            self._begin()
+        self._drive(self._effort, torque)
+
+    def brake(self) -> None:
+        """Stand still with the motors off."""
+        self.physics.brake(self._steps)
+        self.q, self.v = self.physics.measure()
+        self.torque = np.zeros_like(self.q)
+        self._driving = None
+
+    def _begin(self) -> None:
+        self.has_moved = True
+        self.physics.restart_noise()
+
+    def _drive(self, drive: Servo | PluginDrive | EffortDrive, command: Array) -> None:
+        if self.failure:
+            return self.brake()
+        if drive is not self._driving:
+            self._driving = drive
+            self.servo.reset(self.q)
+            self._effort.reset()
+        try:
+            self.torque = drive.cycle(command)
+            self.q, self.v = self.physics.measure()
+        except RunFailure as failure:
+            named = self._controller in str(failure).split()
+            self.failure = str(failure) if named else f"Under {self._controller}: {failure}"
+            self.physics.place(self.q)
+            self.brake()
