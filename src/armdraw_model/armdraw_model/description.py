@@ -1,0 +1,93 @@
+"""The robots' URDF: made from the xacro files in urdf/, and read back for its geometry."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+from armdraw_model import se3
+from armdraw_model.arm import load_arm
+from armdraw_model.arrays import Array
+from armdraw_model.errors import Refusal
+from armdraw_model.resources import data_path
+from armdraw_model.robots import UR_ROBOTS
+
+
+def make_urdf(robot: str, **xacro_args: float | Sequence[float] | Array) -> str:
+    """Expand a robot's xacro file. The pendulum takes ``theta1``, ``theta2`` and ``theta3``."""
+    import xacro  # most nodes never need it
+
+    path = data_path(f"urdf/{'ur' if load_arm(robot).name in UR_ROBOTS else robot}.urdf.xacro")
+    known = _argument_names(path) | _argument_names(path.with_name("parts.xacro"))
+    mappings = {"robot": robot}
+    for name, value in xacro_args.items():
+        if name not in known:
+            raise Refusal(f"The {robot} has no argument {name}. It has {', '.join(sorted(known))}.")
+        if not np.isfinite(value).all():
+            raise Refusal(f"{name} must be finite, not {value}.")
+        mappings[name] = str(value) if isinstance(value, bool) else _text(np.asarray(value))
+    if float(mappings.get("theta1", 1)) <= 0 or float(mappings.get("theta2", 0)) < 0:
+        raise Refusal(
+            "The pendulum's inertia (theta1) must be above 0, and its damping (theta2) at least 0."
+        )
+    expanded = xacro.process_file(str(path), mappings=mappings).documentElement.toxml()
+    return _serialise(ElementTree.fromstring(expanded))
+
+
+def meshes_installed() -> bool:
+    """Return whether ur_description's meshes are in a sourced ROS installation."""
+    prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+    return any(Path(prefix, "share/ur_description/meshes").is_dir() for prefix in prefixes)
+
+
+def joint_origins(urdf: str, joint_names: Sequence[str]) -> Array:
+    """Return the named joints' origins in a URDF, shape (dof, 4, 4)."""
+    try:
+        joints = _joints(ElementTree.fromstring(urdf))
+        origins = {name: _origin(joints[name]) for name in joint_names if name in joints}
+    except (ElementTree.ParseError, ValueError) as error:
+        raise Refusal(f"The robot description is not valid URDF: {error}.") from error
+    missing = [name for name in joint_names if name not in origins]
+    if missing:
+        raise Refusal(
+            f"The robot description has no {missing[0]}. Check that --robot names the arm that "
+            "is running, and that its driver has no tf_prefix."
+        )
+    return np.array(list(origins.values()))
+
+
+def with_joint_origins(urdf: str, joint_names: Sequence[str], origins: Array) -> str:
+    """Return one of our URDFs with its joints moved to the given origins (dof, 4, 4)."""
+    robot = ElementTree.fromstring(urdf)
+    joints = _joints(robot)
+    for name, pose in zip(joint_names, origins, strict=True):
+        for origin in joints[name].findall("origin"):
+            origin.attrib = {"xyz": _text(pose[:3, 3]), "rpy": _text(se3.to_rpy(pose[:3, :3]))}
+    return _serialise(robot)
+
+
+def _argument_names(path: Path) -> set[str]:
+    arguments = ElementTree.parse(path).findall("{http://www.ros.org/wiki/xacro}arg")
+    return {argument.attrib["name"] for argument in arguments}
+
+
+def _joints(robot: ElementTree.Element) -> dict[str | None, ElementTree.Element]:
+    return {joint.get("name"): joint for joint in robot.findall("joint")}
+
+
+def _origin(joint: ElementTree.Element) -> Array:
+    origin = joint.find("origin")
+    given = {} if origin is None else origin.attrib
+    xyz, rpy = (np.array(given.get(key, "0 0 0").split(), dtype=float) for key in ("xyz", "rpy"))
+    return se3.make_pose(xyz.reshape(3), se3.from_rpy(rpy.reshape(3)))
+
+
+def _text(numbers: Array) -> str:
+    return " ".join(repr(float(number)) for number in numbers.ravel())
+
+
+def _serialise(robot: ElementTree.Element) -> str:
+    ElementTree.indent(robot)
+    return f'<?xml version="1.0"?>\n{ElementTree.tostring(robot, encoding="unicode")}\n'

@@ -1,0 +1,112 @@
+"""The UR5 and UR5e, with nominal or calibrated geometry."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from armdraw_model import se3, ur_ik
+from armdraw_model.arm import Arm
+from armdraw_model.arrays import Array
+from armdraw_model.chain import chunks
+from armdraw_model.errors import Refusal
+
+_SAME_GEOMETRY = 1e-8  # ur_description's own figures are rounded to about 1e-10
+_LARGEST_SHIFT = 0.015  # m; real calibrations move a joint by a millimetre or two
+_LARGEST_TILT = 0.05  # rad
+
+
+def dh_table(lengths: ur_ik.Lengths) -> Array:
+    """Return the standard Denavit-Hartenberg rows (a, alpha, d), shape (6, 3)."""
+    d1, a2, a3, d4, d5, d6 = lengths
+    right = np.pi / 2
+    return np.array(
+        [[0, right, d1], [a2, 0, 0], [a3, 0, 0], [0, right, d4], [0, -right, d5], [0, 0, d6]]
+    )
+
+
+def nominal_origins(lengths: ur_ik.Lengths) -> Array:
+    """Return the joints' origins (6, 4, 4), as the URDF has them."""
+    a, alpha, d = dh_table(lengths).T[..., None]
+    x, _, z = np.eye(3)
+    across = se3.make_pose(a * x, se3.so3_exp(alpha * x).round())
+    return np.concatenate([np.eye(4)[None], across[:-1]]) @ se3.make_pose(d * z)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class URArm(Arm):
+    """A six-joint UR arm. ``lengths`` stay nominal when ``origins`` are calibrated."""
+
+    lengths: ur_ik.Lengths
+
+    task_rows = [0, 1, 2, 3, 4, 5]  # noqa: RUF012 (a ClassVar of Arm)
+
+    @cached_property
+    def nominal(self) -> bool:
+        return np.array_equal(self.origins, nominal_origins(self.lengths))
+
+    def calibrated(self, origins: Array, source: str) -> "URArm":
+        """Return this arm with measured joint origins, unless they are another model's."""
+        nominal = nominal_origins(self.lengths)
+        if np.abs(origins - nominal).max() < _SAME_GEOMETRY:
+            return replace(self, origins=nominal)
+        change = se3.inverse(nominal) @ origins
+        shifts = np.linalg.norm(change[:, :3, 3], axis=1)
+        tilts = np.linalg.norm(se3.so3_log(change[:, :3, :3]), axis=1)
+        for name, shift, tilt in zip(self.joint_names, shifts, tilts, strict=True):
+            if not (shift <= _LARGEST_SHIFT and tilt <= _LARGEST_TILT):
+                raise Refusal(
+                    f"{source} does not describe a {self.name}: its {name} is {shift * 1e3:.1f} mm "
+                    f"and {np.degrees(tilt):.1f} degrees from the maker's figures. Choose the "
+                    "robot that it does describe, with --robot or in the cell file."
+                )
+        return replace(self, origins=origins)
+
+    def fk_dh(self, q: ArrayLike) -> Array:
+        """Return the nominal arm's pose as the product of  Rz(q) Tz(d) Tx(a) Rx(alpha)."""
+        angles = self.chain.joint_array(q)
+        pose = np.eye(4)
+        for joint, (a, alpha, d) in enumerate(dh_table(self.lengths)):
+            turn = se3.make_pose((0, 0, d), se3.so3_exp(angles[..., joint, None] * [0, 0, 1]))
+            pose = pose @ turn @ se3.make_pose((a, 0, 0), se3.so3_exp((alpha, 0, 0)))
+        return pose
+
+    def ik(self, pose: ArrayLike) -> Array:
+        matrix = np.asarray(pose)
+        if matrix.shape != (4, 4) or not self.nominal:
+            return super().ik(matrix)
+        solutions = ur_ik.solve_one(self.lengths, matrix.tolist())
+        return np.fromiter(solutions, float, len(solutions)).reshape(-1, 6)
+
+    def solve(self, poses: Array, branch: int | None = None, near: Array | None = None) -> Array:
+        count = 8 if branch is None else 1
+        free_q234 = 0.0 if near is None else float(near[1:4].sum())
+        if branch is not None and branch & 2:
+            free_q234 += np.pi  # the other wrist branch is half a turn from the first
+        solutions = np.empty((len(poses), count, 6))
+        for part in chunks(len(poses)):
+            q = ur_ik.solve_many(self.lengths, poses[part], branch, free_q234, not self.nominal)
+            if not self.nominal:
+                targets = np.repeat(poses[part], count, axis=0)
+                q = se3.wrap(self.chain.refine(targets, q.reshape(-1, 6))).reshape(q.shape)
+            solutions[part] = q
+        return solutions
+
+    def branch(self, q: ArrayLike) -> NDArray[np.int64]:
+        sines = self.signed_margins(self.chain.joint_array(q))
+        return 4 * (sines["shoulder"] < 0) + 2 * (sines["wrist"] < 0) + (sines["elbow"] < 0)
+
+    def signed_margins(self, q: Array) -> dict[str, Array]:
+        _, a2, a3, d4, d5, _ = self.lengths
+        q2 = q[..., 1]
+        q23 = q2 + q[..., 2]
+        q234 = q23 + q[..., 3]
+        # The wrist centre in the arm's plane. The shoulder is singular with it straight overhead.
+        ahead = a2 * np.cos(q2) + a3 * np.cos(q23) + d5 * np.sin(q234)
+        up = a2 * np.sin(q2) + a3 * np.sin(q23) - d5 * np.cos(q234)
+        return {
+            "wrist": np.sin(q[..., 4]),
+            "elbow": np.sin(q[..., 2]),
+            "shoulder": ahead / np.maximum(np.sqrt(ahead * ahead + up * up), d4),
+        }
