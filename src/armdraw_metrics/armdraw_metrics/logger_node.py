@@ -4,11 +4,9 @@ import json
 import math
 import time
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import rclpy
 from armdraw_interfaces.msg import PenPath, Reference
 from armdraw_interfaces.srv import FinishRun, StartRun
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -75,7 +73,6 @@ class MetricsLogger(GraphNode):
         self._run: OpenRun | None = None
         self._newest: list[float] | None = None  # The last state: its time, then the joints.
         self._has_effort = self._offered = False
-        self._waits: list[tuple[Callable[[], bool], rclpy.Future]] = []
         self._heard_at = self._written_at = self._closed_at = self._ink_due = -math.inf
         self._scheme_seen_at = time.monotonic()
         self._shown_ink = NO_LINES
@@ -138,16 +135,13 @@ class MetricsLogger(GraphNode):
             self._scene.publish(scene_markers(self._source.cell.paper_size, path))
 
     def tick(self) -> None:
-        """Offer /start_run once ready, end waits, and write what is due."""
+        """Offer /start_run once ready, and write what is due."""
         now = time.monotonic()
         if not self._offered and self._source.described and self._newest:
             self._offered = True
             self.create_service(StartRun, names.START_RUN, self._start)
         if not self._scheme.gone or not self.stopping:
             self._scheme_seen_at = now
-        for wait in [wait for wait in self._waits if wait[0]()]:
-            self._waits.remove(wait)
-            wait[1].set_result(True)
         if self._run and self._newest and now - self._written_at >= WRITE_PERIOD:
             self._written_at = now
             arrivals = self._run.arrivals
@@ -222,20 +216,14 @@ class MetricsLogger(GraphNode):
     async def _logged_until(self, run: OpenRun, until: float) -> None:
         """Wait for the joint states up to a time, s, then a little for their reference."""
         began = time.monotonic()
-        await self._when(
+        await self.until(
             lambda: (
                 (self._newest is not None and self._newest[0] >= until)
                 or time.monotonic() - max(self._heard_at, began) > SILENCE
-                or time.monotonic() - began > 10 * SILENCE
-            )
+            ),
+            timeout=10 * SILENCE,
         )
-        deadline = time.monotonic() + 0.3
-        await self._when(lambda: run.trace.covered >= until or time.monotonic() > deadline)
-
-    async def _when(self, condition: Callable[[], bool]) -> None:
-        if not condition():
-            self._waits.append((condition, rclpy.Future(executor=self.executor)))
-            await self._waits[-1][1]
+        await self.until(lambda: run.trace.covered >= until, timeout=0.3)
 
     def _close(self, run: OpenRun, status: str, reason: str) -> Summary:
         self._run = None

@@ -1,0 +1,119 @@
+"""One report for several runs of the same drawing."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from armdraw_metrics import plots
+from armdraw_metrics.findings import compute_of, error_of, findings, why_each_law
+from armdraw_metrics.measures import Measures
+from armdraw_metrics.page import Section, write_page
+from armdraw_metrics.report import METHOD, amount, name_of, setting_sentence
+from armdraw_metrics.run import load_run
+from armdraw_metrics.run_folder import check_free
+from armdraw_metrics.summary import FORMAT_VERSION, MEASURED, Summary, write_summary
+
+Folders = Mapping[str, Path | str]
+"""A run folder for each label. One that holds no run is shown as refused."""
+
+COLUMNS = {
+    "Max error, mm": error_of,
+    "RMS, mm": lambda run: error_of(run, "rms"),
+    "Time, s": lambda run: run["draw_time_s"],
+    "Joint travel, rad": lambda run: run["joint_travel_rad"],
+    "Compute, ms": compute_of,
+    "p99, ms": lambda run: compute_of(run, "p99"),
+    "J_e": lambda run: run["J_e"],
+    "J_max": lambda run: run["J_max"],
+    "J_tau": lambda run: run["J_tau"],
+}
+JOINT_COLUMNS = {
+    "Fastest joint, rad/s": lambda run: run["peak_rate_rad_s"],
+    "Least manipulability": lambda run: run["least_manipulability"],
+}
+
+
+def write_comparison(
+    folder: Path | str,
+    runs: Folders,
+    title: str,
+    extra: Sequence[tuple[str, str, Folders]] = (),
+) -> list[list[str]]:
+    """Write report.html and summary.json, and return the main table's rows, the header first.
+
+    Args:
+        extra: For each other drawing a heading, a text and its runs. These are shown with their
+            joint speeds and manipulability too.
+    """
+    folder = Path(folder)
+    check_free(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    measured, results = _load(runs, folder)
+    table = _table(results, COLUMNS)
+    sections = [Section("Results", table=table)]
+    if laws := why_each_law(results):
+        sections.append(Section("Why each law exists", laws))
+    sections += _error_sections(measured)
+    if any(run.has_reference.any() for run in measured.values()):
+        text = "The length of the vector of planned less measured joint angles."
+        sections.append(Section("Joint tracking", text, plots.tracking_figure(measured)))
+    lead = findings(results)
+    for run in list(measured.values())[:1]:
+        subject = f"{name_of(run.run.summary)} on {setting_sentence(run.run.summary)}"
+        lead = f"Each run draws {subject}. {lead}"
+    others = {}
+    for heading, text, folders in extra:
+        measured, others[heading] = _load(folders, folder)
+        text += "\n\n" + findings(others[heading], with_joints=True)
+        sections.append(Section(heading, text, table=_table(others[heading], COLUMNS)))
+        sections += _error_sections(measured, f"{heading}: ")
+        sections.append(
+            Section(
+                f"{heading}: manipulability and joint speed",
+                figure=plots.manipulability_figure(measured, True) if measured else None,
+                table=_table(others[heading], JOINT_COLUMNS),
+            )
+        )
+    write_page(folder / "report.html", title, lead, [*sections, METHOD])
+    header = {"format_version": FORMAT_VERSION, "kind": "comparison", "title": title}
+    write_summary(folder, {**header, "results": results, "extra": others})
+    return table
+
+
+def _load(folders: Folders, home: Path) -> tuple[dict[str, Measures], dict[str, Summary]]:
+    measured, results = {}, {}
+    for label, folder in folders.items():
+        result = dict.fromkeys((*MEASURED, "peak_rate_rad_s", "least_manipulability"))
+        if not Path(folder, "summary.json").exists():
+            results[label] = result | {"status": "refused", "reason": "nothing moved"}
+            continue
+        run = measured[label] = Measures(load_run(folder))
+        result |= run.run.summary | run.figures() | {"folder": os.path.relpath(folder, home)}
+        if len(run.times):
+            rates = [run.peak_joint_rate(joint) or 0.0 for joint in run.run.arm.joint_names]
+            result["peak_rate_rad_s"] = max(rates)
+            result["least_manipulability"] = float(run.manipulability[1].min())
+        results[label] = result
+    return measured, results
+
+
+def _table(results: Mapping[str, Summary], columns: Mapping) -> list[list[str]]:
+    return [
+        ["Run", "Status", *columns],
+        *(
+            [label, run["status"], *(amount(figure(run)) for figure in columns.values())]
+            for label, run in results.items()
+        ),
+    ]
+
+
+def _error_sections(runs: plots.Runs, prefix: str = "") -> Iterator[Section]:
+    if not any(run.error for run in runs.values()):
+        return
+    factor = plots.magnification(runs.values())
+    heading = f"the ink, with its error magnified {factor:g} times" if factor > 1 else "the ink"
+    for title, figure in (
+        (heading, plots.ink_figure(runs, factor)),
+        ("the error along the path", plots.error_figure(runs)),
+    ):
+        yield Section(prefix + title if prefix else title.capitalize(), figure=figure)

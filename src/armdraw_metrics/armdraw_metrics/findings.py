@@ -1,0 +1,112 @@
+"""Sentences about a comparison, computed from its runs' summaries."""
+
+from collections.abc import Callable, Mapping
+
+from armdraw_metrics.report import amount, ending
+from armdraw_metrics.summary import Summary
+
+Summaries = Mapping[str, Summary]
+
+LAWS = {
+    "pd": ("needs no model: it acts on the error alone, so gravity must bend it off its path", ""),
+    "pd-gravity": ("adds the model's weight, so that no error is needed to hold the arm up", "pd"),
+    "computed-torque": (
+        "adds the model's inertia and Coriolis forces, so that no error is needed to accelerate "
+        "either, as far as the model is right",
+        "pd-gravity",
+    ),
+    "adaptive": (
+        "corrects its model as it moves, which pays where the model is wrong, as with an unknown "
+        "payload",
+        "computed-torque",
+    ),
+    "servo": ("is the robot's own position loop", ""),
+}
+"""What each law is for, and the law that it sets out to improve on."""
+
+
+def error_of(summary: Summary, kind: str = "max") -> float | None:
+    """Return the path error, or for a rehearsal the error in the air, mm."""
+    return (summary.get("path_error_mm") or summary.get("air_error_mm") or {}).get(kind)
+
+
+def compute_of(summary: Summary, kind: str = "median") -> float | None:
+    """Return the compute per cycle, ms."""
+    return (summary.get("compute_ms") or {}).get(kind)
+
+
+def findings(summaries: Summaries, with_joints: bool = False) -> str:
+    """Say which runs did best and worst. Only those that are done are ranked."""
+    done = {label: summary for label, summary in summaries.items() if summary["status"] == "done"}
+    sentences = [
+        _spread(done, "The largest path error", error_of, "mm"),
+        _spread(done, "The drawing time", lambda summary: summary["draw_time_s"], "s"),
+    ]
+    if with_joints:
+        sentences.append(
+            _spread(done, "The highest joint speed", lambda run: run["peak_rate_rad_s"], "rad/s")
+        )
+        sentences.append(_spread(done, "Joint travel", lambda run: run["joint_travel_rad"], "rad"))
+    if _differ(summaries, "controller"):
+        sentences.append(_spread(done, "The effort J_tau", lambda run: run["J_tau"], "N² m² s"))
+    else:
+        sentences.append(_spread(done, "The median compute per cycle", compute_of, "ms"))
+    sentences += [f"{label} {ending(run)}" for label, run in summaries.items() if ending(run)]
+    return " ".join(filter(None, sentences))
+
+
+def why_each_law(summaries: Summaries) -> str:
+    """Give a paragraph to each law that is compared: what it is for, and what it bought here."""
+    if not _differ(summaries, "controller"):
+        return ""
+    by_law = {str(summary.get("controller")): summary for summary in summaries.values()}
+    errors = {law: run["J_e"] for law, run in by_law.items() if run["status"] == "done"}
+    paragraphs = []
+    for law in sorted(by_law, key=lambda law: [*LAWS, law].index(law)):
+        purpose, rival = LAWS.get(law, ("is a plugin", "computed-torque"))
+        while rival and not errors.get(rival):
+            rival = LAWS[rival][1]
+        run, text = by_law[law], f"{law} {purpose}."
+        if ending(run):
+            text += f" Its run {ending(run)}"
+        elif errors[law] is not None:
+            text += f" Its J_e was {amount(errors[law], 'rad² s')}"
+            if rival and errors[law]:
+                text += f", {_relative(errors[law] / errors[rival])} {rival}'s"
+            inked = error_of(run) is not None
+            text += f", and its path error {amount(error_of(run), 'mm')}." if inked else "."
+        if error_of(run) is None:
+            text += " It left no ink."
+        paragraphs.append(text)
+    return "\n\n".join(paragraphs)
+
+
+def _differ(summaries: Summaries, key: str) -> bool:
+    return len({str(summary[key]) for summary in summaries.values() if key in summary}) > 1
+
+
+def _relative(ratio: float) -> str:
+    if 1 / 1.05 < ratio < 1.05:
+        return "about the same as"
+    if ratio < 1:
+        return f"{amount(1 / ratio)} times smaller than"
+    return f"{amount(ratio)} times as large as"
+
+
+def _spread(
+    summaries: Summaries, what: str, figure: Callable[[Summary], float | None], unit: str
+) -> str:
+    values = {
+        label: value for label, run in summaries.items() if (value := figure(run)) is not None
+    }
+    if not values:
+        return ""
+    low, high = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
+    if len(values) == 1:
+        return f"{what} was {amount(values[low], unit)}, under {low}."
+    if values[high] <= 1.02 * values[low]:
+        return f"{what} was {amount(values[low], unit)} for each, within 2%."
+    return (
+        f"{what} ranged from {amount(values[low], unit)} under {low} to "
+        f"{amount(values[high], unit)} under {high}."
+    )
