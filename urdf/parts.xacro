@@ -92,6 +92,6 @@
     <xacro:fixed parent="world" child="base_link"/>
     <xacro:fixed parent="base_link" child="base"/>
     <xacro:fixed parent="${last_link}" child="tool0" xyz="1 0 0"/>
-    <xacro:fixed parent="tool0" child="pen_tip" rpy="${pi} 0 0"/>
+    <xacro:fixed parent="tool0" child="pen_tip" rpy="0 ${pi} 0"/>
   </xacro:macro>
 </robot>

@@ -1,7 +1,7 @@
 # The UR5 (CB3), read by ur.urdf.xacro and by armdraw_model. Metres, radians and kilograms.
 # Lengths, masses and inertias are the maker's, as published in ur_description 3.5.1.
 rate_hz: 125
-home: [-0.2201, -1.3995, 2.0124, -2.1837, -1.5708, -3.3617]
+home: [-0.2201, -1.3995, 2.0124, -2.1837, -1.5708, -0.2201]
 dh: {d1: 0.089159, a2: -0.425, a3: -0.39225, d4: 0.10915, d5: 0.09465, d6: 0.0823}
 
 # How far the two long tubes lie from the shoulder, along the parallel joint axes.

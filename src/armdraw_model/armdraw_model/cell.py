@@ -14,7 +14,7 @@ from armdraw_model.chain import Chain, chunks, solve_rates
 from armdraw_model.paper import paper_size
 from armdraw_model.ur import URArm
 
-UPRIGHT = np.diag([1.0, -1.0, -1.0])
+UPRIGHT = np.diag([-1.0, 1.0, -1.0])
 """The rotation of ``pen_tip`` in ``paper`` when the pen points straight into the sheet."""
 
 

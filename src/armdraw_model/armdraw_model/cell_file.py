@@ -1,0 +1,161 @@
+"""Reading a cell file into a Cell, and updating one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ruamel.yaml.comments import CommentedMap
+
+from armdraw_model import se3
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Box, Cell, Safety, Tuning, default_cell
+from armdraw_model.cell_schema import FORMAT_VERSION, CalibrationFile, CellFile, SafetySection
+from armdraw_model.errors import Refusal
+from armdraw_model.ur import URArm
+from armdraw_model.yaml_file import read_yaml, validate, write_yaml
+
+
+def read_cell(path: Path, robot: str | None = None) -> Cell:
+    """Return the cell in a file. What it leaves out is as in the simulator's cell."""
+    return _build(_checked(read_yaml(path), path), path, robot)
+
+
+def read_calibration(path: Path) -> Array:
+    """Return the joint origins (6, 4, 4) in a file written by ur_calibration."""
+    kinematics = validate(CalibrationFile, read_yaml(path), path).kinematics
+    joints = kinematics.model_dump(exclude={"hash"}).values()
+    numbers = np.array([list(origin.values()) for origin in joints])
+    return se3.make_pose(numbers[:, :3], se3.from_rpy(numbers[:, 3:]))
+
+
+def update_cell_file(path: str | Path, **sections: Any) -> None:
+    """Create or update a cell file in one step, keeping its other keys and its comments.
+
+    A section's keys are merged into those in the file, and None removes a key or a section:
+    ``update_cell_file(path, robot="ur5", tuning={"lag_s": lag, "delay_s": delay})``. If the result
+    would not load, it is refused and the file stays as it was.
+    """
+    path = Path(path)
+    document = read_yaml(path) if path.exists() else None
+    if document is None:
+        document = CommentedMap(format_version=FORMAT_VERSION)
+    robot = _checked(document, path).robot
+    _merge(document, sections)
+    _build(_checked(document, path), path, robot)
+    write_yaml(path, document)
+
+
+def _merge(document: CommentedMap, changes: Mapping[str, Any]) -> None:
+    document.fa.set_block_style()
+    for key, value in changes.items():
+        if value is None:
+            document.pop(key, None)
+        elif isinstance(value, Mapping):
+            if not isinstance(document.get(key), CommentedMap):
+                document[key] = CommentedMap()
+            _merge(document[key], value)
+        else:
+            document[key] = _plain(value)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    return str(value) if isinstance(value, Path) else value
+
+
+def _checked(document: Any, path: Path) -> CellFile:
+    version = document.get("format_version") if isinstance(document, dict) else None
+    if version is None:
+        raise Refusal(
+            f"{path} is not a cell file: it lacks the line 'format_version: {FORMAT_VERSION}'. "
+            "Make one with armdraw teach, or start from config/example_cell.yaml."
+        )
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise Refusal(
+            f"{path} has format_version {version}, and this armdraw reads {FORMAT_VERSION}. "
+            "Update armdraw."
+        )
+    return validate(CellFile, document, path)
+
+
+def _build(given: CellFile, path: Path, robot: str | None) -> Cell:
+    if robot and given.robot and robot != given.robot:
+        raise Refusal(
+            f"{path} is for the {given.robot}, not the {robot}. Use --robot {given.robot}, or "
+            "another cell file."
+        )
+    cell = default_cell(robot or given.robot or "ur5")
+    cell = replace(cell, paper_size=given.paper.size_m or cell.paper_size)
+    arm = cell.arm
+    if isinstance(arm, URArm):
+        cell = _placed(cell, given)
+        if given.calibration is not None:
+            source = path.parent / Path(given.calibration).expanduser()
+            arm = arm.calibrated(read_calibration(source), str(source))
+            cell = replace(cell, arm=arm, has_calibration=True)
+    elif (
+        given.calibration
+        or given.pen.model_fields_set
+        or given.paper.position_m
+        or given.table_height_m is not None
+    ):
+        raise Refusal(
+            f"In {path}: the {cell.arm.name} has a fixed pen and paper, and no table. Remove "
+            "calibration, pen, table_height_m and the paper's pose."
+        )
+    if given.tuning:
+        if {len(given.tuning.lag_s), len(given.tuning.delay_s)} != {cell.arm.dof}:
+            raise Refusal(
+                f"In {path}: tuning.lag_s and tuning.delay_s need {cell.arm.dof} values each, one "
+                f"for each joint of the {cell.arm.name}. Remove tuning and run armdraw tune."
+            )
+        tuning = Tuning(np.array(given.tuning.lag_s), np.array(given.tuning.delay_s))
+        cell = replace(cell, tuning=tuning)
+    return replace(cell, safety=_safety(given.safety, cell))
+
+
+def _placed(cell: Cell, given: CellFile) -> Cell:
+    pen, paper = given.pen, given.paper
+    pen_in_tool = se3.make_pose(
+        pen.tip_m or cell.pen_in_tool[:3, 3], se3.from_rpy(pen.rpy_rad or (0, 0, 0))
+    )
+    paper_in_base = cell.paper_in_base
+    if paper.position_m and paper.rpy_rad:
+        paper_in_frame = se3.make_pose(paper.position_m, se3.from_rpy(paper.rpy_rad))
+        paper_in_base = _frame_in_base(paper.frame, cell) @ paper_in_frame
+    lowest_corner = paper_in_base[2, 3] - np.abs(paper_in_base[2, :2]) @ cell.paper_size / 2
+    table = given.table_height_m
+    return replace(
+        cell,
+        pen_in_tool=pen_in_tool,
+        paper_in_base=paper_in_base,
+        press_depth=pen.press_depth_m,
+        table_height=min(0.0, float(lowest_corner)) if table is None else table,
+        taught=bool(pen.tip_m and paper.position_m),
+    )
+
+
+def _safety(given: SafetySection, cell: Cell) -> Safety:
+    boxes = []
+    for number, box in enumerate(given.keep_out, start=1):
+        corners = np.array([box.min_m, box.max_m]) @ _frame_in_base(box.frame, cell)[:3, :3].T
+        boxes.append(Box(box.name or str(number), corners.min(axis=0), corners.max(axis=0)))
+    return Safety(
+        speed_cap=given.speed_cap_m_s,
+        keep_out=tuple(boxes),
+        max_path_error=given.max_path_error_m or Safety.max_path_error,
+        max_dig=given.max_dig_m or Safety.max_dig,
+    )
+
+
+def _frame_in_base(frame: str | None, cell: Cell) -> Array:
+    """A UR's ``base_link`` is ``base`` turned half round z. The planar arms' two coincide."""
+    turned = frame == "base_link" and isinstance(cell.arm, URArm)
+    return np.diag([-1.0, -1.0, 1.0, 1.0]) if turned else np.eye(4)

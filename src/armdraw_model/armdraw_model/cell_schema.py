@@ -1,0 +1,120 @@
+"""What a cell file and a UR calibration file may hold. docs/cell.md explains each key."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from armdraw_model.paper import LONGEST_SIDE, SHORTEST_SIDE
+
+FORMAT_VERSION = 1
+
+# The bounds catch millimetres and degrees written for metres and radians. Numbers are strict, so
+# that `true` is not 1.
+Place = Annotated[float, Field(strict=True, ge=-10, le=10)]
+Offset = Annotated[float, Field(strict=True, ge=-0.6, le=0.6)]
+Angle = Annotated[float, Field(strict=True, ge=-6.3, le=6.3)]
+Side = Annotated[float, Field(strict=True, ge=SHORTEST_SIDE, le=LONGEST_SIDE)]
+Depth = Annotated[float, Field(strict=True, ge=0, le=0.01)]
+Residual = Annotated[float, Field(strict=True, ge=0)]
+Leeway = Annotated[float, Field(strict=True, gt=0, le=0.05)]
+Speed = Annotated[float, Field(strict=True, gt=0, le=2)]
+Delay = Annotated[float, Field(strict=True, ge=0, le=0.5)]
+Point = tuple[Place, Place, Place]
+Angles = tuple[Angle, Angle, Angle]
+Frame = Literal["base", "base_link"]
+
+
+class Section(BaseModel):
+    """A mapping that refuses unknown keys. A key without a value counts as absent."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_empty(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        return {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
+
+
+class PenSection(Section):
+    tip_m: tuple[Offset, Offset, Offset] | None = None
+    rpy_rad: Angles | None = None
+    press_depth_m: Depth = 0.0
+    residual_m: Residual | None = None
+
+
+class PaperSection(Section):
+    frame: Frame | None = None
+    position_m: Point | None = None
+    rpy_rad: Angles | None = None
+    size_m: tuple[Side, Side] | None = None
+    residual_m: Residual | None = None
+
+    @model_validator(mode="after")
+    def _whole_pose(self) -> "PaperSection":
+        missing = [key for key in ("frame", "position_m", "rpy_rad") if getattr(self, key) is None]
+        if missing and (self.position_m or self.rpy_rad):
+            raise ValueError(f"a pose needs frame, position_m and rpy_rad; add {missing[0]}")
+        return self
+
+
+class BoxSection(Section):
+    name: str | None = None
+    frame: Frame = "base"
+    min_m: Point
+    max_m: Point
+
+    @model_validator(mode="after")
+    def _ordered(self) -> "BoxSection":
+        if any(low >= high for low, high in zip(self.min_m, self.max_m, strict=True)):
+            raise ValueError("each of min_m must be less than the same coordinate of max_m")
+        return self
+
+
+class SafetySection(Section):
+    speed_cap_m_s: Speed | None = None
+    max_path_error_m: Leeway | None = None
+    max_dig_m: Leeway | None = None
+    keep_out: Annotated[list[BoxSection], Field(max_length=100)] = []
+
+
+class TuningSection(Section):
+    lag_s: list[Delay]
+    delay_s: list[Delay]
+
+
+class CellFile(Section):
+    format_version: Literal[1]
+    robot: Literal["ur5", "ur5e", "planar2", "pendulum"] | None = None
+    calibration: str | None = None
+    pen: PenSection = PenSection()
+    paper: PaperSection = PaperSection()
+    table_height_m: Place | None = None
+    safety: SafetySection = SafetySection()
+    tuning: TuningSection | None = None
+
+
+class JointOrigin(Section):
+    x: Place
+    y: Place
+    z: Place
+    roll: Angle
+    pitch: Angle
+    yaw: Angle
+
+
+class Kinematics(Section):
+    shoulder: JointOrigin
+    upper_arm: JointOrigin
+    forearm: JointOrigin
+    wrist_1: JointOrigin
+    wrist_2: JointOrigin
+    wrist_3: JointOrigin
+    hash: str | None = None
+
+
+class CalibrationFile(Section):
+    """What ur_calibration writes: whole joint origins, not corrections."""
+
+    kinematics: Kinematics

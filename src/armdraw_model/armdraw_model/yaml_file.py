@@ -1,0 +1,99 @@
+"""YAML files that people edit: read with errors that say where, and rewritten with comments kept."""
+
+import difflib
+import os
+import shutil
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from armdraw_model.errors import Refusal
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_LARGEST_FILE = 100_000  # bytes
+_UNITS = {"_m": "metres", "_rad": "radians", "_m_s": "metres a second", "_s": "seconds"}
+
+
+def read_yaml(path: Path) -> Any:
+    """Return a file's document, with its comments attached. An empty file gives None."""
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            raise Refusal(f"{path} is over {_LARGEST_FILE // 1000} kB. Is it the right file?")
+        return YAML().load(path.read_bytes())
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise Refusal(
+            f"{path}{line} is not valid YAML: {error.problem}. Write each key once, as "
+            "'key: value', indented with spaces."
+        ) from error
+    except (YAMLError, RecursionError) as error:
+        raise Refusal(f"{path} is not YAML text. Save it as UTF-8.") from error
+
+
+def write_yaml(path: Path, document: Any) -> None:
+    """Replace a file in one step, so that a failure leaves the old one whole."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    writer = YAML()
+    writer.default_flow_style, writer.width = None, 200
+    writer.indent(mapping=2, sequence=4, offset=2)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            writer.dump(document, draft)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise Refusal(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+
+
+def validate(model: type[Model], document: Any, path: Path) -> Model:
+    """Check a document against a model, and refuse it with every fault named by its key."""
+    try:
+        return model.model_validate(document)
+    except ValidationError as error:
+        faults = dict.fromkeys(_explain(model, fault) for fault in error.errors())
+        raise Refusal(f"In {path}: {' '.join(list(faults)[:5])}") from error
+
+
+def _explain(model: type[BaseModel], fault: ErrorDetails) -> str:
+    keys = [part for part in fault["loc"] if isinstance(part, str)]
+    where = "".join(f".{p}" if isinstance(p, str) else f"[{p}]" for p in fault["loc"]).lstrip(".")
+    kind, given = fault["type"], repr(fault["input"])[:60]
+    if kind == "extra_forbidden":
+        known = _keys_under(model, keys[:-1])
+        close = difflib.get_close_matches(keys[-1].lower(), known, n=1)
+        advice = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
+        return f"{where} is not a known key. {advice}"
+    if kind == "missing":
+        return f"{where} is missing."
+    if kind == "model_type":
+        return f"{where or 'The file'} should hold 'key: value' lines, not {given}."
+    if kind == "value_error":
+        return f"{where}: {fault['ctx']['error']}."
+    if kind in ("tuple_type", "list_type"):
+        return f"{where} should be a list in square brackets, not {given}."
+    if kind == "too_long":
+        return (
+            f"{where} takes only {fault['ctx']['max_length']} values. Is a comma meant as a point?"
+        )
+    unit = next((name for end, name in _UNITS.items() if keys and keys[-1].endswith(end)), None)
+    advice = f" Give a plain number of {unit}, with a decimal point." if unit else ""
+    return f"{where} {fault['msg'].removeprefix('Input ')}, not {given}.{advice}"
+
+
+def _keys_under(model: type[BaseModel], keys: list[str]) -> list[str]:
+    for key in keys:
+        annotation = model.model_fields[key].annotation
+        model = (get_args(annotation) or [annotation])[0]
+    return list(model.model_fields)
