@@ -9,8 +9,9 @@ ur5: &ur5
 ur5e: *ur5
 planar2:
   slope: 40
-  kd: [250, 50]
+  kd: [400, 120]
+  link_size: 1
   link_rate: 20
   payload_rate: 50
   viscous_rate: 1000
-  coulomb_rate: 300
+  coulomb_rate: 1000

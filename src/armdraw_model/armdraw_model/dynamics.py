@@ -6,6 +6,9 @@ import pinocchio
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 
+STANDARD_GRAVITY = 9.81
+"""In m/s², down the z axis of the URDF's root."""
+
 LINK_PARAMETERS = ("mass", "mx", "my", "mz", "ixx", "ixy", "iyy", "ixz", "iyz", "izz")
 """What the torque is linear in, for each link: its mass, kg, its first moments, kg m, and its
 inertia, kg m², all about the origin of its joint's frame and in that frame's axes."""
@@ -14,7 +17,7 @@ inertia, kg m², all about the origin of its joint's frame and in that frame's a
 class Dynamics:
     """The model that controllers use: the cell's URDF and rotor inertia, no friction or payload.
 
-    Joint vectors are (dof,), in rad, rad/s, rad/s² and N m.
+    Joint vectors are (dof,), in rad, rad/s, rad/s² and N m. ``urdf`` replaces the cell's.
 
     Attributes:
         dof: The number of joints.
@@ -23,14 +26,15 @@ class Dynamics:
         link_parameters: ``LINK_PARAMETERS`` of all that each joint carries rigidly, (dof, 10).
     """
 
-    def __init__(self, cell: Cell, gravity: bool = True) -> None:
+    def __init__(
+        self, cell: Cell, gravity: bool = True, urdf: str | None = None, g: float = STANDARD_GRAVITY
+    ) -> None:
         self.dof = cell.arm.dof
         self.joint_names = tuple(cell.arm.joint_names)
         self.rotor_inertia = np.array(cell.arm.rotor_inertia, dtype=float)
-        self._model = pinocchio.buildModelFromXML(cell.urdf())
+        self._model = pinocchio.buildModelFromXML(urdf or cell.urdf())
         self._model.armature = self.rotor_inertia
-        if not gravity:
-            self._model.gravity = pinocchio.Motion.Zero()
+        self._model.gravity = pinocchio.Motion(np.array([0.0, 0.0, -g * gravity]), np.zeros(3))
         self._data = self._model.createData()
         self._rest = np.zeros(self.dof)
         links = list(self._model.inertias)[1:]

@@ -1,0 +1,80 @@
+"""What a lab takes and gives. Its module has ``Options(LabOptions)`` and ``run(options)``."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from numpy.typing import ArrayLike
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from armdraw_metrics.page import Section
+
+Results = dict[str, dict[str, Any]]
+"""Each case's figures: numbers, lists of numbers, switches, or None where there is no value."""
+
+Gain = Annotated[float, Field(ge=0, le=1e6)]
+Positive = Annotated[float, Field(ge=1e-6, le=1e6)]
+Angle = Annotated[float, Field(ge=-100, le=100)]
+Coordinate = Annotated[float, Field(ge=-100, le=100)]
+Seconds = Annotated[float, Field(ge=0.01, le=300)]
+
+
+def _split(value: object) -> object:
+    return value.strip("[]() ").replace(",", " ").split() if isinstance(value, str) else value
+
+
+COMMAS = BeforeValidator(_split)
+"""Lets a list be typed as 1,2,3."""
+
+JointGains = Annotated[list[Gain], Field(min_length=2, max_length=2), COMMAS]
+TwoAngles = Annotated[list[Angle], Field(min_length=2, max_length=2), COMMAS]
+SixAngles = Annotated[list[Angle], Field(min_length=6, max_length=6), COMMAS]
+Point = Annotated[list[Coordinate], Field(min_length=2, max_length=2), COMMAS]
+Series = Annotated[list[Positive], Field(min_length=1, max_length=12), COMMAS]
+
+
+class LabOptions(BaseModel):
+    """A lab's numbers. Each field is an option of its command; the docstring is its help."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a lab found.
+
+    Attributes:
+        finding: A sentence or two, computed from the results.
+        results: The figures by case.
+        sections: The report's plots, with what each shows.
+        tables: The data: columns by name, for each CSV file's name.
+    """
+
+    finding: str
+    results: Results
+    sections: Sequence[Section]
+    tables: Mapping[str, Mapping[str, ArrayLike]]
+
+
+def results_table(results: Results) -> list[list[Any]]:
+    """Lay the results out with a row for each case, the header first."""
+    names = list(dict.fromkeys(name for figures in results.values() for name in figures))
+    rows = [[case, *(_cell(row.get(name)) for name in names)] for case, row in results.items()]
+    return [["case", *names], *rows]
+
+
+def _cell(figure: object) -> object:
+    return ", ".join(f"{part:.4g}" for part in figure) if isinstance(figure, list) else figure
+
+
+def compared(value: float, other: float) -> str:
+    """Say how ``value`` stands to ``other``, as in "3.2 times smaller than"."""
+    low, high = sorted((value, other))
+    if high <= 1.005 * low:
+        return "the same as"
+    word = "smaller" if value < other else "larger"
+    if high < 1.5 * low:
+        return f"{100 * abs(value / other - 1):.0f}% {word} than"
+    if high > 1e6 * low:
+        return f"over a million times {word} than"
+    return f"{float(f'{high / low:.2g}'):g} times {word} than"

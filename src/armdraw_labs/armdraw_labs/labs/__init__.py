@@ -1,0 +1,1 @@
+"""One module a lab, each with its ``Options`` and ``run``."""

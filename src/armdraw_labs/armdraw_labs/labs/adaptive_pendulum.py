@@ -1,0 +1,158 @@
+"""Slotine and Li's law on θ1 q̈ + θ2 q̇ + θ3 cos q = τ: tracking comes first, learning second."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from armdraw_labs.lab import COMMAS, Angle, Gain, LabOptions, Outcome, Positive, Seconds, Series
+from armdraw_labs.simulation import Reference, Rig, Trace, clock
+from armdraw_metrics.page import Section, new_figure
+from armdraw_model import load_cell
+from armdraw_model.arrays import Array
+from armdraw_model.description import make_urdf
+from armdraw_model.dynamics import LINK_PARAMETERS, STANDARD_GRAVITY
+
+Parameters = Annotated[
+    list[Annotated[float, Field(ge=-1e4, le=1e4)]], Field(min_length=3, max_length=3), COMMAS
+]
+Rates = Annotated[list[Positive], Field(min_length=3, max_length=3), COMMAS]
+
+ESTIMATES = ("izz", "viscous", "mx")
+"""The plugin's names for θ1, θ2 and θ3 / g, as the link lies along x and turns about z."""
+SCALES = np.array([1.0, 1.0, STANDARD_GRAVITY])
+
+
+class Options(LabOptions):
+    """A pendulum with unknown θ goes to a fixed angle, then follows a sum of sines.
+
+    Example: armdraw lab adaptive-pendulum --true-params 2,0.5,3
+    """
+
+    true_params: Parameters = Field(
+        default=[2, 0.5, 3], description="θ: inertia, kg m², friction, N m s, and weight, N m."
+    )
+    initial_params: Parameters = Field(default=[0.5, 0.1, 0.5], description="θ̂ at the start.")
+    slope: Gain = Field(default=10, description="Λ, 1/s.")
+    kd: Gain = Field(default=5, description="K_D, N m s/rad.")
+    gamma: Rates = Field(default=[5, 1, 1], description="The diagonal of Γ.")
+    start: Angle = Field(default=0, description="Where it rests at first, rad.")
+    target: Angle = Field(default=0.5, description="The fixed target, rad.")
+    duration: Seconds = Field(default=10, description="How long the fixed case runs, s.")
+    step: Positive = Field(default=0.001, description="The integrator's step, s.")
+    sine_amplitude: Angle = Field(default=0.5, description="Of each sine, rad.")
+    sine_frequencies: Series = Field(default=[1, 2.3], description="Of the sines, rad/s.")
+    sine_duration: Seconds = Field(default=40, description="How long the second case runs, s.")
+
+    @field_validator("true_params")
+    @classmethod
+    def _physical(cls, parameters: list[float]) -> list[float]:
+        if parameters[0] < 1e-6 or parameters[1] < 0:
+            raise ValueError("the inertia must be positive and the friction not negative")
+        return parameters
+
+
+@dataclass(frozen=True)
+class Case:
+    """A run with its θ̂, (n, 3), and its Lyapunov function, (n,)."""
+
+    trace: Trace
+    estimates: Array
+    lyapunov: Array
+
+    def columns(self) -> dict[str, Array]:
+        """Return the columns of its CSV file."""
+        trace = self.trace
+        return {
+            "time_s": trace.times,
+            "q": trace.q[:, 0],
+            **{f"theta{index + 1}": self.estimates[:, index] for index in range(3)},
+            "q_desired": trace.reference.q[:, 0],
+            "torque": trace.torque[:, 0],
+            "lyapunov": self.lyapunov,
+        }
+
+
+def run(options: Options) -> Outcome:
+    """Run the fixed target and the sum of sines."""
+    times = clock(options.sine_duration, options.step)
+    sines = Reference.sines(times, options.sine_amplitude, options.sine_frequencies)
+    summed = (part.sum(axis=1, keepdims=True) for part in (sines.q, sines.v, sines.a))
+    fixed = Reference.fixed(clock(options.duration, options.step), [options.target])
+    cases = {
+        "fixed-target": _run_case(options, fixed),
+        "sum-of-sines": _run_case(options, Reference(times, *summed)),
+    }
+    results = {
+        name: {
+            "final_q": float(case.trace.q[-1, 0]),
+            "final_error": float(case.trace.error[-1, 0]),
+            "final_estimates": case.estimates[-1].tolist(),
+            "final_lyapunov": float(case.lyapunov[-1]),
+            **case.trace.costs(),
+        }
+        for name, case in cases.items()
+    }
+    finding = " ".join(
+        f"On {name}, the error ends at {abs(case.trace.error[-1, 0]):.2g} rad and θ̂ at "
+        f"({', '.join(f'{value:.4g}' for value in case.estimates[-1])}), with "
+        f"{np.isclose(case.estimates[-1], options.true_params, 0.05, 0.01).sum()} of the 3 "
+        "within 5% of the truth."
+        for name, case in zip(("a fixed target", "a sum of sines"), cases.values(), strict=True)
+    )
+    texts = (
+        "At rest, Y = (0, 0, cos q). Only θ3 goes on learning; the others stay where the "
+        "transient left them, and V levels off.",
+        "A reference that keeps the three columns of Y independent makes every estimate converge.",
+    )
+    sections = [
+        _section(name, text, case, options)
+        for (name, case), text in zip(cases.items(), texts, strict=True)
+    ]
+    tables = {name: case.columns() for name, case in cases.items()}
+    tables["trace"] = tables.pop("fixed-target")
+    return Outcome(finding, results, sections, tables)
+
+
+def _run_case(options: Options, reference: Reference) -> Case:
+    cell = load_cell(robot="pendulum")
+    names = [f"{cell.arm.joint_names[0]}/{name}" for name in ESTIMATES]
+    gains = {
+        "slope": options.slope,
+        "kd": options.kd,
+        "adapt": "named",
+        "bounded": False,
+        "named_rates": dict(zip(names, options.gamma / SCALES**2, strict=True)),
+        "initial": dict(zip(names, options.initial_params / SCALES, strict=True)),
+    }
+    inertia, friction, weight = options.true_params
+    rig = Rig(cell, true_urdf=make_urdf("pendulum", theta1=inertia, theta2=friction, theta3=weight))
+    trace = rig.run("adaptive", gains, reference, [options.start])
+    columns = [(*LINK_PARAMETERS, "viscous").index(name) for name in ESTIMATES]
+    estimates = trace.estimates[:, columns] * SCALES
+    sliding = (trace.v - reference.v - options.slope * trace.error)[:, 0]
+    misfit = ((estimates - options.true_params) ** 2 / options.gamma).sum(axis=1)
+    return Case(trace, estimates, (options.true_params[0] * sliding**2 + misfit) / 2)
+
+
+def _section(name: str, text: str, case: Case, options: Options) -> Section:
+    figure, times = new_figure(), case.trace.times
+    angle, estimates, lyapunov = figure.subplots(1, 3, subplot_kw={"xlabel": "time, s"})
+    angle.plot(times, case.trace.q, label="measured")
+    angle.plot(times, case.trace.reference.q, "k:", label="reference")
+    angle.set(title="Angle, rad", ymargin=0.2)
+    angle.legend(loc="upper center", ncols=2)
+    for index, truth in enumerate(options.true_params):
+        estimates.plot(times, case.estimates[:, index], label=f"θ{index + 1}")
+        estimates.axhline(truth, color=f"C{index}", linestyle=":")
+    estimates.set(title="Estimates, with the truth dotted")
+    estimates.legend()
+    lyapunov.semilogy(times, np.maximum(case.lyapunov, 1e-16))
+    lyapunov.set(title="Lyapunov function V")
+    text += (
+        f" V = (θ1 s² + (θ̂ − θ)ᵀ Γ⁻¹ (θ̂ − θ)) / 2 goes from {case.lyapunov[0]:.4g} to "
+        f"{case.lyapunov[-1]:.4g}. In continuous time it cannot rise; here its largest rise in one "
+        f"step is {max(np.diff(case.lyapunov).max(), 0):.2g}."
+    )
+    return Section(name.replace("-", " ").capitalize(), text, figure)

@@ -1,0 +1,95 @@
+"""PD against computed torque as the same circle is drawn faster and faster."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from armdraw_labs.lab import JointGains, LabOptions, Outcome, Point, Positive, Results, Series
+from armdraw_labs.planar import Planar
+from armdraw_labs.simulation import Reference, Rig, clock
+from armdraw_metrics.page import Section, new_figure
+from armdraw_model.arrays import Array
+
+LAWS = ("pd", "pd-gravity", "computed-torque")
+
+
+class Options(LabOptions):
+    """The 2-link arm's tip goes round a circle, with IK at every sample, at several speeds.
+
+    Example: armdraw lab circle --radius 0.2 --speeds 0.5,1,3
+    """
+
+    centre: Point = Field(default=[1.1, 0.4], description="The circle's x,y, m.")
+    radius: Positive = Field(default=0.3, description="Its radius, m.")
+    speeds: Series = Field(default=[0.25, 0.5, 1, 2], description="The tip's speeds, m/s.")
+    laps: Positive = Field(default=1.5, description="At each speed. The last lap is measured.")
+    kp: JointGains = Field(default=[400, 320], description="Kp of each joint.")
+    kd: JointGains = Field(default=[40, 32], description="Kd of each joint.")
+    elbow: Literal["up", "down"] = Field(default="up", description="The IK branch: up or down.")
+
+
+def run(options: Options) -> Outcome:
+    """Run every law at every speed, starting on the circle at that speed."""
+    arm, speeds = Planar(), sorted(set(options.speeds))
+    references = {speed: _reference(arm, options, speed) for speed in speeds}
+    results: Results = {}
+    tables, laps = {}, {}
+    for speed, reference in references.items():
+        last_lap = reference.times >= reference.times[-1] * (1 - 1 / options.laps)
+        wanted = arm.tip(reference.q)
+        for law in LAWS:
+            trace = Rig(arm.cell).run(law, {"kp": options.kp, "kd": options.kd}, reference)
+            tip, case = arm.tip(trace.q), _case(law, speed)
+            miss = np.linalg.norm(tip - wanted, axis=1)[last_lap].max()
+            results[case] = {"speed": speed, "tip_error_mm": float(1000 * miss), **trace.costs()}
+            tables[case] = trace.columns() | {"x_m": tip[:, 0], "y_m": tip[:, 1]}
+            laps[case] = tip[last_lap]
+    errors = {law: [results[_case(law, s)]["tip_error_mm"] for s in speeds] for law in LAWS}
+    changes = [f"from {errors[law][0]:.3g} to {errors[law][-1]:.3g} mm under {law}" for law in LAWS]
+    finding = (
+        f"As the speed goes from {speeds[0]:g} to {speeds[-1]:g} m/s, the tip's largest error goes "
+        f"{changes[0]}, {changes[1]}, and {changes[2]}."
+    )
+    return Outcome(finding, results, [_errors(speeds, errors), _laps(options, laps)], tables)
+
+
+def _case(law: str, speed: float) -> str:
+    return f"{law}-{speed:.10g}"
+
+
+def _reference(arm: Planar, options: Options, speed: float) -> Reference:
+    turn_rate = speed / options.radius
+    times = clock(2 * np.pi * options.laps / turn_rate)
+    spoke = options.radius * np.column_stack([np.cos(turn_rate * times), np.sin(turn_rate * times)])
+    q = arm.ik(options.centre + spoke, options.elbow)
+    velocity = turn_rate * spoke[:, ::-1] * [-1, 1]
+    return Reference(times, q, *arm.joint_motion(q, velocity, -(turn_rate**2) * spoke))
+
+
+def _errors(speeds: list[float], errors: dict[str, list[float]]) -> Section:
+    figure = new_figure()
+    axes = figure.subplots()
+    for law, values in errors.items():
+        axes.loglog(speeds, values, "o-", label=law)
+    axes.set(xlabel="tip speed, m/s", ylabel="largest tip error, mm")
+    axes.legend()
+    text = (
+        "PD needs an error to make any torque: its sag is there at every speed, and its lag grows "
+        "with the acceleration. Computed torque supplies both from the model, and is left with "
+        "the error of holding each torque for a step."
+    )
+    return Section("Error against speed", text, figure)
+
+
+def _laps(options: Options, laps: dict[str, Array]) -> Section:
+    figure, turn = new_figure(height=4.2), np.linspace(0, 2 * np.pi, 200)
+    circle = options.centre + options.radius * np.column_stack([np.cos(turn), np.sin(turn)])
+    extremes = (min(options.speeds), max(options.speeds))
+    for axes, speed in zip(figure.subplots(1, 2, sharex=True, sharey=True), extremes, strict=True):
+        for law in LAWS:
+            axes.plot(*laps[_case(law, speed)].T, label=law)
+        axes.plot(*circle.T, "k:", label="reference")
+        axes.set(aspect="equal", xlabel="x, m", ylabel="y, m", title=f"{speed:g} m/s")
+    figure.legend(handles=axes.lines, loc="outside lower center", ncols=4)
+    return Section("The slowest and the fastest lap", figure=figure)

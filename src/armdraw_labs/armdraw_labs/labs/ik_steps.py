@@ -1,0 +1,99 @@
+"""The step size of numerical IK on the UR5, with each answer confirmed on the plant."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from armdraw_labs.lab import COMMAS, LabOptions, Outcome, Results, SixAngles
+from armdraw_metrics.page import Section, new_figure
+from armdraw_model import load_cell, numerical_ik, se3
+from armdraw_plant.physics import Physics
+from armdraw_plant.plant_settings import PlantSettings
+
+StepSizes = Annotated[
+    list[Annotated[float, Field(gt=0, lt=2)]], Field(min_length=1, max_length=20), COMMAS
+]
+
+
+class Options(LabOptions):
+    """Iterate q += α J⁺ e on the UR5, with position and axis-angle error, for several α.
+
+    Example: armdraw lab ik-steps --steps 0.2,1,1.5 --tolerance 1e-9
+    """
+
+    steps: StepSizes = Field(default=[0.1, 0.25, 0.5, 0.75, 1], description="The step sizes α.")
+    start: SixAngles = Field(
+        default=[0, -1.2, 1.4, -1.7, -1.5, 0], description="The first guess, rad."
+    )
+    goal: SixAngles = Field(
+        default=[0.6, -0.9, 1.0, -1.2, -1.1, 0.5], description="Joints whose pose is sought, rad."
+    )
+    tolerance: float = Field(default=1e-6, gt=0, le=0.1, description="Where to stop, m and rad.")
+    iterations: int = Field(default=300, ge=1, le=5000, description="The most that are tried.")
+
+
+def run(options: Options) -> Outcome:
+    """Solve with each step size, then put MuJoCo's arm at the answer and measure its pose."""
+    cell = load_cell(robot="ur5")
+    target, physics = cell.arm.fk(options.goal), Physics(cell, PlantSettings())
+    attempts = {
+        step: numerical_ik.solve(
+            cell.arm,
+            target,
+            options.start,
+            method="pinv",
+            step=step,
+            tolerance=options.tolerance,
+            max_iterations=options.iterations,
+        )
+        for step in sorted(set(options.steps))
+    }
+    results: Results = {}
+    tables = {}
+    for step, attempt in attempts.items():
+        physics.place(attempt.q)
+        miss = se3.inverse(target) @ physics.tool_pose()
+        results[f"step-{step:.10g}"] = {
+            "converged": attempt.converged,
+            "iterations": attempt.iterations,
+            "mujoco_miss_m": float(np.linalg.norm(miss[:3, 3])),
+            "mujoco_miss_rad": float(np.linalg.norm(se3.so3_log(miss[:3, :3]))),
+        }
+        tables[f"step-{step:.10g}"] = {
+            "iteration": np.arange(len(attempt.path)),
+            "position_error_m": attempt.position_errors,
+            "rotation_error_rad": attempt.rotation_errors,
+        } | {f"q{joint + 1}": angles for joint, angles in enumerate(attempt.path.T)}
+    return Outcome(_finding(list(attempts), results), results, [_section(attempts)], tables)
+
+
+def _finding(steps: list[float], results: Results) -> str:
+    solved = [pair for pair in zip(steps, results.values(), strict=True) if pair[1]["converged"]]
+    if not solved:
+        return "No step size converged. Allow more iterations, or start nearer to the goal."
+    counts = sorted((figures["iterations"], step) for step, figures in solved)
+    metres, radians = (
+        max(f[key] for _, f in solved) for key in ("mujoco_miss_m", "mujoco_miss_rad")
+    )
+    return (
+        f"{len(solved)} of {len(steps)} step sizes converged: the fastest, {counts[0][1]:g}, in "
+        f"{counts[0][0]} iterations, and the slowest, {counts[-1][1]:g}, in {counts[-1][0]}. Placed "
+        f"at those answers, MuJoCo's arm is within {metres:.2g} m and {radians:.2g} rad of the goal."
+    )
+
+
+def _section(attempts: dict[float, numerical_ik.Result]) -> Section:
+    figure = new_figure(height=3.6)
+    position, rotation = figure.subplots(1, 2, sharey=True, subplot_kw={"xlabel": "iteration"})
+    for step, attempt in attempts.items():
+        position.semilogy(np.maximum(attempt.position_errors, 1e-16), label=f"α = {step:g}")
+        rotation.semilogy(np.maximum(attempt.rotation_errors, 1e-16))
+    position.set(title="Position error, m")
+    rotation.set(title="Axis-angle error, rad")
+    position.legend()
+    text = (
+        "Near the answer, each iteration leaves 1 − α of the error: a straight line on this "
+        "scale. With α = 1 it is Newton's method, and the number of right digits doubles."
+    )
+    return Section("Error by iteration", text, figure)

@@ -1,0 +1,96 @@
+"""Two checks of the UR5's kinematics: the Jacobian by differences, and FK by another method."""
+
+import numpy as np
+from pydantic import Field
+
+from armdraw_labs.lab import LabOptions, Outcome, Results
+from armdraw_metrics.page import Section, new_figure
+from armdraw_model import load_arm, se3
+from armdraw_model.arm import Arm
+from armdraw_model.arrays import Array
+from armdraw_model.ur import URArm
+
+STENCILS = {
+    "forward": {1: 1.0},
+    "central": {1: 1 / 2, -1: -1 / 2},
+    "fourth-order": {1: 2 / 3, -1: -2 / 3, 2: -1 / 12, -2: 1 / 12},
+}
+"""The weight of the change in pose after so many steps."""
+
+FLOOR = 1e-17
+
+
+class Options(LabOptions):
+    """The UR5's body Jacobian against differences on SE(3), and PoE against DH, at random poses.
+
+    Example: armdraw lab jacobian --samples 200 --step 0.002
+    """
+
+    samples: int = Field(default=50, ge=1, le=2000, description="How many poses.")
+    seed: int = Field(default=0, ge=0, description="Of the random poses.")
+    step: float = Field(default=1e-3, ge=1e-14, le=1, description="The table's step, rad.")
+    smallest_step: float = Field(default=1e-12, ge=1e-14, le=1, description="Of the plot, rad.")
+    largest_step: float = Field(default=0.1, ge=1e-14, le=1, description="Of the plot, rad.")
+
+
+def run(options: Options) -> Outcome:
+    """Find the largest disagreement of each kind over all the poses."""
+    arm = load_arm("ur5")
+    assert isinstance(arm, URArm)
+    q = np.random.default_rng(options.seed).uniform(-np.pi, np.pi, (options.samples, arm.dof))
+    analytic = arm.body_jacobian(q)
+
+    def error(name: str, step: float) -> float:
+        return float(np.abs(differenced_jacobian(arm, q, step, STENCILS[name]) - analytic).max())
+
+    steps = np.geomspace(options.smallest_step, options.largest_step, 23)
+    sweep = {name: np.array([error(name, step) for step in steps]) for name in STENCILS}
+    gaps = np.abs(arm.fk_poe(q) - arm.fk_dh(q)).max(axis=(1, 2))
+    results: Results = {
+        name: {
+            "max_error": error(name, options.step),
+            "best_error": float(errors.min()),
+            "best_step": float(steps[errors.argmin()]),
+        }
+        for name, errors in sweep.items()
+    }
+    results["poe-vs-dh"] = {"max_error": float(gaps.max())}
+    forward, central, fourth, poses = (figures["max_error"] for figures in results.values())
+    finding = (
+        f"Over {options.samples} poses, the analytic Jacobian is within {fourth:.2g} of a "
+        f"fourth-order difference with a step of {options.step:g} rad; a central difference gets "
+        f"to {central:.2g} and a forward one to {forward:.2g}. The product of exponentials and "
+        f"the DH product agree to {poses:.2g}."
+    )
+    angles = {f"q{joint + 1}": q[:, joint] for joint in range(arm.dof)}
+    tables = {"differences": {"step_rad": steps, **sweep}, "poses": angles | {"poe_vs_dh": gaps}}
+    return Outcome(finding, results, [_section(steps, sweep, gaps)], tables)
+
+
+def differenced_jacobian(arm: Arm, q: Array, step: float, stencil: dict[int, float]) -> Array:
+    """Return the body Jacobians (n, 6, dof) at q (n, dof), from T⁻¹ dT/dq and poses alone."""
+    pose = arm.fk(q)[:, None]
+    change = np.zeros((len(q), arm.dof, 4, 4))
+    for count, weight in stencil.items():
+        moved = q[:, None] + count * step * np.eye(arm.dof)
+        change += weight * (arm.fk(moved.reshape(-1, arm.dof)).reshape(change.shape) - pose)
+    twists = se3.inverse(pose) @ change / step
+    turns = twists[..., :3, :3]
+    angular = se3.vee((turns - turns.swapaxes(-1, -2)) / 2)
+    return np.concatenate([twists[..., :3, 3], angular], axis=-1).swapaxes(1, 2)
+
+
+def _section(steps: Array, sweep: dict[str, Array], gaps: Array) -> Section:
+    figure = new_figure(height=3.6)
+    differences, poses = figure.subplots(1, 2, width_ratios=[3, 2])
+    for name, errors in sweep.items():
+        differences.loglog(steps, np.maximum(errors, FLOOR), ".-", label=name)
+    differences.set(xlabel="step, rad", title="The largest error in the Jacobian")
+    differences.legend()
+    poses.plot(gaps, "C3.")
+    poses.set(xlabel="pose", title="The largest difference between PoE and DH", ylim=(0, None))
+    text = (
+        "A large step suffers from truncation, and a small one from rounding. A higher order "
+        "shrinks the first, so it reaches a lower error, at a larger step."
+    )
+    return Section("Differences and products", text, figure)

@@ -1,0 +1,156 @@
+"""PD, PD with gravity compensation and computed torque, from a large starting error."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+from scipy.linalg import expm
+
+from armdraw_labs.lab import (
+    COMMAS,
+    Angle,
+    Gain,
+    JointGains,
+    LabOptions,
+    Outcome,
+    Point,
+    Positive,
+    Results,
+    Seconds,
+    TwoAngles,
+    compared,
+)
+from armdraw_labs.planar import Planar
+from armdraw_labs.simulation import Reference, Rig, Trace, clock
+from armdraw_metrics.page import Section, new_figure
+from armdraw_model.arrays import Array
+
+LAWS = ("pd", "pd-gravity", "computed-torque")
+EachLink = Annotated[list[Positive], Field(min_length=2, max_length=2), COMMAS]
+
+
+class Options(LabOptions):
+    """The 2-link arm follows (A sin ωt, A cos ωt) under three laws with the same gains.
+
+    Example: armdraw lab pd-vs-ct --kp 100,80 --kd 20,16 --no-gravity
+    """
+
+    kp: JointGains = Field(default=[100, 80], description="Kp of each joint.")
+    kd: JointGains = Field(default=[20, 16], description="Kd of each joint.")
+    gravity: bool = Field(default=True, description="Whether the arm has weight.")
+    g: Gain = Field(default=9.81, description="The acceleration of gravity, m/s².")
+    amplitude: Angle = Field(default=0.5, description="A, rad.")
+    frequency: Gain = Field(default=0.5, description="ω, rad/s.")
+    start: TwoAngles = Field(default=[0, 0], description="Where the arm rests at first, rad.")
+    duration: Seconds = Field(default=10, description="How long it runs, s.")
+    step: Positive = Field(default=0.001, description="The integrator's step, s.")
+    settled: Gain = Field(default=2, description="When the transient counts as over, s.")
+    weights: JointGains = Field(default=[1, 1], description="The diagonal of Q in J_e.")
+    masses: EachLink = Field(default=[1, 1], description="Each link's mass, kg.")
+    length: Positive = Field(default=1, description="From the first joint to the second, m.")
+    centres: Point = Field(default=[0.5, 0.5], description="From joint to centre of mass, m.")
+    inertias: EachLink = Field(default=[0.1, 0.1], description="About that centre, kg m².")
+
+
+def run(options: Options) -> Outcome:
+    """Run the three laws and compare them over the whole run and after the transient."""
+    arm = Planar()
+    urdf = arm.urdf(options.masses, options.length, options.centres, options.inertias)
+    rig = Rig(arm.cell, g=options.g * options.gravity, urdf=urdf)
+    times = clock(options.duration, options.step)
+    reference = Reference.sines(times, options.amplitude, options.frequency, [0, np.pi / 2])
+    gains = {"kp": options.kp, "kd": options.kd}
+    traces = {law: rig.run(law, gains, reference, options.start) for law in LAWS}
+    late = f"rms_after_{options.settled:g}s"
+    results = {
+        law: trace.costs(options.weights) | {late: trace.rms_error(options.settled)}
+        for law, trace in traces.items()
+    }
+    sections = [
+        _errors(traces, options.settled),
+        _costs(results),
+        _error_equation(traces["computed-torque"], options),
+        _torques(traces),
+    ]
+    tables = {law: trace.columns() for law, trace in traces.items()}
+    return Outcome(_finding(results, late, options.settled), results, sections, tables)
+
+
+def error_equation_solution(trace: Trace, kp: list[float], kd: list[float]) -> Array:
+    """Return the solution of ë + Kd ė + Kp e = 0 from the trace's first state, (n, 2), rad."""
+    system = np.block([[np.zeros((2, 2)), np.eye(2)], [-np.diag(kp), -np.diag(kd)]])
+    one_step = expm(system * trace.times[1])
+    states = [np.append(trace.error[0], trace.reference.v[0] - trace.v[0])]
+    for _ in trace.times[1:]:
+        states.append(one_step @ states[-1])
+    return np.array(states)[:, :2]
+
+
+def _finding(results: Results, late: str, settled: float) -> str:
+    plain, compensated, computed = (results[law] for law in LAWS)
+    whole = (
+        f"Over the whole run, computed torque's J_e is {compared(computed['J_e'], plain['J_e'])} "
+        f"PD's and {compared(computed['J_e'], compensated['J_e'])} that of PD with gravity "
+        f"compensation, and its J_max is {compared(computed['J_max'], plain['J_max'])} PD's."
+    )
+    if computed[late] is None:
+        return whole
+    return (
+        f"{whole} After {settled:g} s, its rms error of {computed[late]:.3g} rad is "
+        f"{compared(computed[late], compensated[late])} that of PD with gravity compensation."
+    )
+
+
+def _errors(traces: dict[str, Trace], settled: float) -> Section:
+    figure = new_figure()
+    linear, logarithmic = figure.subplots(1, 2)
+    for (law, trace), style in zip(traces.items(), ("-", "--", "-"), strict=True):
+        size = np.linalg.norm(trace.error, axis=1)
+        linear.plot(trace.times, size, style, label=law)
+        logarithmic.semilogy(trace.times, np.maximum(size, 1e-16), style)
+    logarithmic.axvline(settled, color="grey", linestyle=":")
+    linear.set(xlabel="time, s", ylabel="‖e‖, rad", title="The error")
+    logarithmic.set(xlabel="time, s", title="The same on a logarithmic scale")
+    linear.legend()
+    text = "All three start with the same error. What is left after it depends on the law."
+    return Section("Tracking error", text, figure)
+
+
+def _costs(results: Results) -> Section:
+    figure = new_figure(height=2.2)
+    names = [name for name, value in results["pd"].items() if value is not None]
+    for axes, name in zip(figure.subplots(1, len(names), sharey=True), names, strict=True):
+        bars = axes.barh(LAWS, [results[law][name] for law in LAWS], color=["C0", "C1", "C2"])
+        axes.bar_label(bars, fmt="%.4g", padding=2)
+        axes.set(title=name, xticks=[], xmargin=0.45, ylim=(2.6, -0.6))
+        axes.grid(False)
+    text = "J_e and J_max include the starting error, which no law removes at once."
+    return Section("What the metrics see", text, figure)
+
+
+def _error_equation(trace: Trace, options: Options) -> Section:
+    predicted = error_equation_solution(trace, options.kp, options.kd)
+    shown = trace.times <= max(options.settled, options.duration / 10)
+    marked = np.flatnonzero(shown)[:: max(1, shown.sum() // 40)]
+    figure = new_figure()
+    for joint, axes in enumerate(figure.subplots(1, 2)):
+        axes.plot(trace.times[shown], trace.error[shown, joint], "C2", label="measured")
+        axes.plot(trace.times[marked], predicted[marked, joint], "k.", label="the equation")
+        axes.set(xlabel="time, s", ylabel="e, rad", title=f"Joint {joint + 1}")
+        axes.legend()
+    text = (
+        "With an exact model, computed torque turns the arm into ë + Kd ė + Kp e = 0. The measured "
+        f"error is within {np.abs(trace.error - predicted).max():.2g} rad of that equation's exact "
+        "solution. The gap is the integrator's: it shrinks with --step."
+    )
+    return Section("Computed torque's error equation", text, figure)
+
+
+def _torques(traces: dict[str, Trace]) -> Section:
+    figure = new_figure(height=2.8)
+    for joint, axes in enumerate(figure.subplots(1, 2)):
+        for law, trace in traces.items():
+            axes.plot(trace.times, trace.torque[:, joint], label=law)
+        axes.set(xlabel="time, s", ylabel="torque, N m", title=f"Joint {joint + 1}")
+    axes.legend()
+    return Section("Torque", figure=figure)

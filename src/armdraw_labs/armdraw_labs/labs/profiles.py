@@ -1,0 +1,118 @@
+"""Cubic against quintic timing, and a move interpolated in joint space against a straight one."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from armdraw_labs.lab import LabOptions, Outcome, Point, Results, Seconds
+from armdraw_labs.planar import Planar
+from armdraw_labs.simulation import clock
+from armdraw_metrics.page import Section, new_figure
+from armdraw_model.arrays import Array
+from armdraw_model.dynamics import Dynamics
+from armdraw_trajectories.profiles import cubic, quintic
+
+Columns = dict[str, Array]
+
+
+class Options(LabOptions):
+    """The 2-link arm's tip moves between two points, from rest to rest, in four ways.
+
+    Example: armdraw lab profiles --start 1.5,-0.3 --end 0.2,1.4 --duration 1
+    """
+
+    start: Point = Field(default=[1.6, -0.3], description="The tip's first x,y, m.")
+    end: Point = Field(default=[0.2, 1.4], description="Its last x,y, m.")
+    duration: Seconds = Field(default=2, description="The move's time, s.")
+    elbow: Literal["up", "down"] = Field(default="up", description="The IK branch: up or down.")
+
+
+def run(options: Options) -> Outcome:
+    """Find the torque that each profile needs, and the path that each interpolation takes."""
+    arm, times = Planar(), clock(options.duration)
+    line = quintic(options.start, options.end, times[-1]).sample(times)[0]
+    straight = arm.ik(line, options.elbow)
+    dynamics = Dynamics(arm.cell)
+    results: Results = {}
+    tables: dict[str, Columns] = {}
+    for name, profile in (("cubic", cubic), ("quintic", quintic)):
+        q, v, a = profile(straight[0], straight[-1], times[-1]).sample(times)
+        torque = np.array([dynamics.inverse_dynamics(*row) for row in zip(q, v, a, strict=True)])
+        holding = np.array([dynamics.gravity(q[0]), dynamics.gravity(q[-1])])
+        results[name] = {
+            "peak_velocity": float(np.abs(v).max()),
+            "peak_acceleration": float(np.abs(a).max()),
+            "torque_jump": float(np.abs(torque[[0, -1]] - holding).max()),
+        }
+        # The arm rests before and after the move, so that a jump shows.
+        signals = {"q": (q, q[[0, -1]]), "v": (v, 0), "a": (a, 0), "torque": (torque, holding)}
+        rest = times[-1] / 5
+        tables[name] = {"time_s": np.r_[-rest, 0, times, times[-1], times[-1] + rest]}
+        for signal, (moving, resting) in signals.items():
+            before, after = np.broadcast_to(resting, (2, 2))
+            padded = np.vstack([before, before, moving, after, after])
+            tables[name] |= {f"{signal}1": padded[:, 0], f"{signal}2": padded[:, 1]}
+    paths = {
+        "joint-space": quintic(straight[0], straight[-1], times[-1]).sample(times)[0],
+        "cartesian": straight,
+    }
+    for name, q in paths.items():
+        tip = arm.tip(q)
+        results[name] = {
+            "peak_velocity": float(np.abs(np.gradient(q, times, axis=0)).max()),
+            "off_line_m": _off_line(tip),
+        }
+        tables[name] = dict(
+            zip(("time_s", "q1", "q2", "x_m", "y_m"), [times, *q.T, *tip.T], strict=True)
+        )
+    rough, smooth, joint, cartesian = results.values()
+    finding = (
+        f"The cubic's torque jumps by {rough['torque_jump']:.3g} N m at an end and the quintic's "
+        f"by {round(smooth['torque_jump'], 9):.3g} N m, at peak joint speeds of "
+        f"{rough['peak_velocity']:.3g} and {smooth['peak_velocity']:.3g} rad/s. Interpolating the "
+        f"joints takes the tip {joint['off_line_m']:.3f} m off the straight line; solving IK along "
+        f"the line, {cartesian['off_line_m']:.3f} m."
+    )
+    return Outcome(finding, results, [_timing(tables), _paths(arm, paths)], tables)
+
+
+def _off_line(points: Array) -> float:
+    """Return how far the points get from the line through the first and the last, m."""
+    offsets = (points - points[0]) @ np.array([1, 1j])
+    return float(np.abs((offsets * np.exp(-1j * np.angle(offsets[-1]))).imag).max())
+
+
+def _timing(tables: dict[str, Columns]) -> Section:
+    titles = {
+        "q1": "Position, rad",
+        "v1": "Velocity, rad/s",
+        "a1": "Acceleration, rad/s²",
+        "torque1": "Torque, N m",
+    }
+    figure = new_figure(height=5)
+    for axes, (signal, title) in zip(figure.subplots(2, 2).flat, titles.items(), strict=True):
+        for name in ("cubic", "quintic"):
+            axes.plot(tables[name]["time_s"], tables[name][signal], label=name)
+        axes.set(title=title, xlabel="time, s")
+    figure.axes[0].legend()
+    text = (
+        "The first joint, with a rest before and after. A cubic cannot set the acceleration at "
+        "its ends, so the torque jumps there. A quintic can, and pays with a higher peak speed."
+    )
+    return Section("Cubic against quintic", text, figure)
+
+
+def _paths(arm: Planar, paths: dict[str, Array]) -> Section:
+    figure = new_figure(height=3.8)
+    plane, joints = figure.subplots(1, 2)
+    for q in paths["cartesian"][[0, -1]]:
+        arm.draw(plane, q, "grey", alpha=0.5)
+    for name, q in paths.items():
+        plane.plot(*arm.tip(q).T, label=name)
+        joints.plot(*q.T, label=name)
+    plane.set(title="The tip's path")
+    joints.set(title="The joints' path", xlabel="joint 1, rad", ylabel="joint 2, rad")
+    joints.legend()
+    text = "Each move is straight in the space in which it is interpolated."
+    return Section("Joint space against Cartesian space", text, figure)

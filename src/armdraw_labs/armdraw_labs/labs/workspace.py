@@ -1,0 +1,84 @@
+"""Where the 2-link arm reaches, its two ways to get there, and how freely it moves there."""
+
+import numpy as np
+from pydantic import Field
+
+from armdraw_labs.lab import LabOptions, Outcome, Point, Results
+from armdraw_labs.planar import Planar
+from armdraw_metrics.page import Section, new_figure
+from armdraw_model.arrays import Array
+
+
+class Options(LabOptions):
+    """The 2-link arm's reach, both IK branches for one target, and manipulability ellipses.
+
+    Example: armdraw lab workspace --target 0.8,1.1 --ellipses 8
+    """
+
+    target: Point = Field(default=[1.2, 0.6], description="The x,y to solve IK for, m.")
+    samples: int = Field(default=73, ge=3, le=361, description="Angles tried for each joint.")
+    ellipses: int = Field(default=6, ge=1, le=30, description="How many ellipses to draw.")
+    joint_speed: float = Field(
+        default=0.15, gt=0, le=10, description="The ‖q̇‖ that the ellipses stand for, rad/s."
+    )
+
+
+def run(options: Options) -> Outcome:
+    """Sweep both joints through a whole turn, and solve the target on both branches."""
+    arm = Planar()
+    branches = {f"elbow-{elbow}": arm.ik(options.target, elbow)[0] for elbow in ("up", "down")}
+    angles = np.linspace(-np.pi, np.pi, options.samples)
+    grid = np.stack(np.meshgrid(angles, angles), axis=-1).reshape(-1, 2)
+    tips, freedom = arm.tip(grid), np.abs(np.linalg.det(arm.jacobian(grid)))
+    radii, best = np.linalg.norm(tips, axis=1), freedom.argmax()
+    results: Results = {
+        name: {
+            "q": q.tolist(),
+            "miss_m": float(np.linalg.norm(arm.tip(q) - options.target)),
+            "manipulability": float(abs(np.linalg.det(arm.jacobian(q)))),
+        }
+        for name, q in branches.items()
+    }
+    results["reach"] = {"nearest_m": float(radii.min()), "farthest_m": float(radii.max())}
+    results["most-manipulable"] = {"q": grid[best].tolist(), "manipulability": float(freedom[best])}
+    finding = (
+        f"The tip reaches from {radii.min():.3f} to {radii.max():.3f} m from the shoulder, and "
+        f"moves most freely at {radii[best]:.3f} m, with the elbow bent by "
+        f"{np.degrees(abs(grid[best, 1])):.0f}°. Both IK branches meet the target within "
+        f"{max(results[name]['miss_m'] for name in branches):.1g} m."
+    )
+    names = ("q1", "q2", "x_m", "y_m", "manipulability")
+    table = dict(zip(names, [*grid.T, *tips.T, freedom], strict=True))
+    sections = [_reach(arm, tips, freedom, branches), _ellipses(arm, options)]
+    return Outcome(finding, results, sections, {"workspace": table})
+
+
+def _reach(arm: Planar, tips: Array, freedom: Array, branches: dict[str, Array]) -> Section:
+    figure = new_figure(height=4)
+    reach, solutions = figure.subplots(1, 2)
+    dots = reach.scatter(*tips.T, c=freedom, s=5, rasterized=True)
+    figure.colorbar(dots, label="manipulability |det J|, m²")
+    reach.set(aspect="equal", xlabel="x, m", ylabel="y, m", title="Where the tip gets")
+    for index, (name, q) in enumerate(branches.items()):
+        arm.draw(solutions, q, f"C{index}", name)
+    solutions.plot(*arm.tip(q), "k*", markersize=12, label="target")
+    solutions.set(title="Both solutions")
+    solutions.legend()
+    text = "The two branches mirror each other about the line from the shoulder to the target."
+    return Section("Reach and branches", text, figure)
+
+
+def _ellipses(arm: Planar, options: Options) -> Section:
+    figure = new_figure(height=3.8)
+    axes = figure.subplots()
+    distances = arm.reach * np.linspace(0.995, 0.1, options.ellipses)
+    turn = np.linspace(0, 2 * np.pi, 100)
+    speeds = options.joint_speed * np.array([np.cos(turn), np.sin(turn)])
+    for index, q in enumerate(arm.ik(np.outer(distances, [1, 0]), "up")):
+        arm.draw(axes, q, f"C{index}", alpha=0.3)
+        axes.plot(*(arm.tip(q)[:, None] + arm.jacobian(q) @ speeds), color=f"C{index}")
+    text = (
+        f"Each ellipse holds the tip's velocities, in m/s, for joint speeds of norm "
+        f"{options.joint_speed:g} rad/s. It flattens to a line as the arm stretches out or folds."
+    )
+    return Section("Manipulability ellipses", text, figure)
