@@ -155,7 +155,6 @@ def spin(node: GraphNode) -> None:
     """Run a node until it was asked to stop and has finished its part."""
     executor = EventsExecutor(context=node.context)
     executor.add_node(node)
-    finished = rclpy.Future()
     # The parent may have died while we were importing.
     parent = int(os.environ.pop("ARMDRAW_PARENT", os.getppid()))
     deadline = math.inf
@@ -163,20 +162,14 @@ def spin(node: GraphNode) -> None:
     def ask_to_stop(*_: object) -> None:
         node.stopping = True
 
-    def look() -> None:
-        nonlocal deadline
-        if os.getppid() != parent:
-            ask_to_stop()
-        if node.stopping:
-            deadline = min(deadline, time.monotonic() + LONGEST_STOP)
-            if node.can_exit() or time.monotonic() > deadline:
-                finished.set_result(True)
-
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     handlers = [signal.signal(number, ask_to_stop) for number in numbers]
-    node.create_timer(5 * TICK, look)
     try:
-        executor.spin_until_future_complete(finished)
+        # In rclpy 7.1.6 this executor's spin_until_future_complete hangs, so it is stepped.
+        while not (node.stopping and (node.can_exit() or time.monotonic() > deadline)):
+            executor.spin_once(5 * TICK)
+            if node.stopping or os.getppid() != parent:
+                node.stopping, deadline = True, min(deadline, time.monotonic() + LONGEST_STOP)
     finally:
         node.close()
         executor.shutdown()
