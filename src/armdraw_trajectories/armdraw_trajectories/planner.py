@@ -12,7 +12,7 @@ from armdraw_trajectories import profiles
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.timing import pen_up
-from armdraw_trajectories.timing.limits import limits_along
+from armdraw_trajectories.timing.limits import joint_limits
 from armdraw_trajectories.timing.optimal import time_optimally
 from armdraw_trajectories.timing.polylines import Polylines, simplify
 from armdraw_trajectories.timing.smoothing import Motion, b_spline, sample_into
@@ -30,7 +30,7 @@ LONGEST_TRACK = 2000.0
 """What one plan may hold: samples of the motion, and metres of strokes and moves."""
 
 # The controller interpolates joints, not the tip. These shares leave room for the difference.
-_SPEED_SHARE, _ACCEL_SHARE, _TOLERANCE_SHARE = 0.999, 0.995, 0.98
+_SPEED_SHARE, _ACCEL_SHARE, _TOLERANCE_SHARE = 0.999, 0.99, 0.98
 _SHORTEST_TICK, _LONGEST_TICK = 0.002, 0.016
 _MOST_SMOOTHING = 25e-6
 _PROFILES = {"cubic": profiles.cubic(0, 1, 1), "quintic": profiles.quintic(0, 1, 1)}
@@ -78,8 +78,8 @@ def plan_path(drawing: Drawing, options: DrawingOptions, cell: Cell) -> PenPath:
     """
     _check(drawing, options, cell)
     budget = Budget.of(options)
-    strokes = stroke_track(drawing, options, cell)
-    limits = limits_along(strokes, cell, budget.speed, budget.accel)
+    strokes, limits = joint_limits(stroke_track(drawing, options, cell), cell)
+    limits = limits.with_tip(budget.speed, budget.accel)
     inking: Motion
     if options.timing == "optimal":
         inking = time_optimally(strokes, limits)
@@ -107,14 +107,14 @@ def plan_path(drawing: Drawing, options: DrawingOptions, cell: Cell) -> PenPath:
 
 def stroke_track(drawing: Drawing, options: DrawingOptions, cell: Cell) -> Track:
     """Return the strokes with their corners blended, at the height at which they are drawn."""
-    leeway = Budget.of(options).leeway
+    tolerance, leeway = options.tolerance / 1000, Budget.of(options).leeway
     piece = np.arange(len(drawing.strokes)).repeat([len(stroke) for stroke in drawing.strokes])
     height = _surface(options) - cell.press_depth if cell.can_lift else 0.0
     points = np.column_stack([np.concatenate(drawing.strokes), np.full(len(piece), height)])
     lines = Polylines(points, piece, np.full(len(piece), leeway)).without_repeats()
-    lines = simplify(lines, leeway / 3)
+    lines = simplify(lines, tolerance / 4)
     if options.timing != "optimal":
-        lines = stop_at_corners(lines, leeway)
+        lines = stop_at_corners(lines, 0.75 * tolerance)
     if drawing.rotations is None or not cell.can_lift:
         return blend(lines)
     return blend(lines, drawing.rotations[None])
@@ -127,16 +127,16 @@ def _pen_up_moves(
     speed = _SPEED_SHARE * min(pen_up.TRAVEL_SPEED, cell.safety.speed_cap or np.inf)
     accel = _ACCEL_SHARE * pen_up.TRAVEL_ACCEL
     if not cell.can_lift:
-        moves = blend(pen_up.slides(strokes.ends))
-        return moves, time_optimally(moves, limits_along(moves, cell, speed, accel))
+        moves, limits = joint_limits(blend(pen_up.slides(strokes.ends)), cell)
+        return moves, time_optimally(moves, limits.with_tip(speed, accel))
 
     held = None if strokes.rotations is None else strokes.rotations.reshape(2, 1, 3).repeat(2, 1)
-    moves = blend(pen_up.lifts(strokes.ends, _surface(options)), held)
+    moves, limits = joint_limits(blend(pen_up.lifts(strokes.ends, _surface(options)), held), cell)
     heights = moves.position(np.arange(len(moves.length)), moves.length / 2)[:, 2]
     low = heights < _surface(options) + pen_up.GENTLE_HEIGHT
     speeds = np.where(low, min(speed, budget.speed, pen_up.GENTLE_STEP / budget.tick), speed)
     accels = np.where(low, min(accel, budget.accel), accel)
-    return moves, time_optimally(moves, limits_along(moves, cell, speeds, accels))
+    return moves, time_optimally(moves, limits.with_tip(speeds, accels))
 
 
 def _surface(options: DrawingOptions) -> float:

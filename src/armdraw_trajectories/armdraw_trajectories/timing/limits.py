@@ -1,12 +1,13 @@
 """What the tip's and the joints' limits allow in each cell of a track."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
+from armdraw_model.singularity import margins
 from armdraw_trajectories.timing.polylines import Indices
 from armdraw_trajectories.timing.track import Track
 
@@ -14,12 +15,21 @@ JOINT_SPEED_SHARE = 0.95
 JOINT_ACCEL_SHARE = 0.9
 """The parts of the joints' limits that are used. The rest covers their change within a cell."""
 
-CRAWL_SPEED = 0.0005
+CRAWL_SPEED = 0.0001
 CRAWL_ACCEL = 0.001
 """No joint slows the tip below these, m/s and m/s². The plan's check refuses such a place."""
 
+CELL_SWING = 0.03
+SWING_RATE = 4.0
+"""The most swing in one cell, and in a second.
+
+Swing is a joint's turn divided by the margin to the nearest singularity. The Jacobian's inverse
+changes by about that part of itself, so a cell, or a cubic between two knots, must span little.
+"""
+
+_REFINEMENTS, _MOST_CUTS, _LEAST_MARGIN = 3, 8, 0.02
 _CHUNK = 16384
-_SHORTEST_DIFFERENCE = 1e-7
+_SHORTEST_DIFFERENCE = 1e-10
 
 
 @dataclass(frozen=True)
@@ -41,50 +51,65 @@ class Limits:
     joint_accel: Array
     joint_coast: Array
 
+    def with_tip(self, speed: Array | float, accel: Array | float) -> "Limits":
+        """Add limits on the tip's speed and acceleration."""
+        return replace(
+            self, speed=np.minimum(self.speed, speed), accel=np.minimum(self.accel, accel)
+        )
 
-def limits_along(track: Track, cell: Cell, speed: Array | float, accel: Array | float) -> Limits:
-    """Combine the tip's ``speed`` and ``accel`` with the limits of the arm's joints.
 
-    A cell that is out of reach gets the tip's limits alone.
+def joint_limits(track: Track, cell: Cell) -> tuple[Track, Limits]:
+    """Return the track, cut finer near singularities, and what the joints allow along it.
+
+    The tip's own limits are left infinite. So are all limits where it is out of reach.
     """
-    count = len(track.length)
-    loads = np.zeros((3, count))
-    for first in range(0, count, _CHUNK):
-        cells = np.arange(first, min(first + _CHUNK, count))
-        loads[:, cells] = _joint_loads(track, cell, cells)
-    by_speed, by_accel, by_coast = 1 / np.fmax(loads, 1e-9)
-    return Limits(
-        speed=np.minimum(speed, np.maximum(JOINT_SPEED_SHARE * by_speed, CRAWL_SPEED)),
-        accel=np.full(count, accel),
+    measures = np.zeros((4, len(track.length)))
+    cells = np.arange(len(track.length))
+    for refinement in range(_REFINEMENTS + 1):
+        for first in range(0, len(cells), _CHUNK):
+            chunk = cells[first : first + _CHUNK]
+            measures[:, chunk] = _measure(track, cell, chunk)
+        counts = np.ceil(np.nan_to_num(measures[3]) * track.length / CELL_SWING)
+        counts = counts.clip(1, _MOST_CUTS).astype(np.intp)
+        if refinement == _REFINEMENTS or (counts == 1).all():
+            break
+        track, measures = track.cut(counts), measures.repeat(counts, axis=1)
+        cells = np.flatnonzero(counts.repeat(counts) > 1)
+    by_speed, by_accel, by_coast, by_swing = 1 / np.fmax(measures, 1e-9)
+    crawl = np.minimum(CRAWL_SPEED, np.sqrt(CRAWL_ACCEL / track.curvature.clip(min=1e-9)))
+    return track, Limits(
+        speed=np.minimum(JOINT_SPEED_SHARE * by_speed, SWING_RATE * by_swing).clip(min=CRAWL_SPEED),
+        accel=np.full(len(track.length), np.inf),
         joint_accel=np.maximum(JOINT_ACCEL_SHARE * by_accel, CRAWL_ACCEL),
-        joint_coast=np.maximum(np.sqrt(JOINT_ACCEL_SHARE * by_coast), CRAWL_SPEED),
+        joint_coast=np.maximum(np.sqrt(JOINT_ACCEL_SHARE * by_coast), crawl),
     )
 
 
-def _joint_loads(track: Track, cell: Cell, cells: Indices) -> Array:
-    """Return the worst joint's |q'| / max speed, |q'| / max accel and |q''| / max accel, (3, m).
+def _measure(track: Track, cell: Cell, cells: Indices) -> Array:
+    """Return four figures for each cell, (4, m), each of the joint for which it is greatest.
 
-    The derivatives are by distance, so that a joint's speed is q' v and its acceleration
-    q' u + q'' v².
+    They are |q'| / max speed, |q'| / max acceleration, |q''| / max acceleration, and the swing
+    per metre. The derivatives are by distance, so that a joint's speed is q' v and its
+    acceleration q' u + q'' v².
     """
     # A cell ends as the next one starts, except at a stop, where the direction jumps.
-    own_end = np.append(track.from_rest[cells[1:]], True)
+    own_end = np.append(track.from_rest[cells[1:]] | (np.diff(cells) > 1), True)
     nodes = np.repeat(cells, 1 + own_end)
     starts = np.arange(len(cells)) + np.cumsum(own_end) - own_end
     along = track.length[nodes]
     along[starts] = 0
-    slopes = _joint_slopes(track, cell, nodes, along)
+    slopes, margin = _joint_slopes(track, cell, nodes, along)
 
+    length = track.length[cells, None]
     slope = np.maximum(np.abs(slopes[starts]), np.abs(slopes[starts + 1]))
-    step = np.maximum(track.length[cells], _SHORTEST_DIFFERENCE)
-    bend = np.abs(slopes[starts + 1] - slopes[starts]) / step[:, None]
-    arm = cell.arm
-    loads = slope / arm.max_velocity, slope / arm.max_acceleration, bend / arm.max_acceleration
-    return np.max(loads, axis=2)
+    bend = np.abs(slopes[starts + 1] - slopes[starts]) / np.maximum(length, _SHORTEST_DIFFERENCE)
+    margin = np.minimum(margin[starts], margin[starts + 1]).clip(min=_LEAST_MARGIN)
+    speed, accel = cell.arm.max_velocity, cell.arm.max_acceleration
+    return np.max([slope / speed, slope / accel, bend / accel, slope / margin[:, None]], axis=2)
 
 
-def _joint_slopes(track: Track, cell: Cell, cells: Indices, along: Array) -> Array:
-    """Return how far each joint turns per metre of track, (m, dof); NaN out of reach."""
+def _joint_slopes(track: Track, cell: Cell, cells: Indices, along: Array) -> tuple[Array, Array]:
+    """Return q' (m, dof), NaN out of reach, and the margin to the nearest singularity (m,)."""
     rotations = spins = None
     if track.rotations is not None:
         rotations, change = track.rotation(cells, along)
@@ -95,4 +120,5 @@ def _joint_slopes(track: Track, cell: Cell, cells: Indices, along: Array) -> Arr
     reached = np.isfinite(q).all(axis=1)
     q[~reached] = cell.arm.home
     slopes = cell.joint_rates(q, track.axes(cells, along)[0], spins)
-    return np.where(reached[:, None], slopes, np.nan)
+    margin = np.min(list(margins(cell.arm, q).values()), axis=0)
+    return np.where(reached[:, None], slopes, np.nan), margin

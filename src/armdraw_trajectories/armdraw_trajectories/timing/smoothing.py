@@ -15,7 +15,7 @@ from armdraw_trajectories.timing.polylines import Indices, spread
 from armdraw_trajectories.timing.track import Track
 
 MOST_TICKS_BETWEEN_KNOTS = 32
-_SAME_POLYNOMIAL = 3e-5
+_SAME_POLYNOMIAL = 1e-6
 _CHUNK = 65536
 
 

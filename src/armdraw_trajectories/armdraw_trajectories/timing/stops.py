@@ -10,7 +10,9 @@ from armdraw_trajectories.timing.limits import Limits
 from armdraw_trajectories.timing.polylines import Indices, Polylines
 from armdraw_trajectories.timing.track import Track
 
-SHARPEST_CURVE_TURN = np.radians(30)
+CURVE_TURN = np.radians(30)
+CURVE_POINTS = 5
+"""A flattened curve turns by less than this at a point. In all it turns more, or has so many."""
 
 
 @dataclass(frozen=True)
@@ -44,19 +46,21 @@ class StoppingMotion:
 def stop_at_corners(lines: Polylines, flatness: float) -> Polylines:
     """Take the leeway from every point that is not part of a flattened curve.
 
-    A curve shows as two or more slight turns in a row, on chords that lie within ``flatness``
-    metres of the arc that those turns imply.
+    A curve shows as a run of slight turns, on chords that lie within ``flatness`` metres of the
+    arc that those turns imply.
     """
     lengths, turns = lines.segments()[0], lines.turns()
     sagitta = np.minimum(lengths, np.roll(lengths, 1)) * turns / 8
-    slight = (sagitta <= flatness) & (turns <= SHARPEST_CURVE_TURN)
+    slight = (sagitta <= flatness) & (turns <= CURVE_TURN)
     slight &= ~(lines.is_first | lines.is_last)
-    on_curve = slight & (np.roll(slight, 1) | np.roll(slight, -1))
+    run = np.cumsum(~slight)
+    points, turned = np.bincount(run, slight)[run], np.bincount(run, slight * turns)[run]
+    on_curve = slight & ((points >= CURVE_POINTS) | (turned > CURVE_TURN))
     return replace(lines, leeway=np.where(on_curve, lines.leeway, 0.0))
 
 
 def time_with_stops(track: Track, limits: Limits, profile: Segment) -> StoppingMotion:
-    """Give each leg the shortest duration at which ``profile`` keeps ``limits`` in all its cells."""
+    """Give each leg the shortest duration at which ``profile`` keeps ``limits`` all along it."""
     firsts, leg = np.flatnonzero(track.from_rest), np.cumsum(track.from_rest) - 1
     length = np.bincount(leg, track.length)[leg]
     entry = (track.distance - track.distance[firsts][leg]) / length

@@ -56,6 +56,22 @@ class Track:
         """Add up the cells' ``amounts`` (n,) for each piece."""
         return np.bincount(self.piece, amounts, len(self.ends)).astype(float)
 
+    def cut(self, counts: Indices) -> "Track":
+        """Return the same track with each cell cut into so many equal ones. 0 drops a cell."""
+        source, rank = spread(counts)
+        length = self.length[source] / counts[source]
+        tangent, normal = self.axes(source, rank * length)
+        return replace(
+            self,
+            start=self.position(source, rank * length),
+            tangent=tangent,
+            normal=normal,
+            curvature=self.curvature[source],
+            length=length,
+            piece=self.piece[source],
+            from_rest=np.diff(np.cumsum(self.from_rest)[source], prepend=0) > 0,
+        )
+
     def position(self, cells: Indices, along: Array) -> Array:
         """Return the points, (m, 3), that lie ``along`` metres into ``cells``."""
         angle = self.curvature[cells] * along
@@ -111,7 +127,11 @@ def blend(lines: Polylines, rotations: Array | None = None) -> Track:
         ends=np.stack([lines.points[lines.is_first], lines.points[lines.is_last]], axis=1),
         rotations=rotations,
     )
-    return _cut(whole)
+    longest = CELL_LENGTH
+    if rotations is not None:
+        longest = min(longest, whole.length.sum() / _CELLS_WHILE_TURNING)
+    counts = np.ceil(whole.length * np.maximum(1 / longest, whole.curvature / CELL_TURN))
+    return whole.cut(np.where(whole.length > _SLIVER, counts, 0).astype(np.intp))
 
 
 def _reach(lengths: Array, turns: Array, leeway: Array) -> Array:
@@ -126,25 +146,3 @@ def _reach(lengths: Array, turns: Array, leeway: Array) -> Array:
         fair = line * claim / np.maximum(claim + np.roll(claim, neighbour), _STRAIGHT / 4)
         reach = np.minimum(reach, np.maximum(fair, line - np.roll(wanted, neighbour)))
     return reach
-
-
-def _cut(whole: Track) -> Track:
-    """Cut whole lines and arcs into cells, and drop the empty ones."""
-    longest = CELL_LENGTH
-    if whole.rotations is not None:
-        longest = min(longest, whole.length.sum() / _CELLS_WHILE_TURNING)
-    counts = np.ceil(whole.length * np.maximum(1 / longest, whole.curvature / CELL_TURN))
-    counts = np.where(whole.length > _SLIVER, counts, 0).astype(np.intp)
-    source, rank = spread(counts)
-    length = whole.length[source] / counts[source]
-    tangent, normal = whole.axes(source, rank * length)
-    return replace(
-        whole,
-        start=whole.position(source, rank * length),
-        tangent=tangent,
-        normal=normal,
-        curvature=whole.curvature[source],
-        length=length,
-        piece=whole.piece[source],
-        from_rest=np.diff(np.cumsum(whole.from_rest)[source], prepend=0) > 0,
-    )
