@@ -1,5 +1,6 @@
 """Every option of a run, described once for the command line and the launch files."""
 
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
@@ -73,6 +74,9 @@ class Settings(DrawingOptions):
     def record(self, cell: Cell) -> dict[str, Any]:
         """Return the settings as summary.json keeps them."""
         kept = self.model_dump(exclude={"out", "view"})
+        for name in ("cell", "plant", "gains"):  # So that a run resumes from any folder.
+            if kept[name] not in ("", "ideal", "realistic"):
+                kept[name] = str(Path(kept[name]).expanduser().absolute())
         size = "x".join(f"{1000 * side:g}" for side in cell.paper_size)
         return kept | {"robot": cell.arm.name, "paper": self.paper or size}
 

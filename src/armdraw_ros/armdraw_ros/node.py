@@ -8,7 +8,8 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Awaitable, Callable, Iterator
+import types
+from collections.abc import Callable, Coroutine, Generator, Iterator
 from typing import Any, TypeVar
 
 import rclpy
@@ -31,6 +32,12 @@ Value = TypeVar("Value", str, float, int, bool)
 Result = TypeVar("Result")
 
 
+@types.coroutine
+def next_tick() -> Generator[None, None, None]:
+    """Let the node read its messages before the calling coroutine goes on."""
+    yield
+
+
 class GraphNode(Node):
     """A node that finishes its part before it exits.
 
@@ -41,7 +48,7 @@ class GraphNode(Node):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.stopping = False
-        self._waits: list[tuple[Callable[[], object], float, rclpy.Future]] = []
+        self._tasks: list[Coroutine[Any, Any, None]] = []
         self.create_timer(TICK, self._tick)
 
     def setting(self, name: str, default: Value) -> Value:
@@ -52,11 +59,12 @@ class GraphNode(Node):
 
     async def until(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
         """Wait until ``condition`` holds at a tick. False if ``timeout``, s, passed first."""
-        if condition():
-            return True
-        future = rclpy.Future()
-        self._waits.append((condition, time.monotonic() + timeout, future))
-        return await future
+        deadline = time.monotonic() + timeout
+        while not condition():
+            if time.monotonic() > deadline:
+                return False
+            await next_tick()
+        return True
 
     async def in_thread(self, work: Callable[[], Result]) -> Result:
         """Do slow work while the node stays responsive. A node that is stopping abandons it."""
@@ -81,23 +89,20 @@ class GraphNode(Node):
         response = client.call_async(request)
         return response.result() if await self.until(response.done, timeout) else None
 
-    def start(self, task: Callable[[], Awaitable[None]]) -> None:
-        """Run a coroutine as soon as the node spins. An exception in it ends the node."""
+    def start(self, task: Coroutine[Any, Any, None]) -> None:
+        """Run a coroutine, a step at each tick. An exception in it ends the node.
 
-        async def run_once() -> None:
-            if not timer.is_canceled():
-                timer.cancel()
-                await task()
-
-        timer = self.create_timer(0.001, run_once)
+        The executor would poll a waiting coroutine without rest, and hide its exceptions.
+        """
+        self._tasks.append(task)
 
     def _tick(self) -> None:
         self.tick()
-        for wait in self._waits[:]:
-            condition, deadline, future = wait
-            if (holds := bool(condition())) or time.monotonic() > deadline:
-                self._waits.remove(wait)
-                future.set_result(holds)
+        for task in self._tasks[:]:
+            try:
+                task.send(None)
+            except StopIteration:
+                self._tasks.remove(task)
 
     def tick(self) -> None:
         """Do whatever is due by the wall clock."""
@@ -138,17 +143,6 @@ def patience(node: GraphNode) -> float:
     A simulation shares its computer with anything, and can hurt nobody.
     """
     return 0.5 if node.setting("target", "robot") == "robot" else 2.0
-
-
-def end_goal(goal: Any, result: Any) -> Any:
-    """Put an action's goal in the state that matches its result's ``status``; return the result."""
-    if result.status == result.DONE:
-        goal.succeed()
-    elif result.status == result.CANCELLED and goal.is_cancel_requested:
-        goal.canceled()
-    else:
-        goal.abort()
-    return result
 
 
 def spin(node: GraphNode) -> None:

@@ -9,7 +9,7 @@ from armdraw_interfaces.action import Draw, FollowPenPath
 from armdraw_interfaces.msg import DrawStatus
 from armdraw_interfaces.msg import PenPath as PenPathMessage
 from armdraw_interfaces.srv import FinishRun, StartRun
-from rclpy.action import ActionClient, ActionServer, CancelResponse
+from rclpy.action import ActionClient
 from rclpy.action.server import ServerGoalHandle
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
@@ -19,7 +19,8 @@ from armdraw_model.pen_path import PenPath
 from armdraw_ros import names, qos
 from armdraw_ros.cell_source import configured_cell
 from armdraw_ros.conversions import pen_path_to_message, strokes_to_messages
-from armdraw_ros.node import GraphNode, SchemeMonitor, end_goal, run_node
+from armdraw_ros.goal_server import GoalServer
+from armdraw_ros.node import GraphNode, SchemeMonitor, run_node
 from armdraw_trajectories.conversions import drawing_from_goal, options_from_goal
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
@@ -74,17 +75,10 @@ class DrawingServer(GraphNode):
         self._offer(names.CONTINUE, "paused", False)
         self._offer(names.STOP, "stop", True)
         self.create_timer(0.1, self._tell)
-        ActionServer(
-            self,
-            Draw,
-            names.DRAW,
-            self._execute,
-            cancel_callback=lambda _: CancelResponse.ACCEPT,
-            result_timeout=60,
-        )
+        self._server = GoalServer(self, Draw, names.DRAW, self._execute)
 
     def can_exit(self) -> bool:
-        return self._job is None
+        return not self._server.open_goals
 
     def _offer(self, service: str, flag: str, value: bool) -> None:
         def serve(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
@@ -120,7 +114,7 @@ class DrawingServer(GraphNode):
         if self._job:
             result.status = Result.REFUSED
             result.message = "Another drawing is under way. Wait for it, or cancel it."
-            return end_goal(goal, result)
+            return result
         self._job = job = Job(goal)
         try:
             result.status = Result.DONE if await self._draw(job) else Result.CANCELLED
@@ -132,7 +126,7 @@ class DrawingServer(GraphNode):
             await self._close_run(job, result)
             self._tell()
             self._job = None
-        return end_goal(goal, result)
+        return result
 
     async def _draw(self, job: Job) -> bool:
         """Plan, check and draw. False if it was cancelled."""

@@ -1,7 +1,5 @@
 """armdraw plan."""
 
-from pathlib import Path
-
 from armdraw_bringup.flags import What, with_settings
 from armdraw_bringup.session import prepare, summarise
 from armdraw_bringup.settings import Settings
@@ -25,7 +23,7 @@ def command(what: What, settings: Settings) -> None:
     for path in paths:
         q = make_plan(cell, path, q).joints.values[-1]
     figures = plan_figures(drawing, paths)
-    folder = run_folder.new_folder(Path(settings.out) if settings.out else None, what)
+    folder = run_folder.new_folder(settings.out, what)
     record = {"what": what} | settings.record(cell)
     write_preview(folder, drawing.strokes, drawing.pens, record, figures, cell)
     print(summarise(what, drawing, cell, settings))

@@ -13,7 +13,7 @@ from armdraw_metrics.remainder import missing_strokes
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.validation import validated
 
-NOT_INHERITED = {"fault", "start", "fast", "air"}
+NOT_INHERITED = {"fault", "start", "fast"}
 
 
 @with_settings(*LAYOUT)
@@ -24,7 +24,7 @@ def command(
 ) -> None:
     """Draw what a run's measured ink lacks, into a new run folder.
 
-    Options that are not given are the first run's, except --fault, --start, --fast and --air.
+    Options that are not given are the first run's, except --fault, --start and --fast.
 
     Example: armdraw resume runs/batman --out runs/batman-rest
     """

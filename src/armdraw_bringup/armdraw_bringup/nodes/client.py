@@ -39,7 +39,7 @@ class DrawClient(GraphNode):
             name: self.create_client(Trigger, name)
             for name in (names.ARM, names.PAUSE, names.CONTINUE)
         }
-        self.start(self._run)
+        self.start(self._run())
 
     def can_exit(self) -> bool:
         return self.outcome is not None

@@ -12,7 +12,7 @@ from rclpy.action import ActionClient
 from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import seconds, to_time
-from armdraw_ros.node import run_node
+from armdraw_ros.node import next_tick, run_node
 from armdraw_schemes import parts
 from armdraw_schemes.joint_plan import JointPlan
 from armdraw_schemes.nodes.conversions import trajectory_goal
@@ -104,7 +104,7 @@ class IkNode(SchemeNode):
         part, last = parts.part_from(plan.commands, self.clock)
         arm, tolerances = self.robot.cell.arm, self.bounds.joint_tolerances(plan)
         goal = trajectory_goal(part, arm.joint_names, tolerances, self.bounds.joint / 5)
-        await self.wait(lambda: False, 0.0)  # Read the joint states that came meanwhile.
+        await next_tick()  # Read the joint states that came meanwhile.
         if self.clock < plan.commands.times[0]:
             self.clock = float(plan.commands.times[0]) - START_LEAD
         # The controller's clock restarts at the robot's when the goal arrives, but until then

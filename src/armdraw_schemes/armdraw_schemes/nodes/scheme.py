@@ -8,7 +8,6 @@ from collections.abc import Callable
 import numpy as np
 from armdraw_interfaces.action import FollowPenPath
 from armdraw_interfaces.msg import DrawStatus, Heartbeat
-from rclpy.action import ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.qos import QoSProfile
 from std_srvs.srv import Trigger
@@ -17,7 +16,8 @@ from armdraw_model.errors import Refusal, RunFailure
 from armdraw_model.pen_path import PenPath
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import pen_path_from_message
-from armdraw_ros.node import GraphNode, end_goal
+from armdraw_ros.goal_server import GoalServer
+from armdraw_ros.node import GraphNode
 from armdraw_schemes.guard import Bounds, find_straying
 from armdraw_schemes.joint_plan import JointPlan, make_plan
 from armdraw_schemes.nodes.reference import ReferenceLog
@@ -53,14 +53,7 @@ class SchemeNode(GraphNode, ABC):
         self._log = ReferenceLog(self)
         self._heartbeat = self.create_publisher(Heartbeat, names.HEARTBEAT, qos.NEWEST)
         self.create_service(Trigger, names.ARM, self._arm)
-        ActionServer(
-            self,
-            FollowPenPath,
-            names.FOLLOW_PEN_PATH,
-            self._execute,
-            cancel_callback=lambda _: CancelResponse.ACCEPT,
-            result_timeout=10,
-        )
+        self._server = GoalServer(self, FollowPenPath, names.FOLLOW_PEN_PATH, self._execute)
 
     @abstractmethod
     async def take_control(self) -> None:
@@ -112,7 +105,7 @@ class SchemeNode(GraphNode, ABC):
             self._goal.publish_feedback(self._feedback())
 
     def can_exit(self) -> bool:
-        return self._goal is None
+        return not self._server.open_goals
 
     def close(self) -> None:
         self._beat(Heartbeat.GONE)
@@ -156,7 +149,7 @@ class SchemeNode(GraphNode, ABC):
     async def _execute(self, goal: ServerGoalHandle) -> Result:
         if self._goal:
             busy = "The arm is following another path. Wait for it, or cancel it."
-            return end_goal(goal, Result(status=Result.REFUSED, message=busy))
+            return Result(status=Result.REFUSED, message=busy)
         self._goal, self._failure, self._moved = goal, "", False
         self.tell(DrawStatus.PLANNING)
         result = Result(status=Result.DONE, reached=-1.0)
@@ -167,7 +160,7 @@ class SchemeNode(GraphNode, ABC):
             result.message = str(error)
         finally:
             await self._let_go(result)
-        return end_goal(goal, result)
+        return result
 
     async def _serve(self, path: PenPath, result: Result) -> None:
         assert self._goal is not None

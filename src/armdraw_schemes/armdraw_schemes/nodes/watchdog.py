@@ -46,7 +46,7 @@ class Watchdog(GraphNode):
         if self._watching:
             self._controllers.cancel_goals()
             self._halts += 1
-            self.executor.create_task(self._hand_back)
+            self.start(self._hand_back())
 
     async def _hand_back(self) -> None:
         await self._controllers.hand_back()
