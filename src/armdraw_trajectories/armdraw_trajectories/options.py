@@ -34,6 +34,9 @@ class DrawingOptions(BaseModel):
     hatch_angle: float = Field(
         default=45, description="SVG: the hatching's direction on the paper, degrees from x."
     )
+    see_through: bool = Field(
+        default=False, description="SVG: also draw the lines that filled shapes cover."
+    )
     layers: str = Field(
         default="", description="SVG: draw only these layers, by name or number: 'sky,3', or all."
     )

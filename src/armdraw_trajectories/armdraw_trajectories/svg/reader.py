@@ -1,0 +1,95 @@
+"""Reading an SVG for the size at which it will be drawn."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+
+from armdraw_model.arrays import Array
+from armdraw_model.errors import Refusal
+from armdraw_trajectories import layout
+from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.svg import pens, regions
+from armdraw_trajectories.svg.builder import SceneBuilder
+from armdraw_trajectories.svg.document import Document
+from armdraw_trajectories.svg.scene import Scene
+from armdraw_trajectories.svg.tracing import Trace, Tracer, TraceSettings
+from armdraw_trajectories.svg.values import Points
+
+_METRES_PER_PX = 0.0254 / 96
+_FLATNESS = 0.2  # of the tolerance
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An SVG's lines at their own size.
+
+    Attributes:
+        strokes: Polylines, each (n, 2), m, with y up the page.
+        pens: The pen of each stroke that is in the chosen layers and colours, by its index.
+    """
+
+    strokes: list[Array]
+    pens: dict[int, str]
+    notices: list[str]
+
+
+def read_svg(data: bytes, options: DrawingOptions, paper_size: layout.PaperSize) -> Picture:
+    """Read an SVG, with curves and hatching made for the scale that ``layout`` will give it."""
+    document = Document(data)
+    try:
+        with np.errstate(all="ignore"):
+            scene = SceneBuilder(document).build()
+            traces, notices = _trace_at_final_scale(scene, options, paper_size)
+    except (OverflowError, np.linalg.LinAlgError, shapely.errors.GEOSException) as error:
+        raise Refusal(
+            f"Its geometry cannot be worked out ({error}). Look for huge coordinates or "
+            "transforms, or open it in Inkscape and save it as Plain SVG."
+        ) from None
+    notices = document.omissions.notices() + notices
+    if not traces:
+        causes = notices or ["Check in Inkscape that its shapes are visible and on the page."]
+        raise Refusal(" ".join(["There is nothing in it that a pen can draw.", *causes]))
+    strokes = [_in_metres(trace.points) for trace in traces]
+    return Picture(strokes, pens.choose_pens(traces, options), notices)
+
+
+def _trace_at_final_scale(
+    scene: Scene, options: DrawingOptions, paper_size: layout.PaperSize
+) -> tuple[list[Trace], list[str]]:
+    """The scale depends on what is visible, so guess it from the page, trace, and correct it."""
+    if not scene.shapes:
+        return [], []
+
+    def scale_of(points: Points) -> float:
+        return layout.scale_for(_in_metres(points), options, paper_size) * _METRES_PER_PX * 1000
+
+    width, height = scene.canvas[2:]
+    mm_per_px = scale_of(np.array([0, width, 1j * height, width + 1j * height]))
+    wanted_colors = frozenset(pens.named_colors(options.colors))
+    settings = TraceSettings(0, see_through=options.see_through, wanted_colors=wanted_colors)
+    extra = []
+    for attempt in range(4):
+        settings = replace(settings, flatness=_FLATNESS * options.tolerance / mm_per_px)
+        if options.hatch and attempt:
+            # The page's y runs down, so angles on it run the other way.
+            direction = math.radians((options.rotate - options.hatch_angle) % 180)
+            settings = replace(settings, hatch=(options.hatch / mm_per_px, direction))
+        tracer = Tracer(scene, settings)
+        if not tracer.traces and not attempt:
+            settings = replace(settings, wants_blank_strokes=True)
+            tracer = Tracer(scene, settings)
+            extra = ["Its lines have the page's own colour. They are drawn all the same."]
+        if not tracer.traces:
+            return [], tracer.notices
+        guess, mm_per_px = mm_per_px, scale_of(np.concatenate([t.points for t in tracer.traces]))
+        if settings.hatch and abs(mm_per_px / guess - 1) < 1e-3:
+            break
+        if not options.hatch and 0.5 < mm_per_px / guess < 1.25:
+            break
+    return tracer.traces, tracer.notices + extra
+
+
+def _in_metres(points: Points) -> Array:
+    return regions.as_pairs(points.conj()) * _METRES_PER_PX

@@ -1,0 +1,47 @@
+"""What an element takes from the elements around it while the document is walked."""
+
+from dataclasses import dataclass, field, replace
+from xml.etree.ElementTree import Element
+
+from armdraw_model.arrays import Array
+from armdraw_trajectories.svg import values
+from armdraw_trajectories.svg.cascade import Style
+from armdraw_trajectories.svg.geometry import rectangle
+from armdraw_trajectories.svg.layers import NO_LAYER
+from armdraw_trajectories.svg.scene import Clip, Shape
+
+
+@dataclass(frozen=True)
+class State:
+    """The style, viewport (px), transform to the page and clips at one place in the tree."""
+
+    style: Style
+    viewport: tuple[float, float]
+    matrix: Array
+    shapes: list[Shape]  # where its shapes go: the scene's list, or a clip's
+    clips: tuple[Clip, ...] = ()
+    opacity: float = 1.0
+    layer: str = NO_LAYER
+    context: Style = field(default_factory=dict)
+    inside: tuple[Element, ...] = ()  # the clips and markers that are being drawn
+    depth: int = 0
+
+    @property
+    def is_clipping(self) -> bool:
+        return bool(self.inside) and self.inside[-1].tag == "clipPath"
+
+    def moved(self, matrix: Array) -> "State":
+        return replace(self, matrix=self.matrix @ matrix)
+
+    def in_viewport(
+        self, element: Element, size: tuple[float, float], may_clip: bool = True
+    ) -> "State | None":
+        """The state inside an ``svg``, ``symbol`` or ``marker``, or None if that has no area."""
+        box = values.view_box(element.get("viewBox")) or (0, 0, *size)
+        if min(*size, *box[2:]) <= 0:
+            return None
+        clips = self.clips
+        if may_clip and self.style.get("overflow") not in ("visible", "auto"):
+            clips = (*clips, Clip([Shape(rectangle((0, 0, *size)), self.matrix)]))
+        fitted = values.fit_view_box(box, *size, element.get("preserveAspectRatio", ""))
+        return replace(self, matrix=self.matrix @ fitted, viewport=box[2:], clips=clips)

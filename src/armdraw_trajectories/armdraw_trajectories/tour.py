@@ -1,0 +1,142 @@
+"""A short route through strokes: a travelling salesman's path in which each stroke is fixed.
+
+Stroke i has the ends 2i and 2i + 1. A route lists all ends in the order in which the pen visits
+them, so the pen-up moves pair the ends off. A route is improved as Lin and Kernighan do: take out
+a move, add a shorter one from its end, take out the move that this displaces, and so on, until
+closing the chain saves travel and leaves one route.
+"""
+
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+Indices = NDArray[np.intp]
+Points = NDArray[np.complex128]
+
+_NEIGHBOURS = 10
+_LEAST_GAIN = 1e-9  # m
+
+
+def travel(ends: Points, route: Indices) -> float:
+    """The length of a route's pen-up moves."""
+    return float(np.abs(ends[route[1:-1:2]] - ends[route[2::2]]).sum())
+
+
+def nearest_first(ends: Points) -> Indices:
+    """The route that always goes on to the nearest stroke not yet drawn."""
+    neighbours = _nearest(ends)[1].tolist()
+    is_left = np.ones(len(ends), dtype=bool)
+    left = np.arange(len(ends))
+    route: list[int] = []
+    end = int(np.argmin(ends.real - ends.imag))
+    while True:
+        route += end, end ^ 1
+        is_left[end] = is_left[end ^ 1] = False
+        if len(route) == len(ends):
+            return np.array(route)
+        end = next((other for other in neighbours[route[-1]] if is_left[other]), -1)
+        if end < 0:
+            left = left[is_left[left]]
+            end = int(left[np.argmin(np.abs(ends[left] - ends[route[-1]]))])
+
+
+def improved(ends: Points, route: Indices, suspects: Iterable[int]) -> Indices:
+    """Shorten a route until no chain of exchanges helps, looking first around ``suspects``."""
+    search = _Search(ends, route)
+    queue = deque(suspects)
+    queued = set(queue)
+    while queue:
+        end = queue.popleft()
+        queued.remove(end)
+        for touched in search.improve_at(end):
+            if touched < len(ends) and touched not in queued:
+                queued.add(touched)
+                queue.append(touched)
+    return search.route[1:-1]
+
+
+def _nearest(ends: Points) -> tuple[NDArray[np.float64], Indices]:
+    points = np.column_stack([ends.real, ends.imag])
+    # A tree cannot split points that coincide, and would compare each with all the others.
+    points += np.random.default_rng(0).uniform(0, _LEAST_GAIN / 100, points.shape)
+    return KDTree(points).query(points, k=min(_NEIGHBOURS + 2, len(ends)))
+
+
+class _Search:
+    """A route between two imaginary ends, which are at no distance from any real one."""
+
+    def __init__(self, ends: Points, route: Indices) -> None:
+        self.count = count = len(ends)
+        self.points: list[complex] = ends.tolist()
+        self.route = np.concatenate([[count], route, [count + 1]])
+        self.position = np.argsort(self.route)
+        self.mate: list[int] = self.route[self.position ^ 1].tolist()
+        # How many neighbours each link of a chain tries. Larger drawings get a narrower search.
+        self.breadth = (
+            (10, 6, 4, 3, 2, 1) if count < 3000 else (8, 4, 2, 1) if count < 40_000 else (5, 2)
+        )
+        distances, indices = _nearest(ends)
+        self.neighbours = [
+            [(other, gap) for other, gap in zip(others, gaps, strict=True) if other ^ end > 1]
+            for end, (others, gaps) in enumerate(
+                zip(indices.tolist(), distances.tolist(), strict=True)
+            )
+        ] + [[], []]
+        self.imaginary = [(count, 0.0), (count + 1, 0.0)]
+
+    def improve_at(self, end: int) -> list[int]:
+        """Try to replace the move at an end. Returns the ends whose moves changed."""
+        chain = [self.mate[end], end]
+        return chain if self._extend(chain, self._distance(*chain), 0) else []
+
+    def _distance(self, first: int, second: int) -> float:
+        if first >= self.count or second >= self.count:
+            return 0.0
+        return abs(self.points[first] - self.points[second])
+
+    def _extend(self, chain: list[int], gain: float, depth: int) -> bool:
+        """``chain`` lists the moves taken out, end by end; new moves link each to the next."""
+        candidates = self.neighbours[chain[-1]][: self.breadth[depth]]
+        for other, gap in self.imaginary + candidates if depth == 0 else candidates:
+            if gap >= gain - _LEAST_GAIN:
+                break
+            if other in chain:
+                continue
+            displaced = self.mate[other]
+            new_gain = gain - gap + self._distance(other, displaced)
+            chain += other, displaced
+            if new_gain - self._distance(displaced, chain[0]) > _LEAST_GAIN and self._close(chain):
+                return True
+            if depth + 1 < len(self.breadth) and self._extend(chain, new_gain, depth + 1):
+                return True
+            del chain[-2:]
+        return False
+
+    def _close(self, chain: list[int]) -> bool:
+        """Make the exchange, unless it would cut a ring of strokes off from the route."""
+        places = self.position[chain].tolist()
+        leads_to = dict(zip(places[1::2], places[2::2] + places[:1], strict=True))
+        leads_to.update({second: first for first, second in leads_to.items()})
+        cuts = sorted(places)
+        far_end = dict(zip(cuts[1:-1:2], cuts[2::2], strict=True))
+        far_end.update({second: first for first, second in far_end.items()})
+        pieces = []
+        entry = leads_to[cuts[0]]
+        while entry != cuts[-1]:
+            pieces.append((entry, far_end[entry]))
+            entry = leads_to[far_end[entry]]
+        if len(pieces) < len(chain) // 2 - 1:
+            return False
+
+        route = self.route
+        middle = np.concatenate(
+            [route[a : b + 1] if a < b else route[a : b - 1 : -1] for a, b in pieces]
+        )
+        route[cuts[1] : cuts[-1]] = middle
+        self.position[middle] = np.arange(cuts[1], cuts[-1])
+        for first, second in zip(chain[1::2], chain[2::2] + chain[:1], strict=True):
+            self.mate[first], self.mate[second] = second, first
+        return True
