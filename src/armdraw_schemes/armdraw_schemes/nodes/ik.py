@@ -34,7 +34,7 @@ class IkNode(SchemeNode):
 
     def __init__(self) -> None:
         super().__init__("ik_scheme", qos.EVERY)
-        self._clients: dict[str, ActionClient] = {}
+        self._action_clients: dict[str, ActionClient] = {}
         self._history: collections.deque[tuple[float, float]] = collections.deque(maxlen=500)
         self._result: Any = None
         self._running = False
@@ -43,11 +43,11 @@ class IkNode(SchemeNode):
     async def take_control(self) -> None:
         await self.robot.controllers.hand_back()
         name = self.robot.controllers.trajectory
-        if name not in self._clients:
-            self._clients[name] = ActionClient(
+        if name not in self._action_clients:
+            self._action_clients[name] = ActionClient(
                 self, FollowJointTrajectory, names.trajectory_action(name)
             )
-        self._client = self._clients[name]
+        self._client = self._action_clients[name]
         if not await self.wait(self._client.server_is_ready, TIMEOUT):
             raise Refusal(f"{name} offers no trajectory action. Check --trajectory-controller.")
 
