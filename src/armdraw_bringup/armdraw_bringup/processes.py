@@ -63,6 +63,6 @@ class Processes:
         for node, process, log in self._running:
             if (status := process.poll()) is not None:
                 log.seek(0)
-                last_words = "".join(log.readlines()[-12:]).strip() if status > 0 else ""
+                last_words = "".join(log.readlines()[-20:]).strip() if status != -signal.SIGKILL else ""
                 return node.name, describe_exit(node.name, status, last_words)
         return None

@@ -140,7 +140,7 @@ class SchemeNode(GraphNode, ABC):
             clock, compute_time = self.clock, self.on_state(elapsed)
         except RunFailure as failure:
             return self.abort(str(failure))
-        self._moved |= clock > self.plan.commands.times[0]
+        self._moved |= bool(clock > self.plan.commands.times[0])
         if self._log.add(self.robot.stamp, self.clock, self.robot.q, compute_time):
             measured = self._log.publish(self.plan)
             if cause := find_straying(self.robot.cell, self.bounds, self.plan, self.clock, measured):
