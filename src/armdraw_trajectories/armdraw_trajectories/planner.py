@@ -132,11 +132,15 @@ def _pen_up_moves(
 
     held = None if strokes.rotations is None else strokes.rotations.reshape(2, 1, 3).repeat(2, 1)
     moves, limits = joint_limits(blend(pen_up.lifts(strokes.ends, _surface(options)), held), cell)
-    heights = moves.position(np.arange(len(moves.length)), moves.length / 2)[:, 2]
-    low = heights < _surface(options) + pen_up.GENTLE_HEIGHT
+    heights = moves.position(np.arange(len(moves.length)), moves.length / 2)[:, 2] - _surface(
+        options
+    )
+    low, upright = heights < pen_up.GENTLE_HEIGHT, heights < pen_up.UPRIGHT_HEIGHT
     speeds = np.where(low, min(speed, budget.speed, pen_up.GENTLE_STEP / budget.tick), speed)
-    accels = np.where(low, min(accel, budget.accel), accel)
-    return moves, time_optimally(moves, limits.with_tip(speeds, accels))
+    accels = np.select(
+        [low, upright], [budget.accel, max(budget.accel, pen_up.UPRIGHT_ACCEL)], accel
+    )
+    return moves, time_optimally(moves, limits.with_tip(speeds, accels.clip(max=accel)))
 
 
 def _surface(options: DrawingOptions) -> float:

@@ -13,7 +13,11 @@ REST_HEIGHT = 0.02
 """Where the path starts and ends, m above the paper."""
 
 UPRIGHT_HEIGHT = 0.003
-"""Below this the tip moves only up or down, m."""
+UPRIGHT_ACCEL = 0.5
+"""Below this height, m, the tip moves only up or down, and this acceleration, m/s², is enough.
+
+It brings the tip to the arch at the arch's own speed. More would be a jolt that gains nothing.
+"""
 
 ARCH_RADII = (0.001, 0.002)
 """How much higher it travels, m, on a short and on a long move: the radius of the arch."""
