@@ -53,8 +53,8 @@ class Runtime(ABC):
         settings = run([self.python, "-m", "pip", "config", "list"])
         if mirror := re.search(r"\.index-url='(.+)'", settings):
             env.setdefault("UV_DEFAULT_INDEX", mirror[1])
-        uv = [self.folder / "bin" / "uv", "pip", "install", "--python", self.python]
-        run([*uv, *["--reinstall"] * again, *requirements], env)
+        uv = [str(self.folder / "bin" / "uv"), "pip", "install", "--python", str(self.python)]
+        run([*uv, *requirements, *(["--reinstall"] if again else [])], env)
 
 
 class Wheels(Runtime):

@@ -6,6 +6,13 @@
   <maintainer email="maintainers@users.noreply.armdraw.example">Armdraw maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>armdraw_metrics</exec_depend>
+  <exec_depend>armdraw_model</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-ruamel.yaml</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <!-- From requirements/libraries.txt, not from rosdep: webencodings. -->
 
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>

@@ -26,8 +26,12 @@
   <exec_depend>ur_dashboard_msgs</exec_depend>
   <exec_depend>ur_msgs</exec_depend>
 
+  <test_depend>action_msgs</test_depend>
+  <test_depend>control_msgs</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
+  <test_depend>python3-scipy</test_depend>
+  <test_depend>trajectory_msgs</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -12,11 +12,12 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-shapely</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <!-- From requirements/libraries.txt, not from rosdep: HersheyFonts, webencodings. -->
+  <!-- From requirements/libraries.txt, not from rosdep: HersheyFonts, cssselect2, tinycss2, webencodings. -->
 
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>

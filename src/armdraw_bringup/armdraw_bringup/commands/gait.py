@@ -1,0 +1,169 @@
+"""``armdraw gait``: inverse dynamics of a walking leg."""
+
+import math
+from collections.abc import Callable
+from enum import Enum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from armdraw_gait.options import GaitOptions
+from armdraw_model.errors import Refusal
+
+
+class Filter(str, Enum):
+    """How the markers are smoothed."""
+
+    BUTTERWORTH = "butterworth"
+    MOVING_AVERAGE = "moving-average"
+
+
+class Side(str, Enum):
+    """Which leg is analysed."""
+
+    RIGHT = "right"
+    LEFT = "left"
+
+
+def _option(panel: str, text: str, metavar: str | None = None, *names: str) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel=panel)
+
+
+def _marker(landmark: str) -> Any:
+    return _option("Markers", f"The marker of the {landmark}, or A+B for a midpoint.", "NAME")
+
+
+def command(
+    markers: Annotated[Path | None, typer.Argument(help="CSV or .trc.")] = None,
+    forces: Annotated[Path | None, typer.Argument(help="CSV or .mot.")] = None,
+    mass: Annotated[float | None, typer.Option(metavar="KG", help="The body's mass.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The folder to write. Default: a new one under runs/."),
+    ] = None,
+    example: Annotated[bool, typer.Option("--example", help="Use a synthetic trial.")] = False,
+    segments: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="YAML that overrides the anthropometric table."),
+    ] = None,
+    start: Annotated[
+        float | None, typer.Option("--from", metavar="S", help="The first time to use.")
+    ] = None,
+    end: Annotated[
+        float | None, typer.Option("--to", metavar="S", help="The last time to use.")
+    ] = None,
+    max_gap: Annotated[
+        float, typer.Option(metavar="S", help="The longest gap to fill.")
+    ] = GaitOptions.max_gap,
+    kind: Annotated[
+        Filter, _option("Smoothing", "The markers' filter.", None, "--filter")
+    ] = Filter.BUTTERWORTH,
+    cutoff: Annotated[
+        float | None, _option("Smoothing", "Of butterworth. Default: 6.", "HZ")
+    ] = None,
+    window: Annotated[
+        int | None, _option("Smoothing", "Of moving-average, odd. Default: 5.", "FRAMES")
+    ] = None,
+    resmooth: Annotated[
+        bool, _option("Smoothing", "Smooth again after each derivative.", None, "--resmooth")
+    ] = False,
+    side: Annotated[
+        Side | None, _option("Markers", "Default: right, or the only leg in the file.")
+    ] = None,
+    hip: Annotated[str | None, _marker("hip")] = None,
+    knee: Annotated[str | None, _marker("knee")] = None,
+    ankle: Annotated[str | None, _marker("ankle")] = None,
+    mt5: Annotated[str | None, _marker("fifth metatarsal")] = None,
+    heel: Annotated[str | None, _marker("heel")] = None,
+    toe: Annotated[str | None, _marker("toe")] = None,
+    static: Annotated[
+        Path | None, _option("Markers", "A standing trial with the knee and ankle.", "FILE")
+    ] = None,
+    cluster: Annotated[
+        str | None, _option("Markers", "The shank's markers, which carry those.", "A+B+C")
+    ] = None,
+    hip_offset: Annotated[
+        str | None, _option("Markers", "The hip behind, below and outward of mid-ASIS.", "MM,MM,MM")
+    ] = None,
+    forward: Annotated[
+        str | None,
+        _option("Axes and plates", "As x or -z. Default: where the foot points.", "AXIS"),
+    ] = None,
+    up: Annotated[
+        str | None, _option("Axes and plates", "Default: from ankle to hip.", "AXIS")
+    ] = None,
+    plate: Annotated[
+        str | None, _option("Axes and plates", "From 1. Default: those under the foot.", "N,N,...")
+    ] = None,
+    force_axes: Annotated[
+        str | None,
+        _option("Axes and plates", "The forces' own axes, if they differ.", "FORWARD,UP"),
+    ] = None,
+    flip_force: Annotated[
+        bool,
+        _option("Axes and plates", "The file has the force on the plate.", None, "--flip-force"),
+    ] = False,
+) -> None:
+    """Find the forces and moments at the ankle, knee and hip, from markers and ground forces.
+
+    Example: armdraw gait markers.csv forces.csv --mass 56.7 --out walk
+    """
+    from armdraw_gait.analysis import Method
+    from armdraw_gait.anthropometry import load_segments
+    from armdraw_gait.runner import run_example, run_files
+    from armdraw_gait.smoothing import Butterworth, MovingAverage
+
+    smoothing: Butterworth | MovingAverage
+    if kind is Filter.BUTTERWORTH and window is None:
+        smoothing = Butterworth() if cutoff is None else Butterworth(cutoff)
+    elif kind is Filter.MOVING_AVERAGE and cutoff is None:
+        smoothing = MovingAverage() if window is None else MovingAverage(window)
+    else:
+        raise Refusal(
+            "--cutoff goes with --filter butterworth, and --window with --filter moving-average."
+        )
+    names = {"hip": hip, "knee": knee, "ankle": ankle, "mt5": mt5, "heel": heel, "toe": toe}
+    options = GaitOptions(
+        side=side.value if side else None,
+        markers={landmark: name for landmark, name in names.items() if name},
+        static=static,
+        cluster=cluster,
+        hip_offset=_listed(hip_offset, lambda mm: float(mm) / 1000, "--hip-offset 55,90,95")
+        or None,
+        plates=_listed(plate, int, "--plate 1,3"),
+        forward=forward,
+        up=up,
+        force_axes=_listed(force_axes, str, "--force-axes y,-z") or None,
+        flip_force=flip_force,
+        start=-math.inf if start is None else start,
+        end=math.inf if end is None else end,
+        max_gap=max_gap,
+    )
+    method = Method(smoothing, resmooth, load_segments(segments))
+    if example and (markers or mass is not None):
+        raise Refusal("--example brings its own files and mass. Leave those out, or leave it out.")
+    if example:
+        analysis, folder = run_example(options, method, out)
+        print("This trial is synthetic: nobody was measured.")
+    elif not (markers and forces):
+        raise Refusal("Give a file of markers and a file of forces, or try: armdraw gait --example")
+    elif mass is None:
+        raise Refusal("Give the body's mass in kg, as in --mass 70.")
+    else:
+        analysis, folder = run_files(markers, forces, mass, options, method, out)
+    for notice in analysis.notices:
+        print(notice)
+    for joint, direction, moment, per_kilogram, time in analysis.peaks():
+        print(
+            f"{joint + ' ' + direction:<21}{moment:7.1f} N m "
+            f"{per_kilogram:6.2f} N m/kg  at {time:.2f} s"
+        )
+    print(f"Results: {folder / 'joints.csv'}\nReport: {folder / 'report.html'}")
+
+
+def _listed(text: str | None, convert: Callable[[str], Any], example: str) -> tuple[Any, ...]:
+    try:
+        return tuple(map(convert, text.split(","))) if text else ()
+    except ValueError:
+        raise Refusal(f"{text!r} is not a list of numbers, as in {example}.") from None

@@ -1,0 +1,92 @@
+"""From a trial to its joints' moments, forces, angles and powers."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from armdraw_gait.anthropometry import Fractions, load_segments
+from armdraw_gait.inverse_dynamics import GRAVITY, Joint, Segment, move_segments, solve_joints
+from armdraw_gait.smoothing import Butterworth, MovingAverage
+from armdraw_gait.trial import Trial
+from armdraw_model.arrays import Array
+from armdraw_model.errors import Refusal
+
+DIRECTIONS = {
+    "ankle": ("dorsiflexion", "plantarflexion"),
+    "knee": ("extension", "flexion"),
+    "hip": ("flexion", "extension"),
+}
+"""What a positive and a negative moment are called."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """The markers' filter, whether it also follows each derivative, and the segments' table."""
+
+    smoothing: Butterworth | MovingAverage = field(default_factory=Butterworth)
+    resmooth: bool = False
+    table: dict[str, Fractions] = field(default_factory=load_segments)
+
+
+class Peak(NamedTuple):
+    """A joint's largest moment in one direction: N m, N m/kg, and when, in s."""
+
+    joint: str
+    direction: str
+    moment: float
+    per_kilogram: float
+    time: float
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The results, beside the smoothed trial and the body's mass in kg."""
+
+    trial: Trial
+    mass: float
+    method: Method
+    segments: dict[str, Segment]
+    joints: dict[str, Joint]
+    notices: tuple[str, ...]
+
+    def columns(self) -> dict[str, Array]:
+        """Return the columns of joints.csv, in s, N m, N, rad and W."""
+        columns = {"time_s": self.trial.time.round(9)}
+        for name, joint in self.joints.items():
+            values = (joint.moment, *joint.force.T, joint.angle, joint.power)
+            for quantity, value in zip(
+                ("moment", "fx", "fy", "angle", "power"), values, strict=True
+            ):
+                columns[f"{name}_{quantity}"] = value
+        return columns
+
+    def peaks(self) -> list[Peak]:
+        """Return each joint's largest positive, then negative, moment, as sizes."""
+        peaks = []
+        for name, joint in self.joints.items():
+            for direction, moment in zip(
+                DIRECTIONS[name], (joint.moment, -joint.moment), strict=True
+            ):
+                size, when = max(float(moment.max()), 0.0), float(self.trial.time[moment.argmax()])
+                peaks.append(Peak(name, direction, size, size / self.mass, when))
+        return peaks
+
+
+def analyse(trial: Trial, mass: float, method: Method) -> Analysis:
+    """Smooth the markers, never the forces, and solve the leg of a body of ``mass`` kg."""
+    if not 5 <= mass <= 400:
+        raise Refusal(f"--mass is {mass:g}. Give the whole body's mass, from 5 to 400 kg.")
+
+    def smooth(values: Array) -> Array:
+        return method.smoothing(values, trial.step)
+
+    jointed = {name: smooth(trial.points[name]) for name in ("hip", "knee", "ankle", "mt5")}
+    smoothed = replace(trial, points=trial.points | jointed)
+    segments = move_segments(smoothed, mass, method.table, smooth if method.resmooth else None)
+    notices = trial.notices
+    weights = trial.force[:, 1].max() / (mass * GRAVITY)
+    if trial.stance.any() and not 0.6 < weights < 2:
+        notices += (
+            f"The ground's force peaks at {weights:.2f} times the body's weight, and walking "
+            "gives about 1.1. Check --mass, which is in kg, and the forces' unit.",
+        )
+    return Analysis(smoothed, mass, method, segments, solve_joints(smoothed, segments), notices)

@@ -1,0 +1,100 @@
+"""The force plates of a CSV or .mot file."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from armdraw_gait.sampling import even_frames, on_frames
+from armdraw_gait.table import Table, read_table
+from armdraw_gait.units import METRES, NEWTON_METRES, NEWTONS
+from armdraw_model.arrays import Array
+from armdraw_model.errors import Refusal
+
+# A heading is one of these words and an axis. Whatever else it holds tells the plates apart.
+_QUANTITIES = {
+    "torque": r"(ground_?)?(torque|moment)(?P<plate>.*?)_?m?|(^|(?<=_))t(?P<number>\d*)_?",
+    "point": r"(ground_?)?force(?P<plate>.*?)_?p|(^|(?<=_))(cop|p)(?P<number>\d*)_?",
+    "force": r"(ground_?)?force(?P<plate>.*?)_?v?|(^|(?<=_))(grf|f)(?P<number>\d*)_?",
+}
+
+
+@dataclass(frozen=True)
+class Plate:
+    """One plate's record on even frames, in the file's axes, NaN in its gaps.
+
+    Attributes:
+        number: From 1, in the order of the file's columns.
+        force: (n, 3) N.
+        point: (n, 3) m, the centre of pressure.
+        torque: (n, 3) N m, about that point.
+        axes: The axes that the file gives for the force and for the point, such as ("xy", "x").
+    """
+
+    number: int
+    time: Array
+    force: Array
+    point: Array
+    torque: Array
+    axes: tuple[str, str]
+
+
+def read_plates(path: Path) -> list[Plate]:
+    """Read columns such as fx, fy, cop_x, or OpenSim's ground_force_vx and ground_force_px."""
+    table = read_table(path)
+    found = [columns for columns in _group_columns(table) if columns["force"]]
+    if not found:
+        raise Refusal(
+            f"{path} has no forces. Name its columns time_s, fx, fy and cop_x, or as OpenSim "
+            "does. The file of markers comes first in the command."
+        )
+    time, rows = even_frames(table.time(), path)
+    units = {
+        "force": (NEWTONS, "N"),
+        "point": (METRES, table.length_unit or "m"),
+        "torque": (NEWTON_METRES, "Nmm" if table.length_unit == "mm" else "Nm"),
+    }
+    plates = []
+    for number, columns in enumerate(found, 1):
+        vectors = {quantity: np.zeros((len(rows), 3)) for quantity in units}
+        for quantity, (known, default) in units.items():
+            given = next(
+                filter(None, (table.units[i] for i in columns[quantity].values())), default
+            )
+            for axis, column in columns[quantity].items():
+                vectors[quantity][:, "xyz".index(axis)] = table.numbers(column, known, given)
+        force, point, torque = (on_frames(vector, rows) for vector in vectors.values())
+        axes = "".join(columns["force"]), "".join(columns["point"])
+        plates.append(Plate(number, time, force, point, torque, axes))
+    return plates
+
+
+def _group_columns(table: Table) -> list[dict[str, dict[str, int]]]:
+    """Return each plate's column numbers, by quantity and axis."""
+    plates: dict[tuple[str, int], dict[str, dict[str, int]]] = {}
+    for column, name in enumerate(table.names):
+        if not (parts := _parse(name)):
+            continue
+        label, quantity, axis = parts
+        # Older .mot files give a second plate the very names of the first.
+        repeat = sum(key[0] == label and axis in plate[quantity] for key, plate in plates.items())
+        if repeat and not name.startswith("ground"):
+            raise Refusal(
+                f"{table.path} has two columns named {name}. Keep one, or number the plates."
+            )
+        empty: dict[str, dict[str, int]] = {quantity: {} for quantity in _QUANTITIES}
+        plates.setdefault((label, repeat), empty)[quantity][axis] = column
+    return list(plates.values())
+
+
+def _parse(name: str) -> tuple[str, str, str] | None:
+    """Return a heading's plate, quantity and axis: '1_ground_force_px' gives 1, point and x."""
+    heading = re.sub(r"\W+", "_", name.lower())
+    for quantity, words in _QUANTITIES.items():
+        if parts := re.fullmatch(
+            rf"(?P<before>.*?)(?:{words})(?P<axis>[xyz])_?(?P<after>\d*|r|l)", heading
+        ):
+            label = "".join(parts[group] or "" for group in ("before", "plate", "number", "after"))
+            return label.replace("_", ""), quantity, parts["axis"]
+    return None
