@@ -1,6 +1,6 @@
 """Draw a shape, some text or a file. Every option of `armdraw draw` is an argument.
 
-    ros2 launch draw.launch.py what:=logo.svg size:=120
+ros2 launch draw.launch.py what:=logo.svg size:=120
 """
 
 from launch import LaunchDescription

@@ -1,6 +1,6 @@
 """Draw the Batman logo.
 
-    ros2 launch draw_batman.launch.py target:=mock scheme:=resolved-rate
+ros2 launch draw_batman.launch.py target:=mock scheme:=resolved-rate
 """
 
 from launch import LaunchDescription

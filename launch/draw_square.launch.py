@@ -1,6 +1,6 @@
 """Draw a square.
 
-    ros2 launch draw_square.launch.py robot:=planar2 controller:=computed-torque timing:=quintic
+ros2 launch draw_square.launch.py robot:=planar2 controller:=computed-torque timing:=quintic
 """
 
 from launch import LaunchDescription

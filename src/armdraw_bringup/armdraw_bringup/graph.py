@@ -56,7 +56,9 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
     """List what provides the arm: the plant, the driver, or nothing where one is running."""
     where = _cell_parameters(settings, cell)
     if settings.target == "sim":
-        own = settings.model_dump(include={"plant", "controller", "gains", "start", "fault", "fast"})
+        own = settings.model_dump(
+            include={"plant", "controller", "gains", "start", "fault", "fast"}
+        )
         parameters = where | own | {"followers": followers}
         return [NodeSpec("plant", "armdraw_plant.plant_node", parameters)]
     if settings.attaches:
@@ -70,7 +72,9 @@ def describe(settings: Settings, cell: Cell) -> list[NodeSpec]:
     where = _cell_parameters(settings, cell)
     scheme = settings.scheme.replace("-", "_")
     robot = settings.model_dump(include={"target", "trajectory_controller"})
-    scheme_parameters = where | robot | settings.model_dump(include={"controller", "fast"})
+    scheme_parameters = (
+        where | robot | settings.model_dump(include={"controller", "fast", "untuned"})
+    )
     scheme_parameters["driver_wait_s"] = 6.0 if settings.attaches else 120.0
     if settings.transpose_steps:
         scheme_parameters["steps"] = settings.transpose_steps

@@ -32,7 +32,7 @@ class Processes:
     def __enter__(self) -> "Processes":
         try:
             for node in self._nodes:
-                log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
+                log = tempfile.TemporaryFile("w+", errors="replace")
                 process = subprocess.Popen(
                     node.command(),
                     stdin=subprocess.DEVNULL,
@@ -63,6 +63,8 @@ class Processes:
         for node, process, log in self._running:
             if (status := process.poll()) is not None:
                 log.seek(0)
-                last_words = "".join(log.readlines()[-20:]).strip() if status != -signal.SIGKILL else ""
+                last_words = (
+                    "".join(log.readlines()[-20:]).strip() if status != -signal.SIGKILL else ""
+                )
                 return node.name, describe_exit(node.name, status, last_words)
         return None

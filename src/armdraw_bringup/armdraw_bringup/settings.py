@@ -1,5 +1,6 @@
 """Every option of a run, described once for the command line and the launch files."""
 
+import dataclasses
 from pathlib import Path
 from typing import Any, Literal
 
@@ -52,6 +53,7 @@ class Settings(DrawingOptions):
         default="", description="A4, A3, letter or WxH in mm. Default: the cell file's, else A4."
     )
     cell: str = Field(default="", description="A cell file: robot, pen, paper, safety, tuning.")
+    untuned: bool = Field(default=False, description="Ignore the cell file's tuning.")
     start: str = Field(default="", description="The simulated arm's first joint angles, rad.")
     fault: str = Field(
         default="",
@@ -94,6 +96,8 @@ class Settings(DrawingOptions):
             from armdraw_schemes.check import require_taught
 
             require_taught(cell)
+        if self.untuned:
+            cell = dataclasses.replace(cell, tuning=None)
         if self.air and not cell.can_lift:
             raise Refusal(f"{cell.arm.name} cannot lift its pen. Leave out --air.")
         self._check_controller(cell)

@@ -5,10 +5,13 @@ import select
 import sys
 import termios
 import tty
+from collections.abc import Sequence
 from typing import Any
 
+from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
 
 
 def how_to_call(service: str) -> str:
@@ -16,6 +19,14 @@ def how_to_call(service: str) -> str:
     domain = os.environ.get("ROS_DOMAIN_ID", "0")
     prefix = "" if domain == "0" else f"ROS_DOMAIN_ID={domain} "
     return f"{prefix}ros2 service call {service} std_srvs/srv/Trigger"
+
+
+def print_table(rows: Sequence[Sequence[object]]) -> None:
+    """Print rows, the header first, as wide as they need to be."""
+    table = Table(*map(str, rows[0]), box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in rows[1:]:
+        table.add_row(*map(str, row))
+    Console(markup=False, width=160).print(table)
 
 
 class Terminal:

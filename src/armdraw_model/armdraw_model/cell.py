@@ -50,7 +50,7 @@ class Cell:
     """Lengths are in metres. The ``paper`` frame is at the sheet's centre, with z out of it.
 
     ``taught`` says that the pen and the paper were both measured on this robot, and
-    ``has_calibration`` that the arm's geometry comes from a calibration file.
+    ``calibration_file`` is where the arm's geometry comes from, if from a file.
     """
 
     arm: Arm
@@ -62,7 +62,7 @@ class Cell:
     safety: Safety = field(default_factory=Safety)
     tuning: Tuning | None = None
     taught: bool = False
-    has_calibration: bool = False
+    calibration_file: Path | None = None
 
     @property
     def can_lift(self) -> bool:
@@ -177,7 +177,7 @@ class Cell:
         if not isinstance(self.arm, URArm):
             return self
         arm = self.arm.calibrated(origins, "/robot_description")
-        return self if self.has_calibration else replace(self, arm=arm)
+        return self if self.calibration_file else replace(self, arm=arm)
 
 
 def default_cell(robot: str) -> Cell:

@@ -99,7 +99,7 @@ def _build(given: CellFile, path: Path, robot: str | None) -> Cell:
         if given.calibration is not None:
             source = path.parent / Path(given.calibration).expanduser()
             arm = arm.calibrated(read_calibration(source), str(source))
-            cell = replace(cell, arm=arm, has_calibration=True)
+            cell = replace(cell, arm=arm, calibration_file=source.absolute())
     elif (
         given.calibration
         or given.pen.model_fields_set

@@ -68,7 +68,7 @@ def require_taught(cell: Cell) -> None:
         )
     if cell.safety.speed_cap is None:
         raise Refusal(
-            "A real robot needs a speed cap. Set speed_cap_mm_s under `safety` in the cell file."
+            "A real robot needs a speed cap. Set speed_cap_m_s under `safety` in the cell file."
         )
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from armdraw_model import se3
 from armdraw_model.arrays import Array
-from armdraw_model.cell import Cell
+from armdraw_model.cell import Cell, Tuning
 from armdraw_model.errors import Refusal
 from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
@@ -28,13 +28,15 @@ class JointPlan:
     Attributes:
         path: What the pen is to do.
         joints: How the joints are to move, rad.
-        commands: What to command for that: ``joints``, led by the cell's tuning if it has any.
+        commands: What to command for that: ``joints``, led by ``tuning`` if there is any.
+        tuning: The lag and delay that the commands make up for.
         braking_from: When the motion leaves the plan's pace to stop early, s.
     """
 
     path: PenPath
     joints: Spline
     commands: Spline
+    tuning: Tuning | None = None
     braking_from: float = math.inf
 
     def path_time(self, times: ArrayLike) -> Array:
@@ -56,9 +58,14 @@ class JointPlan:
                 joints = joints.then(lift)
         except check.Fault:
             pass  # With no room to lift, the pen stays where it stopped.
-        return dataclasses.replace(
-            self, joints=joints, commands=_commands(cell, joints), braking_from=at
-        )
+        return JointPlan(self.path, joints, lead(joints, self.tuning), self.tuning, at)
+
+    def at_pace(self, scaling: float) -> "JointPlan":
+        """Return the plan for a robot that is slowed to ``scaling``, and so trails by less."""
+        if self.tuning is None or not 0 < scaling < 1:
+            return self
+        tuning = Tuning(scaling * self.tuning.lag, scaling * self.tuning.delay)
+        return dataclasses.replace(self, commands=lead(self.joints, tuning), tuning=tuning)
 
 
 def pen_poses(cell: Cell, path: PenPath, times: Array) -> Array:
@@ -104,10 +111,10 @@ def _plan_on_branch(cell: Cell, path: PenPath, start: Array, seed: Array, real: 
     check.check_joints(cell, drawing, path)
     approach = plan_approach(cell, start, drawing.values[0], real)
     joints = dataclasses.replace(approach, times=approach.times - approach.duration).then(drawing)
-    commands = _commands(cell, joints)
-    if commands is not joints:
+    commands = lead(joints, cell.tuning)
+    if cell.tuning:
         check.check_commands(cell, commands)
-    return JointPlan(path, joints, commands)
+    return JointPlan(path, joints, commands, cell.tuning)
 
 
 def _solve(cell: Cell, path: PenPath, seed: Array) -> Spline:
@@ -141,7 +148,3 @@ def _angular_velocities(path: PenPath, times: Array) -> Array | None:
     step = 1e-5
     after, before = se3.so3_exp(rotations + step * rates), se3.so3_exp(rotations - step * rates)
     return se3.so3_log(after @ before.swapaxes(-1, -2)) / (2 * step)
-
-
-def _commands(cell: Cell, joints: Spline) -> Spline:
-    return lead(joints, cell.tuning.lag, cell.tuning.delay) if cell.tuning else joints

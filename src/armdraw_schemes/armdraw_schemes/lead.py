@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from armdraw_model.arrays import Array
+from armdraw_model.cell import Tuning
 from armdraw_model.spline import Spline
 
 
-def lead(motion: Spline, lag: Array, delay: Array) -> Spline:
-    """Invert a first-order lag and a delay, each (dof,), s: u(t) = q(t + d) + τ q̇(t + d).
+def lead(motion: Spline, tuning: Tuning | None) -> Spline:
+    """Invert each joint's first-order lag τ and delay d: u(t) = q(t + d) + τ q̇(t + d).
 
     The result starts and ends at rest where ``motion`` does, a little earlier and later.
     """
+    if tuning is None:
+        return motion
+    lag, delay = tuning.lag, tuning.delay
     times = motion.times - delay.mean()
     spread = np.abs(delay - delay.mean()).max() + 0.008
     times = np.concatenate([[times[0] - spread], times, [times[-1] + spread]])

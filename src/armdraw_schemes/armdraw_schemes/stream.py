@@ -54,7 +54,7 @@ class Stream:
         longest = self._cell.arm.max_velocity * elapsed
         self._last = self._last + limit_step(planned + self._offset - self._last, longest)
         lead = 0.0
-        if plan.commands is not plan.joints:  # A slower arm trails by less.
+        if plan.tuning:  # A slower arm trails by less.
             lead = scaling * (plan.commands.sample(self.time)[0] - planned)
         self._sent = self._sent + limit_step(self._last + lead - self._sent, longest)
         return self._sent

@@ -240,7 +240,9 @@ class DrawingServer(GraphNode):
         answer = self._start_run.call_async(request)
         await self.until(lambda: answer.done() or job.alarm, STARTUP)
         if not answer.done() or not answer.result().ok:
-            raise Refusal(answer.result().message if answer.done() else "The logger does not answer.")
+            raise Refusal(
+                answer.result().message if answer.done() else "The logger does not answer."
+            )
         job.directory = answer.result().directory
 
     async def _close_run(self, job: Job, result: Result) -> None:

@@ -13,7 +13,7 @@ from armdraw_metrics.remainder import missing_strokes
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.validation import validated
 
-NOT_INHERITED = {"fault", "start", "fast"}
+NOT_INHERITED = {"fault", "start", "fast", *LAYOUT}
 
 
 @with_settings(*LAYOUT)

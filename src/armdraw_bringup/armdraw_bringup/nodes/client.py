@@ -71,7 +71,9 @@ class DrawClient(GraphNode):
         if not reply.done() and not self._died:
             answer.result().cancel_goal_async()
         await self.until(
-            lambda: reply.done() or self._died == "drawing_server" or not self._draw.server_is_ready()
+            lambda: (
+                reply.done() or self._died == "drawing_server" or not self._draw.server_is_ready()
+            )
         )
         if not await self.until(reply.done, 0.5):
             return self._without_result()

@@ -55,7 +55,9 @@ class IkNode(SchemeNode):
         if self._running:
             self.clock += elapsed * self.robot.scaling
             self._history.append((self.robot.stamp, self.clock))
-        return 0.0
+        # Nothing is computed in a cycle, so each is charged its share of the planning.
+        assert self.plan is not None
+        return self.planning_time / (self.plan.path.duration * self.robot.cell.arm.rate_hz)
 
     def halt(self) -> None:
         self._running = False
@@ -63,6 +65,7 @@ class IkNode(SchemeNode):
         self.robot.controllers.cancel_goals()
 
     async def follow(self, plan: JointPlan) -> None:
+        self.plan = plan = plan.at_pace(self.robot.scaling)
         self.clock = float(plan.commands.times[0]) - START_LEAD
         self._history.clear()
         self._running = True

@@ -1,5 +1,6 @@
 """What every scheme's node does: check the plan, wait to be armed, watch the arm, and stop."""
 
+import dataclasses
 import math
 import time
 from abc import ABC, abstractmethod
@@ -38,6 +39,7 @@ class SchemeNode(GraphNode, ABC):
     Attributes:
         plan: The motion under way, if any.
         clock: Where on that plan the arm should have been at the newest joint state, s.
+        planning_time: The processor time that the plan took to make and check, s.
     """
 
     def __init__(self, name: str, state_qos: QoSProfile) -> None:
@@ -46,7 +48,7 @@ class SchemeNode(GraphNode, ABC):
         experiment = self.robot.target == "sim" and self.setting("controller", "servo") != "servo"
         self.bounds = Bounds.of(self.robot.cell, experiment)
         self.plan: JointPlan | None = None
-        self.clock = -math.inf
+        self.clock, self.planning_time = -math.inf, 0.0
         self._goal: ServerGoalHandle | None = None
         self._phase, self._message, self._failure = DrawStatus.IDLE, "", ""
         self._moved, self._told_at = False, 0.0
@@ -143,7 +145,9 @@ class SchemeNode(GraphNode, ABC):
         self._moved |= bool(clock > self.plan.commands.times[0])
         if self._log.add(self.robot.stamp, self.clock, self.robot.q, compute_time):
             measured = self._log.publish(self.plan)
-            if cause := find_straying(self.robot.cell, self.bounds, self.plan, self.clock, measured):
+            if cause := find_straying(
+                self.robot.cell, self.bounds, self.plan, self.clock, measured
+            ):
                 self.abort(cause)
 
     async def _execute(self, goal: ServerGoalHandle) -> Result:
@@ -184,7 +188,16 @@ class SchemeNode(GraphNode, ABC):
 
     async def _make_plan(self, path: PenPath) -> JointPlan:
         cell, start, real = self.robot.cell, np.array(self.robot.q), self.robot.target == "robot"
-        return await self.in_thread(lambda: make_plan(cell, path, start, real))
+        if self.setting("untuned", False):
+            cell = dataclasses.replace(cell, tuning=None)
+
+        def timed() -> JointPlan:
+            began = time.thread_time()
+            plan = make_plan(cell, path, start, real)
+            self.planning_time = time.thread_time() - began
+            return plan
+
+        return await self.in_thread(timed)
 
     async def _move(self, plan: JointPlan) -> None:
         await self.robot.wait_until_ready(lambda: self.cancelled, self.tell)
