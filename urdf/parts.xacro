@@ -86,8 +86,13 @@
       <xacro:tube along="y" start="-0.02" end="0.05" radius="0.08" colour="grey"/>
     </link>
     <link name="tool0"/>
+    <!-- This pen is massless. It has no collision shape, from which MuJoCo would infer a mass. -->
     <link name="pen_tip">
-      <xacro:tube along="z" start="-0.1" end="0" radius="0.005" colour="black"/>
+      <visual>
+        <origin xyz="0 0 -0.05" rpy="0 0 0"/>
+        <geometry><cylinder radius="0.005" length="0.1"/></geometry>
+        <material name="black"/>
+      </visual>
     </link>
     <xacro:fixed parent="world" child="base_link"/>
     <xacro:fixed parent="base_link" child="base"/>

@@ -134,7 +134,7 @@ class Chain:
         steps = np.cos(angles) * self._by_cosine + np.sin(angles) * self._by_sine + self._constant
         pose, columns = self.tip, []
         for step in steps[::-1]:
-            # Here `pose` is the tip in this joint's frame: its rows are the joint's axes at the tip.
+            # `pose` is the tip in this joint's frame, so its rows are that frame's axes at the tip.
             (xx, xy, xz, px), (yx, yy, yz, py), (zx, zy, zz, _), _ = pose.tolist()
             columns.append((px * yx - py * xx, px * yy - py * xy, px * yz - py * xz, zx, zy, zz))
             pose = step.dot(pose)

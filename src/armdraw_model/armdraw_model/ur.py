@@ -98,15 +98,29 @@ class URArm(Arm):
         return 4 * (sines["shoulder"] < 0) + 2 * (sines["wrist"] < 0) + (sines["elbow"] < 0)
 
     def signed_margins(self, q: Array) -> dict[str, Array]:
-        _, a2, a3, d4, d5, _ = self.lengths
-        q2 = q[..., 1]
-        q23 = q2 + q[..., 2]
-        q234 = q23 + q[..., 3]
-        # The wrist centre in the arm's plane. The shoulder is singular with it straight overhead.
-        ahead = a2 * np.cos(q2) + a3 * np.cos(q23) + d5 * np.sin(q234)
-        up = a2 * np.sin(q2) + a3 * np.sin(q23) - d5 * np.cos(q234)
+        ahead, up = self.wrist_centre(q)
         return {
             "wrist": np.sin(q[..., 4]),
             "elbow": np.sin(q[..., 2]),
-            "shoulder": ahead / np.maximum(np.sqrt(ahead * ahead + up * up), d4),
+            "shoulder": ahead / np.maximum(np.sqrt(ahead * ahead + up * up), self.lengths.d4),
         }
+
+    def wrist_centre(self, q: Array) -> tuple[Array, Array]:
+        """Return how far the wrist centre is ahead of and above axis 2, in the arm's plane (m)."""
+        _, a2, a3, _, d5, _ = self.lengths
+        q2 = q[..., 1]
+        q23 = q2 + q[..., 2]
+        q234 = q23 + q[..., 3]
+        ahead = a2 * np.cos(q2) + a3 * np.cos(q23) + d5 * np.sin(q234)
+        return ahead, a2 * np.sin(q2) + a3 * np.sin(q23) - d5 * np.cos(q234)
+
+    def made_singular(self, q: Array, *names: str) -> Array:
+        """Return q moved to the nearest wrist, elbow or shoulder singularity, or to several."""
+        moved = np.array(q, dtype=float)
+        for name, joint in (("elbow", 2), ("wrist", 4)):
+            if name in names:
+                moved[..., joint] = np.pi * np.rint(moved[..., joint] / np.pi)
+        if "shoulder" in names:
+            ahead, up = self.wrist_centre(moved)
+            moved[..., 1] += np.arctan2(ahead * np.copysign(1, up), np.abs(up))
+        return moved

@@ -1,4 +1,4 @@
-"""YAML files that people edit: read with errors that say where, and rewritten with comments kept."""
+"""YAML files that people edit: errors that say where, and rewriting that keeps comments."""
 
 import difflib
 import os
