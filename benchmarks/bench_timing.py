@@ -156,7 +156,7 @@ def _plan_scribbles(count: int, repeats: int) -> tuple[float, float, float, floa
         planned = time.process_time()
         make_plan(cell, path, cell.arm.home)
         runs.append((planned - began, time.process_time() - planned))
-    planning, checking = np.median(runs, axis=0)
+    planning, checking = np.median(runs, axis=0).tolist()
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 
     spline = CubicHermiteSpline(path.position.times, path.position.values, path.position.rates)

@@ -193,7 +193,8 @@ def test_the_pen_lands_lifts_and_travels_at_its_heights(cell, press, air):
     assert height.min() > -press - 1e-9
     clear = ~path.pen_down(times - 0.02) & ~path.pen_down(times + 0.02) & ~down
     assert height[clear & (lengths(velocity[:, :2]) > 0.005)].min() > 0.003
-    assert lengths(velocity).max() == pytest.approx(0.2, rel=0.01)
+    # Stretching the long move to a whole number of ticks slows it by up to 12 ms in 0.8 s.
+    assert 0.2 * 0.98 < lengths(velocity).max() <= 0.2
 
 
 def test_an_arm_that_cannot_lift_stays_on_the_paper():
