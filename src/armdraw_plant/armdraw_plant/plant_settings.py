@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from armdraw_model.errors import Refusal
 from armdraw_model.resources import data_path
@@ -20,7 +20,7 @@ class PlantSettings(BaseModel):
     servo_lag_s: float = Field(default=0.0, ge=0, le=0.5)
     position_noise_rad: float = Field(default=0.0, ge=0, le=0.01)
     velocity_noise_rad_s: float = Field(default=0.0, ge=0, le=0.5)
-    mass_error: float = Field(default=0.0, ge=-0.5, le=0.5)
+    mass_error: float = Field(default=0.0, ge=-0.3, le=0.5)
     payload_kg: float = Field(default=0.0, ge=0, le=10)
     coulomb_friction_nm: float = Field(default=0.0, ge=0, le=50)
     viscous_friction_nms: float = Field(default=0.0, ge=0, le=50)
@@ -30,6 +30,13 @@ class PlantSettings(BaseModel):
     effort_delay_cycles: int = Field(default=0, ge=0, le=100)
     effort_jitter_cycles: int = Field(default=0, ge=0, le=100)
     seed: int = Field(default=0, ge=0)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_yes_and_no(cls, value: object) -> object:
+        if isinstance(value, bool):
+            raise ValueError("give a number")
+        return value
 
 
 def load_plant_settings(plant: str | Path) -> PlantSettings:

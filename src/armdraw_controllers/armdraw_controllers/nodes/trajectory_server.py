@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from control_msgs.action import FollowJointTrajectory
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.node import Node
@@ -22,7 +23,6 @@ from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
 from armdraw_model.errors import Refusal
 from armdraw_ros import names
 from armdraw_ros.conversions import floats, seconds, to_duration, to_time
-from control_msgs.action import FollowJointTrajectory
 
 FEEDBACK_PERIOD = 0.05
 

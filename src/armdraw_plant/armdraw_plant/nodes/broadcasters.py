@@ -9,14 +9,14 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64, Float64MultiArray, String
+from tf2_msgs.msg import TFMessage
+from ur_dashboard_msgs.msg import RobotMode, SafetyMode
 
 from armdraw_model.errors import Refusal
 from armdraw_plant.description import Joint, joints_of
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_ros import lockstep, names, qos
 from armdraw_ros.conversions import floats, to_time
-from tf2_msgs.msg import TFMessage
-from ur_dashboard_msgs.msg import RobotMode, SafetyMode
 
 SLOW_PERIOD = 0.05
 """Of /tf and the estimates, and of speed scaling in a fast simulation, s on the wall clock."""

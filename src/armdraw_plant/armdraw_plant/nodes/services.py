@@ -1,15 +1,15 @@
 """The driver's services: list and switch controllers, and set the speed slider."""
 
+from controller_manager_msgs.msg import ControllerState
+from controller_manager_msgs.srv import ListControllers, SwitchController
 from rclpy.node import Node
 from rclpy.qos import HistoryPolicy, QoSProfile
+from ur_msgs.srv import SetSpeedSliderFraction
 
 from armdraw_model.errors import Refusal
 from armdraw_plant.controller_manager import BROADCASTERS, EFFORT, MOTION_CONTROLLERS
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_ros import names
-from controller_manager_msgs.msg import ControllerState
-from controller_manager_msgs.srv import ListControllers, SwitchController
-from ur_msgs.srv import SetSpeedSliderFraction
 
 SLOWEST_SLIDER = 0.01
 
