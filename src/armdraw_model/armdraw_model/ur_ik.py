@@ -22,6 +22,7 @@ TOLERANCE = 4e-9  # m and rad: how far a pose may lie outside the workspace and 
 _ROUNDING = 1e-15  # m^2: a squared length this small is zero
 _NOT_RIGID = 1e-12  # the most that the squares of a rotation's defects may add up to
 _SEED_MARGIN = 0.05  # of the elbow's cosine: how far calibration can move the edge of the workspace
+_NUDGES = [sign * step * 2e-10 for step in range(1, 250) for sign in (1, -1)]  # m
 _NO_SOLUTION = (nan,) * 6
 
 
@@ -37,12 +38,17 @@ class Lengths(NamedTuple):
 
 
 def solve_one(
-    lengths: Lengths, pose: list[list[float]], every_branch: bool = False, free_q234: float = 0.0
+    lengths: Lengths,
+    pose: list[list[float]],
+    every_branch: bool = False,
+    free_q234: float = 0.0,
+    nudge: float = 0.0,
 ) -> list[float]:
     """Return one pose's distinct solutions, flattened. Plain floats beat NumPy tenfold here.
 
     With ``every_branch`` there are eight, repeated where branches meet and NaN where they have
     none. At the wrist singularity, q234 is as near to ``free_q234`` as the elbow can reach.
+    ``nudge`` (m) is added to ``ahead``, for the retry at the shoulder singularity.
     """
     d1, a2, a3, d4, d5, d6 = lengths
     (xx, yx, zx, px), (xy, yy, zy, py), (xz, yz, zz, pz), _ = pose
@@ -60,7 +66,9 @@ def solve_one(
 
     squares, product = a2 * a2 + a3 * a3, 2.0 * a2 * a3
     solutions: list[float] = []
+    solved = False
     for ahead in shoulders:
+        ahead += nudge
         q1 = atan2(ahead * wy + d4 * wx, ahead * wx - d4 * wy)
         c1, s1 = cos(q1), sin(q1)
         x_ahead, y_ahead, z_ahead = c1 * xx + s1 * xy, c1 * yx + s1 * yy, c1 * zx + s1 * zy
@@ -90,9 +98,15 @@ def solve_one(
             rest = atan2(s234, c234) - toward + pi
             q2, q4 = (toward - opening + pi) % tau - pi, (rest + opening - q3) % tau - pi
             solutions += (q1, q2, q3, q4, q5, q6)
+            solved = True
             if every_branch or 5e-7 < q3 < pi - 5e-8:
                 q2, q4 = (toward + opening + pi) % tau - pi, (rest - opening + q3) % tau - pi
                 solutions += (q1, q2, -q3, q4, q5, q6)
+    if not solved and not nudge and ahead_squared < 1e-10:
+        # Rounding blurs `ahead` here, and a second singularity may need the very value it hid.
+        for trial in _NUDGES:
+            if solve_one(lengths, pose, False, free_q234, trial):
+                return solve_one(lengths, pose, every_branch, free_q234, trial)
     return solutions
 
 

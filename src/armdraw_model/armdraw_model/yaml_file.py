@@ -22,11 +22,16 @@ _UNITS = {"_m": "metres", "_rad": "radians", "_m_s": "metres a second", "_s": "s
 def read_yaml(path: Path) -> Any:
     """Return a file's document, with its comments attached. An empty file gives None."""
     try:
-        if path.stat().st_size > _LARGEST_FILE:
-            raise Refusal(f"{path} is over {_LARGEST_FILE // 1000} kB. Is it the right file?")
-        return YAML().load(path.read_bytes())
+        with path.open("rb") as file:
+            content = file.read(_LARGEST_FILE + 1)
     except OSError as error:
         raise Refusal(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if len(content) > _LARGEST_FILE:
+        raise Refusal(f"{path} is over {_LARGEST_FILE // 1000} kB. Is it the right file?")
+    try:
+        return YAML().load(content)
+    except ValueError as error:
+        raise Refusal(f"{path} has a value that YAML cannot read: {error}.") from error
     except MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise Refusal(
