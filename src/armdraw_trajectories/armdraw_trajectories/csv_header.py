@@ -25,7 +25,7 @@ _NUMBER_LIKE = re.compile(r"[-+−–]?[.,]?\d[\d.,'\u00a0\u202f]*([eE][-+]?\d+)
 
 @dataclass(frozen=True)
 class Header:
-    """How to read the rows. Lines and columns count from 0; a unit is in m, or None if not given."""
+    """How to read the rows. Lines and columns count from 0; units are in m, or None."""
 
     separator: str
     first_line: int

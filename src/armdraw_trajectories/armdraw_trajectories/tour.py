@@ -18,6 +18,12 @@ Points = NDArray[np.complex128]
 
 _NEIGHBOURS = 10
 _LEAST_GAIN = 1e-9  # m
+_KICK_REACH = 200  # ends
+# How many neighbours each link of a chain tries. Larger drawings get a narrower search.
+_WIDE = (10, 6, 4, 3, 2, 1)
+_MEDIUM = (8, 4, 2, 1)
+_NARROW = (5, 2)
+_REPAIR = (6, 3, 2)
 
 
 def travel(ends: Points, route: Indices) -> float:
@@ -43,19 +49,27 @@ def nearest_first(ends: Points) -> Indices:
             end = int(left[np.argmin(np.abs(ends[left] - ends[route[-1]]))])
 
 
-def improved(ends: Points, route: Indices, suspects: Iterable[int]) -> Indices:
-    """Shorten a route until no chain of exchanges helps, looking first around ``suspects``."""
+def improved(ends: Points, route: Indices, suspects: Iterable[int], kicks: int = 0) -> Indices:
+    """Shorten a route until no chain of exchanges helps, looking first around ``suspects``.
+
+    Each of the ``kicks`` then disturbs the route and repairs it, and is undone unless it helped.
+    """
     search = _Search(ends, route)
-    queue = deque(suspects)
-    queued = set(queue)
-    while queue:
-        end = queue.popleft()
-        queued.remove(end)
-        for touched in search.improve_at(end):
-            if touched < len(ends) and touched not in queued:
-                queued.add(touched)
-                queue.append(touched)
-    return search.route[1:-1]
+    search.settle(
+        suspects, _WIDE if len(ends) < 12_000 else _MEDIUM if len(ends) < 40_000 else _NARROW
+    )
+    random = np.random.default_rng(0)
+    best = search.route.copy()
+    least = travel(ends, best[1:-1])
+    for _ in range(kicks if len(ends) > 4 else 0):
+        if least < _LEAST_GAIN:
+            break
+        search.settle(search.kick(random), _REPAIR)
+        if (length := travel(ends, search.route[1:-1])) < least - _LEAST_GAIN:
+            best, least = search.route.copy(), length
+        else:
+            search.reset(best)
+    return best[1:-1]
 
 
 def _nearest(ends: Points) -> tuple[NDArray[np.float64], Indices]:
@@ -70,14 +84,10 @@ class _Search:
 
     def __init__(self, ends: Points, route: Indices) -> None:
         self.count = count = len(ends)
+        self.ends = ends
         self.points: list[complex] = ends.tolist()
-        self.route = np.concatenate([[count], route, [count + 1]])
-        self.position = np.argsort(self.route)
-        self.mate: list[int] = self.route[self.position ^ 1].tolist()
-        # How many neighbours each link of a chain tries. Larger drawings get a narrower search.
-        self.breadth = (
-            (10, 6, 4, 3, 2, 1) if count < 3000 else (8, 4, 2, 1) if count < 40_000 else (5, 2)
-        )
+        self.breadth: tuple[int, ...] = ()
+        self.reset(np.concatenate([[count], route, [count + 1]]))
         distances, indices = _nearest(ends)
         self.neighbours = [
             [(other, gap) for other, gap in zip(others, gaps, strict=True) if other ^ end > 1]
@@ -87,10 +97,37 @@ class _Search:
         ] + [[], []]
         self.imaginary = [(count, 0.0), (count + 1, 0.0)]
 
-    def improve_at(self, end: int) -> list[int]:
-        """Try to replace the move at an end. Returns the ends whose moves changed."""
-        chain = [self.mate[end], end]
-        return chain if self._extend(chain, self._distance(*chain), 0) else []
+    def reset(self, route: Indices) -> None:
+        self.route = route.copy()
+        self.position = np.argsort(route)
+        self.mate: list[int] = route[self.position ^ 1].tolist()
+
+    def settle(self, suspects: Iterable[int], breadth: tuple[int, ...]) -> None:
+        """Try to replace the move at each suspect, and again wherever a move has changed."""
+        self.breadth = breadth
+        queue = deque(suspects)
+        queued = set(queue)
+        while queue:
+            end = queue.popleft()
+            queued.remove(end)
+            chain = [self.mate[end], end]
+            if self._extend(chain, self._distance(*chain), 0):
+                queue.extend(touched for touched in chain if touched not in queued)
+                queued.update(chain)
+
+    def kick(self, random: np.random.Generator) -> list[int]:
+        """Cut one move, likely a long one, and three near it, and swap the outer two pieces.
+
+        No chain makes this exchange, so none simply undoes it. Returns the ends at the cuts.
+        """
+        route = self.route
+        lengths = np.cumsum(np.abs(self.ends[route[2:-2:2]] - self.ends[route[3:-1:2]]))
+        long_move = 2 + 2 * int(np.searchsorted(lengths, random.uniform(0, lengths[-1])))
+        near = np.argsort(np.abs(self.ends - self.ends[route[long_move]]))[:_KICK_REACH]
+        others = self.position[random.choice(near, 3, replace=False)]
+        a, b, c, d = np.sort(np.append(others, long_move) | 1).tolist()
+        self.reset(np.concatenate([route[:a], route[c:d], route[b:c], route[a:b], route[d:]]))
+        return list(dict.fromkeys(route[[a - 1, a, b - 1, b, c - 1, c, d - 1, d]].tolist()))
 
     def _distance(self, first: int, second: int) -> float:
         if first >= self.count or second >= self.count:

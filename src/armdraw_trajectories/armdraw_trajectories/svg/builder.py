@@ -11,8 +11,8 @@ from armdraw_model.arrays import Array
 from armdraw_trajectories import limits
 from armdraw_trajectories.svg import painting, values
 from armdraw_trajectories.svg.cascade import INITIAL, Cascade, Style
-from armdraw_trajectories.svg.document import Document, passes_conditions
-from armdraw_trajectories.svg.geometry import SHAPE_TAGS, Lengths, outline_of, page_size, rectangle
+from armdraw_trajectories.svg.document import SHAPE_TAGS, Document, passes_conditions
+from armdraw_trajectories.svg.geometry import Lengths, outline_of, page_size, rectangle
 from armdraw_trajectories.svg.layers import NO_LAYER, layer_names
 from armdraw_trajectories.svg.omissions import Omission
 from armdraw_trajectories.svg.outline import Outline, bounds
@@ -41,7 +41,7 @@ class SceneBuilder:
         self._outlines: dict[object, Outline] = {}
         self._clips: dict[object, Clip] = {}
         self._geometry: list[tuple[Outline, Array]] = []  # painted or not, for bounding boxes
-        self._elements, self._points = document.expanded_size(document.root)
+        self._size = document.expanded_size(document.root)
         self._nested_elements = 0
 
     def build(self) -> Scene:
@@ -113,7 +113,7 @@ class SceneBuilder:
         if size.element is self._document.root:
             return state.in_viewport(size.element, state.viewport, may_clip=False)
         width, height = (
-            next((x for x in (use and use.get(name), size.get(name)) if x is not None), whole)
+            next((x for x in ((use or size).get(name), size.get(name)) if x is not None), whole)
             for name, whole in zip(("width", "height"), state.viewport, strict=True)
         )
         state = state.moved(values.translation(size["x"], size["y"]))
@@ -231,12 +231,9 @@ class SceneBuilder:
 
     def _charge(self, definition: Element, state: State, copies: int) -> None:
         """Count copies of a clip or a marker against the limits, before they are made."""
-        elements, points = self._document.expanded_size(definition)
-        self._elements += copies * elements
-        self._points += copies * points
-        self._nested_elements += copies * elements if state.inside else 0
-        limits.ELEMENTS.check(self._elements)
-        limits.POINTS.check(self._points)
+        size = self._document.expanded_size(definition)
+        self._size = self._size.plus(size, copies)
+        self._nested_elements += copies * size.elements if state.inside else 0
         limits.NESTED_REFERENCES.check(self._nested_elements)
 
     def _style_in_place(self, element: Element) -> Style:

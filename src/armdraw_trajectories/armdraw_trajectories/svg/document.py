@@ -4,6 +4,7 @@ import gzip
 import io
 import re
 import zlib
+from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -13,6 +14,7 @@ from armdraw_trajectories import limits
 from armdraw_trajectories.svg.omissions import Omission, Omissions
 
 INKSCAPE = "http://www.inkscape.org/namespaces/inkscape "
+SHAPE_TAGS = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon"}
 DEFINITIONS = {"defs", "symbol", "clipPath", "marker", "mask", "pattern", "metadata"}
 
 _SVG = "http://www.w3.org/2000/svg "
@@ -20,6 +22,26 @@ _XHTML = "http://www.w3.org/1999/xhtml"
 _XLINK_HREF = "http://www.w3.org/1999/xlink href"
 _RESAVE = "Open it in Inkscape and save it as Plain SVG."
 _DIGITS_AS_ZEROS = bytes(ord("0" if chr(byte) in "0123456789." else " ") for byte in range(256))
+
+
+class Size(NamedTuple):
+    """How much there is in a part of a document."""
+
+    elements: int
+    subpaths: int
+    points: int
+
+    def plus(self, other: "Size", copies: int = 1) -> "Size":
+        """The size with copies of another part, or a refusal if that is over a limit."""
+        total = Size(
+            self.elements + copies * other.elements,
+            self.subpaths + copies * other.subpaths,
+            self.points + copies * other.points,
+        )
+        limits.ELEMENTS.check(total.elements)
+        limits.STROKES.check(total.subpaths)
+        limits.POINTS.check(total.points)
+        return total
 
 
 class Document:
@@ -38,7 +60,7 @@ class Document:
             name = self.root.tag.split()[-1][:40]
             raise Refusal(f"It is not an SVG: it starts with <{name}>. {_RESAVE}")
         self._by_id = {element.get("id"): element for element in reversed(self._lines)}
-        self._sizes: dict[Element, tuple[int, int]] = {}
+        self._sizes: dict[Element, Size] = {}
         self._open: set[Element] = set()
         self._cyclic: set[Element] = set()
         self.expanded_size(self.root)
@@ -64,8 +86,8 @@ class Document:
             self.omissions.add(Omission.BROKEN_USE, self.describe(element))
         return target
 
-    def expanded_size(self, element: Element, depth: int = 1) -> tuple[int, int]:
-        """Count elements and points as if each ``use`` were a copy, without making the copies."""
+    def expanded_size(self, element: Element, depth: int = 1) -> Size:
+        """An element's size as if each ``use`` were a copy, without making the copies."""
         if element in self._sizes:
             return self._sizes[element]
         limits.NESTING.check(depth)
@@ -77,15 +99,14 @@ class Document:
             if target is not None and (target in self._open or self._holds_open(target)):
                 self._cyclic.add(element)
                 parts = []
-        elements, points = 1, _count_points(element.get("d") or element.get("points") or "")
+        data = element.get("d") or element.get("points") or ""
+        subpaths = max(data.count("M") + data.count("m"), element.tag in SHAPE_TAGS)
+        size = Size(1, subpaths, _count_points(data))
         for part in parts:
-            part_elements, part_points = self.expanded_size(part, depth + 1)
-            elements, points = elements + part_elements, points + part_points
-        limits.ELEMENTS.check(elements)
-        limits.POINTS.check(points)
+            size = size.plus(self.expanded_size(part, depth + 1))
         self._open.remove(element)
-        self._sizes[element] = elements, points
-        return elements, points
+        self._sizes[element] = size
+        return size
 
     def _holds_open(self, element: Element) -> bool:
         return element not in self._sizes and not self._open.isdisjoint(element.iter())

@@ -11,8 +11,6 @@ from armdraw_trajectories.svg.outline import Outline, Subpath
 from armdraw_trajectories.svg.path_data import parse_path
 from armdraw_trajectories.svg.values import Box
 
-SHAPE_TAGS = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon"}
-
 _HORIZONTAL = {"x", "cx", "x1", "x2", "rx", "width", "markerWidth", "refX"}
 _VERTICAL = {"y", "cy", "y1", "y2", "ry", "height", "markerHeight", "refY"}
 

@@ -110,7 +110,7 @@ def marker_places(outline: Outline) -> Iterator[tuple[str, complex, float]]:
 def place_marker(
     marker: Lengths, name: str, position: complex, direction: float, stroke_width: float
 ) -> tuple[Array, tuple[float, float]]:
-    """The transform from a marker's viewport to the path's coordinates, and that viewport's size."""
+    """The transform from a marker's viewport to the path's coordinates, and the viewport's size."""
     element = marker.element
     orient = element.get("orient", "0")
     turn = direction if orient.startswith("auto") else values.angle(orient) or 0.0

@@ -1,6 +1,7 @@
 """Areas of the page: the inside of an outline by its fill rule, and lines cut by an area."""
 
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import shapely
@@ -10,7 +11,7 @@ from armdraw_model.arrays import Array
 from armdraw_trajectories import limits
 from armdraw_trajectories.svg.values import Points
 
-Region = shapely.Geometry
+Region: TypeAlias = shapely.Geometry
 
 _CHUNK = 1000  # segments that are tested for crossings at once
 

@@ -86,7 +86,10 @@ class Tracer:
 
         flats = self._flatten(scene.shapes)
         for flat in flats:
-            if not self._page.holds(flat.box):
+            box = flat.box
+            for stencil in flat.stencils:
+                box = box.intersection(stencil.region.envelope)
+            if not box.is_empty and not self._page.holds(box):
                 flat.stencils.append(self._page)
         backdrops = self._backdrops(flats, scene)
         self._fills = {i: flat for i, flat in enumerate(flats) if flat.fill}
@@ -125,7 +128,7 @@ class Tracer:
         x, y, width, height = scene.canvas
         canvas = shapely.box(x, y, x + width, y + height)
         least = 0.995 * canvas.area
-        backdrops = set()
+        backdrops: set[int] = set()
         for index, flat in enumerate(flats):
             if not flat.fill or flat.box.area < least:
                 continue

@@ -26,6 +26,7 @@ _FUNCTION = re.compile(r"[\s,]*([a-zA-Z3]+)\s*\(([^()]*)\)")
 _LONGEST = 2000  # characters; no colour or transform is longer
 
 
+@lru_cache(maxsize=4096)
 def length(text: str | None, whole: float = 1, font_size: float = 16) -> float | None:
     """A length in px, or None if it is not one. ``whole`` is what 100% stands for."""
     match = _QUANTITY.fullmatch(text.strip()) if text else None
@@ -107,6 +108,7 @@ def apply(matrix: Array, points: Points) -> Points:
     return points.real * complex(a, b) + points.imag * complex(c, d) + complex(e, f)
 
 
+@lru_cache(maxsize=256)
 def transform(text: str, viewport: tuple[float, float] = (0, 0)) -> Array | None:
     """A list of transforms, as an attribute or in CSS, or None if any of it is wrong."""
     matrix, position = IDENTITY, 0
@@ -160,6 +162,7 @@ def _transform_step(name: str, arguments: list[str], size: tuple[float, float]) 
     return None
 
 
+@lru_cache(maxsize=256)
 def transform_origin(text: str, box: Box) -> tuple[float, float]:
     """The point that a CSS ``transform-origin`` names within a box."""
     words = [*text.split()[:2], "center"][:2]
