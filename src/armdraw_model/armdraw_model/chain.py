@@ -23,7 +23,7 @@ def chunks(count: int) -> Iterator[slice]:
 def solve_rates(jacobians: Array, twists: Array) -> Array:
     """Solve J x = twist for square J (n, k, k); least squares where one is exactly singular."""
     try:
-        return np.linalg.solve(jacobians, twists[..., None])[..., 0]
+        return np.asarray(np.linalg.solve(jacobians, twists[..., None]), dtype=float)[..., 0]
     except np.linalg.LinAlgError:
         known = np.isfinite(jacobians).all(axis=(1, 2))
         rates = np.full(twists.shape, np.nan)

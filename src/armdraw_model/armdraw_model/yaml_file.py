@@ -99,6 +99,6 @@ def _explain(model: type[BaseModel], fault: ErrorDetails) -> str:
 
 def _keys_under(model: type[BaseModel], keys: list[str]) -> list[str]:
     for key in keys:
-        annotation = model.model_fields[key].annotation
+        annotation: Any = model.model_fields[key].annotation
         model = (get_args(annotation) or [annotation])[0]
     return list(model.model_fields)
