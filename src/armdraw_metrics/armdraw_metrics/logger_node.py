@@ -9,7 +9,6 @@ from pathlib import Path
 
 from armdraw_interfaces.msg import PenPath, Reference
 from armdraw_interfaces.srv import FinishRun, StartRun
-from rclpy.callback_groups import ReentrantCallbackGroup
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64
 from visualization_msgs.msg import MarkerArray
@@ -19,7 +18,7 @@ from armdraw_metrics.conversions import fixed_frame, ink_markers, scene_markers
 from armdraw_metrics.display import LiveInk
 from armdraw_metrics.lines import NO_LINES, Lines
 from armdraw_metrics.summary import STATUSES, Summary
-from armdraw_metrics.trace_writer import SAME_TIME, TraceWriter
+from armdraw_metrics.trace_writer import TraceWriter
 from armdraw_model.errors import Refusal
 from armdraw_ros import names, qos
 from armdraw_ros.cell_source import CellSource
@@ -38,9 +37,6 @@ WRITE_PERIOD = 0.2
 HOLD = 1.0
 """A state waits for its reference until it is this old on both clocks, s."""
 
-SILENCE = 1.0
-"""/finish_run gives up waiting for a joint state after this long without one, s."""
-
 GRACE = 5.0
 """A stopping logger waits this long for /finish_run once the scheme has gone, s."""
 
@@ -55,7 +51,6 @@ class OpenRun:
     ink: LiveInk
     arrivals: deque[float] = field(default_factory=lambda: deque(maxlen=round(HOLD / WRITE_PERIOD)))
     """The newest state's time at each of the last writes."""
-    closing: bool = False
     failure: str = ""
 
 
@@ -87,9 +82,7 @@ class MetricsLogger(GraphNode):
         self.create_subscription(JointState, names.JOINT_STATES, self._store_state, qos.EVERY)
         self.create_subscription(Reference, names.REFERENCE, self._store_reference, qos.EVERY)
         self.create_subscription(PenPath, names.PEN_PATH, self._show_plan, qos.LATCHED)
-        self.create_service(
-            FinishRun, names.FINISH_RUN, self._finish, callback_group=ReentrantCallbackGroup()
-        )
+        self.create_service(FinishRun, names.FINISH_RUN, self._finish)
 
     def _described(self) -> None:
         if self._publish_frames:
@@ -191,11 +184,12 @@ class MetricsLogger(GraphNode):
         trace = TraceWriter(folder, cell, self._has_effort)
         return OpenRun(folder, existed, trace, LiveInk(Lines.from_strokes(strokes)))
 
-    async def _finish(
+    def _finish(
         self, request: FinishRun.Request, response: FinishRun.Response
     ) -> FinishRun.Response:
+        # Messages are handled in the order of their arrival, so the run's states are all in.
         run = self._run
-        if run is None or run.closing:
+        if run is None:
             response.message = "No run is open."
         elif request.discard:
             self._run, self._closed_at = None, time.monotonic()
@@ -204,26 +198,12 @@ class MetricsLogger(GraphNode):
         elif request.status not in STATUSES:
             response.message = f"A run's status is one of {', '.join(STATUSES)}."
         else:
-            run.closing = True
-            await self._logged_until(run, request.until - SAME_TIME)
             try:
                 response.summary_json = json.dumps(self._close(run, request.status, request.reason))
                 response.ok, response.message = not run.failure, run.failure
             except (Refusal, OSError) as error:
                 response.message = f"Cannot finish {run.folder}: {error}"
         return response
-
-    async def _logged_until(self, run: OpenRun, until: float) -> None:
-        """Wait for the joint states up to a time, s, then a little for their reference."""
-        began = time.monotonic()
-        await self.until(
-            lambda: (
-                (self._newest is not None and self._newest[0] >= until)
-                or time.monotonic() - max(self._heard_at, began) > SILENCE
-            ),
-            timeout=10 * SILENCE,
-        )
-        await self.until(lambda: run.trace.covered >= until, timeout=0.3)
 
     def _close(self, run: OpenRun, status: str, reason: str) -> Summary:
         self._run = None
@@ -239,7 +219,7 @@ class MetricsLogger(GraphNode):
     def can_exit(self) -> bool:
         """Wait for an open run to be finished, or finish it if nobody is left to."""
         run = self._run
-        if run and not run.closing:
+        if run:
             if not self.count_clients(names.FINISH_RUN):
                 self._close(run, "aborted", "The node that started the run has gone.")
             elif time.monotonic() - self._scheme_seen_at > GRACE:

@@ -94,9 +94,7 @@ def pen_path_from_message(message: msg.PenPath) -> PenPath:
 
     stroke_times = np.asarray(message.stroke_times)
     if len(stroke_times) % 2 or not (np.diff(stroke_times) >= 0).all():
-        raise Refusal(
-            "A pen path's stroke_times need a start and an end for each stroke, in order."
-        )
+        raise Refusal("A pen path's stroke_times need each stroke's start and end, in order.")
     return PenPath(
         Spline(times, vectors("positions"), vectors("velocities")),
         stroke_times.reshape(-1, 2),

@@ -1,4 +1,4 @@
-"""Quality of service. Subscribing volatile and publishing reliable matches the driver on any DDS."""
+"""Quality of service. Subscribing volatile and publishing reliable suits the driver on any DDS."""
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 

@@ -118,7 +118,7 @@ def _plan_on_branch(cell: Cell, path: PenPath, start: Array, seed: Array, real: 
 
 
 def _solve(cell: Cell, path: PenPath, seed: Array) -> Spline:
-    """Solve for joint angles and rates at the path's knots, and between those that are far apart."""
+    """Solve for joint angles and rates at the path's knots, and between distant ones."""
     knots = path.position.times
     pieces = np.ceil(np.diff(knots) / KNOT_SPACING - 1e-9).astype(int).clip(min=1)
     indices = np.append(0, np.cumsum(pieces))

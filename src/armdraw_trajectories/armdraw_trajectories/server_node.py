@@ -48,7 +48,6 @@ class Job:
     stop: bool = False
     paused: bool = False
     moved: bool = False
-    ended: float = 0.0
     time_left: float = 1.0
     total_time: float = 1.0
 
@@ -214,7 +213,7 @@ class DrawingServer(GraphNode):
         if not outcome.done():
             raise RunFailure(job.alarm or "The node that commands the arm died or hangs.")
         result = outcome.result().result
-        job.moved, job.ended = arming or result.moved, result.ended
+        job.moved = arming or result.moved
         if result.status not in (Result.DONE, Result.CANCELLED):
             where = f" It had begun stroke {job.status.stroke} of {job.status.strokes}."
             raise RunFailure((job.alarm or result.message) + (where if job.status.stroke else ""))
@@ -250,9 +249,7 @@ class DrawingServer(GraphNode):
             return
         job.status.phase, job.status.message = DrawStatus.REPORTING, ""
         status = result.status if result.status in (Result.DONE, Result.CANCELLED) else "aborted"
-        request = FinishRun.Request(
-            status=status, reason=result.message, discard=not job.moved, until=job.ended
-        )
+        request = FinishRun.Request(status=status, reason=result.message, discard=not job.moved)
         answer = self._finish_run.call_async(request)
         await self.until(lambda: answer.done() or job.alarm, REPORTING)
         await self.until(answer.done, 10.0)  # The alarm may be that the logger died.

@@ -217,7 +217,7 @@ class SchemeNode(GraphNode, ABC):
             self._log.publish(self.plan)
             result.reached = float(self.plan.path_time(self.clock))
             await self.robot.controllers.hand_back()
-        result.moved, result.ended = self._moved, self.robot.stamp
+        result.moved = self._moved
         self.plan = self._goal = None
         self.tell(DrawStatus.IDLE)
 
