@@ -170,8 +170,11 @@ def _plan_scribbles(count: int, repeats: int) -> tuple[float, float, float, floa
 def _planning_rows() -> list[Row]:
     # A process of its own, so that the peak memory is this job's alone.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        tenth = sum(pool.submit(_plan_scribbles, 500, 9).result()[:2])
-        planning, checking, drawing, memory = pool.submit(_plan_scribbles, 5000, 3).result()
+        # The sizes take turns, so that a change in the machine's load falls on both.
+        runs = list(pool.map(_plan_scribbles, [500, 5000, 500, 5000, 500], [3, 1, 3, 1, 3]))
+    tenth = float(np.mean(runs[0::2], axis=0)[:2].sum())
+    planning, checking, drawing, _ = np.mean(runs[1::2], axis=0).tolist()
+    memory = runs[-1][3]
     total = planning + checking
     what = "Planning 100,000 points in 5,000 strokes"
     return [
