@@ -22,6 +22,9 @@ from armdraw_ros.cell_source import configured_cell
 from armdraw_ros.conversions import to_time
 from armdraw_ros.node import GraphNode, SchemeMonitor, run_node
 
+SLOW_PERIOD = 0.05
+"""Of /tf and the estimates, and of speed scaling in a fast simulation, s on the wall clock."""
+
 BURST = 10
 """A fast simulation looks at its messages after this many cycles."""
 
@@ -54,11 +57,12 @@ class PlantNode(GraphNode):
         self._scheme = SchemeMonitor(self)
         self._moved_at = -math.inf
         self._queued = False
+        self._slow_time = RealTime(SLOW_PERIOD, time.monotonic())
 
         self._clock_publisher = self.create_publisher(Clock, "/clock", 10)
         self._joint_states = JointStates(self, driver)
         self._status = Status(self, driver, self._fast)
-        Frames(self, driver)
+        self._frames = Frames(self, driver)
         Services(self, driver)
         Pendant(self, driver, self._joint_states)
         for name, follower in driver.followers.items():
@@ -78,6 +82,10 @@ class PlantNode(GraphNode):
         return self._scheme.gone
 
     def tick(self) -> None:
+        self._slow_time.tick(time.monotonic())
+        if self._slow_time.take():
+            self._status.repeat()
+            self._frames.publish()
         if self._moving and not self._readers.all_present:
             self._joint_states.publish()  # The clock stands, and a late reader needs a state.
 

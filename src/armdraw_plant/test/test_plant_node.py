@@ -139,7 +139,7 @@ def test_a_fast_plant_waits_for_its_reader_and_for_each_command(run_plant):
         start = plant.now
         report()
         plant.until(lambda: plant.now > start + lockstep.WINDOW - 0.009)
-        assert stands()
+        plant.until(stands)
         assert plant.now <= start + lockstep.WINDOW + 1e-9
         plant.until(lambda: report() or sent.result.done())
         assert np.diff(plant.trace(start)[0]) == pytest.approx(0.008)

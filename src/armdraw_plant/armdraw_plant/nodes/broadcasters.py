@@ -18,9 +18,6 @@ from armdraw_plant.driver import SimulatedDriver
 from armdraw_ros import lockstep, names, qos
 from armdraw_ros.conversions import floats, to_time
 
-SLOW_PERIOD = 0.05
-"""Of /tf and the estimates, and of speed scaling in a fast simulation, s on the wall clock."""
-
 GRIPPER = "finger_joint"
 
 
@@ -82,7 +79,6 @@ class Status:
         self._told_stop: bool | None = None
         self._told_running = self._told_ignoring = False
         self._told_failure = ""
-        node.create_timer(SLOW_PERIOD, self._repeat)
 
     def publish(self) -> None:
         """Publish what has changed, and in real time the speed scaling in any case."""
@@ -107,7 +103,8 @@ class Status:
         self._told_scaling = self._driver.scaling
         self._scaling.publish(Float64(data=100 * self._driver.scaling))
 
-    def _repeat(self) -> None:
+    def repeat(self) -> None:
+        """Publish what goes by the wall clock."""
         if self._fast:
             self._publish_scaling()
         plugin = self._driver.robot.plugin
@@ -128,9 +125,9 @@ class Frames:
         static.publish(self._transforms([joint for joint in joints if joint.fixed]))
         self._moving = [joint for joint in joints if not joint.fixed]
         self._publisher = node.create_publisher(TFMessage, "/tf", 100)
-        node.create_timer(SLOW_PERIOD, self._publish)
 
-    def _publish(self) -> None:
+    def publish(self) -> None:
+        """Publish the moving links."""
         if self._publisher.get_subscription_count() and not self._driver.states_lost:
             self._publisher.publish(self._transforms(self._moving))
 
