@@ -71,7 +71,7 @@ class Wheels(Runtime):
             Step(
                 "libraries",
                 "Installing ROS 2, MuJoCo, Pinocchio and the other libraries",
-                lambda interrupted: self._install(libraries, interrupted),
+                lambda interrupted: self._install(["--compile-bytecode", *libraries], interrupted),
                 " ".join(libraries),
                 needs=("venv",),
             ),
@@ -171,7 +171,7 @@ class SourcedRos(Runtime):
             for requirement in read_requirements("libraries", "check")
             if requirement.split("==")[0] not in (*kept, *self.PROVIDED)
         ]
-        self._install(requirements, interrupted)
+        self._install(["--compile-bytecode", *requirements], interrupted)
 
     def _colcon_build(self, interrupted: bool) -> None:
         build, install = self.folder / "build", self.folder / "install"

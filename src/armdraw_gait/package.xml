@@ -10,7 +10,7 @@
   <exec_depend>armdraw_model</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-ruamel.yaml</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <!-- From requirements/libraries.txt, not from rosdep: webencodings. -->
 

@@ -12,8 +12,8 @@
   <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>xacro</exec_depend>
-  <!-- From requirements/libraries.txt, not from rosdep: pydantic_core. -->
 
+  <test_depend>coal</test_depend>
   <test_depend>python3-mujoco-pip</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>

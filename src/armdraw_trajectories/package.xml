@@ -19,6 +19,7 @@
   <exec_depend>std_srvs</exec_depend>
   <!-- From requirements/libraries.txt, not from rosdep: HersheyFonts, cssselect2, tinycss2, webencodings. -->
 
+  <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
 
