@@ -247,6 +247,6 @@ def _table_sections(summary: Summary) -> Iterator[Section]:
         if value not in (None, "", [], {})
     ]
     settings.append(["sheet", "{:g} × {:g} mm".format(*summary["paper_size_mm"])])
-    if pens := [str(pen["name"]) for pen in summary.get("pens", []) if pen["name"]]:
-        settings.append(["pens", ", ".join(pens)])
+    if pens := [str(pen["name"]) for pen in summary.get("pen_changes", []) if pen["name"]]:
+        settings.append(["pens used", ", ".join(pens)])
     yield Section("Settings", table=[["Setting", "Value"], *settings])

@@ -28,7 +28,7 @@ MEASURED = (
     "compute_ms",
     "samples",
 )
-DESCRIPTIVE = ("format_version", "kind", "status", "reason", "paper_size_mm", "pens")
+DESCRIPTIVE = ("format_version", "kind", "status", "reason", "paper_size_mm", "pen_changes")
 
 
 def new_summary(
@@ -49,7 +49,7 @@ def new_summary(
         **own,
         "robot": cell.arm.name,
         "paper_size_mm": [round(1e3 * float(side), 6) for side in cell.paper_size],
-        "pens": [
+        "pen_changes": [
             {"name": pen, "first_stroke": number}
             for number, pen in enumerate(pens)
             if number == 0 or pen != pens[number - 1]
@@ -65,7 +65,7 @@ def settings_of(summary: Summary) -> Summary:
 
 def pens_of(summary: Summary, strokes: int) -> list[str]:
     """Name the pen of each of so many strokes."""
-    changes = {pen["first_stroke"]: pen["name"] for pen in summary.get("pens", [])}
+    changes = {pen["first_stroke"]: pen["name"] for pen in summary.get("pen_changes", [])}
     pens: list[str] = []
     for number in range(strokes):
         pens.append(changes.get(number, pens[-1] if pens else ""))
@@ -111,14 +111,14 @@ def read_summary(folder: Path) -> Summary:
 
 
 def _check_values(path: Path, summary: Summary) -> None:
-    paper, pens = summary.get("paper_size_mm"), summary.get("pens", [])
+    paper, pens = summary.get("paper_size_mm"), summary.get("pen_changes", [])
     valid = {
         "status": summary.get("status") in STATUSES,
         "robot": isinstance(summary.get("robot"), str),
         "paper_size_mm": isinstance(paper, list)
         and len(paper) == 2
         and all(isinstance(side, int | float) and side > 0 for side in paper),
-        "pens": isinstance(pens, list)
+        "pen_changes": isinstance(pens, list)
         and all(isinstance(pen, dict) and {"name", "first_stroke"} <= set(pen) for pen in pens),
     }
     for key in (*PLANNED, "speed", "accel", "tolerance"):

@@ -51,7 +51,7 @@ class Replay:
         gui = self.stage.server.gui
         self._end = float(np.ceil(100 * times[-1]) / 100)
         self._slider = gui.add_slider("Time, s", 0.0, self._end, 0.01, self._end)
-        self._speed = gui.add_dropdown("Speed", SPEEDS, "1×")
+        self._speed = gui.add_dropdown("Speed", SPEEDS, initial_value="1×")
         self._button = gui.add_button("Play")
         self._button.on_click(lambda _: self._play(not self._playing))
         self.advance(0.0)

@@ -95,13 +95,13 @@ class Stage:
         reach = float(np.linalg.norm(pose.translation()))
         self.server.scene.add_box(
             f"{self.robot.paper}/table",
-            (196, 202, 210),
+            (150, 160, 174),
             (sheet + 2.6 * reach, sheet + 2.6 * reach, 0.01),
             position=(0, 0, -0.008 if reach < 1 else -0.06),
         )
         lying = pose.rotation().as_matrix()[2, 2] > 0.7
         if lying:
-            eye, target = np.array([-0.26, -0.68, 0.56]), np.array([0.1, 0.1, 0.15])
+            eye, target = np.array([0.42, -0.56, 0.56]), np.array([0.08, 0.18, 0.16])
         else:
             eye, target = np.array([-0.2, 0.0, 1.1]), np.array([-0.2, 0.0, 0.0])
         scale = max(reach / 0.5, sheet / 0.42)

@@ -1,0 +1,130 @@
+"""The logger in its own process, with the test as the rest of the graph."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+rclpy = pytest.importorskip("rclpy")
+
+from armdraw_interfaces.srv import FinishRun, StartRun  # noqa: E402
+from rclpy.executors import SingleThreadedExecutor  # noqa: E402
+from sensor_msgs.msg import JointState  # noqa: E402
+from std_msgs.msg import Float64, String  # noqa: E402
+from tf2_msgs.msg import TFMessage  # noqa: E402
+from visualization_msgs.msg import MarkerArray  # noqa: E402
+
+from armdraw_metrics.run_folder import load_run  # noqa: E402
+from armdraw_ros import names, qos  # noqa: E402
+from armdraw_ros.conversions import strokes_to_messages, to_time  # noqa: E402
+
+LINE = np.array([[0, 0], [0.04, 0]])
+
+
+class Graph:
+    def __init__(self, context, cell, logger):
+        self.cell, self.logger = cell, logger
+        self.node = rclpy.create_node("test", context=context)
+        self.executor = SingleThreadedExecutor(context=context)
+        self.executor.add_node(self.node)
+        self.states = self.node.create_publisher(JointState, names.JOINT_STATES, qos.EVERY)
+        description = self.node.create_publisher(String, names.ROBOT_DESCRIPTION, qos.LATCHED)
+        description.publish(String(data=cell.urdf()))
+        self.start = self.node.create_client(StartRun, names.START_RUN)
+        self.finish = self.node.create_client(FinishRun, names.FINISH_RUN)
+        self.wait(lambda: self.send(0, cell.arm.home) or self.start.service_is_ready())
+        self.wait(self.finish.service_is_ready)
+
+    def wait(self, condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline
+            self.executor.spin_once(timeout_sec=0.05)
+
+    def call(self, client, **fields):
+        future = client.call_async(client.srv_type.Request(**fields))
+        self.wait(future.done)
+        return future.result()
+
+    def latched(self, kind, topic, condition=bool):
+        heard = []
+        self.node.create_subscription(kind, topic, heard.append, qos.LATCHED)
+        self.wait(lambda: heard and condition(heard[-1]))
+        return heard[-1]
+
+    def send(self, stamp, q):
+        joints = ["gripper", *self.cell.arm.joint_names[::-1]]
+        state = JointState(name=joints, position=[9.0, *q[::-1].tolist()], effort=[1.0] * 7)
+        state.header.stamp = to_time(stamp)
+        self.states.publish(state)
+
+    def open(self, folder):
+        strokes = strokes_to_messages([LINE], ["red"])
+        return self.call(self.start, directory=str(folder), strokes=strokes)
+
+    def draw(self, first_stamp, count):
+        """Send states whose tip runs 0.2 mm beside the line."""
+        tips = np.linspace((0, 2e-4, 0), (0.04, 2e-4, 0), count)
+        joints = self.cell.joints_for(self.cell.upright_poses(tips), self.cell.arm.home)
+        for number, q in enumerate(joints):
+            self.send(first_stamp + 0.008 * number, q)
+
+
+@pytest.fixture
+def graph(ros_domain, cell):
+    module = "armdraw_metrics.logger_node"
+    command = [sys.executable, "-m", module, "--ros-args", "-p", "publish_frames:=true"]
+    context = rclpy.Context()
+    context.init()
+    with subprocess.Popen(command) as logger:
+        try:
+            graph = Graph(context, cell, logger)
+            yield graph
+            graph.executor.shutdown()
+            graph.node.destroy_node()
+        finally:
+            logger.kill()
+            context.shutdown()
+
+
+def test_runs_are_logged_one_after_another(graph, tmp_path):
+    assert graph.open(tmp_path / "unused").ok
+    assert "still being logged" in graph.open(tmp_path / "second").message
+    assert graph.call(graph.finish, discard=True).ok
+    assert not list(tmp_path.iterdir())
+
+    assert graph.open(tmp_path / "run").ok
+    graph.draw(10, 101)
+    # The states stop short of `until`, as when the robot is lost.
+    summary = json.loads(graph.call(graph.finish, status="cancelled", until=99.0).summary_json)
+    assert summary["status"] == "cancelled"
+    assert summary["path_error_mm"]["max"] == pytest.approx(0.2, abs=1e-4)
+    assert summary["J_tau"] is None
+    run = load_run(tmp_path / "run")
+    assert (run.trace["pen_down"].sum(), run.pens) == (101, ["red"])
+    assert "holds a run" in graph.open(tmp_path / "run").message
+
+    ink = graph.latched(MarkerArray, names.INK).markers[0]
+    assert ink.header.frame_id == "paper"
+    assert [ink.points[0].x, ink.points[-1].x] == pytest.approx([0, 0.04], abs=1e-6)
+    assert graph.latched(Float64, names.PATH_ERROR).data == pytest.approx(2e-4, abs=1e-7)
+    frames = graph.latched(TFMessage, "/tf_static").transforms
+    assert [frame.child_frame_id for frame in frames] == ["pen_tip", "paper"]
+    assert frames[1].transform.translation.x == graph.cell.paper_in_base[0, 3]
+
+
+def test_the_trace_grows_and_an_abandoned_run_is_finished_as_aborted(graph, tmp_path):
+    assert graph.open(tmp_path).ok
+    graph.draw(10, 300)
+    graph.wait(lambda: load_run(tmp_path).trace["pen_down"].sum() >= 150)
+    graph.node.destroy_client(graph.finish)
+    graph.logger.send_signal(signal.SIGINT)
+    assert graph.logger.wait(120) == 0
+    summary = load_run(tmp_path).summary
+    assert summary["status"] == "aborted"
+    assert summary["draw_time_s"] == pytest.approx(299 * 0.008)
+    assert (tmp_path / "report.html").exists()
