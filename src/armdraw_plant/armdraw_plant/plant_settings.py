@@ -65,6 +65,6 @@ def _read_keys(path: Path) -> dict[str, object]:
         ) from None
     except yaml.YAMLError as error:
         raise Refusal(f"The plant file {path} is not valid YAML: {error}") from None
-    if not isinstance(keys, dict | None):
+    if not isinstance(keys, dict):
         raise Refusal(f"The plant file {path} needs lines such as 'payload_kg: 1.5'.")
-    return keys or {}
+    return keys

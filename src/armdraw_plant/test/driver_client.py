@@ -91,9 +91,22 @@ class DriverClient:
         self.until(future.done)
         return future.result()
 
+    def _be_discovered(self):
+        """Wait until the driver knows our endpoints, as it drops an answer to an unknown one."""
+        newest = self.node.create_client(ListControllers, "/controller_manager/list_controllers")
+        self.until(newest.service_is_ready)
+
+        def answers():
+            future = newest.call_async(ListControllers.Request())
+            self._executor.spin_until_future_complete(future, 2)
+            return future.done()
+
+        self.until(answers)
+
     def call(self, kind, name, **fields):
         if name not in self._made:
             self._made[name] = self.node.create_client(kind, name)
+            self._be_discovered()
         self.until(self._made[name].service_is_ready)
         return self._answer(self._made[name].call_async(kind.Request(**fields)))
 
@@ -137,6 +150,7 @@ class DriverClient:
         if controller not in self._made:
             action = f"/{controller}/follow_joint_trajectory"
             self._made[controller] = ActionClient(self.node, FollowJointTrajectory, action)
+            self._be_discovered()
         self.until(self._made[controller].server_is_ready)
         feedback = []
         sent = self._made[controller].send_goal_async(goal, lambda m: feedback.append(m.feedback))

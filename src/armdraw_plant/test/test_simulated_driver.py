@@ -225,6 +225,7 @@ def test_a_plant_file_overrides_the_realistic_plant(tmp_path, encoding):
         ("payload_kg: yes", "number"),
         ("payload_kg:2", "lines such as"),
         ("a: [", "YAML"),
+        ("", "lines such as"),
     ],
 )
 def test_a_bad_plant_file_is_refused(tmp_path, text, cause):
