@@ -149,6 +149,12 @@ def _without_names(lines: list[str]) -> Header:
             if is_row and any(_NUMBER_LIKE.fullmatch(cells[i]) for i in columns):
                 header = replace(header, first_line=above)  # A row with a bad cell is no title.
             elif any(cells):
+                names = [cells[i] for i in columns]
+                if all(names) and bool(_columns_of("x", names)) != bool(_columns_of("y", names)):
+                    raise Refusal(
+                        f"Line {above + 1} names only one of the columns x and y. "
+                        "Write a header such as x_mm,y_mm."
+                    )
                 x_unit, y_unit = (_unit((_words(cells[i]) or [""])[-1]) for i in columns)
                 return replace(header, units=(x_unit, y_unit)) if x_unit and y_unit else header
         return header

@@ -56,7 +56,7 @@ def improved(ends: Points, route: Indices, suspects: Iterable[int], kicks: int =
     """
     search = _Search(ends, route)
     search.settle(
-        suspects, _WIDE if len(ends) < 12_000 else _MEDIUM if len(ends) < 40_000 else _NARROW
+        suspects, _WIDE if len(ends) < 5000 else _MEDIUM if len(ends) < 40_000 else _NARROW
     )
     random = np.random.default_rng(0)
     best = search.route.copy()

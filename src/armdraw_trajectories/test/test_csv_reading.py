@@ -67,6 +67,7 @@ def test_assumptions_are_told(text, notice):
         ('x,y\n"1,234",2\n3.5,4', "Line 2.*thousands"),
         ("x_furlong,y_furlong\n1,2", "unit of the column 'x_furlong'"),
         ("x,y,x,y\n1,2,3,4", "two columns"),
+        ("stroke,x_mm\n1,2", "only one of"),
         ("x,y\n", "no points"),
         ("", "no points"),
     ],
