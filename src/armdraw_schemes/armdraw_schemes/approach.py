@@ -9,7 +9,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.errors import Refusal
 from armdraw_model.spline import Spline
-from armdraw_schemes.check import LIMIT_MARGIN, Fault, check_joints, require
+from armdraw_schemes.check import APPROACH_HEIGHT, LIMIT_MARGIN, Fault, check_joints, require
 from armdraw_schemes.moves import joint_move, rise
 
 LONGEST_ON_ROBOT = np.radians(90)
@@ -104,7 +104,7 @@ def _check_height(cell: Cell, approach: Spline) -> None:
         return
     heights = cell.pen_pose(approach.values)[:, 2, 3]
     deepest = -cell.press_depth - 2 * cell.safety.max_dig
-    lowest = np.minimum(np.maximum.accumulate(np.maximum(heights, deepest)), 0.005) - 1e-4
+    lowest = np.minimum(np.maximum.accumulate(np.maximum(heights, deepest)), APPROACH_HEIGHT) - 1e-4
     require(
         (heights > lowest) | ~_over_paper(cell, approach.values),
         approach.times,

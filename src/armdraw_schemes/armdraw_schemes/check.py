@@ -18,6 +18,9 @@ LIMIT_MARGIN = 0.05
 SINGULARITY_MARGIN = 0.02
 """How near to a singularity a pen path may come, about rad."""
 
+APPROACH_HEIGHT = 0.005
+"""How far above the paper the tip stays until its path begins, m."""
+
 INTERPOLATION_ERROR = 5e-5
 """How far the joints' interpolation may take the tip off the pen path, m."""
 
@@ -91,6 +94,9 @@ def check_pen_path(cell: Cell, path: PenPath) -> None:
         )
     for times in samples(path.position):
         _check_tip(cell, times, *path.position.sample(times)[:2])
+    if cell.can_lift and path.position.values[0, 2] < APPROACH_HEIGHT:
+        fix = f"Start it at least {1000 * APPROACH_HEIGHT:g} mm up, and come down from there."
+        raise Fault(0.0, "the path starts too near the paper", fix)
 
 
 def _check_tip(cell: Cell, times: Array, tip: Array, velocity: Array) -> None:

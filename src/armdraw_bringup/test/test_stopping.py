@@ -1,0 +1,78 @@
+"""However a run is cut short, the arm ends at rest, the cause is told, and no process is left."""
+
+import signal
+
+import numpy as np
+import pytest
+
+SLOW = ("draw", "circle", "--speed", 20, "--out", "run")
+NODES = {
+    "plant": "armdraw_plant.plant_node",
+    "drawing_server": "armdraw_trajectories.server_node",
+    "metrics_logger": "armdraw_metrics.logger_node",
+}
+
+
+@pytest.mark.parametrize("scheme", ["ik", "resolved-rate"])
+def test_ctrl_c_slows_down_along_the_line_and_lifts(armdraw, observer, scheme):
+    command = armdraw("draw", "circle", "--scheme", scheme, "--out", "run")
+    observer.until_drawing()
+    command.process.send_signal(signal.SIGINT)
+    summary, trace = command.finish(130).summary(), command.trace()
+    observer.until(lambda: not observer.node.count_publishers("/joint_states"))
+    observer.status.phase = ""
+    assert summary["status"] == "cancelled"
+    assert trace["pen_z_m"][-1] > 0.015
+    ink = trace[trace["pen_down"] > 0]
+    assert np.ptp(np.hypot(ink["pen_x_m"], ink["pen_y_m"])) < 1.5e-4
+    assert summary["peak_accel_mm_s2"] < 550
+    assert summary["path_error_mm"]["max"] > 1
+
+
+def test_a_protective_stop_aborts_and_resume_draws_only_the_rest(armdraw):
+    fault = ("--fault", "protective-stop@2", "--fast")
+    first = armdraw("draw", "square", *fault, "--out", "run").finish(1)
+    assert first.summary()["status"] == "aborted"
+    assert "protective stop" in first.summary()["reason"]
+    ink = first.trace()[first.trace()["pen_down"] > 0]
+    drawn = 1000 * np.hypot(np.diff(ink["pen_x_m"]), np.diff(ink["pen_y_m"])).sum()
+
+    rest = armdraw("resume", "run", "--fast", "--out", "rest").finish().summary("rest")
+    assert 0 <= drawn + rest["pen_down_mm"] - first.summary()["pen_down_mm"] < 3
+    assert rest["path_error_mm"]["max"] <= 0.1
+    assert "nothing to draw" in armdraw("resume", "rest").finish().output
+
+
+@pytest.mark.parametrize(
+    ("fault", "scheme", "cause"),
+    [
+        ("lost-states", "jacobian-transpose", "joint states stopped"),
+        ("stall", "ik", "stroke 1 of 1"),
+    ],
+)
+def test_a_fault_aborts_with_its_cause(armdraw, fault, scheme, cause):
+    options = ("--fault", f"{fault}@1", "--scheme", scheme, "--fast", "--out", "run")
+    summary = armdraw("draw", "circle", *options).finish(1).summary()
+    assert summary["status"] == "aborted"
+    assert cause in summary["reason"]
+
+
+class TestDeaths:
+    @pytest.mark.parametrize("name", NODES)
+    def test_a_node_that_dies_ends_the_run_with_its_name(self, armdraw, observer, name):
+        command = armdraw(*SLOW)
+        observer.until(lambda: "drawing [##" in command.output)
+        command.signal(NODES[name], signal.SIGKILL)
+        summary = command.finish(1).summary()
+        assert summary["status"] == "aborted"
+        assert f"The {name} node was ended by SIGKILL" in summary["reason"]
+        assert command.trace()["pen_down"].any()
+        assert (command.folder / "run/report.html").exists()
+
+    def test_the_nodes_stop_the_arm_and_leave_when_the_command_is_killed(self, armdraw, observer):
+        command = armdraw(*SLOW)
+        observer.until(lambda: "drawing [##" in command.output)
+        command.process.kill()
+        observer.until(lambda: not command.processes())
+        assert command.summary()["status"] == "cancelled"
+        assert command.trace()["pen_z_m"][-1] > 0.015

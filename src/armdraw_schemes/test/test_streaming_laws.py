@@ -1,0 +1,80 @@
+"""The two streaming laws, closed round an arm that does just as it is told."""
+
+import numpy as np
+import pytest
+
+from armdraw_model import load_cell
+from armdraw_model.errors import RunFailure
+from armdraw_schemes.cartesian_law import limit_step
+from armdraw_schemes.jacobian_transpose import JacobianTranspose
+from armdraw_schemes.joint_plan import make_plan
+from armdraw_schemes.resolved_rate import ResolvedRate
+from armdraw_schemes.stream import Stream
+
+
+def tracking_error(cell, law, path):
+    """Return the tip's largest distance from where it should be at that time, mm."""
+    stream, q = Stream(cell, law, make_plan(cell, path, cell.arm.home)), cell.arm.home
+    times, joints = [], []
+    while stream.time < path.duration:
+        q = stream.command(q, 1 / cell.arm.rate_hz, 1.0)
+        if stream.time > 0:
+            times.append(stream.time)
+            joints.append(q)
+    misses = cell.pen_pose(np.array(joints))[:, :3, 3] - path.position.sample(times)[0]
+    return 1000 * np.linalg.norm(misses, axis=1).max()
+
+
+@pytest.mark.parametrize(("law", "bound"), [(ResolvedRate, 0.1), (JacobianTranspose, 0.15)])
+@pytest.mark.parametrize("robot", ["ur5", "ur5e", "planar2"])
+def test_the_laws_follow_strokes_across_the_sheet(path_of, robot, law, bound):
+    """The bounds are the schemes' own, less the plan's tolerance of 0.05 mm."""
+    cell = load_cell(robot=robot)
+    stroke = [(-0.13, -0.09), (-0.1, 0.09), (0.0, 0.08)] if robot != "ur5e" else [(0, 0), (0.02, 0)]
+    assert tracking_error(cell, law(cell), path_of(stroke, cell)) < bound
+
+
+@pytest.mark.parametrize("law", [ResolvedRate, JacobianTranspose])
+def test_the_laws_turn_the_pen(cell, path_of, law):
+    assert tracking_error(cell, law(cell), path_of("place-and-draw")) < 0.1
+
+
+def test_the_transpose_never_inverts_or_solves(cell, monkeypatch):
+    target = cell.pen_pose(cell.arm.home + 0.001)
+    for name in ("inv", "pinv", "solve", "svd", "lstsq", "cholesky", "qr"):
+        monkeypatch.delattr(np.linalg, name)
+    one, many = (
+        JacobianTranspose(cell, steps).command(cell.arm.home, cell.arm.home, target, target, 0.008)
+        for steps in (1, 400)
+    )
+    assert many == pytest.approx(cell.arm.home + 0.001, abs=1e-5)
+    assert np.abs(one - many).max() > 1e-4
+
+
+def test_resolved_rate_is_exact_away_from_a_singularity_and_bounded_at_one(cell):
+    law, twist = ResolvedRate(cell), np.arange(1.0, 7.0)
+    regular = cell.pen_jacobian(cell.arm.home)
+    assert law.invert(regular, twist) == pytest.approx(np.linalg.solve(regular, twist))
+    for elbow in (0.0, 1e-6, 1e-3, 0.05):
+        singular = cell.pen_jacobian(np.array([0, -1, elbow, -1, -1, 0]))
+        assert np.linalg.norm(law.invert(singular, twist)) <= np.linalg.norm(twist) / 0.02
+
+
+def test_a_step_is_shortened_as_a_whole():
+    assert limit_step(np.array([4.0, -1.0]), np.ones(2)) == pytest.approx([1, -0.25])
+
+
+def test_a_late_node_makes_no_jump_and_zero_scaling_holds(cell, path_of):
+    stream = Stream(cell, ResolvedRate(cell), make_plan(cell, path_of("square"), cell.arm.home))
+    start = stream.time
+    q = stream.command(cell.arm.home, 5.0, 1.0)
+    assert stream.time - start == pytest.approx(0.016)
+    assert stream.command(q, 0.008, 0.0) is q
+    assert stream.time - start == pytest.approx(0.016)
+
+
+def test_a_growing_error_stops_the_stream(cell, path_of):
+    stream = Stream(cell, ResolvedRate(cell), make_plan(cell, path_of("square"), cell.arm.home))
+    with pytest.raises(RunFailure, match="error grew"):
+        for _ in range(1000):
+            stream.command(cell.arm.home, 0.008, 1.0)
