@@ -2,7 +2,7 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import Field
 
@@ -11,7 +11,8 @@ from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
 from armdraw_trajectories.options import DrawingOptions
 
-SCHEMES = ("ik", "resolved-rate", "jacobian-transpose")
+Scheme = Literal["ik", "resolved-rate", "jacobian-transpose"]
+SCHEMES = get_args(Scheme)
 
 SIMULATION_ONLY = ("plant", "start", "fault", "fast")
 
@@ -22,9 +23,7 @@ class Settings(DrawingOptions):
     robot: Literal["ur5", "ur5e", "planar2"] | None = Field(
         default=None, description="The arm. Default: the cell file's, else ur5."
     )
-    scheme: Literal["ik", "resolved-rate", "jacobian-transpose"] = Field(
-        default="ik", description="How the pen's path becomes joint commands."
-    )
+    scheme: Scheme = Field(default="ik", description="How the pen's path becomes joint commands.")
     transpose_steps: int | None = Field(
         default=None,
         ge=1,
