@@ -40,7 +40,7 @@ def magnification(runs: Iterable[Measures]) -> float:
     """Choose 1, 2 or 5 times a power of ten, so that the largest error shows but stays near."""
     measured = [(run.error.ink.worst, run.strokes.points) for run in runs if run.error]
     size = max(max(np.ptp(points, axis=0).max(), 0.01) for _, points in measured)
-    wanted = float(np.clip(0.06 * size / max(*(worst for worst, _ in measured), 1e-9), 1, 1000))
+    wanted = float(np.clip(0.03 * size / max(*(worst for worst, _ in measured), 1e-9), 1, 1000))
     decade = 10 ** math.floor(math.log10(wanted))
     return max(step * decade for step in (1, 2, 5) if step * decade <= wanted)
 
@@ -100,7 +100,7 @@ def pen_motion_figure(runs: Runs) -> Figure:
     _compare(upper, runs, lambda run: (run.times, 1e3 * run.pen_motion[0]), "speed, mm/s", "")
     _compare(lower, runs, lambda run: (run.times, 1e3 * run.pen_motion[1]), "acceleration, mm/s²")
     for axes, key in ((upper, "speed"), (lower, "accel")):
-        for limit in {run.run.summary.get(key) for run in runs.values()} - {None}:
+        for limit in filter(None, {run.run.summary.get(key) for run in runs.values()}):
             _limit(axes, limit)
             axes.set_ylim(top=max(axes.get_ylim()[1], 1.1 * limit))
     return _with_legend(figure, runs)

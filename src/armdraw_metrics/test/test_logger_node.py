@@ -43,6 +43,7 @@ class Graph:
         deadline = time.monotonic() + 120
         while not condition():
             assert time.monotonic() < deadline
+            assert self.logger.poll() is None
             self.executor.spin_once(timeout_sec=0.05)
 
     def call(self, client, **fields):
@@ -99,8 +100,9 @@ def test_runs_are_logged_one_after_another(graph, tmp_path):
 
     assert graph.open(tmp_path / "run").ok
     graph.draw(10, 101)
-    # The states stop short of `until`, as when the robot is lost.
-    summary = json.loads(graph.call(graph.finish, status="cancelled", until=99.0).summary_json)
+    # The states stop, as when the robot is lost: the last ones are written all the same.
+    graph.wait(lambda: load_run(tmp_path / "run").trace["pen_down"].sum() == 101)
+    summary = json.loads(graph.call(graph.finish, status="cancelled").summary_json)
     assert summary["status"] == "cancelled"
     assert summary["path_error_mm"]["max"] == pytest.approx(0.2, abs=1e-4)
     assert summary["J_tau"] is None

@@ -60,7 +60,7 @@ class Replay:
         """Play on for ``elapsed`` s of the wall clock if playing, and show the slider's time."""
         if self._playing:
             later = self._slider.value + elapsed * float(self._speed.value.rstrip("×"))
-            self._slider.value = min(round(later, 3), self._end)
+            self._slider.value = min(round(later, 3), self._end)  # type: ignore[misc]
             if later >= self._end:
                 self._play(False)
         if self._slider.value != self._shown[0]:
@@ -77,7 +77,7 @@ class Replay:
 
     def _play(self, playing: bool) -> None:
         if playing and self._slider.value >= self._end:
-            self._slider.value = 0.0
+            self._slider.value = 0.0  # type: ignore[misc]
         self._playing = playing
         self._button.label = "Pause" if playing else "Play"
 

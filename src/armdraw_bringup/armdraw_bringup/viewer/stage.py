@@ -81,7 +81,7 @@ class Stage:
             '<div style="padding: 0.2em 0.8em 0.6em; font-size: 0.85em; overflow-wrap: anywhere">'
             f"<b>{html.escape(heading)}</b>{text}</div>"
         )
-        self._progress.value = round(100 * min(max(progress, 0.0), 1.0), 1)
+        self._progress.value = round(100 * min(max(progress, 0.0), 1.0), 1)  # type: ignore[misc]
 
     def close(self) -> None:
         """Stop serving the page."""
