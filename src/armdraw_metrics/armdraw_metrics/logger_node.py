@@ -97,7 +97,8 @@ class MetricsLogger(GraphNode):
         stamp = seconds(state.header.stamp)
         self._lockstep.reached(stamp)
         q = in_chain_order(state, self._joints)
-        if q is None or not math.isfinite(sum(q)):
+        repeat = self._newest is not None and stamp == self._newest[0]
+        if q is None or repeat or not math.isfinite(sum(q)):
             return
         self._newest, self._heard_at = [stamp, *q], time.monotonic()
         effort = in_chain_order(state, self._joints, "effort") if self._torque_known else None

@@ -41,10 +41,9 @@ class Readers:
         self._window = window
         self._waiting_since = math.inf
 
-    @property
-    def all_present(self) -> bool:
-        """Whether each expected reader has reported, or been dropped."""
-        return -math.inf not in self._reached.values()
+    def holding(self, wall: float) -> bool:
+        """Tell whether a reader has held the clock up for more than a moment."""
+        return wall - self._waiting_since > 0.1
 
     def report(self, reader: str, time: float) -> None:
         """Note that a reader has dealt with the state of ``time``, s on the robot's clock."""

@@ -86,8 +86,9 @@ class PlantNode(GraphNode):
         if self._slow_time.take():
             self._status.repeat()
             self._frames.publish()
-        if self._moving and not self._readers.all_present:
-            self._joint_states.publish()  # The clock stands, and a late reader needs a state.
+        if self._readers.holding(time.monotonic()):
+            # The clock stands. A late reader needs a state, and the others a sign of life.
+            self._joint_states.publish()
 
     @property
     def _moving(self) -> bool:

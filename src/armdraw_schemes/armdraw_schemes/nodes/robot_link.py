@@ -132,8 +132,11 @@ class RobotLink:
     def _hear_state(self, state: JointState) -> None:
         q = in_chain_order(state, self.cell.arm.joint_names)
         stamp = seconds(state.header.stamp)
-        if q is None or stamp == self.stamp or not math.isfinite(sum(q)):
-            return  # Another device's joints, a repeat or NaN: none of them is a sign of life.
+        if q is None or not math.isfinite(sum(q)):
+            return
+        if stamp == self.stamp:  # Only a fast simulation has a reason to stand still.
+            self._heard_at = time.monotonic() if self.lockstep.fast else self._heard_at
+            return
         elapsed = stamp - self.stamp
         self.q, self.stamp, self._heard_at = q, stamp, time.monotonic()
         self._on_state(elapsed)
