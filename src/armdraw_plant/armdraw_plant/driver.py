@@ -46,11 +46,12 @@ class SimulatedDriver:
         start: Array | None = None,
         fault: Fault | None = None,
         gravity: bool = True,
+        gains: str = "",
     ) -> None:
         self.arm = cell.arm
         self.period = 1 / self.arm.rate_hz
         start = np.array(self.arm.home if start is None else start, dtype=float)
-        self.robot = Robot(cell, settings, controller, start, gravity)
+        self.robot = Robot(cell, settings, controller, start, gravity, gains)
         self.followers = {n: Follower(self.arm.joint_names, self.period) for n in (SCALED, PLAIN)}
         self.active: str | None = None
         self.slider = 1.0

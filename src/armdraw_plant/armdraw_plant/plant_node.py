@@ -50,6 +50,7 @@ class PlantNode(GraphNode):
             parse_start(self.setting("start", ""), cell.arm),
             parse_fault(self.setting("fault", "")),
             self.setting("gravity", True),
+            self.setting("gains", ""),
         )
         followers = self.setting("followers", "").replace(",", " ").split()
         self._readers = Readers(followers if self._fast else [], lockstep.WINDOW)

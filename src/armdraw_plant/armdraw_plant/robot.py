@@ -26,7 +26,13 @@ class Robot:
     """
 
     def __init__(
-        self, cell: Cell, settings: PlantSettings, controller: str, start: Array, gravity: bool
+        self,
+        cell: Cell,
+        settings: PlantSettings,
+        controller: str,
+        start: Array,
+        gravity: bool,
+        gains: str = "",
     ) -> None:
         self.urdf = with_origin_errors(cell.urdf(), settings)
         self.physics = Physics(cell, settings, gravity, start, self.urdf)
@@ -37,7 +43,7 @@ class Robot:
         self.plugin = None
         self._position_drive: Servo | PluginDrive = self.servo
         if controller != "servo":
-            self.plugin = load_controller(controller, dynamics, cell.arm.name, STEP)
+            self.plugin = load_controller(controller, dynamics, cell.arm.name, STEP, gains or None)
             self._position_drive = PluginDrive(self.physics, self.plugin, self._steps)
         self._controller = controller
         self._least_motion = 10 * settings.position_noise_rad + 1e-9
