@@ -51,8 +51,8 @@ def findings(summaries: Summaries, with_joints: bool = False) -> str:
         sentences.append(_spread(done, "The effort J_tau", lambda run: run["J_tau"], "N² m² s"))
     else:
         sentences.append(_spread(done, "The median compute per cycle", compute_of, "ms"))
-    sentences += [f"{label} {ending(run)}" for label, run in summaries.items() if ending(run)]
-    return " ".join(filter(None, sentences))
+    endings = [f"{label} {ending(run)}" for label, run in summaries.items() if ending(run)]
+    return "\n\n".join([" ".join(filter(None, sentences)), *endings])
 
 
 def why_each_law(summaries: Summaries) -> str:

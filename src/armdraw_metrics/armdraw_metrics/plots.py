@@ -66,7 +66,7 @@ def ink_figure(runs: Runs, factor: float = 1.0) -> Figure:
             labels.append("largest error")
     axes.set(xlabel="x on the paper, mm", ylabel="y, mm")
     axes.set_aspect("equal", adjustable="datalim")
-    figure.legend(handles, labels, loc="outside upper center", ncols=min(len(labels), 4))
+    figure.legend(handles, labels, loc="outside upper center", ncols=_columns(labels))
     return figure
 
 
@@ -182,7 +182,7 @@ def _compare(
         _curve(axes, x, y, colour)
         peaks += [np.nanmax(y)] if (y > 0).any() else []
     axes.set(xlabel=xlabel, ylabel=ylabel)
-    if peaks and max(peaks) > 30 * min(peaks):
+    if peaks and max(peaks) > 10 * min(peaks):
         axes.set(yscale="log", ylim=(min(peaks) / 100, 2 * max(peaks)))
     else:
         axes.set_ylim(0, 1.08 * max(peaks, default=1))
@@ -197,9 +197,12 @@ def _with_legend(figure: Figure, labels: Iterable[str]) -> Figure:
     names = list(labels)
     if len(names) > 1:
         handles = figure.axes[0].get_lines()[: len(names)]
-        columns = 3 if len(names) > 4 else 4
-        figure.legend(handles, names, loc="outside upper center", ncols=columns)
+        figure.legend(handles, names, loc="outside upper center", ncols=_columns(names))
     return figure
+
+
+def _columns(labels: list[str]) -> int:
+    return 3 if len(labels) > 4 else 4
 
 
 def _draw_lines(axes: Axes, lines: Lines, colour: str, width: float) -> Line2D:
