@@ -66,7 +66,7 @@ def measure() -> list[Row]:
         Row(
             "2-link computed torque, 10 s at 1 kHz",
             f"{1000 * ours:.0f} ms, {peer / ours:.1f} times as fast",
-            f"{1000 * peer:.0f} ms, NumPy on the closed-form M, C and g",
+            f"{1000 * peer:.0f} ms, NumPy with closed-form M, C and g in the law and in the plant",
             "twice as fast",
             bool(peer >= 2 * ours),
         )

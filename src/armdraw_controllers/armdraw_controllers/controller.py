@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def _not_a_switch(value: object) -> object:
     if isinstance(value, bool):
-        raise ValueError("give a number, not yes or no")
+        raise ValueError("give a number, not true or false")
     return value
 
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from armdraw_controllers.controller import Gains
 from armdraw_model.errors import Refusal
 from armdraw_model.resources import data_path
+from armdraw_model.yaml_file import read_yaml
 
 GainsSource = Mapping[str, Any] | str | Path | None
 """Gains by name, or a YAML file of them. Either may group them by robot."""
@@ -34,10 +34,7 @@ def load_gains(
 
 
 def _read(path: Path) -> Mapping[str, Any]:
-    try:
-        content = yaml.safe_load(path.expanduser().read_bytes())
-    except (OSError, yaml.YAMLError) as error:
-        raise Refusal(f"Cannot read the gains in {path}: {error}") from None
+    content = read_yaml(path.expanduser())
     if not isinstance(content, dict):
         raise Refusal(f"{path} holds no gains. Write lines such as 'kp: [100, 80]'.")
     return content

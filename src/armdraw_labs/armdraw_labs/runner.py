@@ -27,6 +27,9 @@ def run_lab(
         check_free(out)
     outcome = lab.run(checked)
     folder = new_folder(out, name)
+    for path in (folder / f"{table}.csv" for table in outcome.tables):
+        if path.exists():
+            raise Refusal(f"{path} exists, and is never overwritten. Give --out another folder.")
     try:
         _write(folder, name, checked, outcome)
     except OSError as error:

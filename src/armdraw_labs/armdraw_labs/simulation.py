@@ -13,7 +13,7 @@ from armdraw_metrics.tracking import tracking_costs
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import STANDARD_GRAVITY, Dynamics
-from armdraw_model.errors import Refusal
+from armdraw_model.errors import Refusal, RunFailure
 from armdraw_plant.physics import STEP, Physics
 from armdraw_plant.plant_settings import PlantSettings
 
@@ -129,7 +129,10 @@ class Rig:
             physics.place(reference.q[0], reference.v[0])
         else:
             physics.place(start)
-        return track(physics, controller, reference)
+        try:
+            return track(physics, controller, reference)
+        except RunFailure as failure:
+            raise RunFailure(f"Under {law}: {failure}") from failure
 
 
 def clock(duration: float, step: float = STEP) -> Array:

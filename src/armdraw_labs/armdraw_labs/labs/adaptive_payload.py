@@ -1,9 +1,12 @@
 """The UR5 carries a mass that its model lacks: computed torque against the adaptive law."""
 
+from typing import Annotated
+
 import numpy as np
 from pydantic import Field
 
 from armdraw_labs.lab import (
+    COMMAS,
     Gain,
     LabOptions,
     Outcome,
@@ -18,6 +21,8 @@ from armdraw_model import load_cell
 from armdraw_model.arrays import Array
 from armdraw_model.dynamics import LINK_PARAMETERS
 from armdraw_plant.plant_settings import load_plant_settings
+
+SixGains = Annotated[list[Gain], Field(min_length=6, max_length=6), COMMAS]
 
 
 class Options(LabOptions):
@@ -44,7 +49,7 @@ class Options(LabOptions):
     kp: Gain = Field(default=900, description="Computed torque's Kp, 1/s².")
     kd: Gain = Field(default=60, description="Computed torque's Kd, 1/s.")
     slope: Gain = Field(default=15, description="The adaptive law's Λ, 1/s.")
-    adaptive_kd: SixAngles = Field(
+    adaptive_kd: SixGains = Field(
         default=[100, 100, 50, 10, 10, 5], description="Its K_D, N m s/rad."
     )
     gamma: Gain = Field(default=10, description="Its Γ for the payload's mass.")

@@ -97,7 +97,7 @@ def run(options: Options) -> Outcome:
     finding = " ".join(
         f"On {name}, the error ends at {abs(case.trace.error[-1, 0]):.2g} rad and θ̂ at "
         f"({', '.join(f'{value:.4g}' for value in case.estimates[-1])}), with "
-        f"{np.isclose(case.estimates[-1], options.true_params, 0.05, 0.01).sum()} of the 3 "
+        f"{np.isclose(case.estimates[-1], options.true_params, rtol=0.05).sum()} of the 3 "
         "within 5% of the truth."
         for name, case in zip(("a fixed target", "a sum of sines"), cases.values(), strict=True)
     )

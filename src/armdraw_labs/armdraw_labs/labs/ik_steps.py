@@ -78,8 +78,9 @@ def _finding(steps: list[float], results: Results) -> str:
     )
     return (
         f"{len(solved)} of {len(steps)} step sizes converged: the fastest, {counts[0][1]:g}, in "
-        f"{counts[0][0]} iterations, and the slowest, {counts[-1][1]:g}, in {counts[-1][0]}. Placed "
-        f"at those answers, MuJoCo's arm is within {metres:.2g} m and {radians:.2g} rad of the goal."
+        f"{counts[0][0]} iterations, and the slowest, {counts[-1][1]:g}, in {counts[-1][0]}. "
+        f"At those answers, MuJoCo's arm is within {metres:.2g} m and {radians:.2g} rad of the "
+        "goal."
     )
 
 

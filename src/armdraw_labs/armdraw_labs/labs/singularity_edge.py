@@ -53,12 +53,14 @@ def run(options: Options) -> Outcome:
         columns = [np.arange(len(attempt.path)), *attempt.path.T, attempt.errors]
         tables[case] = dict(zip(("iteration", "q1", "q2", "error_m"), columns, strict=True))
     plain, damped = (results[f"{method}-{distances[-1]:.10g}"] for method in METHODS)
+    late = [attempts[method, distances[-1]].errors for method in METHODS]
+    wander, settle = (errors[len(errors) // 2 :].max() for errors in late)
     finding = (
         f"For the target at {distances[-1]:g} m, where the least possible miss is "
         f"{plain['least_possible_m']:.3g} m, the pseudo-inverse takes steps of up to "
-        f"{plain['largest_step_rad']:.3g} rad and ends {plain['final_error_m']:.3g} m away. Damped "
-        f"least squares takes at most {damped['largest_step_rad']:.3g} rad and ends "
-        f"{damped['final_error_m']:.3g} m away."
+        f"{plain['largest_step_rad']:.3g} rad, and damped least squares of up to "
+        f"{damped['largest_step_rad']:.3g} rad. In the second half of their iterations, they miss "
+        f"by up to {wander:.3g} m and {settle:.3g} m."
     )
     sections = [_sweep(arm, distances, attempts), _farthest(arm, options, attempts)]
     return Outcome(finding, results, sections, tables)
