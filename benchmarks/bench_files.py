@@ -6,12 +6,10 @@ a process of its own: set VPYPE_PYTHON if it is installed for another interprete
 
 import json
 import os
-import subprocess
 import sys
 import time
-import timeit
-from functools import partial
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 from rows import Row
 
@@ -22,17 +20,19 @@ FOLDER = Path(__file__).resolve().parents[2] / "shared/svg"
 FILES = ("vpype_voronoi", "vpype_circlelines", "vpype_300_beziers", "svg2gcode_plant")
 PAPER = (2.0, 2.0)  # m; large enough that nothing is scaled
 METRES_PER_PX = 0.0254 / 96
-RUNS = 5
+RUNS = 7
 # vpype draws the plant's background as a frame of 2560 x 1440 px. That adds ink, and one move.
 FRAME_PX = {"svg2gcode_plant": 8000}
 
 VPYPE = """
-import json, shlex, sys, time, timeit, vpype_cli
-pipeline = f"read {shlex.quote(sys.argv[1])} lmove all 1 linemerge linesort --two-opt"
-run = lambda: vpype_cli.execute(pipeline)
-document = run()
-seconds = min(timeit.repeat(run, timer=time.process_time, number=1, repeat=int(sys.argv[2])))
-print(json.dumps([seconds, document.length(), document.pen_up_length()]))
+import json, shlex, sys, time, vpype_cli
+for path in sys.stdin:
+    start = time.process_time()
+    page = vpype_cli.execute(
+        f"read {shlex.quote(path.strip())} lmove all 1 linemerge linesort --two-opt"
+    )
+    seconds = time.process_time() - start
+    print(json.dumps([seconds, page.length(), page.pen_up_length()]), flush=True)
 """
 
 
@@ -40,20 +40,26 @@ def measure() -> list[Row]:
     """A row for each file."""
     if not FOLDER.is_dir():
         return [Row("reading and ordering SVG files", "not run", "needs ../shared/svg", "", None)]
-    return [_compare(name) for name in FILES]
+    command = [os.environ.get("VPYPE_PYTHON", sys.executable), "-c", VPYPE]
+    with Popen(command, stdin=PIPE, stdout=PIPE, text=True) as vpype:
+        return [_compare(name, vpype) for name in FILES]
 
 
-def _compare(name: str) -> Row:
+def _compare(name: str, vpype: Popen[str]) -> Row:
+    assert vpype.stdout is not None
     path = str(FOLDER / f"{name}.svg")
-    command = [os.environ.get("VPYPE_PYTHON", sys.executable), "-c", VPYPE, path, str(RUNS)]
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    peer_seconds, peer_ink_px, peer_travel_px = json.loads(output)
+    seconds = peer_seconds = float("inf")
+    for _ in range(RUNS):  # In turns, so that both meet the same load on the machine.
+        print(path, file=vpype.stdin, flush=True)
+        if not (answer := vpype.stdout.readline()):
+            raise RuntimeError("vpype did not run. Install it, or set VPYPE_PYTHON.")
+        peer_run, peer_ink_px, peer_travel_px = json.loads(answer)
+        start = time.process_time()
+        drawing = load_drawing(path, DrawingOptions(), PAPER)
+        seconds = min(seconds, time.process_time() - start)
+        peer_seconds = min(peer_seconds, peer_run)
     peer_ink = (peer_ink_px - FRAME_PX.get(name, 0)) * METRES_PER_PX
     peer_travel = peer_travel_px * METRES_PER_PX
-
-    load = partial(load_drawing, path, DrawingOptions(), PAPER)
-    drawing = load()
-    seconds = min(timeit.repeat(load, timer=time.process_time, number=1, repeat=RUNS))
     if abs(drawing.pen_down_length / peer_ink - 1) > 0.01:
         raise RuntimeError(f"{name}: {drawing.pen_down_length} m of ink, but vpype has {peer_ink}.")
     return Row(

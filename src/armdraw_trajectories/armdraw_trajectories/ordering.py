@@ -6,7 +6,7 @@ from armdraw_model.arrays import Array
 from armdraw_trajectories import tour
 from armdraw_trajectories.joining import is_closed, join_successive, join_touching
 
-_KICKS = 80
+_MOST_KICKS = 80
 _ROUNDS = 4  # of choosing the loops' starts for a route, then the route for those starts
 
 
@@ -27,7 +27,8 @@ def order_strokes(strokes: list[Array], reach: float, pen_at: Array) -> list[Arr
 
     as_given = np.arange(len(ends))
     route = min(as_given, tour.nearest_first(ends), key=lambda route: tour.travel(ends, route))
-    route = tour.improved(ends, route, range(len(ends)), min(len(strokes), _KICKS))
+    kicks = min(len(strokes), 15 + len(strokes) // 5, _MOST_KICKS)
+    route = tour.improved(ends, route, range(len(ends)), kicks)
     for _ in range(_ROUNDS):
         moved = _move_starts(loops, starts, ends, route)
         if not moved:

@@ -101,6 +101,9 @@ class _Search:
         self.route = route.copy()
         self.position = np.argsort(route)
         self.mate: list[int] = route[self.position ^ 1].tolist()
+        moves = np.abs(self.ends[route[2:-2:2]] - self.ends[route[3:-1:2]])
+        # The length of the move at each end.
+        self.move: list[float] = np.concatenate([[0], moves, [0]])[self.position // 2].tolist()
 
     def settle(self, suspects: Iterable[int], breadth: tuple[int, ...]) -> None:
         """Try to replace the move at each suspect, and again wherever a move has changed."""
@@ -111,7 +114,7 @@ class _Search:
             end = queue.popleft()
             queued.remove(end)
             chain = [self.mate[end], end]
-            if self._extend(chain, self._distance(*chain), 0):
+            if self._extend(chain, self.move[end], 0):
                 queue.extend(touched for touched in chain if touched not in queued)
                 queued.update(chain)
 
@@ -137,17 +140,18 @@ class _Search:
     def _extend(self, chain: list[int], gain: float, depth: int) -> bool:
         """``chain`` lists the moves taken out, end by end; new moves link each to the next."""
         candidates = self.neighbours[chain[-1]][: self.breadth[depth]]
+        may_go_on = depth + 1 < len(self.breadth)
         for other, gap in self.imaginary + candidates if depth == 0 else candidates:
             if gap >= gain - _LEAST_GAIN:
                 break
             if other in chain:
                 continue
             displaced = self.mate[other]
-            new_gain = gain - gap + self._distance(other, displaced)
+            new_gain = gain - gap + self.move[other]
             chain += other, displaced
             if new_gain - self._distance(displaced, chain[0]) > _LEAST_GAIN and self._close(chain):
                 return True
-            if depth + 1 < len(self.breadth) and self._extend(chain, new_gain, depth + 1):
+            if may_go_on and self._extend(chain, new_gain, depth + 1):
                 return True
             del chain[-2:]
         return False
@@ -176,4 +180,5 @@ class _Search:
         self.position[middle] = np.arange(cuts[1], cuts[-1])
         for first, second in zip(chain[1::2], chain[2::2] + chain[:1], strict=True):
             self.mate[first], self.mate[second] = second, first
+            self.move[first] = self.move[second] = self._distance(first, second)
         return True

@@ -21,6 +21,11 @@ def as_pairs(points: Points) -> Array:
     return np.stack([points.real, points.imag], axis=-1)
 
 
+def box_around(points: Points, margin: float = 0) -> Region:
+    x, y = points.real, points.imag
+    return shapely.box(x.min() - margin, y.min() - margin, x.max() + margin, y.max() + margin)
+
+
 def closed(line: Points) -> Points:
     return line if line[0] == line[-1] else np.append(line, line[0])
 
@@ -103,6 +108,10 @@ class Stencil:
         """
         if not lines or not len(self._edges):
             return [] if keep_inside else lines
+        if keep_inside and not self.region.intersects(
+            box_around(np.concatenate(lines), self._slack)
+        ):
+            return []
         doubled = [line if len(line) > 1 else line.repeat(2) for line in lines]
         segments = _edges(doubled)
         owner = np.repeat(np.arange(len(lines)), [len(line) - 1 for line in doubled])

@@ -52,9 +52,7 @@ class _Flat:
     def __init__(self, shape: Shape, lines: list[Points]) -> None:
         self.shape, self.lines = shape, lines
         self.stencils: list[Stencil] = []
-        points = np.concatenate(lines)
-        x, y = points.real, points.imag
-        self.box = shapely.box(x.min(), y.min(), x.max(), y.max())
+        self.box = regions.box_around(np.concatenate(lines))
         self.rings = [regions.closed(r) for r in lines if shape.fill and regions.has_area(r)]
         self.fill = shape.fill if self.rings else None
         self.fill_color = self.fill.color if self.fill else None
