@@ -68,7 +68,7 @@ def _option(field: str, info: Any) -> inspect.Parameter:
 
     if isinstance(info.default, bool):
         return _keyword(field, Annotated[bool, typer.Option(help=info.description)], info.default)
-    metavar = {list: "N,N,...", str: "TEXT"}.get(type(info.default), "N")
+    metavar = {"list": "N,N,...", "str": "TEXT"}.get(type(info.default).__name__, "N")
     option = typer.Option(
         flag(field), metavar=metavar, help=info.description, show_default=typed(info.default)
     )

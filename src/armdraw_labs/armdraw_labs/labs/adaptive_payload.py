@@ -61,7 +61,7 @@ def run(options: Options) -> Outcome:
     settings = load_plant_settings(options.plant).model_copy(update={"payload_kg": options.payload})
     swing = Reference.sines(clock(options.duration), options.amplitude, options.frequencies)
     reference = Reference(swing.times, swing.q + options.centre, swing.v, swing.a)
-    gains = {
+    gains: dict[str, dict[str, object]] = {
         "computed-torque": {"kp": options.kp, "kd": options.kd},
         "adaptive": {
             "slope": options.slope,
