@@ -33,16 +33,18 @@ class NodeSpec:
         name: The node's name on the graph.
         module: The Python module that runs it.
         speaks: Its output is meant for the user, and not only for when it dies.
+        arguments: What it must know before it can make its node.
     """
 
     name: str
     module: str
     parameters: Parameters = field(default_factory=dict)
     speaks: bool = False
+    arguments: tuple[str, ...] = ()
 
     def command(self) -> list[str]:
         """Return the command line that starts the node."""
-        command = [sys.executable, "-m", self.module, "--ros-args"]
+        command = [sys.executable, "-m", self.module, *self.arguments, "--ros-args"]
         for name, value in self.parameters.items():
             command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
         return command
@@ -72,10 +74,12 @@ def describe(settings: Settings, cell: Cell) -> list[NodeSpec]:
     where = _cell_parameters(settings, cell)
     scheme = settings.scheme.replace("-", "_")
     robot = settings.model_dump(include={"target", "trajectory_controller"})
-    scheme_parameters = (
-        where | robot | settings.model_dump(include={"controller", "fast", "untuned"})
-    )
+    scheme_parameters = where | robot | settings.model_dump(include={"fast", "untuned"})
     scheme_parameters["driver_wait_s"] = 6.0 if settings.attaches else 120.0
+    # These laws are run to show their errors, so a simulation lets them stray.
+    scheme_parameters["experiment"] = (
+        settings.controller != "servo" or settings.transpose_steps == 1
+    )
     if settings.transpose_steps:
         scheme_parameters["steps"] = settings.transpose_steps
     logger_parameters = where | {
@@ -105,9 +109,3 @@ def rviz_command(settings: Settings) -> list[str] | None:
         return None
     clock = f"use_sim_time:={json.dumps(settings.target == 'sim')}"
     return [rviz, "-d", str(data_path("config/armdraw.rviz")), "--ros-args", "-p", clock]
-
-
-def client_command(what: str, settings: Settings) -> list[str]:
-    """Return the command line of the process that sends a launch's goal."""
-    module = "armdraw_bringup.nodes.launch_client"
-    return [sys.executable, "-m", module, what, settings.model_dump_json()]

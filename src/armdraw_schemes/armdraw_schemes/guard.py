@@ -31,7 +31,7 @@ class Bounds:
 
     @classmethod
     def of(cls, cell: Cell, experiment: bool) -> "Bounds":
-        """Read a cell's bounds. A simulated ``experiment`` with a torque law may stray far more."""
+        """Read a cell's bounds. A simulated ``experiment`` may stray far more."""
         if experiment:
             return cls(path=0.5, depth=0.1, joint=0.5)
         return cls(cell.safety.max_path_error, cell.press_depth + cell.safety.max_dig, joint=0.01)

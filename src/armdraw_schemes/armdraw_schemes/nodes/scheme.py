@@ -45,7 +45,7 @@ class SchemeNode(GraphNode, ABC):
     def __init__(self, name: str, state_qos: QoSProfile) -> None:
         super().__init__(name)
         self.robot = RobotLink(self, state_qos, self._on_state, self.abort)
-        experiment = self.robot.target == "sim" and self.setting("controller", "servo") != "servo"
+        experiment = self.robot.target == "sim" and self.setting("experiment", False)
         self.bounds = Bounds.of(self.robot.cell, experiment)
         self.plan: JointPlan | None = None
         self.clock, self.planning_time = -math.inf, 0.0
