@@ -123,7 +123,7 @@ class Stencil:
 
         middles = as_pairs((starts + ends) / 2)
         keep = shapely.contains_xy(self.region, middles) == keep_inside
-        doubtful = np.flatnonzero(~keep)
+        doubtful = np.flatnonzero(~keep & self._is_near(middles, middles))
         on_edge = self._tree.query(shapely.points(middles[doubtful]), "dwithin", self._slack)[0]
         keep[doubtful[on_edge]] = True
 
@@ -137,9 +137,18 @@ class Stencil:
                 parts.append(part)
         return parts
 
+    def _is_near(self, lowest: Array, highest: Array) -> NDArray[np.bool_]:
+        """Which boxes, given by their corners, (n, 2), meet the box around the region."""
+        low, high = np.reshape(self.region.bounds, (2, 2))
+        meets = (lowest <= high + self._slack) & (highest >= low - self._slack)
+        return meets[:, 0] & meets[:, 1]
+
     def _crossings(self, segments: Points) -> tuple[NDArray[np.intp], Array]:
         """Where pieces start, in order: each one's segment, and how far along that it is."""
-        segment, edge = _overlaps(self._tree, shapely.linestrings(as_pairs(segments)))
+        pairs = as_pairs(segments)
+        near = np.flatnonzero(self._is_near(pairs.min(axis=1), pairs.max(axis=1)))
+        segment, edge = _overlaps(self._tree, shapely.linestrings(pairs[near]))
+        segment = near[segment]
         (start, end), (edge_start, edge_end) = segments[segment].T, self._edges[edge].T
         along, across, between = end - start, edge_end - edge_start, edge_start - start
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -161,7 +170,7 @@ def _edges(lines: list[Points]) -> Points:
 
 def _overlaps(tree: shapely.STRtree, geometries: NDArray[np.object_]) -> NDArray[np.intp]:
     """The index pairs, (2, n), whose boxes overlap. Too many are refused before all are found."""
-    pairs, count = [], 0
+    pairs, count = [np.empty((2, 0), dtype=np.intp)], 0
     step = max(1, min(_CHUNK, limits.CROSSINGS.most // max(len(tree), 1)))
     for first in range(0, len(geometries), step):
         pairs.append(tree.query(geometries[first : first + step]) + np.array([[first], [0]]))
