@@ -27,7 +27,7 @@ def order_strokes(strokes: list[Array], reach: float, pen_at: Array) -> list[Arr
 
     as_given = np.arange(len(ends))
     route = min(as_given, tour.nearest_first(ends), key=lambda route: tour.travel(ends, route))
-    kicks = min(len(strokes), 15 + len(strokes) // 5, _MOST_KICKS)
+    kicks = min(len(strokes), 10 + len(strokes) // 8, _MOST_KICKS)
     route = tour.improved(ends, route, range(len(ends)), kicks)
     for _ in range(_ROUNDS):
         moved = _move_starts(loops, starts, ends, route)
