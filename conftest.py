@@ -1,21 +1,33 @@
-"""Fixtures for every package's tests."""
+"""Fixtures and collection rules for every package's tests."""
 
 import os
+import sys
+from pathlib import Path
 
 import pytest
+
+# colcon runs a package's tests from its folder, with its dependencies only, but the fixtures and
+# the shipped files are armdraw_bringup's. So there, tests and nodes use this checkout's sources.
+SOURCES = [
+    str(setup.parent) for setup in sorted(Path(__file__).resolve().parent.glob("src/*/setup.py"))
+]
+if str(Path.cwd()) in SOURCES:
+    sys.path[:0] = SOURCES
+    os.environ["PYTHONPATH"] = os.pathsep.join([*SOURCES, os.environ.get("PYTHONPATH", "")])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makemodule(module_path, parent):
+    """Leave only launch tests to launch_testing, which takes one file's skip for a whole run's."""
+    if b"generate_test_description" not in module_path.read_bytes():
+        return pytest.Module.from_parent(parent, path=module_path)
+    return None
 
 
 @pytest.fixture(scope="module")
 def ros_domain():
     """A ROS domain on loopback that nothing else uses, set in the environment."""
-    from armdraw_bringup.domain import has_participants, reserve
+    from armdraw_bringup.domain import spare_domain
 
-    for domain in range(30, 80):
-        if not has_participants(domain) and (reservation := reserve(f"test-{domain}")):
-            break
-    else:
-        pytest.fail("Every ROS domain from 30 to 79 is in use.")
-    with reservation, pytest.MonkeyPatch.context() as patch:
-        patch.setitem(os.environ, "ROS_DOMAIN_ID", str(domain))
-        patch.setitem(os.environ, "ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    with spare_domain() as domain:
         yield domain

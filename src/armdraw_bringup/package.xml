@@ -6,6 +6,7 @@
   <maintainer email="maintainers@users.noreply.armdraw.example">Armdraw maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>armdraw_controllers</exec_depend>
   <exec_depend>armdraw_gait</exec_depend>
   <exec_depend>armdraw_interfaces</exec_depend>
@@ -16,6 +17,7 @@
   <exec_depend>armdraw_ros</exec_depend>
   <exec_depend>armdraw_schemes</exec_depend>
   <exec_depend>armdraw_trajectories</exec_depend>
+  <exec_depend>control_msgs</exec_depend>
   <exec_depend>controller_manager</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
@@ -31,11 +33,14 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>ur_description</exec_depend>
   <exec_depend>ur_robot_driver</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
   <!-- From requirements/libraries.txt, not from rosdep: viser. -->
 
+  <test_depend>launch_testing</test_depend>
+  <test_depend>launch_testing_ros</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
 

@@ -1,7 +1,9 @@
 """Choose a ROS domain in which a simulation cannot reach a robot or another simulation."""
 
+import contextlib
 import os
 import socket
+from collections.abc import Iterator
 from pathlib import Path
 
 from armdraw_model.errors import Refusal
@@ -26,6 +28,26 @@ def reserve(name: str) -> socket.socket | None:
         reservation.close()
         return None
     return reservation
+
+
+@contextlib.contextmanager
+def spare_domain() -> Iterator[int]:
+    """Set the environment to a loopback domain that nothing else uses, for a time."""
+    for domain in range(30, 80):
+        if not has_participants(domain) and (reservation := reserve(f"test-{domain}")):
+            break
+    else:
+        raise Refusal("Every ROS domain from 30 to 79 is in use. Stop some of their nodes.")
+    changes = {"ROS_DOMAIN_ID": str(domain), "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+    before = {name: os.environ[name] for name in changes if name in os.environ}
+    os.environ.update(changes)
+    try:
+        yield domain
+    finally:
+        reservation.close()
+        for name in changes:
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
 
 def given_domain() -> int | None:

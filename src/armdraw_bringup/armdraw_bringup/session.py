@@ -59,7 +59,7 @@ def run_drawing(what: str, drawing: Drawing, cell: Cell, settings: Settings, yes
         interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # The graph must end first.
     signal.signal(signal.SIGINT, interrupt)
     if outcome.directory and outcome.status == "aborted":
-        _complete(Path(outcome.directory), outcome)
+        complete_run(Path(outcome.directory), outcome)
     return outcome
 
 
@@ -70,7 +70,7 @@ def _keep_view_open() -> None:
         print()
 
 
-def _complete(folder: Path, outcome: Outcome) -> None:
+def complete_run(folder: Path, outcome: Outcome) -> None:
     """Finish a run folder that a dead node left unfinished, or without the cause."""
     summary = run_folder.load_run(folder).summary
     if summary.get("reason") != outcome.message or not (folder / "report.html").exists():

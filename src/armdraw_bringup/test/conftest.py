@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 PATIENCE = 120.0
+ARMDRAW = (sys.executable, "-u", "-m", "armdraw_bringup.cli")
 
 TAUGHT_CELL = """\
 format_version: 1
@@ -24,24 +25,25 @@ safety: {speed_cap_m_s: 0.1}
 
 
 class Command:
-    """``armdraw ARGS``, running in ``folder``."""
+    """``armdraw ARGS``, or another program, running in ``folder``."""
 
-    def __init__(self, folder, *arguments, typed=""):
+    def __init__(self, folder, *arguments, typed="", program=ARMDRAW, stdin=subprocess.PIPE):
         self.folder = folder
         self._log = folder / f"output-{time.monotonic_ns()}.txt"
         self._mark = f"ARMDRAW_TEST_MARK={self._log}"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-u", "-m", "armdraw_bringup.cli", *map(str, arguments)],
+                [*program, *map(str, arguments)],
                 cwd=folder,
                 env=os.environ | dict([self._mark.split("=", 1)]),
-                stdin=subprocess.PIPE,
+                stdin=stdin,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
-        self.process.stdin.write(typed.encode())
-        self.process.stdin.close()
+        if self.process.stdin:
+            self.process.stdin.write(typed.encode())
+            self.process.stdin.close()
 
     @property
     def output(self):

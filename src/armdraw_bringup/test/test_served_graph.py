@@ -1,15 +1,12 @@
 """A graph that is up, used by an outside client, and what goes wrong for UR users on it."""
 
-import json
 import signal
 from pathlib import Path
 
 import numpy as np
 import pytest
-from armdraw_interfaces.msg import PenPath, Stroke
+from armdraw_interfaces.msg import Stroke
 from sensor_msgs.msg import JointState
-from std_msgs.msg import String
-from visualization_msgs.msg import MarkerArray
 
 TRAJECTORY = {"scaled_joint_trajectory_controller"}
 LINE = [Stroke(x=[0.0, 0.02], y=[0.0, 0.0])]
@@ -77,18 +74,6 @@ class Served:
 
 
 class TestIk(Served):
-    def test_an_outside_client_sees_the_graph_and_draws_its_own_strokes(self, observer):
-        nodes = {"plant", "drawing_server", "ik_scheme", "metrics_logger", "watchdog"}
-        observer.until(lambda: nodes <= set(observer.node.get_node_names()))
-        result = observer.draw(strokes=LINE, speed_mm_s=80.0, options="{rotate: 90}")
-        assert result.status == "done"
-        assert result.path_error_max_mm < 0.1
-        assert json.loads(Path(result.directory, "summary.json").read_text())["speed"] == 80
-        points = np.reshape(observer.latched(PenPath, "/pen_path").positions, (-1, 3))
-        assert np.ptp(points, axis=0) == pytest.approx([0, 0.02, 0.02], abs=1e-4)
-        assert any(marker.points for marker in observer.latched(MarkerArray, "/ink").markers)
-        assert "pen_tip" in observer.latched(String, "/robot_description").data
-
     @pytest.mark.parametrize(
         ("goal", "cause"),
         [

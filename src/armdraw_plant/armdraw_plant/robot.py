@@ -17,7 +17,7 @@ class Robot:
     """Each of ``follow``, ``push`` and ``brake`` takes one driver cycle.
 
     Attributes:
-        urdf: The true geometry, with the nominal masses.
+        urdf: The true geometry, with the nominal masses, and ur_description's meshes if installed.
         q, v: The state measured at the end of the last cycle, (dof,), rad and rad/s.
         torque: That cycle's mean motor torque, (dof,), N m. It is zero under the brakes.
         plugin: The torque plugin, or None under the servo.
@@ -34,8 +34,9 @@ class Robot:
         gravity: bool,
         gains: str = "",
     ) -> None:
-        self.urdf = with_origin_errors(cell.urdf(), settings)
-        self.physics = Physics(cell, settings, gravity, start, self.urdf)
+        self.urdf = with_origin_errors(cell.urdf(meshes=True), settings)
+        true_model = with_origin_errors(cell.urdf(), settings)
+        self.physics = Physics(cell, settings, gravity, start, true_model)
         self._steps = round(1 / (cell.arm.rate_hz * STEP))
         dynamics = Dynamics(cell, gravity=gravity)
         self.servo = Servo(self.physics, dynamics, settings, self._steps)

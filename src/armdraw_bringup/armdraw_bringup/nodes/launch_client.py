@@ -1,30 +1,30 @@
-"""The process that draws under ros2 launch, where nobody is at the keyboard."""
+"""The client of /draw under ros2 launch, where nobody is at the keyboard."""
 
-import json
+import pickle
 import sys
+from pathlib import Path
 
 from armdraw_bringup.nodes.client import DrawClient
 from armdraw_bringup.outcome import Outcome
-from armdraw_bringup.session import prepare, summarise
-from armdraw_bringup.settings import Settings
 from armdraw_bringup.terminal import Terminal
-from armdraw_model.errors import Refusal
 from armdraw_ros.node import ros_running, spin
 from armdraw_trajectories.conversions import drawing_to_goal
 
 
 def main() -> None:
-    """Draw. The arguments are WHAT and the settings as JSON."""
-    what, settings = sys.argv[1], Settings(**json.loads(sys.argv[2]))
-    try:
-        cell, drawing = prepare(what, settings)
-    except Refusal as refusal:
-        sys.exit(Outcome("refused", str(refusal)).announce())
-    print(summarise(what, drawing, cell, settings))
+    """Draw. The argument is the launch's folder of notes: ``goal``, ``death`` and ``outcome``."""
+    notes = Path(sys.argv[1])
+
+    def death() -> tuple[str, str] | None:
+        note = notes / "death"
+        return pickle.loads(note.read_bytes()) if note.exists() else None
+
+    goal = drawing_to_goal(*pickle.loads((notes / "goal").read_bytes()))
     with ros_running():
-        client = DrawClient(drawing_to_goal(drawing, what, settings.out), Terminal(), "service")
+        client = DrawClient(goal, Terminal(), "service", death)
         spin(client)
-    sys.exit((client.outcome or Outcome("aborted")).announce())
+    outcome = client.outcome or Outcome("aborted", "The graph did not stop when asked to.")
+    (notes / "outcome").write_bytes(pickle.dumps(outcome))
 
 
 if __name__ == "__main__":

@@ -1,103 +1,121 @@
 """Reads the graph's description for ros2 launch."""
 
-from collections.abc import Callable
-from typing import Any
+import os
+import pickle
+import tempfile
+from pathlib import Path
 
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
-from launch.substitutions import TextSubstitution
+from launch_ros.actions import Node
+from pydantic import Field
 
 from armdraw_bringup.domain import claim_domain
-from armdraw_bringup.graph import ONE_THREAD, NodeSpec, client_command, describe, rviz_command
-from armdraw_bringup.processes import LONGEST_EXIT, describe_exit
+from armdraw_bringup.graph import NodeSpec, describe, rviz_command
+from armdraw_bringup.nodes.launch_parts import NodeGroup, declare_arguments, read_arguments
+from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.processes import describe_exit
+from armdraw_bringup.session import complete_run, prepare, summarise
 from armdraw_bringup.settings import Settings
-from armdraw_model.errors import Refusal, RunFailure
-from armdraw_trajectories.validation import validated
+from armdraw_model.errors import RunFailure
+
+CLIENT = "draw_client"
 
 
-def drawing_launch(what: str | None = None, **defaults: str) -> LaunchDescription:
-    """Describe a launch that draws, with an argument for every option of ``armdraw draw``.
+class Arguments(Settings):
+    """The options of ``armdraw draw``, and a launch's own."""
 
-    Args:
-        what: The default drawing. Without one, the ``what`` argument is required.
-        defaults: Other arguments' defaults, where they differ from the command's.
+    what: str = Field(description="A shape, text:WORDS, or an SVG or CSV file.")
+    rviz: bool = Field(
+        default=True,
+        description="Show RViz, and stay until it is closed. If false, end with the drawing.",
+    )
+
+
+def drawing_launch(what: str | None = None) -> LaunchDescription:
+    """Describe a launch that draws ``what`` by default. Without it, that argument is required."""
+    meaning = Arguments.model_fields["what"].description
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument("what", default_value=what, description=meaning),
+            *(argument for argument in declare_arguments(Arguments) if argument.name != "what"),
+            OpaqueFunction(function=lambda context: DrawingLaunch(context).start()),
+        ]
+    )
+
+
+class DrawingLaunch:
+    """One drawing on a graph of its own. An exception here makes the launch's status non-zero.
+
+    The launch is no ROS node, so it and the client of /draw leave each other notes in a folder.
     """
-    arguments = [
-        DeclareLaunchArgument(
-            "what", default_value=what, description="A shape, text:WORDS, or an SVG or CSV file."
-        ),
-        DeclareLaunchArgument(
-            "rviz",
-            default_value="true",
-            description="Show RViz, and stay until it is closed. If false, end with the drawing.",
-        ),
-    ]
-    for name, field in Settings.model_fields.items():
-        default = defaults.get(name, "" if field.default is None else str(field.default))
-        arguments.append(
-            DeclareLaunchArgument(name, default_value=default, description=field.description)
-        )
-    return LaunchDescription([*arguments, OpaqueFunction(function=_start)])
 
+    def __init__(self, context: LaunchContext) -> None:
+        arguments = read_arguments(Arguments, context)
+        self._settings = settings = Settings(**arguments.model_dump(exclude={"what", "rviz"}))
+        self._cell, drawing = prepare(arguments.what, settings)
+        self._domain = claim_domain(settings.attaches, settings.target != "robot")
+        print(summarise(arguments.what, drawing, self._cell, settings), flush=True)
+        self._folder = tempfile.TemporaryDirectory(prefix="armdraw-")
+        self._write("goal", (drawing, arguments.what, settings.out))
+        self._stays = arguments.rviz
+        self._outcome: Outcome | None = None
+        self._death = ""
 
-def process(name: str, command: list[str], **options: Any) -> ExecuteProcess:
-    """Describe a process that has all the time that it needs to stop the arm."""
-    return ExecuteProcess(
-        cmd=[TextSubstitution(text=word) for word in command],
-        name=name,
-        output="screen",
-        additional_env=ONE_THREAD | {"PYTHONUNBUFFERED": "1"},
-        sigterm_timeout=str(LONGEST_EXIT),
-        **options,
-    )
+    def start(self) -> list[Action]:
+        """Return the actions that start the graph and RViz."""
+        rviz = self._start_rviz() if self._stays else []
+        module = "armdraw_bringup.nodes.launch_client"
+        client = NodeSpec(CLIENT, module, arguments=(self._folder.name,))
+        nodes = [*describe(self._settings, self._cell), client]
+        return [*NodeGroup(nodes, self._on_exit, self._finish).start(), *rviz]
 
+    def _start_rviz(self) -> list[Action]:
+        command = rviz_command(self._settings)
+        if command and (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+            executable, *arguments = command
+            return [Node(executable=executable, arguments=arguments, on_exit=self._on_rviz_exit)]
+        self._stays = self._settings.view
+        cause = "RViz has no display" if command else "RViz is not installed"
+        return [] if self._stays else [LogInfo(msg=f"{cause}. To watch, give view:=true.")]
 
-def _start(context: LaunchContext) -> list[Action]:
-    given = context.launch_configurations
-    settings = validated(Settings, {n: given[n] for n in Settings.model_fields if given[n]})
-    if given["rviz"].lower() not in ("true", "false", "1", "0"):
-        raise Refusal(f"rviz should be true or false, not {given['rviz']!r}.")
-    cell = settings.checked_cell()
-    context.extend_globals(
-        {"armdraw_domain": claim_domain(settings.attaches, settings.target != "robot")}
-    )
-    actions = [
-        process(node.name, node.command(), on_exit=_on_death(node.name))
-        for node in describe(settings, cell)
-    ]
-    wanted = given["rviz"].lower() in ("true", "1")
-    rviz = rviz_command(settings) if wanted else None
-    if rviz:
-        actions.append(process("rviz", rviz, on_exit=Shutdown(reason="RViz was closed.")))
-    elif wanted:
-        actions.append(LogInfo(msg="RViz is not installed. Try view:=true for a browser."))
-
-    def on_drawn(event: ProcessExited, context: LaunchContext) -> list[Action]:
-        if event.returncode and not context.is_shutdown:
-            return [_fail("The drawing was not finished.")]
-        return [] if rviz else [Shutdown(reason="The drawing is done.")]
-
-    return [*actions, process("draw", client_command(given["what"], settings), on_exit=on_drawn)]
-
-
-def _on_death(name: str) -> Callable[[ProcessExited, LaunchContext], list[Action]]:
-    """Make the handler that tells the graph of a node's death, and then ends the launch."""
-
-    def handle(event: ProcessExited, context: LaunchContext) -> list[Action]:
+    def _on_rviz_exit(self, event: ProcessExited, context: LaunchContext) -> list[Action]:
+        self._stays = False
         if context.is_shutdown:
             return []
-        cause = describe_exit(name, event.returncode)
-        alarm = NodeSpec("alarm", "armdraw_bringup.nodes.alarm", {"cause": cause})
-        return [process(alarm.name, alarm.command(), on_exit=[_fail(cause)])]
+        if event.returncode and not self._outcome:
+            return [LogInfo(msg="RViz failed. The drawing goes on without it.")]
+        return [Shutdown(reason="RViz was closed.")]
 
-    return handle
+    def _write(self, name: str, note: object) -> None:
+        draft = Path(self._folder.name, "draft")
+        draft.write_bytes(pickle.dumps(note))
+        draft.replace(draft.with_name(name))
 
+    def _on_exit(self, name: str, status: int, context: LaunchContext) -> list[Action]:
+        if name == CLIENT and status == 0:
+            self._outcome = pickle.loads(Path(self._folder.name, "outcome").read_bytes())
+            if self._outcome and self._outcome.status == "done":
+                self._outcome.announce()
+                if self._stays:
+                    return []
+        elif not self._death and (status or not context.is_shutdown):
+            self._death = describe_exit(name, status)
+            self._write("death", (name, self._death))
+        if context.is_shutdown or not (name == CLIENT or self._outcome):
+            return []  # The client raises the alarm, and ends once the arm has stopped.
+        return [Shutdown(reason="The drawing has ended.")]
 
-def _fail(cause: str) -> OpaqueFunction:
-    """Make an action that shuts the launch down with a non-zero exit status."""
-
-    def fail(_: LaunchContext) -> None:
-        raise RunFailure(cause)
-
-    return OpaqueFunction(function=fail)
+    def _finish(self, _: LaunchContext) -> list[Action]:
+        self._domain.close()
+        self._folder.cleanup()
+        outcome = self._outcome or Outcome("aborted", self._death)
+        if outcome.status == "done":
+            return []
+        if outcome.directory and outcome.status == "aborted":
+            complete_run(Path(outcome.directory), outcome)
+        outcome.announce()
+        if outcome.status != "cancelled":
+            raise RunFailure(f"The drawing was {outcome.status}.")
+        return []

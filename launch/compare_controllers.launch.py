@@ -1,0 +1,12 @@
+"""Run PD, PD with gravity compensation and computed torque on the 2-link arm, over the graph.
+
+ros2 launch compare_controllers.launch.py kp:=100,80 kd:=20,16 gravity:=false fast:=true
+"""
+
+from launch import LaunchDescription
+
+from armdraw_bringup.nodes.experiment_launch import experiment_launch
+
+
+def generate_launch_description() -> LaunchDescription:
+    return experiment_launch()

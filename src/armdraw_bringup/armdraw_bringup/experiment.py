@@ -1,0 +1,133 @@
+"""PD against computed torque over the graph, as data: a stage for each law, then one report.
+
+A stage is the plant with the law in its loop, the logger, and a node that sends the reference.
+It is over when that node exits, which it does with status 0 once the logger has the run.
+"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from armdraw_bringup.graph import NodeSpec, Parameters
+from armdraw_controllers.plugins import load_controller
+from armdraw_labs.lab import (
+    COMMAS,
+    Angle,
+    Gain,
+    JointGains,
+    LabOptions,
+    Results,
+    Seconds,
+    compared,
+    results_table,
+)
+from armdraw_metrics import plots, run_folder
+from armdraw_metrics.measures import Measures
+from armdraw_metrics.page import Section, write_page
+from armdraw_metrics.summary import FORMAT_VERSION, write_summary
+from armdraw_model.cell import load_cell
+from armdraw_model.dynamics import Dynamics
+from armdraw_model.errors import Refusal
+
+ROBOT = "planar2"
+LAWS = ("pd", "pd-gravity", "computed-torque")
+COSTS = ("J_e", "J_max", "J_tau")
+REFERENCE = "sine_reference"
+
+
+class Experiment(LabOptions):
+    """The 2-link arm starts at rest at 0 and follows (A sin ωt, A cos ωt) under each law."""
+
+    controllers: Annotated[list[str], Field(min_length=1), COMMAS] = Field(
+        default=list(LAWS), description="The torque plugins. Any others keep their own gains."
+    )
+    kp: JointGains = Field(default=[100, 80], description="Kp of each joint.")
+    kd: JointGains = Field(default=[20, 16], description="Kd of each joint.")
+    gravity: bool = Field(default=True, description="Whether the arm has weight.")
+    amplitude: Angle = Field(default=0.5, description="A, rad.")
+    frequency: Gain = Field(default=0.5, le=20, description="ω, rad/s.")
+    duration: Seconds = Field(default=10, ge=0.1, description="How long each law runs, s.")
+    fast: bool = Field(default=False, description="Simulate as fast as the machine can.")
+    out: str = Field(default="", description="The folder. Default: a new one under runs/.")
+
+    def prepare(self) -> Path:
+        """Refuse a plugin that cannot run, and make the folder, with the gains in it."""
+        if len(set(self.controllers)) < len(self.controllers):
+            raise Refusal("A controller is listed twice. Name each once.")
+        gains, dynamics = {"kp": self.kp, "kd": self.kd}, Dynamics(load_cell(robot=ROBOT))
+        for law in self.controllers:
+            load_controller(law, dynamics, ROBOT, 0.001, gains if law in LAWS else None)
+            if self.out:
+                run_folder.check_free(Path(self.out, law))
+        folder = run_folder.new_folder(self.out, "compare-controllers")
+        if (file := folder / "gains.yaml").exists():
+            raise Refusal(f"{file} exists, and is never overwritten. Give out another folder.")
+        file.write_text(f"kp: {self.kp}\nkd: {self.kd}\n", encoding="utf-8")
+        return folder
+
+    def describe(self, law: str, folder: Path) -> list[NodeSpec]:
+        """List the nodes of one law's stage. Its run goes to ``folder / law``."""
+        shared: Parameters = {"robot": ROBOT, "fast": self.fast}
+        plant: Parameters = {
+            "controller": law,
+            "gains": str(folder / "gains.yaml") if law in LAWS else "",
+            "gravity": self.gravity,
+            "start": "0,0",
+            "followers": f"{REFERENCE},metrics_logger",
+        }
+        record = {"what": "sines", "target": "sim", "controller": law, "gravity": self.gravity}
+        reference: Parameters = {
+            "amplitude": float(self.amplitude),
+            "frequency": float(self.frequency),
+            "duration": float(self.duration),
+            "out": str(folder / law),
+            "settings": json.dumps(record),
+        }
+        logger: Parameters = {"torque_known": True}
+        return [
+            NodeSpec("plant", "armdraw_plant.plant_node", shared | plant),
+            NodeSpec("metrics_logger", "armdraw_metrics.logger_node", shared | logger),
+            NodeSpec(REFERENCE, "armdraw_bringup.nodes.sine_reference", shared | reference),
+        ]
+
+    def report(self, folder: Path) -> Results:
+        """Gather the logger's figures into summary.json and report.html, and return them."""
+        runs = {law: Measures(run_folder.load_run(folder / law)) for law in self.controllers}
+        results = {law: {key: runs[law].run.summary[key] for key in COSTS} for law in runs}
+        settings = self.model_dump(exclude={"out"})
+        summary = {"format_version": FORMAT_VERSION, "status": "done", "settings": settings}
+        write_summary(folder, summary | {"results": results})
+        for run in runs.values():
+            run.times -= run.times[run.has_reference][0]
+        sampling = (
+            "The logger measures from /joint_states, which come every 8 ms, each with the mean "
+            "torque of its cycle. `armdraw lab pd-vs-ct` takes every 1 ms step, so its figures "
+            "differ a little."
+        )
+        sections = [
+            Section("Results", sampling, table=results_table(results)),
+            Section("Tracking error", figure=plots.tracking_figure(runs)),
+            *(
+                Section(f"Torques under {law}", figure=plots.torque_figure(run))
+                for law, run in runs.items()
+            ),
+            Section("Settings", table=[["argument", "value"], *map(list, settings.items())]),
+        ]
+        title = "Controllers on the two-link arm, over the graph"
+        write_page(folder / "report.html", title, _finding(results), sections)
+        return results
+
+
+def _finding(results: Results) -> str:
+    (first, baseline), *others = results.items()
+    return " ".join(
+        [
+            f"Under {first}, J_e is {baseline['J_e']:.3g} rad² s.",
+            *(
+                f"Under {law} it is {compared(costs['J_e'], baseline['J_e'])} that."
+                for law, costs in others
+            ),
+        ]
+    )

@@ -1,0 +1,49 @@
+"""The graph's checks under launch_testing, on a graph that launch starts."""
+
+import contextlib
+import runpy
+import tempfile
+import unittest
+from pathlib import Path
+
+import pytest
+
+from armdraw_bringup.domain import spare_domain
+from armdraw_bringup.graph import describe
+from armdraw_bringup.settings import SCHEMES, Settings
+
+launch_testing = pytest.importorskip(
+    "launch_testing", reason="launch_testing comes with ROS 2 Jazzy, which is not sourced."
+)
+
+GraphChecks = runpy.run_path(str(Path(__file__).with_name("graph_checks.py")))["GraphChecks"]
+Observer = runpy.run_path(str(Path(__file__).with_name("observer.py")))["Observer"]
+CLEAN_UP = contextlib.ExitStack()
+
+
+@pytest.mark.launch_test
+@launch_testing.parametrize("scheme", SCHEMES)
+def generate_test_description(scheme):
+    from launch import LaunchDescription
+    from launch_testing.actions import ReadyToTest
+
+    from armdraw_bringup.nodes.launch_parts import NodeGroup
+
+    CLEAN_UP.enter_context(spare_domain())
+    settings = Settings(scheme=scheme, fast=True)
+    nodes = NodeGroup(describe(settings, settings.checked_cell()), lambda *_: [], lambda _: [])
+    return LaunchDescription([*nodes.start(), ReadyToTest()])
+
+
+class TestGraph(GraphChecks, unittest.TestCase):
+    def setUp(self, scheme):
+        self.scheme, self.observer = scheme, Observer()
+        self.addCleanup(self.observer.close)
+        self.folder = Path(CLEAN_UP.enter_context(tempfile.TemporaryDirectory()))
+
+
+@launch_testing.post_shutdown_test()
+class TestShutdown(unittest.TestCase):
+    def test_every_node_exits_cleanly(self, proc_info):
+        CLEAN_UP.close()
+        assert [process.returncode for process in proc_info] == [0] * 5
