@@ -66,7 +66,7 @@ def command(
         int | None, _option("Smoothing", "Of moving-average, odd. Default: 5.", "FRAMES")
     ] = None,
     resmooth: Annotated[
-        bool, _option("Smoothing", "Smooth again after each derivative.", None, "--resmooth")
+        bool, _option("Smoothing", "Average again after each derivative.", None, "--resmooth")
     ] = False,
     side: Annotated[
         Side | None, _option("Markers", "Default: right, or the only leg in the file.")
@@ -115,13 +115,14 @@ def command(
     from armdraw_gait.smoothing import Butterworth, MovingAverage
 
     smoothing: Butterworth | MovingAverage
-    if kind is Filter.BUTTERWORTH and window is None:
+    if kind is Filter.BUTTERWORTH and window is None and not resmooth:
         smoothing = Butterworth() if cutoff is None else Butterworth(cutoff)
     elif kind is Filter.MOVING_AVERAGE and cutoff is None:
         smoothing = MovingAverage() if window is None else MovingAverage(window)
     else:
         raise Refusal(
-            "--cutoff goes with --filter butterworth, and --window with --filter moving-average."
+            "--cutoff goes with --filter butterworth. "
+            "--window and --resmooth go with --filter moving-average."
         )
     names = {"hip": hip, "knee": knee, "ankle": ankle, "mt5": mt5, "heel": heel, "toe": toe}
     options = GaitOptions(
