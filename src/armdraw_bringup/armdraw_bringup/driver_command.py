@@ -27,6 +27,7 @@ def driver_command(cell: Cell, mock: bool, robot_ip: str) -> list[str]:
         "robot_ip": "127.0.0.1" if mock else robot_ip,
         "use_mock_hardware": str(mock).lower(),
         "launch_rviz": "false",
+        "controller_spawner_timeout": "60",
     }
     if cell.calibration_file:
         arguments["kinematics_params_file"] = str(cell.calibration_file)

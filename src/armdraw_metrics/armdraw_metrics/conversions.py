@@ -33,6 +33,18 @@ def scene_markers(paper_size: tuple[float, float], path: PenPath | None) -> Mark
     return MarkerArray(markers=markers)
 
 
+def pen_markers(length: float) -> list[Marker]:
+    """Show a pen of some length, m, which a driver's description lacks, in namespace ``pen``."""
+    parts = []
+    for number, (start, end, width) in enumerate([(0, 0.015, 0.003), (0.015, length, 0.012)]):
+        part = _marker("pen", Marker.CYLINDER, display.INK_COLOUR)
+        part.id, part.header.frame_id = number, "pen_tip"
+        part.scale.x = part.scale.y = width
+        part.scale.z, part.pose.position.z = end - start, -(start + end) / 2
+        parts.append(part)
+    return parts
+
+
 def fixed_frame(parent: str, child: str, child_in_parent: Array) -> TransformStamped:
     """Make a static transform from a (4, 4) pose."""
     from scipy.spatial.transform import Rotation

@@ -14,11 +14,12 @@ from std_msgs.msg import Float64
 from visualization_msgs.msg import MarkerArray
 
 from armdraw_metrics import run_folder
-from armdraw_metrics.conversions import fixed_frame, ink_markers, scene_markers
+from armdraw_metrics.conversions import fixed_frame, ink_markers, pen_markers, scene_markers
 from armdraw_metrics.display import LiveInk
 from armdraw_metrics.lines import NO_LINES, Lines
 from armdraw_metrics.summary import STATUSES, Summary
 from armdraw_metrics.trace_writer import TraceWriter
+from armdraw_model import pen_path
 from armdraw_model.errors import Refusal
 from armdraw_ros import names, qos
 from armdraw_ros.cell_source import CellSource
@@ -74,7 +75,7 @@ class MetricsLogger(GraphNode):
         self._ink = self.create_publisher(MarkerArray, names.INK, qos.LATCHED)
         self._scene = self.create_publisher(MarkerArray, names.SCENE, qos.LATCHED)
         self._error = self.create_publisher(Float64, names.PATH_ERROR, qos.LATCHED)
-        self._scene.publish(scene_markers(self._source.cell.paper_size, None))
+        self._show_scene(None)
         if self._publish_frames:
             from tf2_msgs.msg import TFMessage
 
@@ -126,7 +127,13 @@ class MetricsLogger(GraphNode):
         except Refusal as refusal:
             self.get_logger().warning(f"Not showing {names.PEN_PATH}: {refusal}")
         else:
-            self._scene.publish(scene_markers(self._source.cell.paper_size, path))
+            self._show_scene(path)
+
+    def _show_scene(self, path: pen_path.PenPath | None) -> None:
+        scene = scene_markers(self._source.cell.paper_size, path)
+        if self._publish_frames:
+            scene.markers.extend(pen_markers(self._source.cell.pen_length))
+        self._scene.publish(scene)
 
     def tick(self) -> None:
         """Offer /start_run once ready, and write what is due."""

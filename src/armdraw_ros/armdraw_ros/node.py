@@ -48,6 +48,7 @@ class GraphNode(Node):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.stopping = False
+        self.failure: Refusal | RunFailure | None = None
         self._tasks: list[Coroutine[Any, Any, None]] = []
         self.create_timer(TICK, self._tick)
 
@@ -103,6 +104,9 @@ class GraphNode(Node):
                 task.send(None)
             except StopIteration:
                 self._tasks.remove(task)
+            except (Refusal, RunFailure) as error:  # The executor would log it with a traceback.
+                self._tasks.remove(task)
+                self.failure = error
 
     def tick(self) -> None:
         """Do whatever is due by the wall clock."""
@@ -162,6 +166,8 @@ def spin(node: GraphNode) -> None:
         # In rclpy 7.1.6 this executor's spin_until_future_complete hangs, so it is stepped.
         while not (node.stopping and (node.can_exit() or time.monotonic() > deadline)):
             executor.spin_once(5 * TICK)
+            if node.failure:
+                raise node.failure
             if node.stopping or os.getppid() != parent:
                 node.stopping, deadline = True, min(deadline, time.monotonic() + LONGEST_STOP)
     finally:

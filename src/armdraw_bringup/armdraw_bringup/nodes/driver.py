@@ -1,16 +1,23 @@
 """Runs ur_robot_driver out of Ctrl-C's reach, so that it stops only after the arm has."""
 
+import contextlib
+import os
+import re
 import signal
 import subprocess
+import sys
+import threading
+from typing import IO
 
 from armdraw_bringup.driver_command import driver_command
 from armdraw_model.errors import RunFailure
-from armdraw_ros import names
 from armdraw_ros.cell_source import configured_cell
 from armdraw_ros.node import GraphNode, SchemeMonitor, run_node
 
 WITH_US = ("setpriv", "--pdeathsig", "INT")
 """Before a command, this has the kernel interrupt it if our process is killed."""
+
+VITAL_EXIT = re.compile(r"\[(ros2_control_node|robot_state_publisher)-\d+\]: process has ")
 
 
 class Driver(GraphNode):
@@ -22,20 +29,30 @@ class Driver(GraphNode):
         self._command = driver_command(configured_cell(self), mock, self.setting("robot_ip", ""))
         self._scheme = SchemeMonitor(self)
         self._launch: subprocess.Popen[bytes] | None = None
+        self._ended = ""
         self.start(self._run())
 
     async def _run(self) -> None:
         # Only now are our signal handlers in place, so the driver inherits no ignored signal.
         self._launch = launch = subprocess.Popen(
-            [*WITH_US, *self._command], stdin=subprocess.DEVNULL, start_new_session=True
+            [*WITH_US, *self._command],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=os.environ | {"PYTHONUNBUFFERED": "1"},
+            start_new_session=True,
         )
-        await self.until(lambda: launch.poll() is not None or self._has_manager())
-        # The driver's launch outlives its controller manager.
-        await self.until(lambda: launch.poll() is not None or not self._has_manager())
-        raise RunFailure("ur_robot_driver stopped. Its own output tells why.")
+        threading.Thread(target=self._relay, args=[launch.stdout], daemon=True).start()
+        await self.until(lambda: launch.poll() is not None or self._ended)
+        raise RunFailure(f"ur_robot_driver's {self._ended or 'launch'} ended, for the cause above.")
 
-    def _has_manager(self) -> bool:
-        return self.count_services(names.SWITCH_CONTROLLER) > 0
+    def _relay(self, output: IO[bytes]) -> None:
+        """Pass on the driver's output, which alone tells when its launch has lost a process."""
+        for line in (raw.decode(errors="replace") for raw in output):
+            with contextlib.suppress(BrokenPipeError):
+                print(line, end="", file=sys.stderr, flush=True)
+            if ended := VITAL_EXIT.search(line):
+                self._ended = self._ended or ended[1]
 
     def can_exit(self) -> bool:
         return self._scheme.gone

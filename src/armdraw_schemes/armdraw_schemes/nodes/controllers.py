@@ -16,6 +16,7 @@ class Controllers:
 
     Attributes:
         trajectory: The trajectory controller's name, once ``active`` has found it.
+        usable: The controllers that were then loaded and configured.
     """
 
     def __init__(self, node: GraphNode) -> None:
@@ -23,6 +24,7 @@ class Controllers:
         given = node.setting("trajectory_controller", "")
         self._candidates = (given,) if given else names.TRAJECTORY_CONTROLLERS
         self.trajectory = ""
+        self.usable: set[str] = set()
         self._list = node.create_client(ListControllers, names.LIST_CONTROLLERS)
         self._switch = node.create_client(SwitchController, names.SWITCH_CONTROLLER)
         self._cancels = [
@@ -39,6 +41,7 @@ class Controllers:
         """List those of the trajectory and forward controllers that are active."""
         response = await self._node.call(self._list, ListControllers.Request(), TIMEOUT)
         states = {each.name: each.state for each in response.controller} if response else {}
+        self.usable = {name for name, state in states.items() if state in ("active", "inactive")}
         active = [name for name in (*self._candidates, *FORWARD) if states.get(name) == "active"]
         loaded = [name for name in (*active, self.trajectory, *self._candidates) if name in states]
         self.trajectory = next((name for name in loaded if name in self._candidates), "")

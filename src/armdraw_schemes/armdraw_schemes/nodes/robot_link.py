@@ -34,6 +34,7 @@ class RobotLink:
         q: The newest joint angles in chain order, rad.
         stamp: Their time on the robot's clock, s.
         scaling: The robot's speed scaling, 0 to 1.
+        needs: Controllers that the scheme will switch to. A new driver loads those last.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class RobotLink:
         if self.target == "robot":
             require_taught(self.cell)
         self.q: list[float] = []
+        self.needs: list[str] = []
         self.stamp, self.scaling = 0.0, 1.0
         self._heard_at = -math.inf
         self._patience = patience(node)
@@ -112,6 +114,8 @@ class RobotLink:
             return "No trajectory controller is loaded. Name it with --trajectory-controller."
         if not active:
             return f"{self.controllers.trajectory} is not active. {START_PROGRAM}"
+        for name in set(self.needs) - self.controllers.usable:
+            return f"The driver has not loaded {name}. Load it, or use --scheme ik."
         return ""
 
     def _require_simulation(self) -> None:

@@ -22,6 +22,7 @@ class StreamingNode(SchemeNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, qos.NEWEST)
+        self.robot.needs.append(FORWARD)
         self._commands = self.create_publisher(
             Float64MultiArray, names.commands_topic(FORWARD), qos.NEWEST
         )
