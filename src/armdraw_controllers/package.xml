@@ -6,12 +6,16 @@
   <maintainer email="maintainers@users.noreply.armdraw.example">Armdraw maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>armdraw_interfaces</exec_depend>
   <exec_depend>armdraw_model</exec_depend>
   <exec_depend>armdraw_ros</exec_depend>
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
 
   <test_depend>pinocchio</test_depend>

@@ -14,6 +14,7 @@
   <exec_depend>python3-scipy</exec_depend>
   <!-- From requirements/libraries.txt, not from rosdep: webencodings. -->
 
+  <test_depend>pinocchio</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
 

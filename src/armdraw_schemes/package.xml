@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>action_msgs</exec_depend>
+  <exec_depend>armdraw_controllers</exec_depend>
   <exec_depend>armdraw_interfaces</exec_depend>
   <exec_depend>armdraw_model</exec_depend>
   <exec_depend>armdraw_ros</exec_depend>
@@ -22,6 +23,7 @@
 
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
+  <test_depend>python3-scipy</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -21,7 +21,7 @@ class Fractions(BaseModel):
         radius_of_gyration: Of the segment's length, about the centre of mass.
     """
 
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
     mass: float = Field(ge=0, le=0.3)
     centre_of_mass: float = Field(ge=0, le=1)

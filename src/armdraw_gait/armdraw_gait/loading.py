@@ -24,7 +24,7 @@ def load_trial(markers: Path, forces: Path, options: GaitOptions | None = None) 
     options = options or GaitOptions()
     static = Markers(options.static) if options.static else None
     leg = Landmarks(Markers(markers), static, options)
-    is_seen = ~np.isnan([leg.points[name] for name in REQUIRED]).any(axis=(0, 2))
+    is_seen = ~np.isnan(sum(leg.points[name].sum(axis=1) for name in REQUIRED))
     _check_duration(is_seen)
     time, points = leg.time[is_seen], {name: p[is_seen] for name, p in leg.points.items()}
     _check_lengths(time, points, markers)

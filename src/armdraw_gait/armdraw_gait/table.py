@@ -187,7 +187,7 @@ def _with_subheading(
             names.append(f"{marker}_{axis}")
             units.append(unit)
         return names, units
-    given = [cell.strip("()[] ") for cell in row] + [""] * len(names)
+    given = [cell.strip("()[] -") for cell in row] + [""] * len(names)
     if any(unit.lower() in UNITS for unit in given):
         return names, [below or above for above, below in zip(units, given, strict=False)]
     raise Refusal(f"{path}, line {line} holds neither numbers nor units. Delete it.")
