@@ -16,9 +16,13 @@ GOAL_TIME = 2.0
 
 
 def trajectory_goal(
-    part: Spline, joint_names: Sequence[str], path_tolerances: Array, goal_tolerance: float
+    part: Spline,
+    joint_names: Sequence[str],
+    path_tolerances: Array,
+    goal_tolerance: float,
+    lead: float = 0.0,
 ) -> FollowJointTrajectory.Goal:
-    """Make a goal whose times count from the spline's first knot. Tolerances are in rad."""
+    """Make a goal that is at the spline's first knot after ``lead``, s. Tolerances are in rad."""
     goal = FollowJointTrajectory.Goal(goal_time_tolerance=to_duration(GOAL_TIME))
     goal.trajectory.joint_names = list(joint_names)
     rates = [*part.rates[:-1].tolist(), [0.0] * len(joint_names)]
@@ -26,7 +30,7 @@ def trajectory_goal(
         JointTrajectoryPoint(
             positions=array.array("d", q),
             velocities=array.array("d", rate),
-            time_from_start=to_duration(time),
+            time_from_start=to_duration(lead + time),
         )
         for time, q, rate in zip(
             (part.times - part.times[0]).tolist(), part.values.tolist(), rates, strict=True

@@ -10,6 +10,7 @@ from control_msgs.action import FollowJointTrajectory
 from rclpy.action import ActionClient
 
 from armdraw_model.errors import Refusal, RunFailure
+from armdraw_model.spline import Spline
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import seconds, to_time
 from armdraw_ros.node import next_tick, run_node
@@ -19,7 +20,7 @@ from armdraw_schemes.nodes.conversions import trajectory_goal
 from armdraw_schemes.nodes.scheme import SchemeNode
 
 START_LEAD = 0.3
-"""The first goal starts this long after it is sent, s."""
+"""The motion starts this long after the first goal arrives, s."""
 
 STOP_LEAD = 0.2
 """Braking starts this long after a cancel, so that its goal arrives in time, s."""
@@ -37,7 +38,8 @@ class IkNode(SchemeNode):
         self._action_clients: dict[str, ActionClient] = {}
         self._history: collections.deque[tuple[float, float]] = collections.deque(maxlen=500)
         self._result: Any = None
-        self._running = False
+        self._running = self._in_transit = False
+        self._origin: float | None = None  # The first goal's start on the plan's clock, until seen.
         self._latency_per_point = 2e-5
 
     async def take_control(self) -> None:
@@ -52,7 +54,7 @@ class IkNode(SchemeNode):
             raise Refusal(f"{name} offers no trajectory action. Check --trajectory-controller.")
 
     def on_state(self, elapsed: float) -> float:
-        if self._running:
+        if self._running and not self._in_transit:
             self.clock += elapsed * self.robot.scaling
             self._history.append((self.robot.stamp, self.clock))
         # Nothing is computed in a cycle, so each is charged its share of the planning.
@@ -65,6 +67,7 @@ class IkNode(SchemeNode):
         self.robot.controllers.cancel_goals()
 
     async def follow(self, plan: JointPlan) -> None:
+        await self._hold_simulation()
         self.plan = plan = plan.at_pace(self.robot.scaling)
         self.clock = float(plan.commands.times[0]) - START_LEAD
         self._history.clear()
@@ -106,17 +109,15 @@ class IkNode(SchemeNode):
         """Send the part that the clock is in, and return when the next one is due, s."""
         part, last = parts.part_from(plan.commands, self.clock)
         arm, tolerances = self.robot.cell.arm, self.bounds.joint_tolerances(plan)
-        goal = trajectory_goal(part, arm.joint_names, tolerances, self.bounds.joint / 5)
+        lead = START_LEAD if self.clock < plan.commands.times[0] else 0.0
+        goal = trajectory_goal(part, arm.joint_names, tolerances, self.bounds.joint / 5, lead)
         await next_tick()  # Read the joint states that came meanwhile.
-        if self.clock < plan.commands.times[0]:
-            self.clock = float(plan.commands.times[0]) - START_LEAD
-        # The controller's clock restarts at the robot's when the goal arrives, but until then
-        # the plan advances at the scaled pace.
-        latency = 0.0 if self.robot.lockstep.held else self._latency_per_point * len(part.times)
-        behind = latency * (1 - self.robot.scaling)
-        goal.trajectory.header.stamp = to_time(
-            self.robot.stamp + behind - (self.clock - float(part.times[0]))
-        )
+        if lead:  # No stamp: a goal that came later than its stamp would begin with a leap.
+            self.clock = self._origin = float(plan.commands.times[0]) - lead
+            self._in_transit = not self.robot.lockstep.held
+        else:
+            self._origin = None
+            goal.trajectory.header.stamp = to_time(self._splice_stamp(part))
         sent_at = time.monotonic()
         answer = self._client.send_goal_async(goal, self._correct_clock)
         answer.add_done_callback(lambda _: self._note_answer(answer, sent_at, len(part.times)))
@@ -128,16 +129,30 @@ class IkNode(SchemeNode):
         self.robot.lockstep.reached(self.robot.stamp)
         return np.inf if last else part.duration - parts.RESERVE
 
+    def _splice_stamp(self, part: Spline) -> float:
+        """Return the stamp, s, with which a part takes over where the running one is."""
+        # The controller's clock restarts at the robot's when the goal arrives, but until then
+        # the plan advances at the scaled pace.
+        latency = 0.0 if self.robot.lockstep.held else self._latency_per_point * len(part.times)
+        behind = latency * (1 - self.robot.scaling)
+        return self.robot.stamp + behind - (self.clock - float(part.times[0]))
+
     def _note_answer(self, answer: Any, sent_at: float, points: int) -> None:
+        self._in_transit = False
         self._latency_per_point = (time.monotonic() - sent_at) / points
         if not self._running and answer.result().accepted:
             answer.result().cancel_goal_async()  # It was on its way when the arm was halted.
 
     def _correct_clock(self, message: Any) -> None:
         """Set the clock by where the controller says it is, as scaling is only sampled."""
+        feedback, joint_names = message.feedback, self.robot.cell.arm.joint_names
+        if self._running and self._origin is not None:
+            since = (self.robot.stamp - seconds(feedback.header.stamp)) * self.robot.scaling
+            self.clock = self._origin + seconds(feedback.desired.time_from_start) + since
+            self._origin, self._in_transit = None, False
+            self._history.clear()
         if self.plan is None or not self._history or not self._running:
             return
-        feedback, joint_names = message.feedback, self.robot.cell.arm.joint_names
         desired = dict(zip(feedback.joint_names, feedback.desired.positions, strict=False))
         stamps, clocks = np.array(self._history).T
         stamp = seconds(feedback.header.stamp)
