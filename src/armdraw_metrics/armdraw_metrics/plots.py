@@ -208,9 +208,9 @@ def _columns(labels: list[str]) -> int:
 def _draw_lines(axes: Axes, lines: Lines, colour: str, width: float) -> Line2D:
     thin = lines.simplified(1e-5, MOST_POINTS)
     points = 1e3 * np.insert(thin.points, np.flatnonzero(thin.starts), np.nan, axis=0)
-    dense = len(thin) > MOST_POINTS / 3
+    dense = len(thin) > MOST_POINTS / 6
     firsts = np.flatnonzero(thin.starts)
     if len(thin):
         dots = 1e3 * thin.points[firsts[np.add.reduceat(thin.lengths(), firsts) < 1e-4]]
-        axes.plot(*dots.T, "o", color=colour, ms=width + 1, mew=0, rasterized=len(dots) > 1000)
+        axes.plot(*dots.T, "o", color=colour, ms=width + 1, mew=0, rasterized=dense)
     return axes.plot(*points.T, color=colour, linewidth=width, rasterized=dense)[0]
