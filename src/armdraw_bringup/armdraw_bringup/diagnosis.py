@@ -1,0 +1,217 @@
+"""What ``armdraw doctor`` makes of the installation, a cell and a driver's state."""
+
+import importlib
+import math
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from armdraw_bringup.driver_command import driver_command
+from armdraw_controllers.plugins import controller_names
+from armdraw_model.cell import Cell, load_cell
+from armdraw_model.errors import Refusal
+from armdraw_model.resources import data_path
+from armdraw_ros import names
+from armdraw_schemes.check import require_taught
+
+ROS_MODULES = (
+    *("rclpy.experimental", "armdraw_interfaces.action", "control_msgs.action"),
+    *("controller_manager_msgs.srv", "ur_dashboard_msgs.msg", "ur_msgs.srv"),
+)
+LIBRARIES = ("mujoco", "pinocchio", "scipy", "matplotlib", "xacro")
+SHIPPED = ("config/plant/ideal.yaml", "launch/draw.launch.py", "urdf/ur5.yaml")
+
+REINSTALL = "In a checkout, delete .venv and run ./armdraw. Under ROS, build and source again."
+START_DRIVER = "Start ur_robot_driver, and check that ROS_DOMAIN_ID is the same for both."
+START_PROGRAM = "Start the External Control program on the teach pendant."
+
+
+class Finding(NamedTuple):
+    """One check's result. A ``problem`` would stop a drawing, and a ``warning`` would not."""
+
+    level: Literal["ok", "note", "warning", "problem"]
+    subject: str
+    text: str
+    fix: str = ""
+
+
+@dataclass(frozen=True)
+class DriverState:
+    """What a driver says of itself. None stands for a topic or a service that is silent.
+
+    Attributes:
+        joint_states: Whether the arm's joint states keep coming.
+        managers: How many controller managers there are.
+        simulated: Whether it is our plant.
+        controllers: Each loaded controller's state, by name.
+    """
+
+    joint_states: bool
+    managers: int
+    simulated: bool
+    description: str
+    controllers: dict[str, str] | None
+    program_running: bool | None
+    robot_mode: str | None
+    safety_mode: str | None
+    speed_percent: float | None
+
+
+def check_modules(subject: str, modules: tuple[str, ...]) -> Finding:
+    """Import modules, as one that is there may still fail to load."""
+    for module in modules:
+        try:
+            importlib.import_module(module)
+        except (ImportError, OSError) as error:
+            return Finding("problem", subject, f"{module} does not load: {error}.", REINSTALL)
+    return Finding("ok", subject, ", ".join(module.split(".")[0] for module in modules))
+
+
+def check_installation(target: str) -> Iterator[Finding]:
+    """Check all that is installed beside ROS's Python modules."""
+    yield check_modules("libraries", LIBRARIES)
+    try:
+        for file in SHIPPED:
+            data_path(file)
+    except Refusal as refusal:
+        yield Finding("problem", "installation", str(refusal))
+        return
+    if plugins := controller_names():
+        yield Finding("ok", "installation", f"Torque plugins: {', '.join(plugins)}")
+    else:
+        yield Finding("problem", "installation", "No torque plugin is registered.", REINSTALL)
+    try:
+        driver_command(load_cell(), True, "")
+        yield Finding("ok", "ur_robot_driver", "Installed.")
+    except Refusal as refusal:
+        text = "Not installed. Only --target mock and --robot-ip need it here."
+        yield Finding(
+            "problem" if target == "mock" else "note", "ur_robot_driver", text, f"{refusal}"
+        )
+    if shutil.which("rviz2"):
+        yield Finding("ok", "RViz", "Installed.")
+    else:
+        yield Finding("note", "RViz", "Not installed.", "Watch in a browser with --view.")
+
+
+def check_cell(cell: Cell, file: str, target: str) -> Iterator[Finding]:
+    """Check that a cell suits the target, and that the arm reaches its sheet."""
+    size = " x ".join(f"{1000 * side:.0f}" for side in cell.paper_size)
+    text = f"{file or 'The default cell'}: {cell.arm.name}, {size} mm of paper."
+    try:
+        if target != "sim" and not cell.can_lift:
+            raise Refusal("It exists only in simulation. Use --target sim, or a UR arm.")
+        if target == "robot":
+            require_taught(cell)
+        yield Finding("ok", "cell", text)
+    except Refusal as refusal:
+        yield Finding("problem", "cell", text, str(refusal))
+    places = np.array([[x, y, 0] for x in (-0.5, 0, 0.5) for y in (-0.5, 0, 0.5)])
+    q = cell.joints_for(cell.upright_poses(places * [*cell.paper_size, 0]), cell.arm.home)
+    missed, fix = np.isnan(q[:, 0]), "Move the sheet nearer, and run `armdraw teach --only paper`."
+    if missed.all():
+        yield Finding("problem", "reach", "The sheet is out of the arm's reach.", fix)
+    elif missed.any():
+        yield Finding("warning", "reach", "Part of the sheet is out of the arm's reach.", fix)
+
+
+def check_calibration(cell: Cell, description: str) -> Finding:
+    """Check the geometry that a drawing would use, given the driver's URDF if there is one."""
+    try:
+        cell = cell.with_description(description) if description else cell
+    except Refusal as refusal:
+        return Finding("problem", "calibration", str(refusal))
+    if not cell.nominal:
+        source = cell.calibration_file or names.ROBOT_DESCRIPTION
+        return Finding("ok", "calibration", f"From {source}.")
+    return Finding(
+        "warning",
+        "calibration",
+        "The model is the nominal one, so a real pen may be off by millimetres.",
+        "Extract the robot's own with ur_calibration, name it in the cell file, and teach again.",
+    )
+
+
+def check_driver(state: DriverState, trajectory_controller: str) -> Iterator[Finding]:
+    """Check a driver that is running."""
+    if state.managers > 1:
+        yield Finding("problem", "driver", "Two drivers share this ROS domain.", "Stop one.")
+    elif not state.joint_states:
+        fix = "Check the robot's network, and that the driver has no tf_prefix."
+        yield Finding("problem", "driver", "The arm's joint states are not coming.", fix)
+    elif not state.description:
+        fix = "Start the driver with its launch file, which runs robot_state_publisher."
+        yield Finding("problem", "driver", f"Nothing publishes {names.ROBOT_DESCRIPTION}.", fix)
+    else:
+        source = "the simulated plant" if state.simulated else "a driver"
+        yield Finding("ok", "driver", f"Joint states and a description come from {source}.")
+    controllers = list(_check_controllers(state.controllers, trajectory_controller))
+    yield from controllers
+    yield _check_program(state.program_running, controllers[0].level != "problem")
+    power_on = "Power the robot on and release its brakes."
+    yield _check_mode("robot mode", state.robot_mode, ("running",), power_on)
+    clear = "Clear it on the teach pendant."
+    yield _check_mode("safety mode", state.safety_mode, ("normal", "reduced"), clear)
+    yield _check_slider(state.speed_percent)
+
+
+def _check_controllers(states: dict[str, str] | None, given: str) -> Iterator[Finding]:
+    subject = "controllers"
+    if states is None:
+        yield Finding("problem", subject, "No controller manager answers.", START_DRIVER)
+        return
+    loaded = [n for n in ((given,) if given else names.TRAJECTORY_CONTROLLERS) if n in states]
+    forward = (names.FORWARD_POSITION_CONTROLLER, names.FORWARD_EFFORT_CONTROLLER)
+    active = [name for name in (*loaded, *forward) if states.get(name) == "active"]
+    if not loaded:
+        fix = f"Name one with --trajectory-controller. Loaded: {', '.join(states) or 'none'}."
+        yield Finding(
+            "problem", subject, f"{given or 'A trajectory controller'} is not loaded.", fix
+        )
+    elif not active:
+        fix = f"{START_PROGRAM} If it runs: ros2 control switch_controllers --activate {loaded[0]}"
+        yield Finding("problem", subject, f"{loaded[0]} is not active.", fix)
+    elif active[0] in forward:
+        fix = f"Stop whatever commands it. A drawing switches back to {loaded[0]}."
+        yield Finding("warning", subject, f"{active[0]} holds the arm.", fix)
+    else:
+        yield Finding("ok", subject, f"{active[0]} is active.")
+    if forward[0] not in states:
+        yield Finding(
+            "warning", subject, f"{forward[0]} is not loaded.", "Load it, or use ik only."
+        )
+
+
+def _check_program(running: bool | None, controlled: bool) -> Finding:
+    if running:
+        return Finding("ok", "program", "External Control is running.")
+    if running is None and controlled:
+        return Finding("note", "program", "Not reported, as on mock hardware.")
+    text = "It has not run yet." if running is None else "It has stopped."
+    return Finding("problem", "program", text, START_PROGRAM)
+
+
+def _check_mode(subject: str, mode: str | None, fine: tuple[str, ...], fix: str) -> Finding:
+    if mode is None:
+        return Finding("note", subject, "Not reported, as on mock hardware.")
+    if mode in fine:
+        return Finding("ok", subject, f"{mode.capitalize()}.")
+    return Finding("problem", subject, f"{mode.capitalize()}.", fix)
+
+
+def _check_slider(percent: float | None) -> Finding:
+    subject = "speed slider"
+    if percent is None or math.isnan(percent):
+        return Finding("note", subject, "Not reported, so it is taken to be at 100%.")
+    if percent <= 0:
+        fix = "Continue the program if it is paused or stopped, and raise the slider."
+        return Finding("problem", subject, "Speed scaling is 0%, so nothing would move.", fix)
+    if percent < 99.5:
+        text = f"At {percent:.3g}%, so a drawing takes {100 / percent:.1f} times as long."
+        return Finding(
+            "warning", subject, text, "Raise it on the teach pendant when you are ready."
+        )
+    return Finding("ok", subject, "At 100%.")

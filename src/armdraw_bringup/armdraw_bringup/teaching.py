@@ -1,0 +1,168 @@
+"""The dialogue of ``armdraw teach``: what to touch, and what goes into the cell file."""
+
+import dataclasses
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_model.cell_file import update_cell_file
+from armdraw_model.errors import Refusal
+from armdraw_model.teach import CORNERS, fit_paper, fit_pen
+
+AVERAGING = 0.3
+"""A touch is the mean of the joint states of this long, s."""
+
+STILL = 5e-4
+"""The most that a joint may turn during a touch, rad: 0.25 mm at half a metre."""
+
+TILT = np.radians(30)
+
+Fit = TypeVar("Fit")
+
+
+class Touch(NamedTuple):
+    """What the user is asked for, and how a rehearsal does it.
+
+    Attributes:
+        place: The tip on the sheet, as shares of its width and height from the centre.
+        tilt: The pen's rotation vector from upright, in the paper's axes, rad.
+    """
+
+    request: str
+    place: tuple[float, float] = (0.0, 0.0)
+    tilt: tuple[float, float, float] = (0.0, 0.0, 0.0)
+
+
+PIVOT_TOUCHES = (
+    Touch("the point, with the pen upright"),
+    Touch("the point, with the pen leaning 30° to the left", tilt=(0, -TILT, 0)),
+    Touch("the point, with the pen leaning 30° to the right", tilt=(0, TILT, 0)),
+    Touch("the point, with the pen leaning 30° toward you", tilt=(TILT, 0, 0)),
+    Touch("the point, with the pen leaning 30° away from you", tilt=(-TILT, 0, 0)),
+)
+CORNER_TOUCHES = tuple(
+    Touch(f"the {name} corner", (0.5 - ("left" in name), 0.5 - ("bottom" in name)))
+    for name in CORNERS
+)
+
+
+class Person:
+    """Moves the arm by hand, and presses Enter. ``watch`` gives joint angles over a time, s."""
+
+    def __init__(self, watch: Callable[[float], Array]) -> None:
+        self._watch = watch
+
+    def touch(self, touch: Touch, label: str) -> Array:
+        """Return the joint angles (dof,), rad, of a touch, asking until the arm is at rest."""
+        while True:
+            _ask(f"{label} Touch {touch.request}, let go, and press Enter. ")
+            try:
+                return self.measure()
+            except Refusal as refusal:
+                print(f"Not recorded. {refusal}")
+
+    def measure(self) -> Array:
+        """Return the mean joint angles of an arm at rest."""
+        q = self._watch(AVERAGING)
+        if (turn := np.ptp(q, axis=0).max()) > STILL:
+            raise Refusal(f"The arm is moving: a joint turned by {np.degrees(turn):.2f}°.")
+        return q.mean(axis=0)
+
+    def choose_again(self, refusal: Refusal, count: int) -> Sequence[int]:
+        """Return the indices of the touches to repeat, after a fit that was refused."""
+        print(f"Not saved. {refusal}")
+        numbers = {str(index + 1): index for index in range(count)}
+        while True:
+            answer = _ask(
+                f"Which touches will you repeat? Numbers 1 to {count}, or Enter for all: "
+            )
+            words = answer.replace(",", " ").split()
+            if numbers.keys() >= set(words):
+                return [numbers[word] for word in words or numbers]
+
+
+class Rehearsal(Person):
+    """Jogs the simulated arm in the person's place. Only it knows the ``true`` pen and paper."""
+
+    def __init__(
+        self, watch: Callable[[float], Array], jog: Callable[[Array], None], true: Cell
+    ) -> None:
+        super().__init__(watch)
+        self._jog, self._true = jog, true
+
+    def touch(self, touch: Touch, label: str) -> Array:
+        if sys.stdin.isatty():
+            _ask(f"{label} Press Enter, and the simulated arm touches {touch.request}. ")
+        else:
+            print(f"{label} The simulated arm touches {touch.request}.")
+        true = self._true
+        tip = [*np.multiply(touch.place, true.paper_size), 0.0]
+        [q] = true.joints_for(true.upright_poses([tip], [touch.tilt]), true.arm.home)
+        if np.isnan(q).any():
+            raise Refusal(f"The simulated arm cannot reach {touch.request}. Use a smaller --paper.")
+        self._jog((q + np.pi) % (2 * np.pi) - np.pi)
+        return self.measure()
+
+    def choose_again(self, refusal: Refusal, count: int) -> Sequence[int]:
+        raise refusal
+
+
+@dataclasses.dataclass
+class Lesson:
+    """Teaches a cell's parts. Each is saved as soon as it fits, with the ``extra`` sections."""
+
+    file: Path
+    cell: Cell
+    person: Person
+    extra: dict[str, object]
+
+    def pen(self) -> Array:
+        """Teach the pen, and return its tip in ``tool0``, m."""
+        print("\nThe pen. Choose one fixed, sharp point, such as a pin's head taped to the table.")
+        fit = self._fitted(PIVOT_TOUCHES, lambda q: fit_pen(self.cell.arm, q))
+        self._save("pen", fit.section(), fit.residual, f"tip at {_mm(fit.tip)} in tool0")
+        return fit.tip
+
+    def paper(self, tip: Array) -> None:
+        """Teach the paper, touched by a pen with this ``tip`` in ``tool0``, m."""
+        print("\nThe paper. Tape it down. Left, right, top and bottom are as its reader sees them.")
+        fit = self._fitted(CORNER_TOUCHES, lambda q: fit_paper(self.cell.arm, tip, q))
+        size = " x ".join(f"{1000 * side:.1f}" for side in fit.size)
+        found = f"{size} mm, centre at {_mm(fit.paper_in_base[:3, 3])} in base"
+        self._save("paper", fit.section(), fit.residual, found)
+
+    def _fitted(self, touches: Sequence[Touch], fit: Callable[[Array], Fit]) -> Fit:
+        q = np.empty((len(touches), self.cell.arm.dof))
+        wanted: Sequence[int] = range(len(touches))
+        while True:
+            for index in wanted:
+                q[index] = self.person.touch(touches[index], f"[{index + 1}/{len(touches)}]")
+            try:
+                return fit(q)
+            except Refusal as refusal:
+                wanted = self.person.choose_again(refusal, len(touches))
+
+    def _save(self, part: str, section: dict[str, object], residual: float, found: str) -> None:
+        print(f"The {part}: {found}. Residual {1000 * residual:.3f} mm RMS.")
+        update_cell_file(self.file, **self.extra, **{part: section})
+        print(f"Saved the {part} to {self.file}.", flush=True)
+
+
+def _mm(point: Array) -> str:
+    return f"({', '.join(f'{value:.2f}' for value in (1000 * point).round(2) + 0.0)}) mm"
+
+
+def _ask(question: str) -> str:
+    try:
+        return input(question)
+    except EOFError:
+        print()
+        raise Refusal(
+            "The input ended before the teaching did. What was saved is kept. Run teach in a "
+            "terminal, with --only paper if the pen is done."
+        ) from None
