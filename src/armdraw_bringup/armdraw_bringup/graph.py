@@ -61,6 +61,8 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
         own = settings.model_dump(
             include={"plant", "controller", "gains", "start", "fault", "fast"}
         )
+        if settings.hardware_torque:  # The plugin is in the torque node.
+            own |= {"controller": "servo", "gains": ""}
         parameters = where | own | {"followers": followers}
         return [NodeSpec("plant", "armdraw_plant.plant_node", parameters)]
     if settings.attaches:
@@ -82,6 +84,10 @@ def describe(settings: Settings, cell: Cell) -> list[NodeSpec]:
     )
     if settings.transpose_steps:
         scheme_parameters["steps"] = settings.transpose_steps
+    scheme_module = f"armdraw_schemes.nodes.{scheme}"
+    if settings.hardware_torque:  # It is held to a robot's bounds, in simulation too.
+        scheme_module = "armdraw_schemes.nodes.torque_ik"
+        scheme_parameters |= {"controller": "servo", "untuned": True}
     logger_parameters = where | {
         "fast": settings.fast,
         "torque_known": settings.target == "sim",
@@ -94,10 +100,15 @@ def describe(settings: Settings, cell: Cell) -> list[NodeSpec]:
     nodes = [
         *describe_arm(settings, cell, followers=f"{scheme}_scheme,metrics_logger"),
         NodeSpec("drawing_server", "armdraw_trajectories.server_node", server_parameters),
-        NodeSpec(f"{scheme}_scheme", f"armdraw_schemes.nodes.{scheme}", scheme_parameters),
+        NodeSpec(f"{scheme}_scheme", scheme_module, scheme_parameters),
         NodeSpec("metrics_logger", "armdraw_metrics.logger_node", logger_parameters),
         NodeSpec("watchdog", "armdraw_schemes.nodes.watchdog", robot),
     ]
+    if settings.hardware_torque:
+        own = settings.model_dump(
+            include={"hardware_torque", "controller", "gains", "target", "fast"}
+        )
+        nodes.append(NodeSpec("torque_controller", "armdraw_controllers.nodes.torque", where | own))
     if settings.view:
         nodes.append(NodeSpec("viewer", "armdraw_bringup.viewer.viewer_node", where, speaks=True))
     return nodes

@@ -36,6 +36,11 @@ class Settings(DrawingOptions):
         "computed-torque, adaptive, or your own.",
     )
     gains: str = Field(default="", description="A YAML file of gains for the torque plugin.")
+    hardware_torque: bool = Field(
+        default=False,
+        description="Opt in to running the torque plugin through the driver's effort controller. "
+        "UR5e only. With --target sim, rehearse that.",
+    )
     target: Literal["sim", "mock", "robot"] = Field(
         default="sim", description="The simulated plant, the driver on mock hardware, or a robot."
     )
@@ -75,6 +80,8 @@ class Settings(DrawingOptions):
     def record(self, cell: Cell) -> dict[str, Any]:
         """Return the settings as summary.json keeps them."""
         kept = self.model_dump(exclude={"out", "view"})
+        # Under another name, so that a resumed run does not inherit the opt-in.
+        kept["effort_controller"] = kept.pop("hardware_torque")
         for name in ("cell", "plant", "gains"):  # So that a run resumes from any folder.
             if kept[name] not in ("", "ideal", "realistic"):
                 kept[name] = str(Path(kept[name]).expanduser().absolute())
@@ -85,6 +92,8 @@ class Settings(DrawingOptions):
         """Refuse settings that are wrong or do not go together, and load their cell."""
         self._check_target()
         cell = load_cell(self.cell or None, self.robot, self.paper or None)
+        if self.hardware_torque or (self.controller != "servo" and self.target != "sim"):
+            self._check_hardware_torque(cell)
         if self.target == "sim":
             self._check_simulation(cell)
         elif cell.arm.name == "planar2":
@@ -95,7 +104,7 @@ class Settings(DrawingOptions):
             from armdraw_schemes.check import require_taught
 
             require_taught(cell)
-        if self.untuned:
+        if self.untuned or self.hardware_torque:  # The tuning is of the robot's position loop.
             cell = dataclasses.replace(cell, tuning=None)
         if self.air and not cell.can_lift:
             raise Refusal(f"{cell.arm.name} cannot lift its pen. Leave out --air.")
@@ -119,13 +128,33 @@ class Settings(DrawingOptions):
         parse_start(self.start, cell.arm)
         parse_fault(self.fault)
 
+    def _check_hardware_torque(self, cell: Cell) -> None:
+        if self.controller == "servo":
+            raise Refusal("--hardware-torque is for a torque plugin. Name one with --controller.")
+        if self.target == "mock":
+            raise Refusal(
+                "Mock hardware ignores torque, so the arm would not move. Use --controller servo, "
+                "or rehearse with --target sim --robot ur5e --hardware-torque."
+            )
+        from armdraw_controllers.hardware_law import HardwareLaw
+
+        HardwareLaw(cell, self.controller, self.gains)
+        if self.scheme != "ik":
+            raise Refusal(
+                f"{self.scheme} streams positions, and the torque node follows whole "
+                "trajectories. Use --scheme ik."
+            )
+        if not self.hardware_torque:
+            raise Refusal(
+                "A torque plugin takes the place of the robot's own position loop. Read "
+                "docs/torque-on-hardware.md, then opt in with --hardware-torque."
+            )
+
     def _check_controller(self, cell: Cell) -> None:
         if self.controller == "servo":
             if self.gains:
                 raise Refusal("--gains is for a torque plugin. Name one with --controller.")
             return
-        if self.target != "sim":
-            raise Refusal("Torque plugins run on the simulated plant only. Use --controller servo.")
         from armdraw_controllers.plugins import load_controller
         from armdraw_model.dynamics import Dynamics
 

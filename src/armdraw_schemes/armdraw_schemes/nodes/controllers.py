@@ -3,6 +3,7 @@
 from action_msgs.srv import CancelGoal
 from controller_manager_msgs.srv import ListControllers, SwitchController
 
+from armdraw_controllers.nodes.torque_names import TORQUE_CONTROLLER
 from armdraw_ros import names
 from armdraw_ros.conversions import to_duration
 from armdraw_ros.node import GraphNode
@@ -29,7 +30,7 @@ class Controllers:
         self._switch = node.create_client(SwitchController, names.SWITCH_CONTROLLER)
         self._cancels = [
             node.create_client(CancelGoal, f"{names.trajectory_action(name)}/_action/cancel_goal")
-            for name in self._candidates
+            for name in (*self._candidates, TORQUE_CONTROLLER)
         ]
 
     @property

@@ -42,9 +42,19 @@ class IkNode(SchemeNode):
         self._origin: float | None = None  # The first goal's start on the plan's clock, until seen.
         self._latency_per_point = 2e-5
 
+    @property
+    def follower(self) -> str:
+        """The controller that gets the goals."""
+        return self.robot.controllers.trajectory
+
+    def next_part(self, commands: Spline) -> tuple[Spline, float]:
+        """Cut the goal that the clock is in. Return it, and when the next one is due, s."""
+        part, last = parts.part_from(commands, self.clock)
+        return part, np.inf if last else part.duration - parts.RESERVE
+
     async def take_control(self) -> None:
         await self.robot.controllers.hand_back()
-        name = self.robot.controllers.trajectory
+        name = self.follower
         if name not in self._action_clients:
             self._action_clients[name] = ActionClient(
                 self, FollowJointTrajectory, names.trajectory_action(name)
@@ -103,11 +113,11 @@ class IkNode(SchemeNode):
         if lockstep.fast:
             lockstep.held = True
             cycle = 1 / self.robot.cell.arm.rate_hz
-            await self.wait(lambda: self.robot.stamp > lockstep.limit - 1.5 * cycle, 1.0)
+            await self.wait(lambda: self.robot.stamp > lockstep.limit - 1.5 * cycle, TIMEOUT)
 
     async def _send(self, plan: JointPlan) -> float:
         """Send the part that the clock is in, and return when the next one is due, s."""
-        part, last = parts.part_from(plan.commands, self.clock)
+        part, renew_at = self.next_part(plan.commands)
         arm, tolerances = self.robot.cell.arm, self.bounds.joint_tolerances(plan)
         lead = START_LEAD if self.clock < plan.commands.times[0] else 0.0
         goal = trajectory_goal(part, arm.joint_names, tolerances, self.bounds.joint / 5, lead)
@@ -122,12 +132,11 @@ class IkNode(SchemeNode):
         answer = self._client.send_goal_async(goal, self._correct_clock)
         answer.add_done_callback(lambda _: self._note_answer(answer, sent_at, len(part.times)))
         if not await self.wait(answer.done, TIMEOUT) or not answer.result().accepted:
-            controller = self.robot.controllers.trajectory
-            raise RunFailure(f"{controller} did not accept the motion. Run `armdraw doctor`.")
+            raise RunFailure(f"{self.follower} did not accept the motion. Run `armdraw doctor`.")
         self._result = answer.result().get_result_async()
         self.robot.lockstep.held = False
         self.robot.lockstep.reached(self.robot.stamp)
-        return np.inf if last else part.duration - parts.RESERVE
+        return renew_at
 
     def _splice_stamp(self, part: Spline) -> float:
         """Return the stamp, s, with which a part takes over where the running one is."""
@@ -165,7 +174,7 @@ class IkNode(SchemeNode):
             self._history.clear()
 
     def _check_result(self, outcome: Any, last: bool) -> None:
-        controller, code = self.robot.controllers.trajectory, outcome.result.error_code
+        controller, code = self.follower, outcome.result.error_code
         if outcome.status == GoalStatus.STATUS_CANCELED:
             raise RunFailure(f"Another node cancelled the goal of {controller}.")
         if outcome.status != GoalStatus.STATUS_SUCCEEDED:
