@@ -13,11 +13,12 @@ setup(
     ],
     extras_require={"test": ["pytest"]},
     entry_points={
+        "console_scripts": ["torque_node = armdraw_controllers.nodes.torque:main"],
         "armdraw.controllers": [
             "adaptive = armdraw_controllers.adaptive:Adaptive",
             "computed-torque = armdraw_controllers.computed_torque:ComputedTorque",
             "pd = armdraw_controllers.pd:PD",
             "pd-gravity = armdraw_controllers.pd:PDGravity",
-        ]
+        ],
     },
 )
