@@ -80,7 +80,7 @@ class EffortLoop:
                 f"The torque loop's rate is too uneven: {1000 * gap:.0f} ms passed between two "
                 f"cycles, and the limit is {1000 * self._limits.longest_gap_s:g}. {QUIETER}"
             )
-        if self.rate is not None and self.rate < self._needed_rate:
+        if self.rate is not None and round(self.rate) < round(self._needed_rate):
             raise RunFailure(
                 f"The torque loop's rate is {self.rate:.0f} Hz, and the gains of {self._law.name} "
                 f"need {self._needed_rate:.0f} Hz. {QUIETER}"

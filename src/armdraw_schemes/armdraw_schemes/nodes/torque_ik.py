@@ -65,7 +65,6 @@ class TorqueIkNode(IkNode):
 
     async def follow(self, plan: JointPlan) -> None:
         if not self.cancelled:
-            await self._hold_simulation()  # A fast one runs flat out as soon as torques come.
             await super().follow(plan)
 
     async def _engage_torque_node(self) -> None:

@@ -18,7 +18,8 @@ from armdraw_schemes.nodes.controllers import Controllers
 from armdraw_schemes.nodes.robot_status import RobotStatus
 
 TORQUE_PATIENCE = 0.1
-"""How long the torque node may be silent while it commands a real robot, s."""
+SIMULATED_TORQUE_PATIENCE = 1.2
+"""How long the torque node may be silent while it commands the arm, s."""
 
 
 class Watchdog(GraphNode):
@@ -55,7 +56,7 @@ class Watchdog(GraphNode):
 
     def _hear_torque_node(self, heartbeat: Heartbeat) -> None:
         if heartbeat.state == Heartbeat.MOVING:
-            wait = self._patience if self._simulated else TORQUE_PATIENCE
+            wait = SIMULATED_TORQUE_PATIENCE if self._simulated else TORQUE_PATIENCE
             self._torque_due = time.monotonic() + wait
         elif heartbeat.state == Heartbeat.IDLE:
             self._torque_due = math.inf
