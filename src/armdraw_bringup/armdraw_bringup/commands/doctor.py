@@ -82,7 +82,7 @@ def _examine_domain(settings: Settings, cell: Cell | None, domain: int) -> Itera
     if not real:
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     state = _survey() if real or has_participants(domain) else None
-    findings = []
+    findings: list[Finding] = []
     if state:
         findings += diagnosis.check_driver(state, settings.trajectory_controller)
     elif real:

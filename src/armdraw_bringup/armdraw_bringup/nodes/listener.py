@@ -111,7 +111,7 @@ class Listener:
         listed = self._call(ListControllers, names.LIST_CONTROLLERS, ListControllers.Request())
         self._until(lambda: len(heard) == 5, LATCHED_TIME)
         publishers = self._node.get_publishers_info_by_topic(names.JOINT_STATES)
-        told = {
+        told: dict[str, Any] = {
             topic: message.data if hasattr(message, "data") else _mode(message)
             for topic, message in heard.items()
         }
@@ -167,5 +167,5 @@ class Listener:
 
 
 def _mode(message: RobotMode | SafetyMode) -> str:
-    modes = {getattr(message, name): name for name in dir(type(message)) if name.isupper()}
-    return modes.get(message.mode, "unknown").lower().replace("_", " ")
+    matching = [n for n in dir(message) if n.isupper() and getattr(message, n) == message.mode]
+    return matching[0].lower().replace("_", " ") if matching else "unknown"
