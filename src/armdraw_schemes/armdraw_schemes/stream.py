@@ -18,13 +18,17 @@ class Stream:
     Attributes:
         plan: May be replaced by one that stops early.
         time: Where on the plan's clock the last command puts the arm, s.
+        delayed: A command shows only in the second joint state after the one that it answers,
+            as in ros2_control, which reads, publishes and writes in one cycle.
     """
 
-    def __init__(self, cell: Cell, law: CartesianLaw, plan: JointPlan) -> None:
-        self.plan, self._cell, self._law = plan, cell, law
+    def __init__(
+        self, cell: Cell, law: CartesianLaw, plan: JointPlan, delayed: bool = False
+    ) -> None:
+        self.plan, self._cell, self._law, self.delayed = plan, cell, law, delayed
         self.time = float(plan.commands.times[0])
         self._last = self._sent = plan.joints.values[0]
-        self._offset = np.zeros(cell.arm.dof)
+        self._offset = self._step = np.zeros(cell.arm.dof)
 
     def command(self, q: Array, elapsed: float, scaling: float) -> Array:
         """Return the next joint positions, rad.
@@ -39,6 +43,8 @@ class Stream:
         elapsed = min(max(elapsed, cycle / 2), 2 * cycle)
         if scaling <= 0:
             return self._sent
+        if self.delayed and elapsed < 1.5 * cycle:
+            q = q + self._step  # The last step is on its way, and is no error.
         plan, before = self.plan, self.time
         self.time += elapsed * scaling
         planned = plan.joints.sample(self.time)[0]
@@ -52,7 +58,8 @@ class Stream:
                 "the arm, move the paper away from singularities, or use --scheme ik."
             )
         longest = self._cell.arm.max_velocity * elapsed
-        self._last = self._last + limit_step(planned + self._offset - self._last, longest)
+        self._step = limit_step(planned + self._offset - self._last, longest)
+        self._last = self._last + self._step
         lead = 0.0
         if plan.tuning:  # A slower arm trails by less.
             lead = scaling * (plan.commands.sample(self.time)[0] - planned)

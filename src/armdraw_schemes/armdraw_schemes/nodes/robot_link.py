@@ -74,6 +74,12 @@ class RobotLink:
         return time.monotonic() - self._heard_at > self._patience
 
     @property
+    def is_plant(self) -> bool:
+        """Whether the joint states come from the simulated plant alone."""
+        publishers = self._node.get_publishers_info_by_topic(names.JOINT_STATES)
+        return all(publisher.node_name == "plant" for publisher in publishers)
+
+    @property
     def notices(self) -> list[str]:
         """What the user should know before the arm moves."""
         if self.target == "robot" and self.cell.nominal:
@@ -92,7 +98,8 @@ class RobotLink:
             if time.monotonic() - began > self._wait:
                 raise Refusal(obstacle)
             if time.monotonic() - began > 8:
-                tell(DrawStatus.PLANNING, f"Waiting for the robot. {obstacle}")
+                advice = "The driver is starting." if self.target == "mock" else obstacle
+                tell(DrawStatus.PLANNING, f"Waiting for the robot. {advice}")
             await self._node.until(give_up, 0.05)
         if self.target != "robot" and not give_up():
             self._require_simulation()
@@ -125,8 +132,7 @@ class RobotLink:
         if self.target == "mock":
             simulated = "mock_components/GenericSystem" in self._source.description
         else:
-            publishers = self._node.get_publishers_info_by_topic(names.JOINT_STATES)
-            simulated = all(publisher.node_name == "plant" for publisher in publishers)
+            simulated = self.is_plant
         if not simulated:
             raise Refusal(
                 f"The arm in this ROS domain is not the {self.target} one, and may be real. "

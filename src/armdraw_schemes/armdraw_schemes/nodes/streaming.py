@@ -45,7 +45,8 @@ class StreamingNode(SchemeNode):
     async def follow(self, plan: JointPlan) -> None:
         self._tolerances = self.bounds.joint_tolerances(plan)
         self._last = np.array(self.robot.q)
-        self._stream = stream = Stream(self.robot.cell, self.make_law(), plan)
+        delayed = not self.robot.is_plant
+        self._stream = stream = Stream(self.robot.cell, self.make_law(), plan, delayed)
         await self.wait(lambda: self.clock >= plan.commands.duration or self.cancelled)
         if self.clock < plan.commands.duration:
             # The lead looks ahead, so the plan may only change some way on.
