@@ -55,7 +55,7 @@ def fill_gaps(time: Array, values: Array, what: str, longest: float) -> tuple[Ar
 
     A gap of more than ``longest`` seconds is refused. A short one at either end stays NaN.
     """
-    missing = np.isnan(values).any(axis=1)
+    missing = np.asarray(np.isnan(values).any(axis=1))
     if not missing.any():
         return values, []
     if (~missing).sum() < 2:

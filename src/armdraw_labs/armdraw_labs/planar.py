@@ -55,7 +55,7 @@ class Planar:
                 "The path meets a singularity, where joint speeds have no bound. "
                 f"Keep it off the shoulder and inside the reach of {self.reach:g} m."
             )
-        v: Array = np.linalg.solve(jacobian, velocity[..., None])
+        v = np.linalg.solve(jacobian, velocity[..., None]).astype(np.float64)
         # Each column of J is a lever turned by a right angle, so J̇ q̇ = −(q̇1² link1 + q̇12² link2).
         elbow = self._elbow(q)
         centripetal = v[:, 0] ** 2 * elbow + v.sum(axis=1) ** 2 * (self.tip(q) - elbow)

@@ -9,7 +9,11 @@ from armdraw_metrics.lines import Lines
 from armdraw_model.arrays import Array
 from armdraw_model.pen_path import PenPath
 
-PAPER_THICKNESS = 1e-3
+PAPER_DEPTH = 3e-4
+"""The sheet is shown this far under the ink, m."""
+
+SHEET = ((-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1))
+"""The corners of its two triangles."""
 
 
 def ink_markers(ink: Lines) -> MarkerArray:
@@ -20,10 +24,11 @@ def ink_markers(ink: Lines) -> MarkerArray:
 
 def scene_markers(paper_size: tuple[float, float], path: PenPath | None) -> MarkerArray:
     """Show the ``paper`` and, with a path, its strokes (``plan``) and ``pen_up`` moves."""
-    paper = _marker("paper", Marker.CUBE, display.PAPER_COLOUR)
+    paper = _marker("paper", Marker.TRIANGLE_LIST, display.PAPER_COLOUR)
     paper.scale.x, paper.scale.y = map(float, paper_size)
-    paper.scale.z = PAPER_THICKNESS
-    paper.pose.position.z = -0.8 * PAPER_THICKNESS
+    paper.scale.z = 1.0
+    paper.points = [Point(x=x / 2, y=y / 2, z=-PAPER_DEPTH) for x, y in SHEET]
+    paper.colors = [paper.color] * len(SHEET)  # RViz shades any other surface grey.
     markers = [paper]
     if path is not None:
         strokes, moves = display.planned_segments(path)

@@ -28,7 +28,7 @@ def shown_segments(lines: Lines, height: float = 0.0) -> Array:
 def planned_segments(path: PenPath) -> tuple[Array, Array]:
     """Return a path's strokes and its pen-up moves as segments, each (k, 2, 3), m."""
     knots = path.position.times
-    halves = (knots[1:] + knots[:-1]) / 2 if len(knots) < 100_000 else []
+    halves = (knots[1:] + knots[:-1]) / 2 if len(knots) < 100_000 else knots
     times = np.unique(np.concatenate([knots, halves, path.stroke_times.ravel()]))
     points = path.position.sample(times)[0]
     down = path.pen_down(times)

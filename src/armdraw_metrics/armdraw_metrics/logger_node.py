@@ -11,6 +11,7 @@ from armdraw_interfaces.msg import PenPath, Reference
 from armdraw_interfaces.srv import FinishRun, StartRun
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64
+from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from armdraw_metrics import run_folder
@@ -77,8 +78,6 @@ class MetricsLogger(GraphNode):
         self._error = self.create_publisher(Float64, names.PATH_ERROR, qos.LATCHED)
         self._show_scene(None)
         if self._publish_frames:
-            from tf2_msgs.msg import TFMessage
-
             self._frames = self.create_publisher(TFMessage, "/tf_static", qos.LATCHED)
         self.create_subscription(JointState, names.JOINT_STATES, self._store_state, qos.EVERY)
         self.create_subscription(Reference, names.REFERENCE, self._store_reference, qos.EVERY)
@@ -92,7 +91,7 @@ class MetricsLogger(GraphNode):
                 fixed_frame("tool0", "pen_tip", cell.pen_in_tool),
                 fixed_frame("base", "paper", cell.paper_in_base),
             ]
-            self._frames.publish(self._frames.msg_type(transforms=frames))
+            self._frames.publish(TFMessage(transforms=frames))
 
     def _store_state(self, state: JointState) -> None:
         stamp = seconds(state.header.stamp)

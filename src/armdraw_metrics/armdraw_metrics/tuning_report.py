@@ -13,7 +13,7 @@ from armdraw_metrics.run import Run
 from armdraw_metrics.summary import FORMAT_VERSION, write_summary
 
 
-def fit_table(fits: Mapping[str, LagFit]) -> list[list[object]]:
+def fit_table(fits: Mapping[str, LagFit]) -> list[list[str]]:
     """List each joint's fit, the header first."""
     return [
         ["Joint", "Lag, ms", "Delay, ms", "Unexplained, µrad rms"],

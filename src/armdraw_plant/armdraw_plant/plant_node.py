@@ -120,7 +120,7 @@ class PlantNode(GraphNode):
             cycles += 1
         if cycles:
             self._clock_publisher.publish(Clock(clock=to_time(self._driver.time)))
-        if cycles == BURST and not self._queued:
+        if cycles == BURST and not self._queued and self.executor:
             self._queued = True
             self.executor.create_task(self._run_on)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -55,9 +56,9 @@ class Fault(Refusal):
         return Refusal(f"{place}: {self.why}. {self.fix}")
 
 
-def require(holds: Array | np.ndarray, times: Array, why: Callable[[int], str], fix: str) -> None:
+def require(holds: ArrayLike, times: Array, why: Callable[[int], str], fix: str) -> None:
     """Raise a ``Fault`` at the first sample where ``holds`` (n,) is false."""
-    if not holds.all():
+    if not np.all(holds):
         first = int(np.argmin(holds))
         raise Fault(float(times[first]), why(first), fix)
 

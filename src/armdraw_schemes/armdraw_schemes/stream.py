@@ -60,8 +60,8 @@ class Stream:
         longest = self._cell.arm.max_velocity * elapsed
         self._step = limit_step(planned + self._offset - self._last, longest)
         self._last = self._last + self._step
-        lead = 0.0
+        led = self._last
         if plan.tuning:  # A slower arm trails by less.
-            lead = scaling * (plan.commands.sample(self.time)[0] - planned)
-        self._sent = self._sent + limit_step(self._last + lead - self._sent, longest)
+            led = led + scaling * (plan.commands.sample(self.time)[0] - planned)
+        self._sent = self._sent + limit_step(led - self._sent, longest)
         return self._sent

@@ -3,7 +3,7 @@
 import json
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 from armdraw_interfaces.action import Draw, FollowPenPath
 from armdraw_interfaces.msg import DrawStatus
@@ -27,7 +27,7 @@ from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sections import plan_figures, rest_of, split_by_pen
 
-Result = Draw.Result
+Result: TypeAlias = Draw.Result
 
 STARTUP = 60.0
 """How long the other nodes may take to appear, s."""

@@ -50,7 +50,7 @@ def run(options: Options) -> Outcome:
         rest = times[-1] / 5
         tables[name] = {"time_s": np.r_[-rest, 0, times, times[-1], times[-1] + rest]}
         for signal, (moving, resting) in signals.items():
-            before, after = np.broadcast_to(resting, (2, 2))
+            before, after = np.broadcast_to(np.asarray(resting), (2, 2))
             padded = np.vstack([before, before, moving, after, after])
             tables[name] |= {f"{signal}1": padded[:, 0], f"{signal}2": padded[:, 1]}
     paths = {

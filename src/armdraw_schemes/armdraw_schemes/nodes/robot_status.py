@@ -31,7 +31,7 @@ class RobotStatus:
         node.create_subscription(SafetyMode, names.SAFETY_MODE, self._safety, qos.LATCHED)
         node.create_subscription(RobotMode, names.ROBOT_MODE, self._robot, qos.LATCHED)
         node.create_subscription(Bool, names.PROGRAM_RUNNING, self._program, qos.LATCHED)
-        node.create_subscription(String, names.ALARM, lambda alarm: on_stop(alarm.data), qos.EVERY)
+        node.create_subscription(String, names.ALARM, self._alarm, qos.EVERY)
 
     @property
     def stop(self) -> str:
@@ -42,6 +42,9 @@ class RobotStatus:
         self._stops[source] = "" if fine else cause
         if not fine:
             self._on_stop(self.stop)
+
+    def _alarm(self, message: String) -> None:
+        self._on_stop(message.data)
 
     def _safety(self, message: SafetyMode) -> None:
         cause = f"The robot is in {_mode_name(message)}. Clear it on the teach pendant."

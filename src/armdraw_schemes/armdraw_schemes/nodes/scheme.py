@@ -5,6 +5,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 from armdraw_interfaces.action import FollowPenPath
@@ -24,7 +25,7 @@ from armdraw_schemes.joint_plan import JointPlan, make_plan
 from armdraw_schemes.nodes.reference import ReferenceLog
 from armdraw_schemes.nodes.robot_link import RobotLink
 
-Result = FollowPenPath.Result
+Result: TypeAlias = FollowPenPath.Result
 
 MOVED = 0.002
 """A joint that turns this far between planning and starting makes the plan void, rad."""

@@ -14,7 +14,7 @@ from armdraw_trajectories.svg.values import Points
 
 def dashed(lines: list[Points], dashes: Dashes, has_caps: bool) -> list[Points]:
     """Cut a shape's lines into dashes. With caps, a dash of no length is a dot."""
-    to_own = np.linalg.inv(dashes.matrix)
+    to_own = np.linalg.inv(dashes.matrix).astype(np.float64)
     distances = [_distances(values.apply(to_own, line)) for line in lines]
     total = sum(distance[-1] for distance in distances)
     scale = total / dashes.path_length if dashes.path_length else 1.0

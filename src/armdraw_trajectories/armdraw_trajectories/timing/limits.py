@@ -117,7 +117,7 @@ def _joint_slopes(track: Track, cell: Cell, cells: Indices, along: Array) -> tup
         spins = se3.so3_log(ahead @ behind.swapaxes(1, 2)) / 2e-7
     poses = cell.upright_poses(track.position(cells, along), rotations)
     q = cell.joints_for(poses, cell.arm.home)
-    reached = np.isfinite(q).all(axis=1)
+    reached = np.isfinite(q.sum(axis=1))
     q[~reached] = cell.arm.home
     slopes = cell.joint_rates(q, track.axes(cells, along)[0], spins)
     margin = np.min(list(margins(cell.arm, q).values()), axis=0)

@@ -66,4 +66,4 @@ def b_spline(controls: Array, tick: float, accel: float) -> Spline:
     knots = np.flatnonzero(needed)
     before, here, after = padded[knots], padded[knots + 1], padded[knots + 2]
     values = here + ((before - here) + (after - here)) / 6
-    return Spline(knots * tick, values, (after - before) / (2 * tick))
+    return Spline(knots.astype(np.float64) * tick, values, (after - before) / (2 * tick))
