@@ -70,7 +70,7 @@
   <xacro:macro name="paper" params="xyz rpy">
     <link name="paper">
       <visual>
-        <origin xyz="0 0 -0.0006" rpy="0 0 0"/>
+        <origin xyz="0 0 -0.001" rpy="0 0 0"/>
         <geometry><box size="$(arg paper_width) $(arg paper_height) 0.001"/></geometry>
         <material name="white"/>
       </visual>

@@ -42,6 +42,6 @@ class GraphChecks:
         assert np.ptp([point.y for point in ink.points]) == pytest.approx(0.02, abs=2e-4)
 
     def test_a_drawing_that_leaves_the_paper_is_refused_before_any_motion(self):
-        result = self.observer.draw(what="square", size_mm=900.0)
+        result = self.observer.draw(strokes=[Stroke(x=[0.0, 0.2], y=[0.0, 0.0])], as_given=True)
         assert (result.status, result.directory) == ("refused", "")
         assert self.observer.travel(0.1) < 1e-5

@@ -6,6 +6,7 @@ import numpy as np
 import rclpy
 from armdraw_interfaces.action import Draw
 from armdraw_interfaces.msg import DrawStatus
+from control_msgs.action import FollowJointTrajectory
 from controller_manager_msgs.srv import ListControllers
 from rcl_interfaces.srv import SetParameters
 from rclpy.action import ActionClient
@@ -15,6 +16,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
+from trajectory_msgs.msg import JointTrajectoryPoint
 
 from armdraw_model import load_cell
 
@@ -105,6 +107,19 @@ class Observer:
     def jog(self, q):
         self.pendant(jog=",".join(map(str, q)))
         self.until(lambda: self.q is not None and np.abs(self.q - q).max() < 1e-4)
+
+    def move_to(self, q):
+        """Take a driver's arm to joint angles, as a lab's own program would."""
+        action = "/scaled_joint_trajectory_controller/follow_joint_trajectory"
+        client = ActionClient(self.node, FollowJointTrajectory, action)
+        self.until(client.server_is_ready)
+        goal = FollowJointTrajectory.Goal()
+        goal.trajectory.joint_names = list(self.cell.arm.joint_names)
+        goal.trajectory.points = [JointTrajectoryPoint(positions=list(map(float, q)))]
+        goal.trajectory.points[0].time_from_start.sec = 4
+        client.send_goal_async(goal)
+        self.until(lambda: np.abs(self.q - q).max() < 1e-6)
+        client.destroy()
 
     def active_controllers(self):
         listed = self.call("/controller_manager/list_controllers", ListControllers).controller

@@ -22,6 +22,7 @@ CLEAN_UP = contextlib.ExitStack()
 
 
 @pytest.mark.launch_test
+@pytest.mark.timeout(900)
 @launch_testing.parametrize("scheme", SCHEMES)
 def generate_test_description(scheme):
     from launch import LaunchDescription

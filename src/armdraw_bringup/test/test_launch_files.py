@@ -108,7 +108,7 @@ def test_ctrl_c_while_the_nodes_start_ends_them_quietly(launch, observer):
     command = launch(*SLOW)
     observer.until(lambda: command.output.count("process started") == 6)
     os.killpg(command.process.pid, signal.SIGINT)
-    assert "ERROR" not in command.finish().output
+    assert "Cancelled." in command.finish().output
 
 
 @pytest.mark.parametrize(

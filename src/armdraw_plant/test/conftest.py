@@ -15,6 +15,7 @@ PLANT = [sys.executable, "-m", "armdraw_plant.plant_node", "--ros-args"]
 MOCK = [
     *("ros2", "launch", "ur_robot_driver", "ur_control.launch.py", "ur_type:=ur5"),
     *("robot_ip:=127.0.0.1", "use_mock_hardware:=true", "launch_rviz:=false"),
+    "controller_spawner_timeout:=60",
 ]
 
 

@@ -121,6 +121,8 @@ def test_a_goal_sets_its_tolerances_unless_they_are_invalid(driver, path, end):
 
 
 def test_missing_the_goal_tolerance_after_the_goal_time_aborts(driver):
+    if "plant" not in driver.node.get_node_names():
+        pytest.skip("Mock hardware is exactly at any command a cycle later, so it cannot miss.")
     goal = driver.goal((0, driver.home + MOVE), goal=1e-9, goal_time=1e-4)
     status, code = driver.send(goal).end()
     assert (status, code) == (ABORTED, -5)

@@ -47,10 +47,14 @@ class Driver(GraphNode):
         raise RunFailure(f"ur_robot_driver's {self._ended or 'launch'} ended, for the cause above.")
 
     def _relay(self, output: IO[bytes]) -> None:
-        """Pass on the driver's output, which alone tells when its launch has lost a process."""
+        """Pass on the driver's warnings, and note when its launch has lost a vital process.
+
+        The rest would bury the drawing's own messages. It is in the log that the first line names.
+        """
         for line in (raw.decode(errors="replace") for raw in output):
-            with contextlib.suppress(BrokenPipeError):
-                print(line, end="", file=sys.stderr, flush=True)
+            if not self.stopping and ("[INFO]" not in line or "log files" in line):
+                with contextlib.suppress(BrokenPipeError):
+                    print(line, end="", file=sys.stderr, flush=True)
             if ended := VITAL_EXIT.search(line):
                 self._ended = self._ended or ended[1]
 

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import tempfile
 from pathlib import Path
 
@@ -100,7 +101,7 @@ class DrawingLaunch:
                 self._outcome.announce()
                 if self._stays:
                     return []
-        elif not self._death and (status or not context.is_shutdown):
+        elif not self._death and not (context.is_shutdown and status in (0, -signal.SIGINT)):
             self._death = describe_exit(name, status)
             self._write("death", (name, self._death))
         if context.is_shutdown or not (name == CLIENT or self._outcome):
@@ -110,7 +111,7 @@ class DrawingLaunch:
     def _finish(self, _: LaunchContext) -> list[Action]:
         self._domain.close()
         self._folder.cleanup()
-        outcome = self._outcome or Outcome("aborted", self._death)
+        outcome = self._outcome or Outcome("aborted" if self._death else "cancelled", self._death)
         if outcome.status == "done":
             return []
         if outcome.directory and outcome.status == "aborted":
