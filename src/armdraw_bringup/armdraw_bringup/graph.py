@@ -87,7 +87,7 @@ def describe(settings: Settings, cell: Cell) -> list[NodeSpec]:
     scheme_module = f"armdraw_schemes.nodes.{scheme}"
     if settings.hardware_torque:  # It is held to a robot's bounds, in simulation too.
         scheme_module = "armdraw_schemes.nodes.torque_ik"
-        scheme_parameters |= {"controller": "servo", "untuned": True}
+        scheme_parameters |= {"experiment": False, "untuned": True}
     logger_parameters = where | {
         "fast": settings.fast,
         "torque_known": settings.target == "sim",

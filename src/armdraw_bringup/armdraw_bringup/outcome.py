@@ -14,11 +14,15 @@ EXIT_STATUS = {"done": 0, "aborted": 1, "refused": 2, "cancelled": 130}
 
 @dataclass(frozen=True)
 class Outcome:
-    """A status of ``EXIT_STATUS``, its cause unless done, and the run folder if there is one."""
+    """A status of ``EXIT_STATUS``, its cause unless done, and the run folder if there is one.
+
+    A run that was ``interrupted`` too late to matter is done, but nothing more must be started.
+    """
 
     status: str
     message: str = ""
     directory: str = ""
+    interrupted: bool = False
 
     def announce(self) -> int:
         """Print the result, and return the exit status."""

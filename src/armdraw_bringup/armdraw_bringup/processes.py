@@ -58,6 +58,14 @@ class Processes:
                 process.wait()
             log.close()
 
+    def refusal(self) -> str:
+        """Return the last line of a node that has exited with a refusal, if one has."""
+        for _node, process, log in self._running:
+            if process.poll() == 2:
+                log.seek(0)
+                return "".join(log.readlines()[-1:]).strip()
+        return ""
+
     def death(self) -> tuple[str, str] | None:
         """Return the name of a node that has ended, and how, with its last output."""
         for node, process, log in self._running:

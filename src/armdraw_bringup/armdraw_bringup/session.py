@@ -1,5 +1,6 @@
 """One drawing from the command line: start the graph, draw, and stop it."""
 
+import dataclasses
 import signal
 import sys
 from pathlib import Path
@@ -56,8 +57,13 @@ def run_drawing(what: str, drawing: Drawing, cell: Cell, settings: Settings, yes
         outcome = client.outcome or Outcome("aborted", "The graph did not stop when asked to.")
         if settings.view and outcome.status == "done" and sys.stdin.isatty():
             _keep_view_open()
-        interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # The graph must end first.
+        if outcome.status == "aborted" and not outcome.directory and processes.refusal():
+            outcome = Outcome("refused", processes.refusal())
+        late: list[int] = []  # The graph must end first.
+        interrupt = signal.signal(signal.SIGINT, lambda number, _: late.append(number))
     signal.signal(signal.SIGINT, interrupt)
+    if late:
+        outcome = dataclasses.replace(outcome, interrupted=True)
     if outcome.directory and outcome.status == "aborted":
         complete_run(Path(outcome.directory), outcome)
     return outcome

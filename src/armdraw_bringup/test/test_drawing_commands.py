@@ -8,6 +8,8 @@ import pytest
 import shapely
 import yaml
 
+from armdraw_model import load_cell
+
 QUICK = ("--speed", 100, "--accel", 1000)
 
 
@@ -95,6 +97,18 @@ def test_tuning_cancels_the_lag_on_a_drawing_that_it_has_not_seen(armdraw, tmp_p
     summary = armdraw("draw", "batman", *options, "--out", "run").finish().summary()
     assert summary["path_error_mm"]["max"] <= 0.1
     assert summary["draw_time_s"] <= 1.1 * summary["planned_time_s"]
+
+
+def test_the_geometry_that_the_robot_describes_is_used(armdraw, tmp_path):
+    (tmp_path / "bent.yaml").write_text("origin_error_m: 0.003\norigin_error_rad: 0.003\n")
+    options = ("--plant", "bent.yaml", "--speed", 5, "--size", 20, "--fast", "--out", "run")
+    command = armdraw("draw", "square", *options).finish()
+    assert measured_error(command) <= 0.1
+    trace, cell = command.trace(), load_cell()
+    ink = trace[trace["plan_pen_down"] > 0]
+    assert np.abs(ink["pen_z_m"]).max() < 1e-4
+    nominal = cell.pen_pose(np.column_stack([ink[name] for name in cell.arm.joint_names]))
+    assert np.abs(nominal[:, :2, 3] - ink_of(ink)).max() > 5e-4
 
 
 def test_plan_writes_its_three_files_and_starts_no_node(armdraw, tmp_path):

@@ -70,5 +70,8 @@ class TestWithADriver:
         command.finish(1)
         assert observer.active_controllers() == {"scaled_joint_trajectory_controller"}
 
+    def test_another_model_of_arm_is_refused(self, armdraw):
+        assert "ur5e" in armdraw(*SQUARE, "--robot", "ur5e", "--yes").finish(2).output
+
     def test_a_simulation_refuses_the_drivers_domain(self, armdraw):
         assert "already has" in armdraw("draw", "square").finish(2).output

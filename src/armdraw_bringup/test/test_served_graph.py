@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from action_msgs.srv import CancelGoal
 from armdraw_interfaces.msg import Stroke
 from sensor_msgs.msg import JointState
 
@@ -55,6 +56,15 @@ class Served:
         assert observer.outcome(goal).status == "cancelled"
         observer.pendant(speed_slider=1.0)
         assert observer.travel() < 1e-5
+
+    def test_a_jog_while_the_robot_is_paused_aborts(self, observer):
+        goal = observer.send(what="circle")
+        observer.until_drawing(0.05)
+        observer.pendant(speed_slider=0.0)
+        observer.travel(0.7)
+        observer.pendant(jog=",".join(map(str, observer.q + np.array([0, 0, 0, 0, 0, 0.01]))))
+        assert "moved while the robot was paused" in observer.outcome(goal).message
+        observer.pendant(speed_slider=1.0)
 
     def test_the_arm_does_not_leap_when_a_stop_is_cleared(self, observer):
         goal = observer.send(what="circle")
@@ -109,6 +119,35 @@ class TestIk(Served):
         assert "External Control" in result.message
         observer.pendant(program_running=True)
         assert observer.travel() < 1e-4
+
+    def test_a_stop_during_a_pause_aborts(self, observer):
+        goal = observer.send(what="circle")
+        observer.until_drawing(0.05)
+        observer.call("/pause")
+        observer.until(lambda: observer.status.phase == "paused")
+        observer.pendant(protective_stop=True)
+        assert observer.outcome(goal).status == "aborted"
+        observer.pendant(protective_stop=False)
+        assert not observer.call("/continue").success
+
+    def test_cancelling_the_schemes_goal_ends_the_drawing(self, observer):
+        goal = observer.send(what="circle")
+        observer.until_drawing(0.05)
+        observer.call("/follow_pen_path/_action/cancel_goal", CancelGoal)
+        assert observer.outcome(goal).status == "cancelled"
+
+    def test_a_scaling_of_one_is_one_percent_and_a_cancel_then_halts(self, observer):
+        goal = observer.send(what="circle")
+        observer.until_drawing(0.05)
+        observer.pendant(speed_slider=0.01)
+        observer.travel(0.3)
+        progress, stamp = observer.status.progress, observer.stamp
+        assert 0 < observer.travel(1.0) < 0.005
+        assert observer.status.progress - progress < 0.01 * (observer.stamp - stamp)
+        goal.cancel_goal_async()
+        assert observer.outcome(goal).status == "cancelled"
+        observer.pendant(speed_slider=1.0)
+        assert observer.travel(0.3) < 1e-5
 
     def test_a_second_simulation_refuses_the_domain(self, armdraw):
         assert "already has" in armdraw("draw", "square").finish(2).output

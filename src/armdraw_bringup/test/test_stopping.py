@@ -47,7 +47,7 @@ def test_a_protective_stop_aborts_and_resume_draws_only_the_rest(armdraw):
     ("fault", "scheme", "cause"),
     [
         ("lost-states", "jacobian-transpose", "joint states stopped"),
-        ("stall", "ik", "stroke 1 of 1"),
+        ("stall", "resolved-rate", "holds the arm"),
     ],
 )
 def test_a_fault_aborts_with_its_cause(armdraw, fault, scheme, cause):
@@ -55,6 +55,22 @@ def test_a_fault_aborts_with_its_cause(armdraw, fault, scheme, cause):
     summary = armdraw("draw", "circle", *options).finish(1).summary()
     assert summary["status"] == "aborted"
     assert cause in summary["reason"]
+    assert "stroke 1 of 1" in summary["reason"]
+
+
+def test_the_controllers_own_abort_is_reported_with_its_code(armdraw, tmp_path):
+    (tmp_path / "lax.yaml").write_text("format_version: 1\nsafety: {max_path_error_m: 0.05}\n")
+    options = ("--fault", "stall@0", "--cell", "lax.yaml", "--speed", 20, "--fast", "--out", "run")
+    summary = armdraw("draw", "square", *options).finish(1).summary()
+    assert "code -4" in summary["reason"]
+
+
+def test_ctrl_c_between_the_runs_of_a_comparison_starts_no_other(armdraw, observer):
+    command = armdraw("compare", "square", "--size", 10, "--out", "run")
+    observer.until(lambda: "reporting" in command.output)
+    command.process.send_signal(signal.SIGINT)
+    command.finish(130)
+    assert [path.name for path in (command.folder / "run").iterdir()] == ["ik"]
 
 
 class TestDeaths:

@@ -3,4 +3,3 @@ uint8 IDLE=0
 uint8 MOVING=1
 uint8 GONE=2  # Its last message.
 uint8 state
-string trajectory_controller  # The controller that holds the arm between motions.

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from std_msgs.msg import String
 
 from armdraw_model.cell import Cell, load_cell
+from armdraw_model.errors import Refusal
 from armdraw_ros import names, qos
 from armdraw_ros.node import GraphNode
 
@@ -24,6 +25,7 @@ class CellSource:
     def __init__(self, node: GraphNode, on_described: Callable[[], None] = lambda: None) -> None:
         self.cell = self._configured = configured_cell(node)
         self.description = ""
+        self._node = node
         self._on_described = on_described
         node.create_subscription(String, names.ROBOT_DESCRIPTION, self._describe, qos.LATCHED)
 
@@ -33,6 +35,10 @@ class CellSource:
         return bool(self.description)
 
     def _describe(self, description: String) -> None:
-        self.cell = self._configured.with_description(description.data)
+        try:
+            self.cell = self._configured.with_description(description.data)
+        except Refusal as refusal:
+            self._node.failure = refusal
+            return
         self.description = description.data
         self._on_described()

@@ -32,6 +32,10 @@ Value = TypeVar("Value", str, float, int, bool)
 Result = TypeVar("Result")
 
 
+class Abandoned(Refusal):
+    """Slow work was called off before it had a result."""
+
+
 @types.coroutine
 def next_tick() -> Generator[None, None, None]:
     """Let the node read its messages before the calling coroutine goes on."""
@@ -67,8 +71,10 @@ class GraphNode(Node):
             await next_tick()
         return True
 
-    async def in_thread(self, work: Callable[[], Result]) -> Result:
-        """Do slow work while the node stays responsive. A node that is stopping abandons it."""
+    async def in_thread(
+        self, work: Callable[[], Result], give_up: Callable[[], bool] = lambda: False
+    ) -> Result:
+        """Do slow work while the node stays responsive, unless it stops or ``give_up`` holds."""
         outcome: concurrent.futures.Future[Result] = concurrent.futures.Future()
 
         def run() -> None:
@@ -78,9 +84,9 @@ class GraphNode(Node):
                 outcome.set_exception(error)
 
         threading.Thread(target=run, daemon=True).start()
-        await self.until(lambda: outcome.done() or self.stopping)
+        await self.until(lambda: outcome.done() or self.stopping or give_up())
         if not outcome.done():
-            raise Refusal("The graph is shutting down.")
+            raise Abandoned("The work was called off.")
         return outcome.result()
 
     async def call(self, client: Any, request: Any, timeout: float) -> Any:

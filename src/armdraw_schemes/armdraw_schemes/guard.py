@@ -1,5 +1,6 @@
 """The watch over a moving arm: does its measured pose keep to the plan?"""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,9 @@ from armdraw_schemes.joint_plan import JointPlan
 
 LONGEST_LAG = 0.15
 """How far a healthy arm may trail its commands, s."""
+
+MOVED = 0.002
+"""A joint that turns this far while it should stand makes the plan void, rad."""
 
 NEARBY = np.linspace(-0.6, 0.6, 61)
 """The stretch of the plan, s around the expected time, on which the tip must be."""
@@ -39,6 +43,22 @@ class Bounds:
     def joint_tolerances(self, plan: JointPlan) -> Array:
         """Return how far each joint may be from its command during a plan, (dof,), rad."""
         return self.joint + LONGEST_LAG * np.abs(plan.commands.rates).max(axis=0)
+
+
+class Stall:
+    """Notices an arm that is jogged at zero speed scaling. It would leap back on resuming."""
+
+    def __init__(self) -> None:
+        self._since = math.inf
+        self._rest: list[float] = []
+
+    def moved(self, scaling: float, time: float, q: list[float]) -> bool:
+        """Take a joint state with its ``time``, s, and tell whether the arm has left its rest."""
+        self._since = math.inf if scaling > 0 else min(self._since, time)
+        if time - self._since < 3 * LONGEST_LAG:
+            self._rest = q
+            return False
+        return bool(np.abs(np.subtract(q, self._rest)).max() > MOVED)
 
 
 def find_straying(cell: Cell, bounds: Bounds, plan: JointPlan, time: float, q: Array) -> str | None:

@@ -52,14 +52,14 @@ def rise(cell: Cell, start: Array, height: float = CLEAR_HEIGHT) -> Spline | Non
     if not cell.can_lift or distance < 0.002:
         return None
     x, along, rate = _quintic(41)
-    duration = max(0.6, PEAK_RATE * distance / _tip_speed(cell))
     poses = np.repeat(pose[None], len(x), axis=0)
     poses[:, 2, 3] += distance * along
     q = cell.joints_for(poses, start)
     out_of_reach = np.isnan(q).any(axis=1) | (np.abs(q[0] - start).max() > 1e-4)
     require(~out_of_reach, x, lambda _: "the pen cannot be lifted straight up", "Jog it clear.")
-    velocities = np.outer(rate * distance / duration, [0.0, 0.0, 1.0])
-    return Spline(x * duration, q, cell.joint_rates(q, velocities, None))
+    rates = cell.joint_rates(q, np.outer(rate * distance, [0.0, 0.0, 1.0]), None)  # in 1 s
+    duration = max(0.6, PEAK_RATE * distance / _tip_speed(cell), np.abs(rates).max() / JOINT_SPEED)
+    return Spline(x * duration, q, rates / duration)
 
 
 def braking_clock(elapsed: Array) -> tuple[Array, Array]:

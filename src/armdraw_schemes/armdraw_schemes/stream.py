@@ -18,14 +18,11 @@ class Stream:
     Attributes:
         plan: May be replaced by one that stops early.
         time: Where on the plan's clock the last command puts the arm, s.
-        delayed: A command shows only in the second joint state after the one that it answers,
-            as in ros2_control, which reads, publishes and writes in one cycle.
     """
 
-    def __init__(
-        self, cell: Cell, law: CartesianLaw, plan: JointPlan, delayed: bool = False
-    ) -> None:
-        self.plan, self._cell, self._law, self.delayed = plan, cell, law, delayed
+    def __init__(self, cell: Cell, law: CartesianLaw, plan: JointPlan) -> None:
+        self.plan, self._cell, self._law = plan, cell, law
+        self._trailing = 0.0
         self.time = float(plan.commands.times[0])
         self._last = self._sent = plan.joints.values[0]
         self._offset = self._step = np.zeros(cell.arm.dof)
@@ -43,7 +40,11 @@ class Stream:
         elapsed = min(max(elapsed, cycle / 2), 2 * cycle)
         if scaling <= 0:
             return self._sent
-        if self.delayed and elapsed < 1.5 * cycle:
+        # ros2_control reads, publishes and writes in one cycle, so a command shows only in the
+        # second joint state after it. The approach tells whether this arm is a step behind too.
+        if self.time < 0:
+            self._trailing += (self._last - q - self._step / 2).dot(self._step)
+        elif self._trailing > 0 and elapsed < 1.5 * cycle:
             q = q + self._step  # The last step is on its way, and is no error.
         plan, before = self.plan, self.time
         self.time += elapsed * scaling

@@ -62,6 +62,7 @@ def test_from_random_starts_the_approach_is_slow_and_clear(cell, path_of):
         times, q = interpolated(plan.joints, 0.02)
         q = q[times <= 0]
         assert q[0] == pytest.approx(start)
+        assert np.abs(np.diff(q, axis=0)).max() < 0.505 * 0.02
         assert np.delete(np.abs(q[-1] - start), 2).max() <= np.pi  # The elbow cannot go round.
         assert np.linalg.norm(np.diff(tips(cell, q), axis=0), axis=1).max() < 0.202 * 0.02
         assert min(each.min() for each in clearances(cell, q).values()) > 0

@@ -80,12 +80,10 @@ def test_a_growing_error_stops_the_stream(cell, path_of):
             stream.command(cell.arm.home, 0.008, 1.0)
 
 
-@pytest.mark.parametrize(("delayed", "low", "high"), [(True, 0, 0.1), (False, 0.3, 1)])
-def test_a_command_that_is_still_on_its_way_is_not_taken_for_an_error(
-    cell, path_of, delayed, low, high
-):
+@pytest.mark.parametrize("law", [ResolvedRate, JacobianTranspose])
+def test_a_command_that_is_still_on_its_way_is_not_taken_for_an_error(cell, path_of, law):
     path = path_of("square")
-    stream = Stream(cell, ResolvedRate(cell), make_plan(cell, path, cell.arm.home), delayed)
+    stream = Stream(cell, law(cell), make_plan(cell, path, cell.arm.home))
     sent, times = [cell.arm.home] * 2, []
     while stream.time < path.duration:
         sent.append(stream.command(sent[-2], 1 / cell.arm.rate_hz, 1.0))
@@ -93,4 +91,4 @@ def test_a_command_that_is_still_on_its_way_is_not_taken_for_an_error(
     drawn = np.array(times) > 0
     tips = cell.pen_pose(np.array(sent[2:])[drawn])[:, :3, 3]
     misses = np.linalg.norm(tips - path.position.sample(np.array(times)[drawn])[0], axis=1)
-    assert low < 1000 * misses.max() < high
+    assert 1000 * misses.max() < 0.1

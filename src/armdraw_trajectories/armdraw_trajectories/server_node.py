@@ -20,7 +20,7 @@ from armdraw_ros import names, qos
 from armdraw_ros.cell_source import configured_cell
 from armdraw_ros.conversions import pen_path_to_message, strokes_to_messages
 from armdraw_ros.goal_server import GoalServer
-from armdraw_ros.node import GraphNode, SchemeMonitor, run_node
+from armdraw_ros.node import Abandoned, GraphNode, SchemeMonitor, run_node
 from armdraw_trajectories.conversions import drawing_from_goal, options_from_goal
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
@@ -119,8 +119,10 @@ class DrawingServer(GraphNode):
             result.status = Result.DONE if await self._draw(job) else Result.CANCELLED
         except (Refusal, RunFailure) as error:
             result.status, result.message = Result.ABORTED, str(error)
-            if not job.moved:
-                result.status = Result.CANCELLED if self._cancelled(job) else Result.REFUSED
+            if self._cancelled(job) and (not job.moved or isinstance(error, Abandoned)):
+                result.status, result.message = Result.CANCELLED, ""
+            elif not job.moved:
+                result.status = Result.REFUSED
         finally:
             await self._close_run(job, result)
             self._tell()
@@ -134,7 +136,7 @@ class DrawingServer(GraphNode):
         drawing = await self.in_thread(lambda: drawing_from_goal(request, options, cell.paper_size))
         job.notices += drawing.notices
         sections = split_by_pen(drawing)
-        paths = [await self._plan(section, options) for section in sections]
+        paths = [await self._plan(job, section, options) for section in sections]
         job.status.strokes = len(drawing.strokes)
         job.total_time = job.time_left = sum(path.duration for path in paths)
         for path in paths:
@@ -154,8 +156,10 @@ class DrawingServer(GraphNode):
         job.status.progress = 1.0
         return True
 
-    async def _plan(self, drawing: Drawing, options: DrawingOptions) -> PenPath:
-        return await self.in_thread(lambda: plan_path(drawing, options, self._cell))
+    async def _plan(self, job: Job, drawing: Drawing, options: DrawingOptions) -> PenPath:
+        return await self.in_thread(
+            lambda: plan_path(drawing, options, self._cell), lambda: self._cancelled(job)
+        )
 
     async def _draw_section(
         self, job: Job, section: Drawing, path: PenPath, options: DrawingOptions, why: str
@@ -177,7 +181,7 @@ class DrawingServer(GraphNode):
                 return True
             if self._cancelled(job):
                 return False
-            section, path, why = rest, await self._plan(rest, options), ""
+            section, path, why = rest, await self._plan(job, rest, options), ""
 
     async def _send(self, job: Job, path: PenPath, check_only: bool = False) -> Any:
         """Have the scheme check or follow a path. Return its result if done or cancelled."""
@@ -207,13 +211,15 @@ class DrawingServer(GraphNode):
             return bool(outcome.done() or self._scheme.silence > 5)
 
         await self.until(lambda: over() or self._cancelled(job) or (job.paused and not check_only))
-        if not over():
+        withdrawn = not over()
+        if withdrawn:
             answer.result().cancel_goal_async()
             await self.until(over)
         if not outcome.done():
             raise RunFailure(job.alarm or "The node that commands the arm died or hangs.")
         result = outcome.result().result
         job.moved = arming or result.moved
+        job.stop |= result.status == Result.CANCELLED and not withdrawn  # By someone else.
         if result.status not in (Result.DONE, Result.CANCELLED):
             where = f" It had begun stroke {job.status.stroke} of {job.status.strokes}."
             raise RunFailure((job.alarm or result.message) + (where if job.status.stroke else ""))

@@ -103,6 +103,9 @@ def _draw_each(
         runs[label] = folder / re.sub(r"\W+", "-", label)
         settings = settings.model_copy(update={"out": str(runs[label])})
         outcome = run_drawing(what, drawing, cell, settings, yes)
+        if outcome.interrupted:
+            outcome.announce()
+            raise KeyboardInterrupt
         if outcome.status == "aborted" and settings.target == "sim" and outcome.directory:
             print(f"{label} was aborted. {outcome.message}")
         elif outcome.status != "done":

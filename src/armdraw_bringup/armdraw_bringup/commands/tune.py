@@ -68,4 +68,6 @@ def _trace(figure: Drawing, cell: Cell, settings: Settings, out: Path, yes: bool
     outcome = run_drawing("tuning star", figure, cell, settings, yes)
     if outcome.status != "done":
         raise typer.Exit(outcome.announce())
+    if outcome.interrupted:
+        raise KeyboardInterrupt
     return run_folder.load_run(out)

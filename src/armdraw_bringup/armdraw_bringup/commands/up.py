@@ -35,7 +35,7 @@ def command(settings: Settings, arm_only: ArmOnly = False) -> None:
         from armdraw_ros.node import ros_running, spin
 
         with ros_running():
-            host = Host(processes.death, [node.name for node in nodes])
+            host = Host(processes.death, [node.name for node in nodes], settings.target != "robot")
             spin(host)
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # The graph must end first.
     if host.cause:

@@ -1,5 +1,6 @@
 """The client of /draw that the command and the launch files use."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
@@ -55,7 +56,8 @@ class DrawClient(GraphNode):
             self._call(names.CONTINUE if self._status.phase == DrawStatus.PAUSED else names.PAUSE)
 
     async def _run(self) -> None:
-        self.outcome = await self._see_through()
+        outcome = await self._see_through()
+        self.outcome = dataclasses.replace(outcome, interrupted=self.stopping)
         self.stopping = True
 
     async def _see_through(self) -> Outcome:

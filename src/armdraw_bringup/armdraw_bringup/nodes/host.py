@@ -11,16 +11,17 @@ from armdraw_ros.node import GraphNode
 
 
 class Host(GraphNode):
-    """Says when the nodes are up, and ends when one dies or a second arm appears.
+    """Says when the nodes are up, and ends when one dies or a simulation gets company.
 
     Attributes:
         cause: Why it ended, unless it was asked to.
     """
 
-    def __init__(self, death: Death, nodes: list[str]) -> None:
+    def __init__(self, death: Death, nodes: list[str], simulated: bool) -> None:
         super().__init__("armdraw_up")
         self.cause = ""
         self._death, self._awaited = death, set(nodes)
+        self._simulated = simulated
         self._alarm = self.create_publisher(String, names.ALARM, qos.EVERY)
         self.create_timer(0.2, self._look)
 
@@ -31,6 +32,7 @@ class Host(GraphNode):
             print(f"Ready on ROS_DOMAIN_ID={domain}. {ready}Ctrl-C stops it.", flush=True)
             self._awaited = set()
         death = self._death()
-        if cause := death[1] if death else find_intruder(self):
+        intruder = find_intruder(self) if self._simulated else None
+        if cause := death[1] if death else intruder:
             self.cause, self.stopping = self.cause or cause, True
             self._alarm.publish(String(data=self.cause))

@@ -87,11 +87,12 @@ class IkNode(SchemeNode):
             await self._wait_for_end(renew_at)
             if self._result.done():
                 break
-            if self.cancelled and self.robot.scaling <= 0:
-                return self.halt()  # The arm is at rest, and would never get to a stop's end.
+            if self.cancelled and self.crawling:
+                return self.halt()
             await self._hold_simulation()
             if self.cancelled and plan.braking_from == np.inf:
-                self.plan = plan = plan.stopped(self.robot.cell, self.clock + STOP_LEAD)
+                at = self.clock + STOP_LEAD * self.robot.scaling
+                self.plan = plan = plan.stopped(self.robot.cell, at)
         self._check_result(self._result.result(), last=renew_at == np.inf)
         self.clock = max(self.clock, plan.commands.duration)
 
@@ -103,7 +104,7 @@ class IkNode(SchemeNode):
             lambda: (
                 self._result.done()
                 or self.clock >= renew_at
-                or (self.cancelled and (not braking or self.robot.scaling <= 0))
+                or (self.cancelled and (not braking or self.crawling))
             )
         )
 

@@ -12,6 +12,7 @@ from armdraw_interfaces.action import FollowPenPath
 from armdraw_interfaces.msg import DrawStatus, Heartbeat
 from rclpy.action.server import ServerGoalHandle
 from rclpy.qos import QoSProfile
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from armdraw_model.errors import Refusal, RunFailure
@@ -19,16 +20,16 @@ from armdraw_model.pen_path import PenPath
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import pen_path_from_message
 from armdraw_ros.goal_server import GoalServer
-from armdraw_ros.node import GraphNode
-from armdraw_schemes.guard import Bounds, find_straying
+from armdraw_ros.node import Abandoned, GraphNode
+from armdraw_schemes.guard import MOVED, Bounds, Stall, find_straying
 from armdraw_schemes.joint_plan import JointPlan, make_plan
 from armdraw_schemes.nodes.reference import ReferenceLog
 from armdraw_schemes.nodes.robot_link import RobotLink
 
 Result: TypeAlias = FollowPenPath.Result
 
-MOVED = 0.002
-"""A joint that turns this far between planning and starting makes the plan void, rad."""
+CRAWL = 0.1
+"""Below this speed scaling a cancel halts the arm at once, as a lift would take very long."""
 
 SETTLING = 0.3
 """How long the arm is given to catch up with its last command, s on the robot's clock."""
@@ -53,7 +54,10 @@ class SchemeNode(GraphNode, ABC):
         self._goal: ServerGoalHandle | None = None
         self._phase, self._message, self._failure = DrawStatus.IDLE, "", ""
         self._moved, self._told_at = False, 0.0
+        self._resting = False
+        self._stall = Stall()
         self._log = ReferenceLog(self)
+        self._alarm = self.create_publisher(String, names.ALARM, qos.EVERY)
         self._heartbeat = self.create_publisher(Heartbeat, names.HEARTBEAT, qos.NEWEST)
         self.create_service(Trigger, names.ARM, self._arm)
         self._server = GoalServer(self, FollowPenPath, names.FOLLOW_PEN_PATH, self._execute)
@@ -79,12 +83,20 @@ class SchemeNode(GraphNode, ABC):
         """Whether the client or a signal has asked for a gentle stop."""
         return self.stopping or bool(self._goal and self._goal.is_cancel_requested)
 
+    @property
+    def crawling(self) -> bool:
+        """Whether the robot is too slow to need, or to finish, a gentle stop."""
+        return self.robot.scaling < CRAWL
+
     def abort(self, cause: str) -> None:
         """Fail the goal in hand. Nothing moves again until a new one comes."""
         if self._goal and not self._failure:
             self._failure = cause
             if self.plan:
                 self.halt()
+        elif self._resting:  # A paused drawing must not go on after a stop either.
+            self._resting = False
+            self._alarm.publish(String(data=cause))
 
     async def wait(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
         """Wait as ``until`` does, but raise ``RunFailure`` as soon as the goal has failed."""
@@ -114,8 +126,7 @@ class SchemeNode(GraphNode, ABC):
         self._beat(Heartbeat.GONE)
 
     def _beat(self, state: int) -> None:
-        controller = self.robot.controllers.trajectory
-        self._heartbeat.publish(Heartbeat(state=state, trajectory_controller=controller))
+        self._heartbeat.publish(Heartbeat(state=state))
 
     def _feedback(self) -> FollowPenPath.Feedback:
         if self.plan is None:
@@ -144,6 +155,8 @@ class SchemeNode(GraphNode, ABC):
         except RunFailure as failure:
             return self.abort(str(failure))
         self._moved |= bool(clock > self.plan.commands.times[0])
+        if self._stall.moved(self.robot.scaling, self.robot.stamp, self.robot.q):
+            self.abort("The arm was moved while the robot was paused. Resume the drawing anew.")
         if self._log.add(self.robot.stamp, self.clock, self.robot.q, compute_time):
             measured = self._log.publish(self.plan)
             if cause := find_straying(
@@ -155,11 +168,13 @@ class SchemeNode(GraphNode, ABC):
         if self._goal:
             busy = "The arm is following another path. Wait for it, or cancel it."
             return Result(status=Result.REFUSED, message=busy)
-        self._goal, self._failure, self._moved = goal, "", False
+        self._goal, self._failure, self._moved, self._resting = goal, "", False, False
         self.tell(DrawStatus.PLANNING)
         result = Result(status=Result.DONE, reached=-1.0)
         try:
             await self._serve(pen_path_from_message(goal.request.path), result)
+        except Abandoned:
+            result.status = Result.CANCELLED
         except (Refusal, RunFailure) as error:
             result.status = Result.ABORTED if self._moved else Result.REFUSED
             result.message = str(error)
@@ -173,7 +188,8 @@ class SchemeNode(GraphNode, ABC):
         if self.cancelled:
             result.status = Result.CANCELLED
             return
-        self._failure = ""  # A stop that was cleared while we waited is over.
+        if self._goal.request.check_only:
+            self._failure = ""  # A stop that was cleared while we waited is over.
         result.notices = self.robot.notices
         plan = await self._make_plan(path)
         result.message = _describe(plan)
@@ -198,16 +214,22 @@ class SchemeNode(GraphNode, ABC):
             self.planning_time = time.thread_time() - began
             return plan
 
-        return await self.in_thread(timed)
+        return await self.in_thread(timed, lambda: self.cancelled)
 
     async def _move(self, plan: JointPlan) -> None:
         await self.robot.wait_until_ready(lambda: self.cancelled, self.tell)
         await self.wait(lambda: True)
+        if self.cancelled:
+            return
         if np.abs(self.robot.q - plan.joints.values[0]).max() > MOVED:
             raise Refusal("The arm moved after its plan was checked. Let go of it, and try again.")
         self.plan, self.clock = plan, float(plan.commands.times[0]) - 1.0
+        self._stall = Stall()
         self._beat(Heartbeat.MOVING)
         await self.take_control()
+        await self.wait(lambda: True)
+        if self.cancelled:
+            return
         await self.follow(plan)
         settled = self.robot.stamp + SETTLING
         await self.wait(lambda: self.robot.stamp >= settled)
@@ -219,6 +241,7 @@ class SchemeNode(GraphNode, ABC):
             result.reached = float(self.plan.path_time(self.clock))
             await self.robot.controllers.hand_back()
         result.moved = self._moved
+        self._resting = self._moved and result.status != Result.ABORTED
         self.plan = self._goal = None
         self.tell(DrawStatus.IDLE)
 

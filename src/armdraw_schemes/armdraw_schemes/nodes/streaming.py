@@ -45,14 +45,13 @@ class StreamingNode(SchemeNode):
     async def follow(self, plan: JointPlan) -> None:
         self._tolerances = self.bounds.joint_tolerances(plan)
         self._last = np.array(self.robot.q)
-        delayed = not self.robot.is_plant
-        self._stream = stream = Stream(self.robot.cell, self.make_law(), plan, delayed)
+        self._stream = stream = Stream(self.robot.cell, self.make_law(), plan)
         await self.wait(lambda: self.clock >= plan.commands.duration or self.cancelled)
         if self.clock < plan.commands.duration:
             # The lead looks ahead, so the plan may only change some way on.
             self.plan = stream.plan = plan.stopped(self.robot.cell, stream.time + 0.05)
             end = self.plan.commands.duration
-            await self.wait(lambda: self.clock >= end or self.robot.scaling <= 0)
+            await self.wait(lambda: self.clock >= end or self.crawling)
 
     def on_state(self, elapsed: float) -> float:
         if self._stream is None:

@@ -63,10 +63,6 @@ class TorqueIkNode(IkNode):
                 "5.23 or 10.10, or later ones. Update them, or use --controller servo."
             )
 
-    async def follow(self, plan: JointPlan) -> None:
-        if not self.cancelled:
-            await super().follow(plan)
-
     async def _engage_torque_node(self) -> None:
         deadline = time.monotonic() + ENGAGING
         while not self.cancelled:
