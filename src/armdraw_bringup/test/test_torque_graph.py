@@ -1,6 +1,8 @@
 """Torque control on the whole graph. The plant waits for each torque, so load does not matter."""
 
+import itertools
 import signal
+import sys
 
 import numpy as np
 import pytest
@@ -53,3 +55,47 @@ class TestRehearsed:
 
         assert fail_on_the_way(signal.SIGKILL).status == "aborted"
         assert "torque_controller" in command.finish(1).output
+
+    def test_the_node_sends_no_torque_if_its_loop_is_too_slow(self, armdraw, observer):
+        import rclpy
+        from armdraw_interfaces.msg import Heartbeat
+        from sensor_msgs.msg import JointState
+        from std_msgs.msg import Float64MultiArray
+
+        from armdraw_controllers.nodes.torque_names import ENGAGE, TORQUE_HEARTBEAT
+        from armdraw_ros.conversions import floats, to_time
+
+        given = "robot:=ur5e controller:=pd-gravity target:=sim hardware_torque:=true"
+        parameters = [word for pair in given.split() for word in ("-p", pair)]
+        program = (sys.executable, "-m", "armdraw_controllers.nodes.torque", "--ros-args")
+        armdraw(*parameters, program=program)
+
+        # The rest of the graph, with a driver whose states are stamped 10 ms apart.
+        node, torques, arm = observer.node, [], observer.cell.arm
+        watchdog = rclpy.create_node("watchdog", context=node.context)
+        watchdog.create_subscription(Heartbeat, TORQUE_HEARTBEAT, lambda _: None, 1)
+        commands = node.create_subscription(
+            Float64MultiArray, f"/{EFFORT}/commands", torques.append, 10
+        )
+        states = watchdog.create_publisher(JointState, "/joint_states", 1)
+        heartbeat = watchdog.create_publisher(Heartbeat, "/heartbeat", 1)
+        state = JointState(name=arm.joint_names, position=floats(arm.home), velocity=[0.0] * 6)
+        stamps = itertools.count(1.0, 0.01)
+
+        def cycle():
+            state.header.stamp = to_time(next(stamps))
+            states.publish(state)
+            heartbeat.publish(Heartbeat(state=Heartbeat.MOVING))
+
+        timer = node.create_timer(0.01, cycle)
+        try:
+            while not (answer := observer.call(ENGAGE)).message:
+                pass
+        finally:
+            node.destroy_timer(timer)
+            heartbeat.publish(Heartbeat(state=Heartbeat.GONE))
+            node.destroy_subscription(commands)
+            watchdog.destroy_node()
+        assert not answer.success
+        assert "torque loop's rate" in answer.message
+        assert not torques

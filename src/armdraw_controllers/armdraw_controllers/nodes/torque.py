@@ -90,7 +90,7 @@ class TorqueNode(GraphNode):
             self._raise_alarm(loop)
         if now - self._needed_at > BRAKING_TIME:
             self._let_go()
-        commanding = loop and not self._alarmed
+        commanding = self._engaged and not self._alarmed
         self._heartbeat.publish(Heartbeat(state=Heartbeat.MOVING if commanding else Heartbeat.IDLE))
         if loop and self._engaged and loop.estimates is not None:
             self._estimates.publish(Float64MultiArray(data=floats(loop.estimates)))
@@ -111,11 +111,11 @@ class TorqueNode(GraphNode):
                 needed_rate = self._law.needed_rate(self._q)
                 needed = None if self._lockstep else needed_rate
                 self._loop, self._alarmed = EffortLoop(self._law, self._follower, needed), False
-                self._heartbeat.publish(Heartbeat(state=Heartbeat.MOVING))
             elif self._loop.fault:
                 raise Refusal(self._loop.fault)
             elif self._loop.rate is not None:
                 self._engaged = self._follower.active = response.success = True
+                self._heartbeat.publish(Heartbeat(state=Heartbeat.MOVING))
                 response.message = f"The loop runs at {self._loop.rate:.0f} Hz."
         except Refusal as refusal:
             response.message = str(refusal)
