@@ -85,15 +85,6 @@ class Trace:
         }
 
 
-class LabPhysics(Physics):
-    """The plant, with the two constants that a lab may change."""
-
-    def set_constants(self, step: float, g: float) -> None:
-        """Set the integrator's step, s, and the acceleration of gravity, m/s²."""
-        self._model.opt.timestep = step
-        self._model.opt.gravity[:] = (0.0, 0.0, -g)
-
-
 @dataclass(frozen=True)
 class Rig:
     """An arm to run laws on.
@@ -123,8 +114,8 @@ class Rig:
         dynamics = Dynamics(self.cell, urdf=self.urdf, g=self.g)
         controller = load_controller(law, dynamics, self.cell.arm.name, step, gains)
         settings = self.settings or PlantSettings()
-        physics = LabPhysics(self.cell, settings, urdf=self.true_urdf or self.urdf)
-        physics.set_constants(step, self.g)
+        true_urdf = self.true_urdf or self.urdf
+        physics = Physics(self.cell, settings, urdf=true_urdf, step=step, g=self.g)
         if start is None:
             physics.place(reference.q[0], reference.v[0])
         else:

@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
+from armdraw_model.dynamics import STANDARD_GRAVITY
 from armdraw_model.errors import RunFailure
 from armdraw_plant.plant_settings import PlantSettings
 
 STEP = 0.001
-"""The integrator's step, and the period of every torque law, s."""
+"""The integrator's default step, and the period of every torque law, s."""
 
 _NOISE_BLOCK = 1000
 _SEIZED_INERTIA = 1e9
@@ -26,6 +27,7 @@ class Physics:
     """An arm integrated by semi-implicit Euler, with explicit damping and no contacts or stops.
 
     Joint vectors are (dof,), in chain order. ``urdf`` replaces the cell's as the true model.
+    ``step`` is the integrator's, s, and ``g`` the acceleration of gravity, m/s².
     """
 
     def __init__(
@@ -35,9 +37,11 @@ class Physics:
         gravity: bool = True,
         q0: ArrayLike | None = None,
         urdf: str | None = None,
+        step: float = STEP,
+        g: float = STANDARD_GRAVITY,
     ) -> None:
         arm = cell.arm
-        self._model = _compile(urdf or cell.urdf(), cell, settings, gravity)
+        self._model = _compile(urdf or cell.urdf(), cell, settings, step, g * gravity)
         self._data = mujoco.MjData(self._model)
         self._q, self._v = self._data.qpos, self._data.qvel
         self._applied = self._data.qfrc_applied
@@ -54,7 +58,7 @@ class Physics:
     @property
     def time(self) -> float:
         """The time simulated so far, s."""
-        return self._steps * STEP
+        return self._steps * float(self._model.opt.timestep)
 
     def measure(self) -> tuple[Array, Array]:
         """Read the joints' angles, rad, and rates, rad/s. One step has one draw of noise."""
@@ -67,7 +71,7 @@ class Physics:
         return self._q + self._noise[row, 0], self._v + self._noise[row, 1]
 
     def step(self, torque: ArrayLike) -> Array:
-        """Advance by ``STEP`` and return the torque that the motors' limits let through, N m."""
+        """Advance by one step and return the torque that the motors' limits let through, N m."""
         applied = np.minimum(np.maximum(torque, self._least), self._most)
         self._applied[:] = applied
         mujoco.mj_step(self._model, self._data)
@@ -117,7 +121,9 @@ class Physics:
         return pose
 
 
-def _compile(urdf: str, cell: Cell, settings: PlantSettings, gravity: bool) -> mujoco.MjModel:
+def _compile(
+    urdf: str, cell: Cell, settings: PlantSettings, step: float, g: float
+) -> mujoco.MjModel:
     robot = ElementTree.fromstring(urdf)
     for link in robot.findall("link"):
         for shape in link.findall("visual") + link.findall("collision"):
@@ -128,9 +134,9 @@ def _compile(urdf: str, cell: Cell, settings: PlantSettings, gravity: bool) -> m
         spec.body("tool0").add_body(name="payload")
     model = spec.compile()
 
-    model.opt.timestep = STEP
+    model.opt.timestep = step
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_EULER
-    model.opt.gravity[:] *= gravity
+    model.opt.gravity[:] = (0.0, 0.0, -g)
     for feature in ("CONTACT", "LIMIT", "EULERDAMP", "AUTORESET"):
         model.opt.disableflags |= int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{feature}"))
 

@@ -53,6 +53,17 @@ def test_pd_on_planar2_gives_the_reference_cost():
     assert cost == pytest.approx(0.371772472, rel=1e-8)
 
 
+@pytest.mark.parametrize("gravity", [True, False])
+def test_a_chosen_step_and_g_set_the_fall_and_the_clock(gravity):
+    cell, q, moon = load_cell(robot="planar2"), np.array([0.3, 0.5]), 1.62
+    physics = Physics(cell, IDEAL, gravity, q, step=0.004, g=moon)
+    physics.step([0.0, 0.0])
+    earth = Dynamics(cell)
+    fall = -np.linalg.solve(earth.mass_matrix(q), earth.gravity(q)) * moon / 9.81 * gravity
+    assert physics.measure()[1] == pytest.approx(fall * 0.004, abs=1e-12)
+    assert physics.time == pytest.approx(0.004)
+
+
 def test_the_true_arm_is_pinocchios_plus_its_payload():
     cell, q, v = load_cell(), load_arm("ur5").home, 5 * MOVE
     physics = Physics(cell, PlantSettings(payload_kg=2))
