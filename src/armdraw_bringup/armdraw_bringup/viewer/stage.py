@@ -4,6 +4,7 @@ import contextlib
 import html
 import io
 import os
+import sys
 import threading
 import webbrowser
 
@@ -57,7 +58,9 @@ class Stage:
 
     def announce(self) -> None:
         """Print the address, and open it where there is a desktop or BROWSER is set."""
-        print(f"The view is at {self.url}", flush=True)
+        # The command's progress bar may be on this line. It draws itself again below.
+        erase = "\r\x1b[2K" if sys.stdout.isatty() else ""
+        print(f"{erase}The view is at {self.url}", flush=True)
         if any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")):
             threading.Thread(target=webbrowser.open, args=[self.url], daemon=True).start()
 
