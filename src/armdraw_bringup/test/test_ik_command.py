@@ -23,6 +23,12 @@ def test_the_printed_joints_reach_the_pose(method, count):
     assert np.abs(load_arm("ur5e").fk(np.array(rows, dtype=float)) - target).max() < 1e-5
 
 
+def test_a_zero_angle_has_no_sign():
+    angles = run("--joints 0,-1,1,0,0,0").split()
+    assert "0.000000" in angles
+    assert "-0.000000" not in angles
+
+
 def test_a_singularity_is_named():
     assert "singular: wrist" in run("--joints 0,-1,1,0,0,0")
 

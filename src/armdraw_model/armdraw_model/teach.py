@@ -24,10 +24,9 @@ _CORNER_SIGNS = np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
 
 @dataclass(frozen=True, eq=False)
 class PenFit:
-    """The tip in ``tool0``, the touched point in ``base``, and the touches' RMS miss, in metres."""
+    """The tip in ``tool0``, and the touches' RMS miss, in metres."""
 
     tip: Array
-    pivot: Array
     residual: float
 
     def section(self) -> dict[str, object]:
@@ -84,7 +83,7 @@ def fit_pen(arm: Arm, q: ArrayLike) -> PenFit:
             f"(RMS), pose {misses.argmax() + 1} the most. Check that the pen is held firmly, and "
             "teach it again."
         )
-    return PenFit(tip, touches.mean(axis=0), _rms(misses))
+    return PenFit(tip, _rms(misses))
 
 
 def fit_paper(arm: Arm, tip: ArrayLike, q: ArrayLike) -> PaperFit:

@@ -134,7 +134,7 @@ def _print_solutions(arm: Arm, pose: Array, solutions: Array) -> None:
         turn = f"{np.linalg.norm(error[3:]):.0e}" if arm.dof == 6 else "-"
         singular = [name for name, margin in margins(arm, q).items() if margin < _NEAR_SINGULAR]
         print(
-            f"{arm.branch(q):6d}{''.join(f'{angle:10.6f}' for angle in q)}"
+            f"{arm.branch(q):6d}{''.join(f'{angle:10.6f}' for angle in q.round(6) + 0.0)}"
             f"{np.linalg.norm(error[:3]):9.0e}{turn:>11}{arm.manipulability(q):16.5f}"
             + (f"  singular: {', '.join(singular)}" if singular else "")
         )
