@@ -98,7 +98,7 @@ class RobotLink:
             if time.monotonic() - began > self._wait:
                 raise Refusal(obstacle)
             if time.monotonic() - began > 8:
-                advice = "The driver is starting." if self.target == "mock" else obstacle
+                advice = obstacle if self.target == "robot" else "Its simulation is starting."
                 tell(DrawStatus.PLANNING, f"Waiting for the robot. {advice}")
             await self._node.until(give_up, 0.05)
         if self.target != "robot" and not give_up():
