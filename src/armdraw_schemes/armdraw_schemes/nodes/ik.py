@@ -35,7 +35,11 @@ class IkNode(SchemeNode):
 
     def __init__(self) -> None:
         super().__init__("ik_scheme", qos.EVERY)
-        self._action_clients: dict[str, ActionClient] = {}
+        # Loading the action's type takes long enough to alarm the watchdog, so it is done now.
+        self._action_clients = {
+            name: ActionClient(self, FollowJointTrajectory, names.trajectory_action(name))
+            for name in names.TRAJECTORY_CONTROLLERS
+        }
         self._history: collections.deque[tuple[float, float]] = collections.deque(maxlen=500)
         self._result: Any = None
         self._running = self._in_transit = False
