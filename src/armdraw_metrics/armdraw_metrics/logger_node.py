@@ -66,7 +66,7 @@ class MetricsLogger(GraphNode):
         self._source = CellSource(self, self._described)
         self._joints = list(self._source.cell.arm.joint_names)
         self._lockstep = LockstepReader(self)
-        self._scheme = SchemeMonitor(self)
+        self._scheme = SchemeMonitor(self, qos.EVERY)  # In order with a backlog of states.
         self._run: OpenRun | None = None
         self._newest: list[float] | None = None  # The last state: its time, then the joints.
         self._has_effort = self._offered = False

@@ -17,6 +17,7 @@ from armdraw_interfaces.msg import Heartbeat
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from armdraw_model.errors import Refusal, RunFailure
@@ -51,7 +52,7 @@ class GraphNode(Node):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.stopping = False
+        self.stopping: bool = False
         self.failure: Refusal | RunFailure | None = None
         self._tasks: list[Coroutine[Any, Any, None]] = []
         self.create_timer(TICK, self._tick)
@@ -128,10 +129,10 @@ class GraphNode(Node):
 class SchemeMonitor:
     """Follows the heartbeat of the node that commands the arm."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, profile: QoSProfile = qos.NEWEST) -> None:
         self.last = Heartbeat(state=Heartbeat.GONE)
         self._heard_at = time.monotonic()
-        node.create_subscription(Heartbeat, names.HEARTBEAT, self._hear, qos.NEWEST)
+        node.create_subscription(Heartbeat, names.HEARTBEAT, self._hear, profile)
 
     def _hear(self, heartbeat: Heartbeat) -> None:
         self.last, self._heard_at = heartbeat, time.monotonic()
