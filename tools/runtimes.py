@@ -110,6 +110,8 @@ class Wheels(Runtime):
     def _install_checkout(self, interrupted: bool) -> None:
         options = ["--no-deps", "--no-build-isolation", "--no-cache", "--editable", str(ROOT)]
         self._install(options, again=True, ARMDRAW_INTERFACES=str(self._interfaces))
+        # Where Python may not write bytecode itself, every node would compile us at every start.
+        subprocess.run([self.python, "-m", "compileall", "-qq", *ROOT.glob("src/*/armdraw_*")])
 
 
 class SourcedRos(Runtime):

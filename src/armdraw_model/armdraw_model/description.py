@@ -1,5 +1,6 @@
 """The robots' URDF: made from the xacro files in urdf/, and read back for its geometry."""
 
+import functools
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,8 +18,6 @@ from armdraw_model.robots import UR_ROBOTS
 
 def make_urdf(robot: str, **xacro_args: float | Sequence[float] | Array) -> str:
     """Expand a robot's xacro file. The pendulum takes ``theta1``, ``theta2`` and ``theta3``."""
-    import xacro  # most nodes never need it
-
     path = data_path(f"urdf/{'ur' if load_arm(robot).name in UR_ROBOTS else robot}.urdf.xacro")
     known = _argument_names(path) | _argument_names(path.with_name("parts.xacro"))
     mappings = {"robot": robot}
@@ -32,6 +31,13 @@ def make_urdf(robot: str, **xacro_args: float | Sequence[float] | Array) -> str:
         raise Refusal(
             "The pendulum's inertia (theta1) must be above 0, and its damping (theta2) at least 0."
         )
+    return _expand(path, **mappings)
+
+
+@functools.lru_cache(maxsize=8)
+def _expand(path: Path, **mappings: str) -> str:
+    import xacro  # most nodes never need it
+
     expanded = xacro.process_file(str(path), mappings=mappings).documentElement.toxml()
     return _serialise(ElementTree.fromstring(expanded))
 

@@ -38,6 +38,17 @@ class Spline:
             np.concatenate([self.rates, other.rates[1:]]),
         )
 
+    def value_at(self, time: float) -> Array:
+        """Return one value (d,), as ``sample`` does, but fast enough for a control loop."""
+        first = min(max(int(self.times.searchsorted(time)), 1), len(self.times) - 1) - 1
+        knots = slice(first, first + 2)
+        start, end = self.times[knots].tolist()
+        span = end - start
+        gone = min(max((time - start) / span, 0.0), 1.0)
+        left, blend = 1 - gone, gone * gone * (3 - 2 * gone)
+        by_rates = (span * gone * left * left, -span * gone * gone * left)
+        return np.dot((1 - blend, blend), self.values[knots]) + np.dot(by_rates, self.rates[knots])
+
     def sample(self, times: ArrayLike) -> tuple[Array, Array, Array]:
         """Return values, rates and accelerations, each (..., d), at ``times`` (...).
 

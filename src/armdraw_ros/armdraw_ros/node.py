@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import contextlib
+import gc
 import math
 import os
 import signal
@@ -199,7 +200,9 @@ def run_node(make: Callable[[], GraphNode]) -> None:
     """Be a node's ``main``. A refusal or failure is printed and becomes the exit status."""
     try:
         with ros_running():
-            spin(make())
+            node = make()
+            gc.freeze()  # A collection that looked at all imported objects would miss cycles.
+            spin(node)
     except (Refusal, RunFailure) as error:
         print(error, file=sys.stderr)
         sys.exit(2 if isinstance(error, Refusal) else 1)

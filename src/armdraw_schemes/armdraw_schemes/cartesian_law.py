@@ -1,25 +1,33 @@
 """What the two streaming schemes share: their interface, the pose error and the rate limit."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 
-from armdraw_model import se3
+from armdraw_model import chain
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 
 
 def pose_error(pose: Array, target: Array) -> Array:
     """Return the move from ``pose`` to ``target`` in the axes of ``pose``: m, then rad."""
-    to_body = pose[:3, :3].T
-    turn = se3.so3_log(to_body @ target[:3, :3])
-    return np.concatenate([to_body @ (target[:3, 3] - pose[:3, 3]), turn])
+    # In plain floats, the small errors of a control loop take a fifth of the model's time.
+    change = pose[:3, :3].T.dot(target[:3] - pose[:3])
+    (xx, xy, xz, x), (yx, yy, yz, y), (zx, zy, zz, z) = change.tolist()
+    if (cosine := 1 + (xx + yy + zz) / 2) < 0:
+        return chain.pose_error(pose, target)
+    u, v, w = (zy - yz) / 2, (xz - zx) / 2, (yx - xy) / 2
+    sine = math.hypot(u, v, w)
+    scale = math.atan2(sine, cosine) / sine if sine else 1.0
+    return np.array([x, y, z, scale * u, scale * v, scale * w])
 
 
 def limit_step(step: Array, longest: Array) -> Array:
     """Shorten a joint step as a whole until no joint moves more than ``longest``, rad."""
-    return step / max(1.0, float((np.abs(step) / longest).max()))
+    excess = max(map(abs, (step / longest).tolist()))
+    return step / excess if excess > 1 else step
 
 
 @dataclass(frozen=True)

@@ -7,33 +7,36 @@ import numpy as np
 from armdraw_model.arrays import Array
 from armdraw_schemes.cartesian_law import CartesianLaw, pose_error
 
+STEP_RATE = 5000
+"""Steps a second, by default: 40 in a UR5's cycle, and 10 in a UR5e's."""
+
 
 @dataclass(frozen=True)
 class JacobianTranspose(CartesianLaw):
     """Descends the weighted pose error from the measured joints towards the next pose.
 
     Attributes:
-        steps: Steps in a cycle. One is the textbook law.
+        steps: Steps in a cycle. One is the textbook law, and 0 stands for ``STEP_RATE``.
         rotation_length: The error in position, m, that weighs as much as one radian.
     """
 
-    steps: int = 40
+    steps: int = 0
     rotation_length: float = 0.3
 
     def command(self, q: Array, last: Array, wanted: Array, target: Array, period: float) -> Array:
         pose, jacobian = self.cell.pen_pose_and_jacobian(q)
         rows = self.cell.task_rows
-        scales = np.repeat([1.0, self.rotation_length], 3)[rows]  # the root of W
+        scales = np.array([1.0 if row < 3 else self.rotation_length for row in rows])  # W^½
         jacobian = scales[:, None] * jacobian[rows]
         error = scales * pose_error(pose, target)[rows]
         # A step α Jᵀ e changes the error by -α J Jᵀ e. The Jacobian barely changes in a cycle.
-        response = jacobian @ jacobian.T
-        pull = np.zeros_like(error)
-        for _ in range(self.steps):
+        response = jacobian.dot(jacobian.T)
+        pull = np.zeros(len(rows))
+        for _ in range(self.steps or round(STEP_RATE / self.cell.arm.rate_hz)):
             change = response.dot(error)
             if (size := change.dot(change)) < 1e-24:
                 break
             step = error * (error.dot(change) / size)  # the α that leaves the least error
             pull += step
             error = error - response.dot(step)
-        return q + jacobian.T @ pull
+        return q + pull.dot(jacobian)

@@ -34,4 +34,4 @@ class ResolvedRate(CartesianLaw):
         """
         left, values, right = np.linalg.svd(jacobian)
         gains = values / np.maximum(values, self.damping_below) ** 2
-        return right.T @ (gains * (left.T @ twist))
+        return (gains * twist.dot(left)).dot(right)

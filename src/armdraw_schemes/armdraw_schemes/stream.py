@@ -6,7 +6,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.errors import RunFailure
 from armdraw_schemes.cartesian_law import CartesianLaw, limit_step
-from armdraw_schemes.joint_plan import JointPlan, pen_poses
+from armdraw_schemes.joint_plan import JointPlan
 
 FURTHEST_FROM_PLAN = 0.2
 """How far a law may take a joint from the motion that was checked, rad."""
@@ -26,6 +26,8 @@ class Stream:
         self.time = float(plan.commands.times[0])
         self._last = self._sent = plan.joints.values[0]
         self._offset = self._step = np.zeros(cell.arm.dof)
+        self._upright = cell.upright_poses(np.zeros(3))
+        self._target = self._pose_at(0.0)
 
     def command(self, q: Array, elapsed: float, scaling: float) -> Array:
         """Return the next joint positions, rad.
@@ -46,12 +48,12 @@ class Stream:
             self._trailing += (self._last - q - self._step / 2).dot(self._step)
         elif self._trailing > 0 and elapsed < 1.5 * cycle:
             q = q + self._step  # The last step is on its way, and is no error.
-        plan, before = self.plan, self.time
-        self.time += elapsed * scaling
-        planned = plan.joints.sample(self.time)[0]
+        plan, period = self.plan, elapsed * scaling
+        self.time += period
+        planned = plan.joints.value_at(self.time)
         if 0 < self.time <= min(plan.braking_from, plan.path.duration):
-            wanted, target = pen_poses(self._cell, plan.path, np.array([before, self.time]))
-            goal = self._law.command(q, self._last, wanted, target, self.time - before)
+            wanted, self._target = self._target, self._pose_at(self.time)
+            goal = self._law.command(q, self._last, wanted, self._target, period)
             self._offset = goal - planned
         if not np.abs(self._offset).max() < FURTHEST_FROM_PLAN:
             raise RunFailure(
@@ -63,6 +65,16 @@ class Stream:
         self._last = self._last + self._step
         led = self._last
         if plan.tuning:  # A slower arm trails by less.
-            led = led + scaling * (plan.commands.sample(self.time)[0] - planned)
+            led = led + scaling * (plan.commands.value_at(self.time) - planned)
         self._sent = self._sent + limit_step(led - self._sent, longest)
         return self._sent
+
+    def _pose_at(self, time: float) -> Array:
+        """Return the path's pose of ``pen_tip`` in ``paper``."""
+        path = self.plan.path
+        position = path.position.value_at(time)
+        if path.rotation:
+            return self._cell.upright_poses(position, path.rotation.value_at(time))
+        pose = self._upright.copy()
+        pose[:3, 3] = position
+        return pose

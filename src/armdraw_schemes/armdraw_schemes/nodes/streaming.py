@@ -26,6 +26,7 @@ class StreamingNode(SchemeNode):
         self._commands = self.create_publisher(
             Float64MultiArray, names.commands_topic(FORWARD), qos.NEWEST
         )
+        self._command = Float64MultiArray()
         self._stream: Stream | None = None
         self.make_law()  # Declares its parameters.
 
@@ -63,7 +64,8 @@ class StreamingNode(SchemeNode):
             raise RunFailure(f"{joint} does not follow its commands. Check what holds the arm.")
         self.clock = self._stream.time
         self._last = self._stream.command(q, elapsed, self.robot.scaling)
-        self._commands.publish(Float64MultiArray(data=floats(self._last)))
+        self._command.data = floats(self._last)
+        self._commands.publish(self._command)
         return time.perf_counter() - began
 
     def halt(self) -> None:
