@@ -3,9 +3,11 @@
 import importlib
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+from armdraw_bringup import __version__
 from armdraw_model.errors import Refusal, RunFailure
 
 COMMANDS = (
@@ -25,7 +27,17 @@ COMMANDS = (
 )
 
 
-def _overview() -> None:
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"armdraw {__version__}")
+        raise typer.Exit
+
+
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
     """Make a robot arm draw, in simulation or on a UR5.
 
     Example: armdraw draw batman

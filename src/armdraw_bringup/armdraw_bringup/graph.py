@@ -21,8 +21,8 @@ from armdraw_model.resources import data_path
 
 Parameters = dict[str, str | float | int | bool]
 
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-"""Every node's environment: its matrices are tiny, and idle BLAS threads would spin."""
+NODE_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MUJOCO_GL": "disable"}
+"""A node's matrices are tiny, so idle BLAS threads would only spin. No node renders."""
 
 
 @dataclass(frozen=True)

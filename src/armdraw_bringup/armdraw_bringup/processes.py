@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Sequence
 from typing import IO
 
-from armdraw_bringup.graph import ONE_THREAD, NodeSpec
+from armdraw_bringup.graph import NODE_ENVIRONMENT, NodeSpec
 
 LONGEST_EXIT = 70.0
 """A node that has not left so long after it was asked to is killed, s."""
@@ -38,7 +38,7 @@ class Processes:
                     stdin=subprocess.DEVNULL,
                     stdout=None if node.speaks else log,
                     stderr=log,
-                    env=os.environ | ONE_THREAD | {"ARMDRAW_PARENT": str(os.getpid())},
+                    env=os.environ | NODE_ENVIRONMENT | {"ARMDRAW_PARENT": str(os.getpid())},
                     start_new_session=True,
                 )
                 self._running.append((node, process, log))

@@ -2,6 +2,7 @@
 
 import os
 import select
+import shutil
 import sys
 import termios
 import tty
@@ -15,10 +16,12 @@ from rich.table import Table
 
 
 def how_to_call(service: str) -> str:
-    """Return the command that calls one of our Trigger services."""
+    """Say how to call one of our Trigger services: by ``ros2``, where that is installed."""
     domain = os.environ.get("ROS_DOMAIN_ID", "0")
+    if not shutil.which("ros2"):
+        return f"call the Trigger service {service} in ROS domain {domain}."
     prefix = "" if domain == "0" else f"ROS_DOMAIN_ID={domain} "
-    return f"{prefix}ros2 service call {service} std_srvs/srv/Trigger"
+    return f"run: {prefix}ros2 service call {service} std_srvs/srv/Trigger"
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -48,6 +49,15 @@ def test_every_command_has_an_example_in_its_help(name):
     result = CliRunner().invoke(make_app(name), [name, "--help"], env={"COLUMNS": "200"})
     assert result.exit_code == 0
     assert f"armdraw {name}" in result.output.partition("Example")[2]
+
+
+def test_every_package_has_the_version_that_the_command_prints():
+    version = CliRunner().invoke(make_app("draw"), ["--version"]).output.split()[1]
+    root = Path(__file__).resolve().parents[3]
+    for file in [root / "pyproject.toml", *root.glob("src/armdraw_*/setup.py")]:
+        assert re.search(r'version ?= ?"(.+)"', file.read_text())[1] == version
+    for file in root.glob("src/armdraw_*/package.xml"):
+        assert f"<version>{version}</version>" in file.read_text()
 
 
 def test_with_no_domain_given_each_simulation_takes_a_free_one(ros_domain, monkeypatch, capsys):

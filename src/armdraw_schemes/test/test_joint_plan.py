@@ -175,3 +175,11 @@ def test_the_guard_allows_lag_but_not_straying_or_digging(cell, batman):
     assert verdict([0, 0, 0]) is None
     assert "left its path" in verdict([0, 0, 0.006])
     assert "dug 3.0 mm" in verdict([0, 0, -0.003])
+
+
+def test_a_splines_single_values_match_scipy_and_hold_at_the_ends():
+    random = np.random.default_rng(2)
+    times, (values, rates) = np.cumsum(random.uniform(0.01, 1, 9)), random.normal(size=(2, 9, 3))
+    spline, reference = Spline(times, values, rates), CubicHermiteSpline(times, values, rates)
+    for time in [*times, *random.uniform(times[0] - 1, times[-1] + 1, 50)]:
+        assert spline.value_at(time) == pytest.approx(reference(np.clip(time, *times[[0, -1]])))

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
-from armdraw_model import load_cell
+from armdraw_model import load_cell, se3
 from armdraw_model.errors import RunFailure
-from armdraw_schemes.cartesian_law import limit_step
+from armdraw_schemes.cartesian_law import limit_step, pose_error
 from armdraw_schemes.jacobian_transpose import JacobianTranspose
 from armdraw_schemes.joint_plan import make_plan
 from armdraw_schemes.resolved_rate import ResolvedRate
@@ -58,6 +59,15 @@ def test_resolved_rate_is_exact_away_from_a_singularity_and_bounded_at_one(cell)
     for elbow in (0.0, 1e-6, 1e-3, 0.05):
         singular = cell.pen_jacobian(np.array([0, -1, elbow, -1, -1, 0]))
         assert np.linalg.norm(law.invert(singular, twist)) <= np.linalg.norm(twist) / 0.02
+
+
+@pytest.mark.parametrize("angle", [0, 1e-9, 1e-3, 1.5, 1.6, 3.1])
+def test_the_pose_error_is_the_move_to_the_target(angle):
+    random = np.random.default_rng(1)
+    pose, move, axis = se3.exp(random.normal(size=6)), *random.normal(size=(2, 3))
+    turn = angle * axis / np.linalg.norm(axis)
+    target = pose @ se3.make_pose(move, Rotation.from_rotvec(turn).as_matrix())
+    assert pose_error(pose, target) == pytest.approx([*move, *turn], abs=1e-12)
 
 
 def test_a_step_is_shortened_as_a_whole():

@@ -10,10 +10,8 @@ import typer
 from armdraw_bringup.flags import What, Yes, with_settings
 from armdraw_bringup.session import prepare, run_drawing
 from armdraw_bringup.settings import SCHEMES, Settings
-from armdraw_bringup.singular_cell import ELBOW_ANGLE, write_singular_cell
 from armdraw_bringup.terminal import print_table
 from armdraw_metrics import run_folder
-from armdraw_metrics.comparison import write_comparison
 from armdraw_model.cell import Cell
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
@@ -31,7 +29,7 @@ Controllers = Annotated[
 
 NEAR_SINGULARITY = (
     "A circle on paper so far from the robot that, at its far side, the elbow is within "
-    f"{ELBOW_ANGLE} rad of straight. There the pen can hardly move away from the robot: the "
+    "{angle} rad of straight. There the pen can hardly move away from the robot: the "
     "resolved-rate scheme damps that direction, and the transpose converges slowly along it."
 )
 
@@ -50,6 +48,9 @@ def command(
 
     Example: armdraw compare batman --controller pd,pd-gravity,computed-torque,adaptive
     """
+    from armdraw_bringup.singular_cell import ELBOW_ANGLE  # These are too slow for --help.
+    from armdraw_metrics.comparison import write_comparison
+
     schemes, controllers = _listed(scheme), _listed(controller) or ["servo"]
     everything = not schemes and len(controllers) == 1
     variants = _variants(settings, [*SCHEMES] if everything else schemes or ["ik"], controllers)
@@ -64,7 +65,7 @@ def command(
     extra = []
     if everything and settings.target == "sim" and cell.can_lift:
         singular = _near_singularity(cell, variants, folder / "near-singularity")
-        extra.append(("Near a singularity", NEAR_SINGULARITY, singular))
+        extra.append(("Near a singularity", NEAR_SINGULARITY.format(angle=ELBOW_ANGLE), singular))
     print_table(write_comparison(folder, runs, f"Comparison: {what}", extra))
     print(f"Report      {folder / 'report.html'}")
     if any(run_folder.load_run(run).summary["status"] != "done" for run in runs.values()):
@@ -116,6 +117,8 @@ def _draw_each(
 
 
 def _near_singularity(cell: Cell, variants: dict[str, Settings], folder: Path) -> dict[str, Path]:
+    from armdraw_bringup.singular_cell import write_singular_cell
+
     folder.mkdir()
     changes = DrawingOptions().model_dump() | {"paper": "", "start": "", "fault": ""}
     changes["cell"] = str(folder / "cell.yaml")

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from armdraw_metrics.report import amount, ending
 from armdraw_metrics.run_folder import finish_run
 from armdraw_model.errors import Refusal
 
@@ -19,6 +18,8 @@ def command(
 
     Example: armdraw report runs/20250131-140502-batman
     """
+    from armdraw_metrics.report import amount, ending  # Too slow for --help.
+
     try:
         summary = finish_run(folder)
     except OSError as error:

@@ -10,9 +10,7 @@ from armdraw_bringup.session import run_drawing
 from armdraw_bringup.settings import Settings
 from armdraw_bringup.terminal import print_table
 from armdraw_metrics import run_folder
-from armdraw_metrics.lag_fit import fit_run
 from armdraw_metrics.run import Run
-from armdraw_metrics.tuning_report import fit_table, write_tuning_report
 from armdraw_model.cell import Cell
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.errors import Refusal
@@ -34,6 +32,9 @@ def command(settings: Settings, yes: Yes = False) -> None:
 
     Example: armdraw tune --cell cell.yaml --plant realistic --fast
     """
+    from armdraw_metrics.lag_fit import fit_run  # These are too slow for --help.
+    from armdraw_metrics.tuning_report import fit_table, write_tuning_report
+
     if not settings.cell:
         raise Refusal("tune writes its result to a cell file. Name one with --cell cell.yaml.")
     if settings.controller != "servo":

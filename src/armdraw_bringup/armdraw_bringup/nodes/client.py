@@ -103,11 +103,11 @@ class DrawClient(GraphNode):
             self._terminal.say(status.message)
         if status.phase == DrawStatus.PAUSED:
             key = "press space or " if self._terminal.has_keys else ""
-            self._terminal.say(f"Paused. To continue, {key}run: {how_to_call(names.CONTINUE)}")
+            self._terminal.say(f"Paused. To continue, {key}{how_to_call(names.CONTINUE)}")
         if status.phase == DrawStatus.UNARMED and self._arming == "ask":
             self._terminal.say("Stand clear, with the emergency stop in reach. Move the arm? [y/N]")
         if status.phase == DrawStatus.UNARMED and self._arming == "service":
-            self._terminal.say(f"Nothing moves until you arm it: {how_to_call(names.ARM)}")
+            self._terminal.say(f"Nothing moves until you {how_to_call(names.ARM)}")
 
     def _seek_arming(self) -> None:
         if self._arming == "ask" and "\n" not in self._answer:

@@ -16,7 +16,7 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from pydantic import BaseModel
 
-from armdraw_bringup.graph import ONE_THREAD, NodeSpec
+from armdraw_bringup.graph import NODE_ENVIRONMENT, NodeSpec
 from armdraw_bringup.processes import LONGEST_EXIT
 from armdraw_trajectories.validation import Options, validated
 
@@ -102,7 +102,7 @@ class NodeGroup:
             # Until a node has its own handler, Ctrl-C would end it with a traceback.
             prefix=["env --ignore-signal=INT ", LaunchConfiguration("launch-prefix", default="")],
             output="screen",
-            additional_env=ONE_THREAD
+            additional_env=NODE_ENVIRONMENT
             | {"PYTHONUNBUFFERED": "1", "ARMDRAW_PARENT": str(os.getpid())},
             sigterm_timeout=str(LONGEST_EXIT),
             on_exit=partial(self._exited, node.name),
