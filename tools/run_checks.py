@@ -4,6 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+IN_PARALLEL = ["--numprocesses=3", "--dist=loadscope"]
+"""The graph's tests mostly wait. A class stays in one process, as its tests share a graph."""
+
 
 def main() -> int:
     """Return 0 if every check passes, else 1."""
@@ -13,7 +16,7 @@ def main() -> int:
         "ruff format": ["-m", "ruff", "format", "--check"],
         "mypy": ["-m", "mypy", *sources, *map(str, sorted(Path("tools").glob("*.py")))],
         "import-linter": [str(Path(sys.executable).with_name("lint-imports"))],
-        "pytest": ["-m", "pytest", *sys.argv[1:]],
+        "pytest": ["-m", "pytest", *IN_PARALLEL, *sys.argv[1:]],
     }
     failed = []
     for name, arguments in checks.items():

@@ -13,7 +13,8 @@ GraphChecks = runpy.run_path(str(Path(__file__).with_name("graph_checks.py")))["
 
 class TestGraph(GraphChecks):
     @pytest.fixture(scope="class", params=SCHEMES)
-    def graph(self, request, shared_armdraw, observer):
+    @classmethod
+    def graph(cls, request, shared_armdraw, observer):
         command = shared_armdraw("up", "--scheme", request.param, "--fast")
         observer.until(lambda: "Ready" in command.output)
         yield request.param

@@ -15,7 +15,8 @@ def test_with_no_driver_it_refuses(armdraw):
 
 class TestWithADriver:
     @pytest.fixture(scope="class", autouse=True)
-    def driver(self, shared_armdraw, observer):
+    @classmethod
+    def driver(cls, shared_armdraw, observer):
         shared_armdraw("up", "--arm-only")
         observer.until(lambda: observer.q is not None)
 

@@ -23,8 +23,9 @@ class Served:
     options = ()
 
     @pytest.fixture(scope="class", autouse=True)
-    def graph(self, shared_armdraw, observer):
-        command = shared_armdraw("up", *self.options)
+    @classmethod
+    def graph(cls, shared_armdraw, observer):
+        command = shared_armdraw("up", *cls.options)
         observer.until(lambda: "Ready" in command.output)
         yield command
         command.process.send_signal(signal.SIGINT)
@@ -159,7 +160,8 @@ class TestResolvedRate(Served):
 
 class TestFastStreaming:
     @pytest.fixture(scope="class", autouse=True)
-    def graph(self, shared_armdraw, observer):
+    @classmethod
+    def graph(cls, shared_armdraw, observer):
         command = shared_armdraw("up", "--scheme", "jacobian-transpose", "--fast")
         observer.until(lambda: "Ready" in command.output)
         return command

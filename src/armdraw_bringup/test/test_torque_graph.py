@@ -6,7 +6,9 @@ import sys
 
 import numpy as np
 import pytest
+from armdraw_interfaces.msg import Heartbeat
 
+from armdraw_controllers.nodes.torque_names import ENGAGE, TORQUE_HEARTBEAT
 from armdraw_model import load_cell
 
 TORQUE = ("--robot", "ur5e", "--controller", "computed-torque", "--hardware-torque")
@@ -41,9 +43,11 @@ class TestRehearsed:
             goal = observer.send(what="circle", speed_mm_s=5.0)
             observer.until(lambda: observer.status.phase == "approaching")
             start = observer.q
-            observer.until(lambda: np.abs(observer.q - start).max() > 0.005)
+            result = goal.get_result_async()
+            observer.until(lambda: np.abs(observer.q - start).max() > 0.005 or result.done())
+            assert not result.done(), result.result().result.message
             command.signal("armdraw_controllers.nodes.torque", number)
-            return observer.outcome(goal)
+            return observer.result_of(result).result
 
         result = fail_on_the_way(signal.SIGSTOP)
         assert result.status == "aborted"
@@ -52,17 +56,22 @@ class TestRehearsed:
         assert observer.height > 0.01
         command.signal("armdraw_controllers.nodes.torque", signal.SIGCONT)
         assert "torque node" in result.message
+        beats = []  # It may raise an alarm as it wakes, which would end the next run too.
+        observer.node.create_subscription(Heartbeat, TORQUE_HEARTBEAT, beats.append, 1)
+        observer.until(lambda: sum(beat.state == Heartbeat.IDLE for beat in beats) > 5)
 
         assert fail_on_the_way(signal.SIGKILL).status == "aborted"
         assert "torque_controller" in command.finish(1).output
 
+
+class TestTheNodeAlone:
+    """With an observer of its own, as a killed node's services linger in another's view."""
+
     def test_the_node_sends_no_torque_if_its_loop_is_too_slow(self, armdraw, observer):
         import rclpy
-        from armdraw_interfaces.msg import Heartbeat
         from sensor_msgs.msg import JointState
         from std_msgs.msg import Float64MultiArray
 
-        from armdraw_controllers.nodes.torque_names import ENGAGE, TORQUE_HEARTBEAT
         from armdraw_ros.conversions import floats, to_time
 
         given = "robot:=ur5e controller:=pd-gravity target:=sim hardware_torque:=true"
@@ -71,7 +80,7 @@ class TestRehearsed:
         armdraw(*parameters, program=program)
 
         # The rest of the graph, with a driver whose states are stamped 10 ms apart.
-        node, torques, arm = observer.node, [], observer.cell.arm
+        node, torques, arm = observer.node, [], load_cell(robot="ur5e").arm
         watchdog = rclpy.create_node("watchdog", context=node.context)
         watchdog.create_subscription(Heartbeat, TORQUE_HEARTBEAT, lambda _: None, 1)
         commands = node.create_subscription(

@@ -4,6 +4,20 @@ from rclpy.node import Node
 
 from armdraw_ros import names
 
+DISCOVERY_TIME = 4.0
+"""How long a new node may take to learn of an old one, s. Fast DDS announces every 3 s."""
+
+PLANT = "plant"
+"""The simulated arm's node."""
+
+UNNAMED = "_NODE_NAME_UNKNOWN_"
+"""Stands for a node whose topics have been discovered before its name."""
+
+
+def state_publishers(node: Node) -> set[str]:
+    """Name the nodes that publish joint states."""
+    return {each.node_name for each in node.get_publishers_info_by_topic(names.JOINT_STATES)}
+
 
 def arm_endpoints(node: Node) -> dict[str, int]:
     """Count the nodes that offer each of the names that only an arm's driver does."""

@@ -11,6 +11,7 @@ import threading
 import time
 import types
 from collections.abc import Callable, Coroutine, Generator, Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 
 import rclpy
@@ -188,7 +189,9 @@ def spin(node: GraphNode) -> None:
 
 @contextlib.contextmanager
 def ros_running() -> Iterator[None]:
-    """Initialise rclpy, leaving signals to ``spin``."""
+    """Initialise rclpy, leaving signals to ``spin``. A user's own Fast DDS profile is kept."""
+    profile = Path(__file__).with_name("fastdds.xml")
+    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         yield

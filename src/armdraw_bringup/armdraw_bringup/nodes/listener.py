@@ -23,16 +23,20 @@ from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import in_chain_order, seconds
-from armdraw_ros.intruders import arm_endpoints, find_intruder
+from armdraw_ros.intruders import (
+    DISCOVERY_TIME,
+    PLANT,
+    arm_endpoints,
+    find_intruder,
+    state_publishers,
+)
 from armdraw_schemes.nodes.robot_link import NO_DRIVER
-
-DISCOVERY_TIME = 2.0
-"""A driver that has shown no sign of itself for this long is not there, s."""
 
 LATCHED_TIME = 1.0
 """How long a topic that may be silent is given to speak, s."""
 
-PLANT = "plant"
+RESEND_TIME = 1.0
+"""A server that has yet to discover a new client drops its answer, so ask again this often, s."""
 
 
 class Listener:
@@ -110,7 +114,6 @@ class Listener:
         self._until(lambda: len(self._states) > 1 and names.ROBOT_DESCRIPTION in heard)
         listed = self._call(ListControllers, names.LIST_CONTROLLERS, ListControllers.Request())
         self._until(lambda: len(heard) == 5, LATCHED_TIME)
-        publishers = self._node.get_publishers_info_by_topic(names.JOINT_STATES)
         told: dict[str, Any] = {
             topic: message.data if hasattr(message, "data") else _mode(message)
             for topic, message in heard.items()
@@ -118,7 +121,7 @@ class Listener:
         return DriverState(
             joint_states=len(self._states) > 1,
             managers=self._node.count_services(names.SWITCH_CONTROLLER),
-            simulated=any(publisher.node_name == PLANT for publisher in publishers),
+            simulated=PLANT in state_publishers(self._node),
             description=told.get(names.ROBOT_DESCRIPTION, ""),
             controllers={each.name: each.state for each in listed.controller} if listed else None,
             program_running=told.get(names.PROGRAM_RUNNING),
@@ -152,8 +155,11 @@ class Listener:
         client = self._service_clients[service]
         if not self._until(client.service_is_ready):
             return None
-        answer = client.call_async(request)
-        return answer.result() if self._until(answer.done) else None
+        for _ in range(math.ceil(self._patience / RESEND_TIME)):
+            answer = client.call_async(request)
+            if self._until(answer.done, RESEND_TIME):
+                return answer.result()
+        return None
 
     def _until(self, condition: Callable[[], object], timeout: float | None = None) -> bool:
         deadline = time.monotonic() + (timeout or self._patience)

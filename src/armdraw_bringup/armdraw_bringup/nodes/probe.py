@@ -7,10 +7,10 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 
 from armdraw_ros import names
-from armdraw_ros.intruders import arm_endpoints
+from armdraw_ros.intruders import DISCOVERY_TIME, arm_endpoints
 
-DISCOVERY_TIME = 1.0
-"""How long to listen for other nodes, s. The graph itself keeps looking after that."""
+GLANCE = 1.0
+"""How long a graph that attaches looks for another graph, s. An arm is given all its time."""
 
 
 def find_occupant(domain: int, attach: bool) -> str | None:
@@ -21,7 +21,7 @@ def find_occupant(domain: int, attach: bool) -> str | None:
     )
     node = rclpy.create_node(f"_armdraw_probe_{os.getpid()}", context=context)
     try:
-        deadline = time.monotonic() + DISCOVERY_TIME
+        deadline = time.monotonic() + (GLANCE if attach else DISCOVERY_TIME)
         while time.monotonic() < deadline:
             time.sleep(0.05)
             if node.count_publishers(names.HEARTBEAT):

@@ -14,7 +14,7 @@ from armdraw_model.errors import Refusal
 from armdraw_ros import names, qos
 from armdraw_ros.cell_source import CellSource
 from armdraw_ros.conversions import in_chain_order, seconds
-from armdraw_ros.intruders import find_intruder
+from armdraw_ros.intruders import PLANT, UNNAMED, find_intruder, state_publishers
 from armdraw_ros.lockstep import LockstepReader
 from armdraw_ros.node import GraphNode, patience
 from armdraw_schemes.check import require_taught
@@ -74,12 +74,6 @@ class RobotLink:
         return time.monotonic() - self._heard_at > self._patience
 
     @property
-    def is_plant(self) -> bool:
-        """Whether the joint states come from the simulated plant alone."""
-        publishers = self._node.get_publishers_info_by_topic(names.JOINT_STATES)
-        return all(publisher.node_name == "plant" for publisher in publishers)
-
-    @property
     def notices(self) -> list[str]:
         """What the user should know before the arm moves."""
         if self.target == "robot" and self.cell.nominal:
@@ -107,6 +101,8 @@ class RobotLink:
     async def _find_obstacle(self) -> str:
         if self.stale:
             return f"No joint states of a {self.cell.arm.name} are coming. {NO_DRIVER}"
+        if self.target == "sim" and UNNAMED in state_publishers(self._node):
+            return "A node with no name publishes joint states. Use another ROS_DOMAIN_ID."
         if not self._source.described:
             return f"Nothing publishes {names.ROBOT_DESCRIPTION}. {NO_DRIVER}"
         if not self.controllers.reachable:
@@ -132,7 +128,7 @@ class RobotLink:
         if self.target == "mock":
             simulated = "mock_components/GenericSystem" in self._source.description
         else:
-            simulated = self.is_plant
+            simulated = state_publishers(self._node) == {PLANT}
         if not simulated:
             raise Refusal(
                 f"The arm in this ROS domain is not the {self.target} one, and may be real. "
