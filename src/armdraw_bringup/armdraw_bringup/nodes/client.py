@@ -45,6 +45,9 @@ class DrawClient(GraphNode):
     def can_exit(self) -> bool:
         return self.outcome is not None
 
+    def close(self) -> None:
+        self._draw.destroy()  # destroy_node leaves it, and with it our place in the ROS domain.
+
     def tick(self) -> None:
         if not self._died and (death := self._death()):
             self._died, self._cause = death
