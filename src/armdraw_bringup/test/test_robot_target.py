@@ -4,7 +4,9 @@ import signal
 
 import numpy as np
 import pytest
+from controller_manager_msgs.srv import SwitchController
 
+TRAJECTORY = "scaled_joint_trajectory_controller"
 ROBOT = ("--target", "robot", "--cell", "taught.yaml")
 SQUARE = ("draw", "square", "--size", 10, *ROBOT, "--out", "run")
 
@@ -69,7 +71,18 @@ class TestWithADriver:
         observer.until(lambda: observer.travel(0.2) < 1e-5)
         assert observer.height < 5e-4  # So it did not get to the drawing's end.
         command.finish(1)
-        assert observer.active_controllers() == {"scaled_joint_trajectory_controller"}
+        assert observer.active_controllers() == {TRAJECTORY}
+
+    def test_an_inactive_controller_is_noticed_with_no_word_of_the_program(self, armdraw, observer):
+        def switch(**change):
+            service = "/controller_manager/switch_controller"
+            assert observer.call(service, SwitchController, **change).ok
+
+        switch(deactivate_controllers=[TRAJECTORY])
+        assert "External Control" in armdraw(*SQUARE, "--yes").finish(2).output
+        assert not observer.active_controllers()
+        switch(activate_controllers=[TRAJECTORY])
+        assert armdraw(*SQUARE, "--yes").finish().summary()["status"] == "done"
 
     def test_another_model_of_arm_is_refused(self, armdraw):
         assert "ur5e" in armdraw(*SQUARE, "--robot", "ur5e", "--yes").finish(2).output

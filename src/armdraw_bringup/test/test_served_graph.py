@@ -44,6 +44,17 @@ class Served:
         assert result.path_error_max_mm < 0.1
         assert observer.active_controllers() == TRAJECTORY
 
+    def test_turning_the_slider_in_mid_stroke_leaves_the_ink(self, observer):
+        goal = observer.send(what="circle", size_mm=20.0)
+        observer.until_drawing(0.05)
+        for slider in (0.02, 0.3, 1.0):
+            observer.pendant(speed_slider=slider)
+            observer.travel(0.5)
+        result = observer.outcome(goal)
+        assert result.status == "done", result.message
+        assert result.path_error_max_mm < 0.1
+        assert result.draw_time_s > np.pi * 20 / 50 + 0.5 * 0.98 + 0.5 * 0.7
+
     def test_zero_scaling_stalls_without_progress_and_a_cancel_is_honoured(self, observer):
         goal = observer.send(what="circle")
         observer.until_drawing()
