@@ -7,6 +7,7 @@ from armdraw_model.cell import Cell
 from armdraw_model.errors import RunFailure
 from armdraw_schemes.cartesian_law import CartesianLaw, limit_step
 from armdraw_schemes.joint_plan import JointPlan
+from armdraw_schemes.trailing import Trailing
 
 FURTHEST_FROM_PLAN = 0.2
 """How far a law may take a joint from the motion that was checked, rad."""
@@ -22,7 +23,7 @@ class Stream:
 
     def __init__(self, cell: Cell, law: CartesianLaw, plan: JointPlan) -> None:
         self.plan, self._cell, self._law = plan, cell, law
-        self._trailing = 0.0
+        self._trailing = Trailing(cell.arm.dof)
         self.time = float(plan.commands.times[0])
         self._last = self._sent = plan.joints.values[0]
         self._offset = self._step = np.zeros(cell.arm.dof)
@@ -42,12 +43,10 @@ class Stream:
         elapsed = min(max(elapsed, cycle / 2), 2 * cycle)
         if scaling <= 0:
             return self._sent
-        # ros2_control reads, publishes and writes in one cycle, so a command shows only in the
-        # second joint state after it. The approach tells whether this arm is a step behind too.
         if self.time < 0:
-            self._trailing += (self._last - q - self._step / 2).dot(self._step)
-        elif self._trailing > 0 and elapsed < 1.5 * cycle:
-            q = q + self._step  # The last step is on its way, and is no error.
+            self._trailing.learn(self._last - q, self._step)
+        else:
+            q = q + self._trailing.pending(self._step, state_missed=elapsed > 1.5 * cycle)
         plan, period = self.plan, elapsed * scaling
         self.time += period
         planned = plan.joints.value_at(self.time)

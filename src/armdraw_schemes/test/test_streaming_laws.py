@@ -102,3 +102,14 @@ def test_a_command_that_is_still_on_its_way_is_not_taken_for_an_error(cell, path
     tips = cell.pen_pose(np.array(sent[2:])[drawn])[:, :3, 3]
     misses = np.linalg.norm(tips - path.position.sample(np.array(times)[drawn])[0], axis=1)
     assert 1000 * misses.max() < 0.1
+
+
+@pytest.mark.parametrize("lag", [0.01, 0.06])
+def test_a_lagging_arm_is_not_driven_into_the_paper(cell, path_of, lag):
+    path, period = path_of("square"), 1 / cell.arm.rate_hz
+    stream = Stream(cell, ResolvedRate(cell), make_plan(cell, path, cell.arm.home))
+    sent, joints = [cell.arm.home], [cell.arm.home]
+    while stream.time < path.duration:
+        sent.append(stream.command(joints[-1], period, 1.0))
+        joints.append(sent[-2] + (joints[-1] - sent[-2]) * np.exp(-period / lag))
+    assert -1e-4 < cell.pen_pose(np.array(joints))[:, 2, 3].min() < 1e-4

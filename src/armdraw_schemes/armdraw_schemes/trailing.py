@@ -1,0 +1,43 @@
+"""How far an arm trails its streamed commands, so that feedback does not take that for an error."""
+
+import numpy as np
+
+from armdraw_model.arrays import Array
+
+
+class Trailing:
+    """Learns by how many cycles the joints follow, and predicts the motion that is yet to show.
+
+    ros2_control shows a command only in the second joint state after it, and a servo lags as well.
+    Feedback that integrated this would overshoot at every stop, and push the pen into the paper.
+    """
+
+    def __init__(self, dof: int) -> None:
+        self._count = 0
+        self._sums = np.zeros((4, dof))
+        self._cycles: float | None = None
+        self._pending = np.zeros(dof)
+
+    def learn(self, behind: Array, step: Array) -> None:
+        """Note the last command less the measured joints, and the step it made, each (dof,) rad."""
+        self._count += 1
+        self._sums += (behind, step, behind * step, step * step)
+
+    @property
+    def cycles(self) -> float:
+        """The slope of ``behind`` against ``step``. A joint's steady sag does not count."""
+        if self._cycles is None:
+            behind, step, product, square = self._sums / max(self._count, 1)
+            spread = float(np.sum(square - step * step))
+            self._cycles = float(np.sum(product - behind * step)) / spread if spread > 1e-12 else 0
+        return self._cycles
+
+    def pending(self, step: Array, state_missed: bool) -> Array:
+        """Return the commanded motion that the newest joint state lacks, (dof,) rad.
+
+        Call it once a command, with the last ``step``, when the learning is over.
+        """
+        if self.cycles >= 0.5:
+            kept = 1 - 1 / max(self.cycles, 1)
+            self._pending = (step + kept * self._pending) * (kept if state_missed else 1)
+        return self._pending
