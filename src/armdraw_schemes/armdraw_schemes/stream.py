@@ -44,7 +44,7 @@ class Stream:
         if scaling <= 0:
             return self._sent
         if self.time < 0:
-            self._trailing.learn(self._last - q, self._step)
+            self._trailing.learn(self._last, q)
         else:
             q = q + self._trailing.pending(self._step, state_missed=elapsed > 1.5 * cycle)
         plan, period = self.plan, elapsed * scaling

@@ -13,23 +13,27 @@ class Trailing:
     """
 
     def __init__(self, dof: int) -> None:
+        self._before: tuple[Array, Array] | None = None
         self._count = 0
         self._sums = np.zeros((4, dof))
         self._cycles: float | None = None
         self._pending = np.zeros(dof)
 
-    def learn(self, behind: Array, step: Array) -> None:
-        """Note the last command less the measured joints, and the step it made, each (dof,) rad."""
-        self._count += 1
-        self._sums += (behind, step, behind * step, step * step)
+    def learn(self, command: Array, q: Array) -> None:
+        """Note the last command and the measured joints, each (dof,) rad."""
+        if self._before:
+            behind, move = self._before[0] - self._before[1], q - self._before[1]
+            self._count += 1
+            self._sums += (behind, move, behind * move, move * move)
+        self._before = (command, q)
 
     @property
     def cycles(self) -> float:
-        """The slope of ``behind`` against ``step``. A joint's steady sag does not count."""
+        """The slope of how far the joints are behind against their next move. Sag is left out."""
         if self._cycles is None:
-            behind, step, product, square = self._sums / max(self._count, 1)
-            spread = float(np.sum(square - step * step))
-            self._cycles = float(np.sum(product - behind * step)) / spread if spread > 1e-12 else 0
+            behind, move, product, square = self._sums / max(self._count, 1)
+            spread = float(np.sum(square - move * move))
+            self._cycles = float(np.sum(product - behind * move)) / spread if spread > 1e-12 else 0
         return self._cycles
 
     def pending(self, step: Array, state_missed: bool) -> Array:
