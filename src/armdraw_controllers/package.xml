@@ -19,8 +19,10 @@
   <exec_depend>trajectory_msgs</exec_depend>
 
   <test_depend>pinocchio</test_depend>
+  <test_depend>python3-pip</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
+  <test_depend>python3-wheel</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,10 @@ def register(tmp_path, monkeypatch):
     sys.modules.pop("faulty_law", None)
 
 
+@pytest.mark.skipif(
+    not entry_points(group="distutils.commands", name="bdist_wheel"),
+    reason="This setuptools cannot build a wheel: install python3-wheel.",
+)
 def test_the_installed_example_takes_up_an_unknown_load(tmp_path, monkeypatch, load, dynamics):
     source, site = shutil.copytree(EXAMPLE, tmp_path / "source"), tmp_path / "site"
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]

@@ -37,9 +37,11 @@ class TestInRealTime:
 
     def test_the_clock_is_that_of_the_joint_states(self, plant):
         clocks = plant.listen(Clock, "/clock")
-        stamp = plant.until(lambda: clocks and plant.now < seconds(clocks[-1].clock) and clocks)[-1]
-        plant.until(lambda: stamp.clock in [state.header.stamp for state in plant.states])
-        assert seconds(stamp.clock) > 1
+        plant.until(lambda: len(clocks) >= 20)
+        newest = clocks[-1].clock
+        plant.until(lambda: plant.now >= seconds(newest))
+        assert newest in [state.header.stamp for state in plant.states]
+        assert seconds(newest) > 1
 
     def test_the_frames_lead_from_the_paper_to_the_pen(self, plant):
         static = plant.listen(TFMessage, "/tf_static", qos.LATCHED)
