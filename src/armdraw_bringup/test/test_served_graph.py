@@ -31,6 +31,13 @@ class Served:
         command.process.send_signal(signal.SIGINT)
         command.finish(130)
 
+    @pytest.fixture(autouse=True)
+    def ready_robot(self, graph, observer):
+        """Undo what a test that failed may have left on the pendant."""
+        observer.pendant(speed_slider=1.0, protective_stop=False)
+        if not observer.active_controllers():
+            observer.pendant(program_running=True)
+
     def test_pausing_lifts_the_pen_and_continuing_leaves_no_gap(self, observer):
         goal = observer.send(what="circle", size_mm=40.0)
         observer.until_drawing()
@@ -130,6 +137,17 @@ class TestIk(Served):
         assert result.status == "aborted"
         assert "External Control" in result.message
         observer.pendant(program_running=True)
+        assert observer.travel() < 1e-4
+
+    @pytest.mark.parametrize(("stop", "cause"), [(True, "protective"), (False, "Another node")])
+    def test_a_stop_that_is_heard_after_the_goals_end_is_still_named(self, observer, stop, cause):
+        goal = observer.send(what="circle")
+        observer.until_drawing(0.05)
+        [controller] = TRAJECTORY
+        observer.call(f"/{controller}/follow_joint_trajectory/_action/cancel_goal", CancelGoal)
+        observer.pendant(protective_stop=stop)
+        assert cause in observer.outcome(goal).message
+        observer.pendant(protective_stop=False)
         assert observer.travel() < 1e-4
 
     def test_a_stop_during_a_pause_aborts(self, observer):

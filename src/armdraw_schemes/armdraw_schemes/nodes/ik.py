@@ -13,7 +13,7 @@ from armdraw_model.errors import Refusal, RunFailure
 from armdraw_model.spline import Spline
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import seconds, to_time
-from armdraw_ros.node import next_tick, run_node
+from armdraw_ros.node import next_tick, patience, run_node
 from armdraw_schemes import parts
 from armdraw_schemes.joint_plan import JointPlan
 from armdraw_schemes.nodes.conversions import trajectory_goal
@@ -97,7 +97,7 @@ class IkNode(SchemeNode):
             if self.cancelled and plan.braking_from == np.inf:
                 at = self.clock + STOP_LEAD * self.robot.scaling
                 self.plan = plan = plan.stopped(self.robot.cell, at)
-        self._check_result(self._result.result(), last=renew_at == np.inf)
+        await self._check_result(self._result.result(), last=renew_at == np.inf)
         self.clock = max(self.clock, plan.commands.duration)
 
     async def _wait_for_end(self, renew_at: float) -> None:
@@ -178,8 +178,12 @@ class IkNode(SchemeNode):
             self.clock += parts.locate(self.plan.commands, q, guess) - guess
             self._history.clear()
 
-    def _check_result(self, outcome: Any, last: bool) -> None:
+    async def _check_result(self, outcome: Any, last: bool) -> None:
         controller, code = self.follower, outcome.result.error_code
+        if outcome.status == GoalStatus.STATUS_CANCELED or code == outcome.result.INVALID_GOAL:
+            # A stop or an alarm ends a goal so, and its cause may come after the result.
+            self.halt()
+            await self.wait(lambda: False, patience(self))
         if outcome.status == GoalStatus.STATUS_CANCELED:
             raise RunFailure(f"Another node cancelled the goal of {controller}.")
         if outcome.status != GoalStatus.STATUS_SUCCEEDED:

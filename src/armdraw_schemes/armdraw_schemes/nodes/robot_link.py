@@ -92,7 +92,8 @@ class RobotLink:
             if time.monotonic() - began > self._wait:
                 raise Refusal(obstacle)
             if time.monotonic() - began > 8:
-                advice = obstacle if self.target == "robot" else "Its simulation is starting."
+                starting = self.target != "robot" and obstacle != self._status.stop
+                advice = "Its simulation is starting." if starting else obstacle
                 tell(DrawStatus.PLANNING, f"Waiting for the robot. {advice}")
             await self._node.until(give_up, 0.05)
         if self.target != "robot" and not give_up():
