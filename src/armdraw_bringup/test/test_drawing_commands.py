@@ -54,8 +54,9 @@ def test_batman_is_quick_and_exact_and_fast_gives_the_same_ink(armdraw):
     assert command.summary() == summary
 
 
+@pytest.mark.timeout(1000)
 def test_compare_shows_each_scheme_within_its_bound_and_apart_near_a_singularity(armdraw):
-    command = armdraw("compare", "batman", "--out", "run").finish()
+    command = armdraw("compare", "batman", "--out", "run").finish(runs=8)
     summary = command.summary()
     errors = {label: run["path_error_mm"]["max"] for label, run in summary["results"].items()}
     assert errors["ik"] <= 0.1

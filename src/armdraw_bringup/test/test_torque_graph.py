@@ -36,31 +36,33 @@ class TestRehearsed:
         assert command.summary(result.directory)["path_error_mm"]["max"] < 1.5
         assert observer.active_controllers() == {TRAJECTORY}
 
-    def test_the_arm_is_taken_from_a_torque_node_that_hangs_or_dies(self, armdraw, observer):
+    def fail_on_the_way(self, command, observer, number):
+        goal = observer.send(what="circle", speed_mm_s=5.0)
+        observer.until(lambda: observer.status.phase == "approaching")
+        start = observer.q
+        result = goal.get_result_async()
+        observer.until(lambda: np.abs(observer.q - start).max() > 0.005 or result.done())
+        assert not result.done(), result.result().result.message
+        command.signal("armdraw_controllers.nodes.torque", number)
+        return observer.result_of(result).result
+
+    def test_the_arm_is_taken_from_a_torque_node_that_hangs(self, armdraw, observer):
         command = armdraw("up", *LOCKSTEP)
-
-        def fail_on_the_way(number):
-            goal = observer.send(what="circle", speed_mm_s=5.0)
-            observer.until(lambda: observer.status.phase == "approaching")
-            start = observer.q
-            result = goal.get_result_async()
-            observer.until(lambda: np.abs(observer.q - start).max() > 0.005 or result.done())
-            assert not result.done(), result.result().result.message
-            command.signal("armdraw_controllers.nodes.torque", number)
-            return observer.result_of(result).result
-
-        result = fail_on_the_way(signal.SIGSTOP)
+        result = self.fail_on_the_way(command, observer, signal.SIGSTOP)
         assert result.status == "aborted"
         assert observer.active_controllers() == {TRAJECTORY}
         observer.until(lambda: observer.travel(0.2) < 1e-4)
         assert observer.height > 0.01
         command.signal("armdraw_controllers.nodes.torque", signal.SIGCONT)
         assert "torque node" in result.message
-        beats = []  # It may raise an alarm as it wakes, which would end the next run too.
+        beats = []
         observer.node.create_subscription(Heartbeat, TORQUE_HEARTBEAT, beats.append, 1)
         observer.until(lambda: sum(beat.state == Heartbeat.IDLE for beat in beats) > 5)
+        assert observer.active_controllers() == {TRAJECTORY}
 
-        assert fail_on_the_way(signal.SIGKILL).status == "aborted"
+    def test_a_torque_node_that_dies_ends_the_run_and_is_named(self, armdraw, observer):
+        command = armdraw("up", *LOCKSTEP)
+        assert self.fail_on_the_way(command, observer, signal.SIGKILL).status == "aborted"
         assert "torque_controller" in command.finish(1).output
 
 

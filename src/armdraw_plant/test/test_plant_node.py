@@ -144,7 +144,8 @@ def test_a_fast_plant_waits_for_its_reader_and_for_each_command(run_plant):
         plant.until(stands)
         assert plant.now <= start + lockstep.WINDOW + 1e-9
         plant.until(lambda: report() or sent.result.done())
-        assert np.diff(plant.trace(start)[0]) == pytest.approx(0.008)
+        stamps = np.unique(plant.trace(start)[0])  # A plant that is held up repeats its state.
+        assert np.diff(stamps) == pytest.approx(0.008)
 
         plant.publish(names.LOCKSTEP, Lockstep(node="reader", time=1e9))
         assert plant.switch([FORWARD], [SCALED])
