@@ -89,7 +89,7 @@ def test_a_streaming_scheme_that_ends_leaves_the_arm_at_rest(
     assert command.process.wait(120) == 1
     assert not command.processes()
     assert command.summary()["status"] != "done"
-    assert ("Traceback" in command.output) == (number == signal.SIGUSR1)
+    assert ("ZeroDivisionError" in command.output) == (number == signal.SIGUSR1)
     last = command.trace()[-3:]
     assert max(np.ptp(last[f"pen_{axis}_m"]) for axis in "xyz") < 1e-5
 
