@@ -1,5 +1,7 @@
 """How far an arm trails its streamed commands, so that feedback does not take that for an error."""
 
+from functools import cached_property
+
 import numpy as np
 
 from armdraw_model.arrays import Array
@@ -16,7 +18,6 @@ class Trailing:
         self._before: tuple[Array, Array] | None = None
         self._count = 0
         self._sums = np.zeros((4, dof))
-        self._cycles: float | None = None
         self._pending = np.zeros(dof)
 
     def learn(self, command: Array, q: Array) -> None:
@@ -27,14 +28,12 @@ class Trailing:
             self._sums += (behind, move, behind * move, move * move)
         self._before = (command, q)
 
-    @property
+    @cached_property
     def cycles(self) -> float:
         """The slope of how far the joints are behind against their next move. Sag is left out."""
-        if self._cycles is None:
-            behind, move, product, square = self._sums / max(self._count, 1)
-            spread = float(np.sum(square - move * move))
-            self._cycles = float(np.sum(product - behind * move)) / spread if spread > 1e-12 else 0
-        return self._cycles
+        behind, move, product, square = self._sums / max(self._count, 1)
+        spread = float(np.sum(square - move * move))
+        return float(np.sum(product - behind * move)) / spread if spread > 1e-12 else 0
 
     def pending(self, step: Array, state_missed: bool) -> Array:
         """Return the commanded motion that the newest joint state lacks, (dof,) rad.
