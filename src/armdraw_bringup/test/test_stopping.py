@@ -1,7 +1,6 @@
 """However a run is cut short, the arm ends at rest, the cause is told, and no process is left."""
 
 import signal
-import time
 
 import numpy as np
 import pytest
@@ -76,15 +75,14 @@ def test_ctrl_c_between_the_runs_of_a_comparison_starts_no_other(armdraw, observ
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1], ids=["SIGTERM", "exception"])
 def test_a_streaming_scheme_that_ends_leaves_the_arm_at_rest(
-    armdraw, tmp_path, monkeypatch, number
+    armdraw, observer, tmp_path, monkeypatch, number
 ):
     trap = "import signal; signal.signal(signal.SIGUSR1, lambda *_: 1 / 0)"
     (tmp_path / "sitecustomize.py").write_text(trap)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     command = armdraw(*SLOW, "--scheme", "resolved-rate")
-    while "drawing [#" not in command.output:
-        assert not command.ended, command.output
-        time.sleep(0.05)
+    observer.until(lambda: "drawing [#" in command.output or command.ended)
+    assert not command.ended, command.output
     command.signal("armdraw_schemes.nodes.resolved_rate", number)
     assert command.process.wait(120) == 1
     assert not command.processes()
