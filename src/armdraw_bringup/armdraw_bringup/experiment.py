@@ -30,6 +30,7 @@ from armdraw_metrics.summary import FORMAT_VERSION, write_summary
 from armdraw_model.cell import load_cell
 from armdraw_model.dynamics import Dynamics
 from armdraw_model.errors import Refusal
+from armdraw_ros import names
 
 ROBOT = "planar2"
 LAWS = ("pd", "pd-gravity", "computed-torque")
@@ -87,7 +88,7 @@ class Experiment(LabOptions):
         }
         logger: Parameters = {"torque_known": True}
         return [
-            NodeSpec("plant", "armdraw_plant.plant_node", shared | plant),
+            NodeSpec(names.PLANT, "armdraw_plant.plant_node", shared | plant),
             NodeSpec("metrics_logger", "armdraw_metrics.logger_node", shared | logger),
             NodeSpec(REFERENCE, "armdraw_bringup.nodes.sine_reference", shared | reference),
         ]

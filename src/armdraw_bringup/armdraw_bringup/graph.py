@@ -18,6 +18,7 @@ from dataclasses import dataclass, field
 from armdraw_bringup.settings import Settings
 from armdraw_model.cell import Cell
 from armdraw_model.resources import data_path
+from armdraw_ros import names
 
 Parameters = dict[str, str | float | int | bool]
 
@@ -64,7 +65,7 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
         if settings.hardware_torque:  # The plugin is in the torque node.
             own |= {"controller": "servo", "gains": ""}
         parameters = where | own | {"followers": followers}
-        return [NodeSpec("plant", "armdraw_plant.plant_node", parameters)]
+        return [NodeSpec(names.PLANT, "armdraw_plant.plant_node", parameters)]
     if settings.attaches:
         return []
     own = settings.model_dump(include={"target", "robot_ip"})

@@ -40,7 +40,7 @@ class PlantNode(GraphNode):
     """Owns the clock: it takes a cycle when real time, its readers and any stream allow one."""
 
     def __init__(self) -> None:
-        super().__init__("plant")
+        super().__init__(names.PLANT)
         cell = configured_cell(self)
         self._fast = self.setting("fast", False)
         self._driver = driver = SimulatedDriver(

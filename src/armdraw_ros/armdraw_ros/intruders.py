@@ -7,9 +7,6 @@ from armdraw_ros import names
 DISCOVERY_TIME = 4.0
 """How long a new node may take to learn of an old one, s. Fast DDS announces every 3 s."""
 
-PLANT = "plant"
-"""The simulated arm's node."""
-
 UNNAMED = "_NODE_NAME_UNKNOWN_"
 """Stands for a node whose topics have been discovered before its name."""
 

@@ -34,6 +34,9 @@ LOCKSTEP = "/lockstep"
 START_RUN = "/start_run"
 FINISH_RUN = "/finish_run"
 
+# The simulated arm's node. A simulation moves no arm of another name.
+PLANT = "plant"
+
 
 def trajectory_action(controller: str) -> str:
     """Name a trajectory controller's action."""

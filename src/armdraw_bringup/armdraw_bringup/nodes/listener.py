@@ -23,13 +23,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import in_chain_order, seconds
-from armdraw_ros.intruders import (
-    DISCOVERY_TIME,
-    PLANT,
-    arm_endpoints,
-    find_intruder,
-    state_publishers,
-)
+from armdraw_ros.intruders import DISCOVERY_TIME, arm_endpoints, find_intruder, state_publishers
 from armdraw_schemes.nodes.robot_link import NO_DRIVER
 
 LATCHED_TIME = 1.0
@@ -95,7 +89,7 @@ class Listener:
             raise RunFailure(intruder)
         jog = Parameter("jog", value=",".join(map(repr, q.tolist()))).to_parameter_msg()
         request = SetParameters.Request(parameters=[jog])
-        answer = self._call(SetParameters, f"/{PLANT}/set_parameters", request)
+        answer = self._call(SetParameters, f"/{names.PLANT}/set_parameters", request)
         if answer is None or not answer.results[0].successful:
             reason = answer.results[0].reason if answer else "It does not answer."
             raise RunFailure(f"The plant could not be jogged. {reason}")
@@ -121,7 +115,7 @@ class Listener:
         return DriverState(
             joint_states=len(self._states) > 1,
             managers=self._node.count_services(names.SWITCH_CONTROLLER),
-            simulated=PLANT in state_publishers(self._node),
+            simulated=names.PLANT in state_publishers(self._node),
             description=told.get(names.ROBOT_DESCRIPTION, ""),
             controllers={each.name: each.state for each in listed.controller} if listed else None,
             program_running=told.get(names.PROGRAM_RUNNING),

@@ -17,7 +17,7 @@ from armdraw_model.errors import RunFailure
 from armdraw_ros import names, qos
 from armdraw_ros.cell_source import configured_cell
 from armdraw_ros.conversions import floats, seconds, to_duration
-from armdraw_ros.intruders import PLANT, UNNAMED, find_intruder, state_publishers
+from armdraw_ros.intruders import UNNAMED, find_intruder, state_publishers
 from armdraw_ros.lockstep import LockstepReader
 from armdraw_ros.node import GraphNode, run_node
 
@@ -130,7 +130,7 @@ class SineReference(GraphNode):
     async def _open_run(self) -> None:
         if not self._ready():
             raise RunFailure("The plant and the logger did not both start.")
-        if find_intruder(self) or state_publishers(self) != {PLANT}:
+        if find_intruder(self) or state_publishers(self) != {names.PLANT}:
             raise RunFailure("Another arm is in this ROS domain. Set ROS_DOMAIN_ID to a free one.")
         request = StartRun.Request(
             directory=self.setting("out", ""), settings_json=self.setting("settings", "{}")

@@ -14,7 +14,7 @@ from armdraw_model.errors import Refusal
 from armdraw_ros import names, qos
 from armdraw_ros.cell_source import CellSource
 from armdraw_ros.conversions import in_chain_order, seconds
-from armdraw_ros.intruders import PLANT, UNNAMED, find_intruder, state_publishers
+from armdraw_ros.intruders import UNNAMED, find_intruder, state_publishers
 from armdraw_ros.lockstep import LockstepReader
 from armdraw_ros.node import GraphNode, patience
 from armdraw_schemes.check import require_taught
@@ -129,7 +129,7 @@ class RobotLink:
         if self.target == "mock":
             simulated = "mock_components/GenericSystem" in self._source.description
         else:
-            simulated = state_publishers(self._node) == {PLANT}
+            simulated = state_publishers(self._node) == {names.PLANT}
         if not simulated:
             raise Refusal(
                 f"The arm in this ROS domain is not the {self.target} one, and may be real. "
