@@ -71,7 +71,7 @@ class MetricsLogger(GraphNode):
         self._newest: list[float] | None = None  # The last state: its time, then the joints.
         self._has_effort = self._offered = False
         self._heard_at = self._written_at = self._closed_at = self._ink_due = -math.inf
-        self._scheme_seen_at = time.monotonic()
+        self._scheme_seen_at = self.listened
         self._shown_ink = NO_LINES
         self._ink = self.create_publisher(MarkerArray, names.INK, qos.LATCHED)
         self._scene = self.create_publisher(MarkerArray, names.SCENE, qos.LATCHED)
@@ -100,7 +100,7 @@ class MetricsLogger(GraphNode):
         repeat = self._newest is not None and stamp == self._newest[0]
         if q is None or repeat or not math.isfinite(sum(q)):
             return
-        self._newest, self._heard_at = [stamp, *q], time.monotonic()
+        self._newest, self._heard_at = [stamp, *q], self.listened
         effort = in_chain_order(state, self._joints, "effort") if self._torque_known else None
         self._has_effort = effort is not None and math.isfinite(sum(effort))
         if self._run is not None and not self._run.failure:
@@ -136,7 +136,7 @@ class MetricsLogger(GraphNode):
 
     def tick(self) -> None:
         """Offer /start_run once ready, and write what is due."""
-        now = time.monotonic()
+        now = self.listened
         if not self._offered and self._source.described and self._newest:
             self._offered = True
             self.create_service(StartRun, names.START_RUN, self._start)
@@ -165,7 +165,7 @@ class MetricsLogger(GraphNode):
             began = time.thread_time()
             self._shown_ink = lines
             self._ink.publish(ink_markers(lines))
-            self._ink_due = time.monotonic() + 10 * (time.thread_time() - began)
+            self._ink_due = self.listened + 10 * (time.thread_time() - began)
 
     def _start(self, request: StartRun.Request, response: StartRun.Response) -> StartRun.Response:
         try:
@@ -229,7 +229,7 @@ class MetricsLogger(GraphNode):
         if run:
             if not self.count_clients(names.FINISH_RUN):
                 self._close(run, "aborted", "The node that started the run has gone.")
-            elif time.monotonic() - self._scheme_seen_at > GRACE:
+            elif self.listened - self._scheme_seen_at > GRACE:
                 self._close(run, "aborted", "The graph stopped before the run was finished.")
         # The last response needs a moment to leave.
         return self._run is None and time.monotonic() - self._closed_at > 0.2

@@ -11,6 +11,7 @@ import pytest
 
 rclpy = pytest.importorskip("rclpy")
 
+from armdraw_interfaces.msg import Heartbeat  # noqa: E402
 from armdraw_interfaces.srv import FinishRun, StartRun  # noqa: E402
 from rclpy.executors import SingleThreadedExecutor  # noqa: E402
 from sensor_msgs.msg import JointState  # noqa: E402
@@ -23,6 +24,24 @@ from armdraw_ros import names, qos  # noqa: E402
 from armdraw_ros.conversions import strokes_to_messages, to_time  # noqa: E402
 
 LINE = np.array([[0, 0], [0.04, 0]])
+
+LOGGER = "from armdraw_metrics.logger_node import main; main()"
+
+STALLING_LOGGER = f"""
+import signal, time
+from armdraw_metrics.display import LiveInk
+
+add, clock = LiveInk.add, time.monotonic
+
+def take_a_minute_and_be_asked_to_stop(self, tip, ink):
+    if ink.any():
+        time.monotonic = lambda: clock() + 60
+        signal.raise_signal(signal.SIGTERM)
+    add(self, tip, ink)
+
+LiveInk.add = take_a_minute_and_be_asked_to_stop
+{LOGGER}
+"""
 
 
 class Graph:
@@ -76,9 +95,9 @@ class Graph:
 
 
 @pytest.fixture
-def graph(ros_domain, cell):
-    module = "armdraw_metrics.logger_node"
-    command = [sys.executable, "-m", module, "--ros-args", "-p", "publish_frames:=true"]
+def graph(request, ros_domain, cell):
+    program = getattr(request, "param", LOGGER)
+    command = [sys.executable, "-c", program, "--ros-args", "-p", "publish_frames:=true"]
     context = rclpy.Context()
     context.init()
     with subprocess.Popen(command) as logger:
@@ -130,3 +149,16 @@ def test_the_trace_grows_and_an_abandoned_run_is_finished_as_aborted(graph, tmp_
     assert summary["status"] == "aborted"
     assert summary["draw_time_s"] == pytest.approx(299 * 0.008)
     assert (tmp_path / "report.html").exists()
+
+
+@pytest.mark.parametrize("graph", [STALLING_LOGGER], ids=["stalling"], indirect=True)
+def test_a_logger_does_not_take_its_own_stall_for_the_graphs_end(graph, tmp_path):
+    heartbeat = graph.node.create_publisher(Heartbeat, names.HEARTBEAT, qos.NEWEST)
+    graph.node.create_timer(0.1, lambda: heartbeat.publish(Heartbeat(state=Heartbeat.MOVING)))
+    graph.wait(heartbeat.get_subscription_count)
+    assert graph.open(tmp_path).ok
+    graph.draw(10, 101)
+    graph.latched(Float64, names.PATH_ERROR, lambda error: error.data > 0)
+    graph.finish.call_async(FinishRun.Request(status="cancelled"))
+    assert graph.logger.wait(120) == 0
+    assert load_run(tmp_path).summary["status"] == "cancelled"

@@ -28,6 +28,9 @@ from armdraw_ros import names, qos
 TICK = 0.02
 """The period of ``GraphNode.tick`` on the wall clock, s."""
 
+LONGEST_GAP = 0.25
+"""Beyond this time between two ticks, a node was too busy to read its messages, s."""
+
 LONGEST_STOP = 60.0
 """A node that was asked to stop exits after this long, whatever it waits for, s."""
 
@@ -57,7 +60,13 @@ class GraphNode(Node):
         self.stopping: bool = False
         self.failure: Refusal | RunFailure | None = None
         self._tasks: list[Coroutine[Any, Any, None]] = []
+        self._listened, self._ticked_at = 0.0, time.monotonic()
         self.create_timer(TICK, self._tick)
+
+    @property
+    def listened(self) -> float:
+        """A clock, s, that stands while the node stalls, as messages then wait unread."""
+        return self._listened + min(time.monotonic() - self._ticked_at, LONGEST_GAP)
 
     def setting(self, name: str, default: Value) -> Value:
         """Read a parameter that cannot change while the node runs."""
@@ -66,10 +75,10 @@ class GraphNode(Node):
         return self.get_parameter(name).value
 
     async def until(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
-        """Wait until ``condition`` holds at a tick. False if ``timeout``, s, passed first."""
-        deadline = time.monotonic() + timeout
+        """Wait until ``condition`` holds at a tick. False after ``timeout``, s ``listened``."""
+        deadline = self.listened + timeout
         while not condition():
-            if time.monotonic() > deadline:
+            if self.listened > deadline:
                 return False
             await next_tick()
         return True
@@ -107,6 +116,7 @@ class GraphNode(Node):
         self._tasks.append(task)
 
     def _tick(self) -> None:
+        self._listened, self._ticked_at = self.listened, time.monotonic()
         self.tick()
         for task in self._tasks[:]:
             try:
@@ -131,23 +141,29 @@ class GraphNode(Node):
 class SchemeMonitor:
     """Follows the heartbeat of the node that commands the arm."""
 
-    def __init__(self, node: Node, profile: QoSProfile = qos.NEWEST) -> None:
-        self.last = Heartbeat(state=Heartbeat.GONE)
-        self._heard_at = time.monotonic()
+    def __init__(self, node: GraphNode, profile: QoSProfile = qos.NEWEST) -> None:
+        self._node = node
+        self._hear(Heartbeat(state=Heartbeat.GONE))
         node.create_subscription(Heartbeat, names.HEARTBEAT, self._hear, profile)
 
     def _hear(self, heartbeat: Heartbeat) -> None:
         self.last, self._heard_at = heartbeat, time.monotonic()
+        self._listened_until = self._node.listened
 
     @property
     def silence(self) -> float:
-        """The time since the last heartbeat, s."""
+        """The time since the last heartbeat, s on the wall clock, by which the arm is guarded."""
         return time.monotonic() - self._heard_at
+
+    @property
+    def lost(self) -> bool:
+        """Whether we have listened for a heartbeat for so long that none will come."""
+        return self._node.listened - self._listened_until > 5.0
 
     @property
     def gone(self) -> bool:
         """Whether the scheme node has left or died, or never came."""
-        return self.last.state == Heartbeat.GONE or self.silence > 5.0
+        return self.last.state == Heartbeat.GONE or self.lost
 
 
 def patience(node: GraphNode) -> float:

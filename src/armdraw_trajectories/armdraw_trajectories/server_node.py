@@ -208,7 +208,7 @@ class DrawingServer(GraphNode):
         outcome = answer.result().get_result_async()
 
         def over() -> bool:
-            return bool(outcome.done() or self._scheme.silence > 5)
+            return bool(outcome.done() or self._scheme.lost)
 
         await self.until(lambda: over() or self._cancelled(job) or (job.paused and not check_only))
         withdrawn = not over()
@@ -257,8 +257,9 @@ class DrawingServer(GraphNode):
         status = result.status if result.status in (Result.DONE, Result.CANCELLED) else "aborted"
         request = FinishRun.Request(status=status, reason=result.message, discard=not job.moved)
         answer = self._finish_run.call_async(request)
-        await self.until(lambda: answer.done() or job.alarm, REPORTING)
-        await self.until(answer.done, 10.0)  # The alarm may be that the logger died.
+        logging = self._finish_run.service_is_ready
+        await self.until(lambda: answer.done() or job.alarm or not logging(), REPORTING)
+        await self.until(answer.done, 10.0)  # The logger may have died, or may answer yet.
         if not job.moved:
             job.directory = ""
             return
