@@ -23,6 +23,9 @@ class Distances:
     def __init__(self, lines: Lines) -> None:
         from scipy.spatial import KDTree
 
+        # A pen at rest repeats one point, and the search would have to visit every copy.
+        new = lines.starts | np.roll(lines.steps().any(axis=1), 1)
+        lines = Lines(lines.points[new], lines.starts[new])
         lengths = lines.lengths()
         self._longest = max(min(2 * lengths.mean(), 5e-4), lengths.sum() / MOST_ADDED_POINTS, 1e-6)
         fine, _ = lines.subdivided(self._longest)

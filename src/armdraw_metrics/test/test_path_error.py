@@ -3,7 +3,7 @@ import pytest
 import shapely
 
 from armdraw_metrics.display import MOST_SEGMENTS, LiveInk, shown_segments
-from armdraw_metrics.lines import NO_LINES, Lines
+from armdraw_metrics.lines import NO_LINES, Lines, fraction_along
 from armdraw_metrics.path_error import Distances, path_error
 from armdraw_metrics.plots import extremes
 from armdraw_metrics.tracking import tracking_costs
@@ -28,6 +28,30 @@ def test_distances_match_geos_with_dots_clusters_and_long_segments(seed):
     ours = np.hypot(*Distances(Lines.from_strokes(strokes)).offsets(points).T)
     expected = shapely.distance(shapely.points(points), geometry(strokes))
     np.testing.assert_allclose(ours, expected, atol=1e-12)
+
+
+def test_a_pen_at_rest_changes_neither_the_error_nor_the_work(monkeypatch):
+    pairs = []
+
+    def count(offsets, steps):
+        pairs.append(offsets[..., 0].size)
+        return fraction_along(offsets, steps)
+
+    monkeypatch.setattr("armdraw_metrics.path_error.fraction_along", count)
+    moving = np.linspace((0, 0), (0.01, 0), 101)
+    work = []
+    for rest in (0, 600):
+        pairs.clear()
+        ink = Lines.from_strokes([np.pad(moving, ((0, rest), (0, 0)), "edge")])
+        assert path_error(ink, LINE).millimetres()["max"] == pytest.approx(90)
+        work.append(sum(pairs))
+    assert work[1] < 1.5 * work[0]
+
+
+def test_a_dot_counts_however_often_it_is_sampled():
+    dots = [np.zeros((3, 2)), np.zeros((1, 2)), np.array([[0.1, 0], [0.1, 0]])]
+    offsets = Distances(Lines.from_strokes(dots)).offsets(np.array([[0.04, 0], [0.07, 0]]))
+    np.testing.assert_allclose(offsets, [[0.04, 0], [-0.03, 0]])
 
 
 def test_parallel_ink_is_off_by_its_offset():
