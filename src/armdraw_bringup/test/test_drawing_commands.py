@@ -87,10 +87,11 @@ def test_the_two_link_arm_draws_a_square_under_computed_torque(armdraw):
     assert summary["J_tau"] > 0
 
 
+@pytest.mark.timeout(400)
 def test_tuning_cancels_the_lag_on_a_drawing_that_it_has_not_seen(armdraw, tmp_path):
     (tmp_path / "slow.yaml").write_text("servo_lag_s: 0.06\n")
     options = ("--cell", "new.yaml", "--plant", "slow.yaml", "--fast", *QUICK)
-    errors = armdraw("tune", *options, "--out", "tune").finish().summary("tune")["error_mm"]
+    errors = armdraw("tune", *options, "--out", "tune").finish(runs=2).summary("tune")["error_mm"]
     assert errors["before"]["max"] > 0.3
     tuning = yaml.safe_load((tmp_path / "new.yaml").read_text())["tuning"]
     assert tuning["lag_s"] == pytest.approx([0.06] * 6, abs=0.001)
