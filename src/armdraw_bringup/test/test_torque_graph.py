@@ -1,5 +1,6 @@
-"""Torque control on the whole graph. The plant waits for each torque, so load does not matter."""
+"""Torque control on the whole graph. The plant waits for each torque, however slow the machine."""
 
+import collections
 import itertools
 import signal
 import sys
@@ -7,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 from armdraw_interfaces.msg import Heartbeat
+from sensor_msgs.msg import JointState
 
 from armdraw_controllers.nodes.torque_names import ENGAGE, TORQUE_HEARTBEAT
 from armdraw_model import load_cell
@@ -14,6 +16,7 @@ from armdraw_model import load_cell
 TORQUE = ("--robot", "ur5e", "--controller", "computed-torque", "--hardware-torque")
 LOCKSTEP = (*TORQUE, "--plant", "realistic", "--fast")
 TRAJECTORY, EFFORT = "scaled_joint_trajectory_controller", "forward_effort_controller"
+TORQUE_NODE, LOGGER = "armdraw_controllers.nodes.torque", "armdraw_metrics.logger_node"
 
 
 class TestRehearsed:
@@ -21,13 +24,26 @@ class TestRehearsed:
     def on_a_ur5e(self, observer):
         observer.cell, observer.q, observer.status.phase = load_cell(robot="ur5e"), None, ""
 
-    def test_it_draws_cancels_and_hands_back_each_time(self, armdraw, observer):
+    def make_the_plant_wait(self, command, observer):
+        """Stall the logger for 150 repeats of a state: 3 s, where a silence of 2 s is a fault."""
+        stamps = collections.Counter()
+        states = observer.node.create_subscription(
+            JointState, "/joint_states", lambda state: stamps.update([str(state.header.stamp)]), 100
+        )
+        command.signal(LOGGER, signal.SIGSTOP)
+        observer.until(lambda: max(stamps.values(), default=0) > 150)
+        command.signal(LOGGER, signal.SIGCONT)
+        observer.node.destroy_subscription(states)
+
+    def test_it_draws_waits_cancels_and_hands_back_each_time(self, armdraw, observer):
         command = armdraw("up", *LOCKSTEP)
         goal = observer.send(what="circle", speed_mm_s=5.0)
         observer.until_drawing(0.005)
         assert observer.active_controllers() == {EFFORT}
+        self.make_the_plant_wait(command, observer)
         goal.cancel_goal_async()
-        assert observer.outcome(goal).status == "cancelled"
+        result = observer.outcome(goal)
+        assert result.status == "cancelled", result.message
         assert observer.active_controllers() == {TRAJECTORY}
         assert observer.height > 0.015
 
@@ -43,7 +59,7 @@ class TestRehearsed:
         result = goal.get_result_async()
         observer.until(lambda: np.abs(observer.q - start).max() > 0.005 or result.done())
         assert not result.done(), result.result().result.message
-        command.signal("armdraw_controllers.nodes.torque", number)
+        command.signal(TORQUE_NODE, number)
         return observer.result_of(result).result
 
     def test_the_arm_is_taken_from_a_torque_node_that_hangs(self, armdraw, observer):
@@ -53,7 +69,7 @@ class TestRehearsed:
         assert observer.active_controllers() == {TRAJECTORY}
         observer.until(lambda: observer.travel(0.2) < 1e-4)
         assert observer.height > 0.01
-        command.signal("armdraw_controllers.nodes.torque", signal.SIGCONT)
+        command.signal(TORQUE_NODE, signal.SIGCONT)
         assert "torque node" in result.message
         beats = []
         observer.node.create_subscription(Heartbeat, TORQUE_HEARTBEAT, beats.append, 1)
@@ -71,14 +87,13 @@ class TestTheNodeAlone:
 
     def test_the_node_sends_no_torque_if_its_loop_is_too_slow(self, armdraw, observer):
         import rclpy
-        from sensor_msgs.msg import JointState
         from std_msgs.msg import Float64MultiArray
 
         from armdraw_ros.conversions import floats, to_time
 
         given = "robot:=ur5e controller:=pd-gravity target:=sim hardware_torque:=true"
         parameters = [word for pair in given.split() for word in ("-p", pair)]
-        program = (sys.executable, "-m", "armdraw_controllers.nodes.torque", "--ros-args")
+        program = (sys.executable, "-m", TORQUE_NODE, "--ros-args")
         armdraw(*parameters, program=program)
 
         # The rest of the graph, with a driver whose states are stamped 10 ms apart.

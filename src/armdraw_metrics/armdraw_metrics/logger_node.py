@@ -32,6 +32,7 @@ from armdraw_ros.conversions import (
 )
 from armdraw_ros.lockstep import LockstepReader
 from armdraw_ros.node import GraphNode, SchemeMonitor, run_node
+from armdraw_ros.state_monitor import StateMonitor
 
 WRITE_PERIOD = 0.2
 """How often the trace is written and the ink is shown, s on the wall clock."""
@@ -66,11 +67,12 @@ class MetricsLogger(GraphNode):
         self._source = CellSource(self, self._described)
         self._joints = list(self._source.cell.arm.joint_names)
         self._lockstep = LockstepReader(self)
+        self._states = StateMonitor(may_stand=self._lockstep.fast, clock=lambda: self.listened)
         self._scheme = SchemeMonitor(self, qos.EVERY)  # In order with a backlog of states.
         self._run: OpenRun | None = None
         self._newest: list[float] | None = None  # The last state: its time, then the joints.
         self._has_effort = self._offered = False
-        self._heard_at = self._written_at = self._closed_at = self._ink_due = -math.inf
+        self._written_at = self._closed_at = self._ink_due = -math.inf
         self._scheme_seen_at = self.listened
         self._shown_ink = NO_LINES
         self._ink = self.create_publisher(MarkerArray, names.INK, qos.LATCHED)
@@ -97,10 +99,9 @@ class MetricsLogger(GraphNode):
         stamp = seconds(state.header.stamp)
         self._lockstep.reached(stamp)
         q = in_chain_order(state, self._joints)
-        repeat = self._newest is not None and stamp == self._newest[0]
-        if q is None or repeat or not math.isfinite(sum(q)):
+        if q is None or not math.isfinite(sum(q)) or not self._states.hear(stamp):
             return
-        self._newest, self._heard_at = [stamp, *q], self.listened
+        self._newest = [stamp, *q]
         effort = in_chain_order(state, self._joints, "effort") if self._torque_known else None
         self._has_effort = effort is not None and math.isfinite(sum(effort))
         if self._run is not None and not self._run.failure:
@@ -147,7 +148,7 @@ class MetricsLogger(GraphNode):
             arrivals = self._run.arrivals
             waited = arrivals[0] if len(arrivals) == arrivals.maxlen else -math.inf
             arrivals.append(self._newest[0])
-            silent = now - self._heard_at > 3 * HOLD
+            silent = self._states.silence > 3 * HOLD
             self._write(self._run, math.inf if silent else min(waited, self._newest[0] - HOLD))
             if now >= self._ink_due and self._ink.get_subscription_count():
                 self._show_ink(self._run.ink.lines)

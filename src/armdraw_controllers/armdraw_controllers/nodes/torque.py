@@ -25,6 +25,7 @@ from armdraw_ros import names, qos
 from armdraw_ros.cell_source import configured_cell
 from armdraw_ros.conversions import floats, in_chain_order, seconds
 from armdraw_ros.node import GraphNode, SchemeMonitor, patience, run_node
+from armdraw_ros.state_monitor import StateMonitor
 
 BRAKING_TIME = 1.0
 """How long the node goes on braking after a motion, in case the hand-back is late, s."""
@@ -45,7 +46,8 @@ class TorqueNode(GraphNode):
         self._state_patience = self._law.limits.longest_gap_s if real else patience(self)
         self._loop: EffortLoop | None = None
         self._engaged = self._alarmed = False
-        self._needed_at = self._heard_at = -math.inf
+        self._needed_at = -math.inf
+        self._states = StateMonitor(may_stand=self._lockstep)
         self._stamp, self._scaling, self._q = 0.0, 1.0, cell.arm.home
         self._scheme = SchemeMonitor(self)
         self._follower = Follower(cell.arm.joint_names, self._law.period)
@@ -68,7 +70,7 @@ class TorqueNode(GraphNode):
 
     @property
     def _blind(self) -> bool:
-        return time.monotonic() - self._heard_at > self._state_patience
+        return self._states.silence > self._state_patience
 
     def can_exit(self) -> bool:
         return self._scheme.gone
@@ -102,7 +104,7 @@ class TorqueNode(GraphNode):
         connected = self._heartbeat.get_subscription_count() and (
             self._commands.get_subscription_count()
         )
-        if not (self._needed and watched and connected and self._heard_at > -math.inf):
+        if not (self._needed and watched and connected and self._states.silence < math.inf):
             return response
         if self._engaged and self._alarmed:
             self._let_go()  # Of the last motion.
@@ -124,9 +126,11 @@ class TorqueNode(GraphNode):
     def _hear_state(self, state: JointState) -> None:
         joint_names, stamp = self._follower.joint_names, seconds(state.header.stamp)
         q, v = (in_chain_order(state, joint_names, field) for field in ("position", "velocity"))
-        if q is None or v is None or stamp == self._stamp or not math.isfinite(sum(q) + sum(v)):
+        if q is None or v is None or not math.isfinite(sum(q) + sum(v)):
             return
-        self._stamp, self._q, self._heard_at = stamp, np.array(q), time.monotonic()
+        if not self._states.hear(stamp):
+            return
+        self._stamp, self._q = stamp, np.array(q)
         if self._loop:
             torque = self._loop.command(stamp, self._q, np.array(v), self._scaling)
             if self._engaged:

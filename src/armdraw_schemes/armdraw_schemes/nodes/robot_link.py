@@ -17,6 +17,7 @@ from armdraw_ros.conversions import in_chain_order, seconds
 from armdraw_ros.intruders import UNNAMED, find_intruder, state_publishers
 from armdraw_ros.lockstep import LockstepReader
 from armdraw_ros.node import GraphNode, patience
+from armdraw_ros.state_monitor import StateMonitor
 from armdraw_schemes.check import require_taught
 from armdraw_schemes.nodes.controllers import Controllers
 from armdraw_schemes.nodes.robot_status import START_PROGRAM, RobotStatus
@@ -54,10 +55,10 @@ class RobotLink:
         self.q: list[float] = []
         self.needs: list[str] = []
         self.stamp, self.scaling = 0.0, 1.0
-        self._heard_at = -math.inf
         self._patience = patience(node)
         self._wait = node.setting("driver_wait_s", 6.0)
         self.lockstep = LockstepReader(node)
+        self._states = StateMonitor(may_stand=self.lockstep.fast)
         self.controllers = Controllers(node)
         self._status = RobotStatus(node, on_stop)
         node.create_subscription(JointState, names.JOINT_STATES, self._hear_state, state_qos)
@@ -71,7 +72,7 @@ class RobotLink:
     @property
     def stale(self) -> bool:
         """Whether the joint states have stopped."""
-        return time.monotonic() - self._heard_at > self._patience
+        return self._states.silence > self._patience
 
     @property
     def notices(self) -> list[str]:
@@ -139,13 +140,10 @@ class RobotLink:
     def _hear_state(self, state: JointState) -> None:
         q = in_chain_order(state, self.cell.arm.joint_names)
         stamp = seconds(state.header.stamp)
-        if q is None or not math.isfinite(sum(q)):
-            return
-        if stamp == self.stamp:  # Only a fast simulation has a reason to stand still.
-            self._heard_at = time.monotonic() if self.lockstep.fast else self._heard_at
+        if q is None or not math.isfinite(sum(q)) or not self._states.hear(stamp):
             return
         elapsed = stamp - self.stamp
-        self.q, self.stamp, self._heard_at = q, stamp, time.monotonic()
+        self.q, self.stamp = q, stamp
         self._on_state(elapsed)
         self.lockstep.reached(stamp)
 
