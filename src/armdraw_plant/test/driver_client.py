@@ -79,8 +79,17 @@ class DriverClient:
         stamps = [seconds(state.header.stamp) for state in states]
         return np.array(stamps), np.array([in_chain_order(state, JOINTS) for state in states])
 
+    def catch_up(self):
+        """Read the states that have queued up, as ``now`` and ``q`` are behind by those."""
+        fresh = []
+        subscription = self.node.create_subscription(JointState, "/joint_states", fresh.append, 1)
+        present = seconds(self.until(lambda: fresh)[0].header.stamp)
+        self.node.destroy_subscription(subscription)
+        self.until(lambda: self.now >= present)
+
     def let_pass(self, duration):
         """Wait on the robot's clock."""
+        self.catch_up()
         end = self.now + duration
         self.until(lambda: self.now >= end)
 

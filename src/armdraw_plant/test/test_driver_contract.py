@@ -30,6 +30,7 @@ def started(request, run_plant, run_mock):
 def driver(started):
     """The client, with the arm at rest where it began, under the scaled controller."""
     assert started.switch([SCALED], [PLAIN, FORWARD], strict=False)
+    started.catch_up()
     if not np.allclose(started.q, started.home, rtol=0, atol=1e-6):
         assert started.send(started.goal((0.2, started.home, REST))).end() == SUCCEEDED
         started.reach(started.home)
@@ -149,6 +150,7 @@ def test_a_new_goal_aborts_the_running_one(driver):
 
 
 def test_goals_with_one_stamp_splice_without_a_seam(driver):
+    driver.catch_up()
     stamp = driver.now + 0.5
     times = np.linspace(0, 2, 41)
     phases = np.pi * times[:, None] / 2
