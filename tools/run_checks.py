@@ -1,11 +1,15 @@
 """Run every check, even after one has failed. Arguments go to pytest."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
-IN_PARALLEL = ["--numprocesses=3", "--dist=loadscope"]
-"""The graph's tests mostly wait. A class stays in one process, as its tests share a graph."""
+WORKERS = min(len(os.sched_getaffinity(0)), 3)
+"""At most one a core: a graph that only waits can take half of one, and more would starve."""
+
+IN_PARALLEL = [f"--numprocesses={WORKERS}", "--dist=loadscope"]
+"""A class stays in one process, as its tests share a graph."""
 
 
 def main() -> int:
