@@ -60,6 +60,7 @@ class DriverClient:
         if topic not in self._made:
             self._made[topic] = self.node.create_publisher(type(message), topic, 10)
             self.until(self._made[topic].get_subscription_count)
+            self._be_discovered()
         self._made[topic].publish(message)
 
     def command(self, values, controller="forward_position_controller"):
@@ -101,7 +102,7 @@ class DriverClient:
         return future.result()
 
     def _be_discovered(self):
-        """Wait until the driver knows our endpoints, as it drops an answer to an unknown one."""
+        """Wait until the driver knows our endpoints, or it drops our commands and its answers."""
         newest = self.node.create_client(ListControllers, "/controller_manager/list_controllers")
         self.until(newest.service_is_ready)
 
