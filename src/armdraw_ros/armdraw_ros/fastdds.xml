@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A node that misses another's first announcements waits 3 s for the next one. The nodes of a
-     graph start within a few seconds of each other, so each keeps announcing itself for 5 s. -->
 <profiles xmlns="http://www.eprosima.com">
+  <!-- A node that misses another's first announcements waits 3 s for the next one. The nodes of a
+       graph start within a few seconds of each other, so each keeps announcing itself for 5 s. -->
   <participant profile_name="armdraw" is_default_profile="true">
     <rtps>
       <builtin>
@@ -17,4 +17,16 @@
       </builtin>
     </rtps>
   </participant>
+  <!-- A reply waits this long for its caller's reader to be discovered, and is then dropped. The
+       default is 0.1 s, but lost news of a reader is sent again only after about 1 s. -->
+  <data_writer profile_name="service">
+    <qos>
+      <reliability>
+        <max_blocking_time>
+          <sec>4</sec>
+          <nanosec>0</nanosec>
+        </max_blocking_time>
+      </reliability>
+    </qos>
+  </data_writer>
 </profiles>

@@ -17,6 +17,9 @@ from armdraw_ros.node import GraphNode
 
 Death = Callable[[], tuple[str, str] | None]
 
+ACCEPTING = 60.0
+"""How long the server may take to accept the goal, s."""
+
 
 class DrawClient(GraphNode):
     """Sends one goal, shows its progress, and passes on the user's answers and keys.
@@ -68,7 +71,7 @@ class DrawClient(GraphNode):
         if self._died or self.stopping:
             return self._without_result()
         answer = self._draw.send_goal_async(self._goal, self._hear)
-        await self.until(lambda: answer.done() or self._died or self.stopping)
+        await self.until(lambda: answer.done() or self._died or self.stopping, ACCEPTING)
         if not await self.until(answer.done, 3.0):
             return self._without_result()
         reply = answer.result().get_result_async()
@@ -92,7 +95,8 @@ class DrawClient(GraphNode):
     def _without_result(self) -> Outcome:
         if self.stopping and not self._died:
             return Outcome("cancelled", "", self._directory)
-        return Outcome("aborted", self._cause or "The drawing server is gone.", self._directory)
+        cause = self._cause or "The drawing server is gone, or does not answer."
+        return Outcome("aborted", cause, self._directory)
 
     def _hear(self, update: Any) -> None:
         before, status = self._status, update.feedback.status
