@@ -1,13 +1,18 @@
 """Looks after a graph that waits for other clients' goals."""
 
+import math
 import os
 
+from armdraw_interfaces.msg import DrawStatus
 from std_msgs.msg import String
 
 from armdraw_bringup.nodes.client import Death
 from armdraw_ros import names, qos
 from armdraw_ros.intruders import find_intruder
 from armdraw_ros.node import GraphNode
+
+ALARMING = 5.0
+"""How long the drawing server is given to end its goal on an alarm, s."""
 
 
 class Host(GraphNode):
@@ -22,8 +27,19 @@ class Host(GraphNode):
         self.cause = ""
         self._death, self._awaited = death, set(nodes)
         self._simulated = simulated
+        self._may_be_drawing = "drawing_server" in nodes
+        self._alarmed_at = math.inf
+        self.create_subscription(DrawStatus, names.DRAW_STATUS, self._hear_status, qos.LATCHED)
         self._alarm = self.create_publisher(String, names.ALARM, qos.EVERY)
         self.create_timer(0.2, self._look)
+
+    def can_exit(self) -> bool:
+        # Our exit signals the nodes, and a signal that overtook the alarm would pass for a cancel.
+        alarming = self.cause and self.listened < self._alarmed_at + ALARMING
+        return not (alarming and self._may_be_drawing)
+
+    def _hear_status(self, status: DrawStatus) -> None:
+        self._may_be_drawing = status.phase not in (DrawStatus.IDLE, DrawStatus.REPORTING)
 
     def _look(self) -> None:
         if self._awaited and self._awaited <= set(self.get_node_names()):
@@ -35,4 +51,5 @@ class Host(GraphNode):
         intruder = find_intruder(self) if self._simulated else None
         if cause := death[1] if death else intruder:
             self.cause, self.stopping = self.cause or cause, True
+            self._alarmed_at = min(self._alarmed_at, self.listened)
             self._alarm.publish(String(data=self.cause))
