@@ -31,12 +31,21 @@ class Observer:
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self.cell = load_cell()
-        self.q, self.stamp, self.status = None, 0.0, DrawStatus()
         self.notices = []
         self._clients = {}
         self._draw = ActionClient(self.node, Draw, "/draw")
-        self.node.create_subscription(JointState, "/joint_states", self._hear_state, 1)
-        self.node.create_subscription(DrawStatus, "/draw_status", self._hear_status, LATCHED)
+        self._subscriptions = []
+        self.forget()
+
+    def forget(self):
+        """Drop all that was heard of an earlier graph, and its last messages, which wait unread."""
+        for subscription in self._subscriptions:
+            self.node.destroy_subscription(subscription)
+        self.q, self.stamp, self.status = None, 0.0, DrawStatus()
+        self._subscriptions = [
+            self.node.create_subscription(JointState, "/joint_states", self._hear_state, 1),
+            self.node.create_subscription(DrawStatus, "/draw_status", self._hear_status, LATCHED),
+        ]
 
     def close(self):
         self._executor.shutdown()

@@ -20,7 +20,7 @@ def test_ctrl_c_slows_down_along_the_line_and_lifts(armdraw, observer, scheme):
     command.process.send_signal(signal.SIGINT)
     summary, trace = command.finish(130).summary(), command.trace()
     observer.until(lambda: not observer.node.count_publishers("/joint_states"))
-    observer.status.phase = ""
+    observer.forget()
     assert summary["status"] == "cancelled"
     assert trace["pen_z_m"][-1] > 0.015
     ink = trace[trace["pen_down"] > 0]
@@ -111,3 +111,18 @@ class TestDeaths:
         observer.until(lambda: not command.processes())
         assert command.summary()["status"] == "cancelled"
         assert command.trace()["pen_z_m"][-1] > 0.015
+
+
+class TestDeathsUnderUp:
+    """With an observer of its own, as a killed node's services linger in another's view."""
+
+    def test_an_outside_client_is_told_which_node_died(self, armdraw, observer):
+        command = armdraw("up")
+        goal = observer.send(what="circle", speed_mm_s=20.0)
+        result = goal.get_result_async()
+        observer.until_drawing(0.03)
+        command.signal("armdraw_schemes.nodes.watchdog", signal.SIGKILL)
+        told = observer.result_of(result).result
+        assert told.status == "aborted"
+        assert "The watchdog node was ended by SIGKILL" in told.message
+        assert command.finish(1).summary(told.directory)["reason"] == told.message

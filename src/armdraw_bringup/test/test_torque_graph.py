@@ -22,7 +22,8 @@ TORQUE_NODE, LOGGER = "armdraw_controllers.nodes.torque", "armdraw_metrics.logge
 class TestRehearsed:
     @pytest.fixture(autouse=True)
     def on_a_ur5e(self, observer):
-        observer.cell, observer.q, observer.status.phase = load_cell(robot="ur5e"), None, ""
+        observer.cell = load_cell(robot="ur5e")
+        observer.forget()
 
     def make_the_plant_wait(self, command, observer):
         """Stall the logger for 150 repeats of a state: 3 s, where a silence of 2 s is a fault."""
@@ -53,9 +54,10 @@ class TestRehearsed:
         assert observer.active_controllers() == {TRAJECTORY}
 
     def fail_on_the_way(self, command, observer, number):
+        observer.until(lambda: observer.q is not None)
+        start = observer.q
         goal = observer.send(what="circle", speed_mm_s=5.0)
         observer.until(lambda: observer.status.phase == "approaching")
-        start = observer.q
         result = goal.get_result_async()
         observer.until(lambda: np.abs(observer.q - start).max() > 0.005 or result.done())
         assert not result.done(), result.result().result.message
