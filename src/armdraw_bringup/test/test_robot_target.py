@@ -24,8 +24,8 @@ class TestWithADriver:
 
     @pytest.fixture(autouse=True)
     def at_home(self, driver, observer):
+        observer.forget()
         observer.jog(observer.cell.arm.home)
-        observer.status.phase = ""
 
     def test_nothing_moves_unless_the_user_says_yes(self, armdraw, observer, tmp_path):
         output = armdraw(*SQUARE, typed="n\n").finish(2).output
