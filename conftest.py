@@ -31,3 +31,20 @@ def ros_domain():
 
     with spare_domain() as domain:
         yield domain
+
+
+@pytest.fixture
+def ros_node(ros_domain):
+    """A plain node on the tests' domain. It runs only while the test spins its ``executor``."""
+    rclpy = pytest.importorskip("rclpy")
+    from rclpy.executors import SingleThreadedExecutor
+
+    context = rclpy.Context()
+    context.init(args=[])
+    node = rclpy.create_node("test", context=context)
+    executor = SingleThreadedExecutor(context=context)
+    executor.add_node(node)
+    yield node
+    executor.shutdown()
+    node.destroy_node()
+    context.shutdown()

@@ -110,10 +110,8 @@ def test_a_replay_follows_its_slider_and_plays(page, folder):
         playwright.expect(page.get_by_text("1.0 s of 1.0 s")).to_be_visible()
 
 
-def test_the_live_view_shows_the_graph_and_its_buttons_call_the_services(page, ros_domain):
-    rclpy = pytest.importorskip("rclpy")
+def test_the_live_view_shows_the_graph_and_its_buttons_call_the_services(page, ros_node):
     from armdraw_interfaces.msg import DrawStatus
-    from rclpy.executors import SingleThreadedExecutor
     from std_srvs.srv import Trigger
     from visualization_msgs.msg import MarkerArray
 
@@ -121,12 +119,9 @@ def test_the_live_view_shows_the_graph_and_its_buttons_call_the_services(page, r
     from armdraw_metrics.lines import Lines
     from armdraw_ros import names, qos
 
-    context = rclpy.Context()
-    context.init()
-    node = rclpy.create_node("test", context=context)
-    status = node.create_publisher(DrawStatus, names.DRAW_STATUS, qos.LATCHED)
+    status = ros_node.create_publisher(DrawStatus, names.DRAW_STATUS, qos.LATCHED)
     status.publish(DrawStatus(phase="drawing", progress=0.5, stroke=1, strokes=2))
-    ink = node.create_publisher(MarkerArray, names.INK, qos.LATCHED)
+    ink = ros_node.create_publisher(MarkerArray, names.INK, qos.LATCHED)
     ink.publish(ink_markers(Lines.from_strokes([LINE])))
     steps = [
         ("Pause", names.PAUSE, "paused"),
@@ -140,10 +135,8 @@ def test_the_live_view_shows_the_graph_and_its_buttons_call_the_services(page, r
             response.success = True
             return response
 
-        node.create_service(Trigger, service, answer)
-    executor = SingleThreadedExecutor(context=context)
-    executor.add_node(node)
-    spinner = threading.Thread(target=executor.spin)
+        ros_node.create_service(Trigger, service, answer)
+    spinner = threading.Thread(target=ros_node.executor.spin)
     spinner.start()
     try:
         with serving(
@@ -157,6 +150,5 @@ def test_the_live_view_shows_the_graph_and_its_buttons_call_the_services(page, r
                 page.get_by_role("button", name=label).click()
                 playwright.expect(page.get_by_text(phase.capitalize())).to_be_visible()
     finally:
-        executor.shutdown()
+        ros_node.executor.shutdown()
         spinner.join()
-        context.shutdown()

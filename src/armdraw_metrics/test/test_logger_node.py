@@ -9,19 +9,18 @@ import time
 import numpy as np
 import pytest
 
-rclpy = pytest.importorskip("rclpy")
+pytest.importorskip("rclpy")
 
-from armdraw_interfaces.msg import Heartbeat  # noqa: E402
-from armdraw_interfaces.srv import FinishRun, StartRun  # noqa: E402
-from rclpy.executors import SingleThreadedExecutor  # noqa: E402
-from sensor_msgs.msg import JointState  # noqa: E402
-from std_msgs.msg import Float64, String  # noqa: E402
-from tf2_msgs.msg import TFMessage  # noqa: E402
-from visualization_msgs.msg import MarkerArray  # noqa: E402
+from armdraw_interfaces.msg import Heartbeat
+from armdraw_interfaces.srv import FinishRun, StartRun
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64, String
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import MarkerArray
 
-from armdraw_metrics.run_folder import load_run  # noqa: E402
-from armdraw_ros import names, qos  # noqa: E402
-from armdraw_ros.conversions import strokes_to_messages, to_time  # noqa: E402
+from armdraw_metrics.run_folder import load_run
+from armdraw_ros import names, qos
+from armdraw_ros.conversions import strokes_to_messages, to_time
 
 LINE = np.array([[0, 0], [0.04, 0]])
 
@@ -45,11 +44,8 @@ LiveInk.add = take_a_minute_and_be_asked_to_stop
 
 
 class Graph:
-    def __init__(self, context, cell, logger):
-        self.cell, self.logger = cell, logger
-        self.node = rclpy.create_node("test", context=context)
-        self.executor = SingleThreadedExecutor(context=context)
-        self.executor.add_node(self.node)
+    def __init__(self, node, cell, logger):
+        self.node, self.cell, self.logger = node, cell, logger
         self.states = self.node.create_publisher(JointState, names.JOINT_STATES, qos.EVERY)
         description = self.node.create_publisher(String, names.ROBOT_DESCRIPTION, qos.LATCHED)
         description.publish(String(data=cell.urdf()))
@@ -63,7 +59,7 @@ class Graph:
         while not condition():
             assert time.monotonic() < deadline
             assert self.logger.poll() is None
-            self.executor.spin_once(timeout_sec=0.05)
+            self.node.executor.spin_once(timeout_sec=0.05)
 
     def call(self, client, **fields):
         future = client.call_async(client.srv_type.Request(**fields))
@@ -95,20 +91,14 @@ class Graph:
 
 
 @pytest.fixture
-def graph(request, ros_domain, cell):
+def graph(request, ros_node, cell):
     program = getattr(request, "param", LOGGER)
     command = [sys.executable, "-c", program, "--ros-args", "-p", "publish_frames:=true"]
-    context = rclpy.Context()
-    context.init()
     with subprocess.Popen(command) as logger:
         try:
-            graph = Graph(context, cell, logger)
-            yield graph
-            graph.executor.shutdown()
-            graph.node.destroy_node()
+            yield Graph(ros_node, cell, logger)
         finally:
             logger.kill()
-            context.shutdown()
 
 
 def test_runs_are_logged_one_after_another(graph, tmp_path):
