@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 SLOW = ("draw", "circle", "--speed", 20, "--out", "run")
+CRAWLING = ("draw", "circle", "--speed", 2, "--out", "run")
 NODES = {
     "plant": "armdraw_plant.plant_node",
     "drawing_server": "armdraw_trajectories.server_node",
@@ -126,3 +127,26 @@ class TestDeathsUnderUp:
         assert told.status == "aborted"
         assert "The watchdog node was ended by SIGKILL" in told.message
         assert command.finish(1).summary(told.directory)["reason"] == told.message
+
+
+class TestHangs:
+    def test_ctrl_c_stops_the_arm_though_the_server_hangs(self, armdraw, observer):
+        command = armdraw(*CRAWLING)
+        observer.until_drawing(0.002)
+        command.signal(NODES["drawing_server"], signal.SIGSTOP)
+        command.process.send_signal(signal.SIGINT)
+        self.check_that_it_ends(command, observer, "drawing_server")
+
+    def test_a_watchdog_that_hangs_ends_the_run(self, armdraw, observer):
+        command = armdraw(*CRAWLING)
+        observer.until(lambda: "drawing [" in command.output)
+        command.signal(NODES["watchdog"], signal.SIGSTOP)
+        self.check_that_it_ends(command, observer, "watchdog")
+
+    def check_that_it_ends(self, command, observer, name):
+        cause = f"The {name} node hangs."
+        observer.until(lambda: cause in command.output)
+        command.signal(NODES[name], signal.SIGKILL)  # Spares us the wait for its exit.
+        summary = command.finish(1).summary()
+        assert (summary["status"], summary["reason"]) == ("aborted", cause)
+        assert summary["path_error_mm"]["max"] > 1, "It drew on to the end."

@@ -11,6 +11,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from armdraw_bringup.outcome import Arming, Outcome
+from armdraw_bringup.roll_call import RollCall, describe_hang
 from armdraw_bringup.terminal import Terminal, how_to_call
 from armdraw_ros import names, qos
 from armdraw_ros.node import GraphNode
@@ -19,6 +20,9 @@ Death = Callable[[], tuple[str, str] | None]
 
 ACCEPTING = 60.0
 """How long the server may take to accept the goal, s."""
+
+CANCELLING = 5.0
+"""A server that takes longer to acknowledge a cancel hangs, s. It may hold a reply for 4 s."""
 
 
 class DrawClient(GraphNode):
@@ -43,6 +47,8 @@ class DrawClient(GraphNode):
             name: self.create_client(Trigger, name)
             for name in (names.ARM, names.PAUSE, names.CONTINUE)
         }
+        self._roll = RollCall()
+        self.create_timer(0.5, self._call_roll)
         self.start(self._run())
 
     def can_exit(self) -> bool:
@@ -61,6 +67,15 @@ class DrawClient(GraphNode):
         elif self._terminal.has_keys and set(self._terminal.typed() or "") & set(" p\n"):
             self._call(names.CONTINUE if self._status.phase == DrawStatus.PAUSED else names.PAUSE)
 
+    def _call_roll(self) -> None:
+        if not self.stopping and (hang := self._roll.hang(self.get_node_names(), self.listened)):
+            self._give_up_on(hang)
+
+    def _give_up_on(self, hang: tuple[str, str]) -> None:
+        if not self._died:
+            self._died, self._cause = hang
+            self._terminal.say(f"{self._cause} Stopping the graph, which can take over a minute.")
+
     async def _run(self) -> None:
         outcome = await self._see_through()
         self.outcome = dataclasses.replace(outcome, interrupted=self.stopping)
@@ -77,7 +92,11 @@ class DrawClient(GraphNode):
         reply = answer.result().get_result_async()
         await self.until(lambda: reply.done() or self.stopping or self._declined or self._died)
         if not reply.done() and not self._died:
-            answer.result().cancel_goal_async()
+            cancel = answer.result().cancel_goal_async()
+            if not await self.until(
+                lambda: cancel.done() or reply.done() or self._died, CANCELLING
+            ):
+                self._give_up_on(describe_hang("drawing_server"))
         await self.until(
             lambda: (
                 reply.done() or self._died == "drawing_server" or not self._draw.server_is_ready()

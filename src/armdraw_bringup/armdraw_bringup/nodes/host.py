@@ -7,6 +7,7 @@ from armdraw_interfaces.msg import DrawStatus
 from std_msgs.msg import String
 
 from armdraw_bringup.nodes.client import Death
+from armdraw_bringup.roll_call import RollCall
 from armdraw_ros import names, qos
 from armdraw_ros.intruders import find_intruder
 from armdraw_ros.node import GraphNode
@@ -16,7 +17,7 @@ ALARMING = 5.0
 
 
 class Host(GraphNode):
-    """Says when the nodes are up, and ends when one dies or a simulation gets company.
+    """Says when the nodes are up, and ends when one dies or hangs, or a simulation gets company.
 
     Attributes:
         cause: Why it ended, unless it was asked to.
@@ -26,6 +27,7 @@ class Host(GraphNode):
         super().__init__("armdraw_up")
         self.cause = ""
         self._death, self._awaited = death, set(nodes)
+        self._roll = RollCall(nodes)
         self._simulated = simulated
         self._may_be_drawing = "drawing_server" in nodes
         self._alarmed_at = math.inf
@@ -42,12 +44,13 @@ class Host(GraphNode):
         self._may_be_drawing = status.phase not in (DrawStatus.IDLE, DrawStatus.REPORTING)
 
     def _look(self) -> None:
-        if self._awaited and self._awaited <= set(self.get_node_names()):
+        present = set(self.get_node_names())
+        if self._awaited and self._awaited <= present:
             domain = os.environ["ROS_DOMAIN_ID"]
             ready = f"Send goals to {names.DRAW}. " if "drawing_server" in self._awaited else ""
             print(f"Ready on ROS_DOMAIN_ID={domain}. {ready}Ctrl-C stops it.", flush=True)
             self._awaited = set()
-        death = self._death()
+        death = self._death() or self._roll.hang(present, self.listened)
         intruder = find_intruder(self) if self._simulated else None
         if cause := death[1] if death else intruder:
             self.cause, self.stopping = self.cause or cause, True
