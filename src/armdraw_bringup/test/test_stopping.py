@@ -11,6 +11,7 @@ NODES = {
     "plant": "armdraw_plant.plant_node",
     "drawing_server": "armdraw_trajectories.server_node",
     "metrics_logger": "armdraw_metrics.logger_node",
+    "watchdog": "armdraw_schemes.nodes.watchdog",
 }
 
 
@@ -122,7 +123,7 @@ class TestDeathsUnderUp:
         goal = observer.send(what="circle", speed_mm_s=20.0)
         result = goal.get_result_async()
         observer.until_drawing(0.03)
-        command.signal("armdraw_schemes.nodes.watchdog", signal.SIGKILL)
+        command.signal(NODES["watchdog"], signal.SIGKILL)
         told = observer.result_of(result).result
         assert told.status == "aborted"
         assert "The watchdog node was ended by SIGKILL" in told.message
