@@ -1,6 +1,7 @@
 """The client of /draw that the command and the launch files use."""
 
 import dataclasses
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from armdraw_bringup.outcome import Arming, Outcome
-from armdraw_bringup.roll_call import RollCall, describe_hang
+from armdraw_bringup.roll_call import SLOW_STOP, RollCall, describe_hang
 from armdraw_bringup.terminal import Terminal, how_to_call
 from armdraw_ros import names, qos
 from armdraw_ros.node import GraphNode
@@ -68,13 +69,14 @@ class DrawClient(GraphNode):
             self._call(names.CONTINUE if self._status.phase == DrawStatus.PAUSED else names.PAUSE)
 
     def _call_roll(self) -> None:
-        if not self.stopping and (hang := self._roll.hang(self.get_node_names(), self.listened)):
+        hang = self._roll.hang(self.get_node_names(), time.monotonic())
+        if hang and not self.stopping:
             self._give_up_on(hang)
 
     def _give_up_on(self, hang: tuple[str, str]) -> None:
         if not self._died:
             self._died, self._cause = hang
-            self._terminal.say(f"{self._cause} Stopping the graph, which can take over a minute.")
+            self._terminal.say(f"{self._cause} {SLOW_STOP}")
 
     async def _run(self) -> None:
         outcome = await self._see_through()

@@ -2,12 +2,13 @@
 
 import math
 import os
+import time
 
 from armdraw_interfaces.msg import DrawStatus
 from std_msgs.msg import String
 
 from armdraw_bringup.nodes.client import Death
-from armdraw_bringup.roll_call import RollCall
+from armdraw_bringup.roll_call import SLOW_STOP, RollCall
 from armdraw_ros import names, qos
 from armdraw_ros.intruders import find_intruder
 from armdraw_ros.node import GraphNode
@@ -50,9 +51,11 @@ class Host(GraphNode):
             ready = f"Send goals to {names.DRAW}. " if "drawing_server" in self._awaited else ""
             print(f"Ready on ROS_DOMAIN_ID={domain}. {ready}Ctrl-C stops it.", flush=True)
             self._awaited = set()
-        death = self._death() or self._roll.hang(present, self.listened)
+        death = self._death()
+        if not (death or self.stopping) and (death := self._roll.hang(present, time.monotonic())):
+            print(death[1], SLOW_STOP, flush=True)
         intruder = find_intruder(self) if self._simulated else None
-        if cause := death[1] if death else intruder:
-            self.cause, self.stopping = self.cause or cause, True
+        if cause := self.cause or (death[1] if death else intruder):
+            self.cause, self.stopping = cause, True
             self._alarmed_at = min(self._alarmed_at, self.listened)
             self._alarm.publish(String(data=self.cause))
