@@ -1,8 +1,10 @@
 """One drawing from the command line: start the graph, draw, and stop it."""
 
+import contextlib
 import dataclasses
 import signal
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from armdraw_bringup.domain import claim_domain
@@ -42,6 +44,7 @@ def run_drawing(what: str, drawing: Drawing, cell: Cell, settings: Settings, yes
     """Draw on a graph of its own. ``yes`` arms a real robot without asking."""
     print(summarise(what, drawing, cell, settings), flush=True)
     with (
+        _ctrl_z_as_ctrl_c(),
         claim_domain(settings.attaches, settings.target != "robot"),
         Processes(describe(settings, cell)) as processes,
     ):
@@ -67,6 +70,16 @@ def run_drawing(what: str, drawing: Drawing, cell: Cell, settings: Settings, yes
     if outcome.directory and outcome.status == "aborted":
         complete_run(Path(outcome.directory), outcome)
     return outcome
+
+
+@contextlib.contextmanager
+def _ctrl_z_as_ctrl_c() -> Iterator[None]:
+    """Ctrl-Z would suspend only us, and the arm would draw on with nobody to stop it."""
+    handler = signal.signal(signal.SIGTSTP, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTSTP, handler)
 
 
 def _keep_view_open() -> None:

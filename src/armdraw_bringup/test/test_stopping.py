@@ -15,11 +15,14 @@ NODES = {
 }
 
 
-@pytest.mark.parametrize("scheme", ["ik", "resolved-rate"])
-def test_ctrl_c_slows_down_along_the_line_and_lifts(armdraw, observer, scheme):
+@pytest.mark.parametrize(
+    ("scheme", "number"),
+    [("ik", signal.SIGINT), ("resolved-rate", signal.SIGINT), ("ik", signal.SIGTSTP)],
+)
+def test_ctrl_c_or_ctrl_z_slows_down_along_the_line_and_lifts(armdraw, observer, scheme, number):
     command = armdraw("draw", "circle", "--scheme", scheme, "--out", "run")
     observer.until_drawing()
-    command.process.send_signal(signal.SIGINT)
+    command.process.send_signal(number)
     summary, trace = command.finish(130).summary(), command.trace()
     observer.until(lambda: not observer.node.count_publishers("/joint_states"))
     observer.forget()
