@@ -51,11 +51,16 @@ class Host(GraphNode):
             ready = f"Send goals to {names.DRAW}. " if "drawing_server" in self._awaited else ""
             print(f"Ready on ROS_DOMAIN_ID={domain}. {ready}Ctrl-C stops it.", flush=True)
             self._awaited = set()
-        death = self._death()
-        if not (death or self.stopping) and (death := self._roll.hang(present, time.monotonic())):
-            print(death[1], SLOW_STOP, flush=True)
-        intruder = find_intruder(self) if self._simulated else None
-        if cause := self.cause or (death[1] if death else intruder):
-            self.cause, self.stopping = cause, True
+        self.cause = self.cause or self._find_fault(present) or ""
+        if self.cause:
+            self.stopping = True
             self._alarmed_at = min(self._alarmed_at, self.listened)
             self._alarm.publish(String(data=self.cause))
+
+    def _find_fault(self, present: set[str]) -> str | None:
+        if death := self._death():
+            return death[1]
+        if not self.stopping and (hang := self._roll.hang(present, time.monotonic())):
+            print(hang[1], SLOW_STOP, flush=True)
+            return hang[1]
+        return find_intruder(self) if self._simulated else None
