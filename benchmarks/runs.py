@@ -29,7 +29,7 @@ class Timed:
 def armdraw(*arguments: object, on_line: Callable[[int, str], None] = lambda *_: None) -> Timed:
     """Run a command that must succeed. ``on_line`` gets its process's id and each line."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-u", "-m", "armdraw_bringup.cli", *map(str, arguments)]
+        command = [sys.executable, "-u", "-m", "armdraw_cli.cli", *map(str, arguments)]
         start, began = time.monotonic(), {}
         with subprocess.Popen(
             [*command, "--out", folder], stdout=subprocess.PIPE, text=True

@@ -2,13 +2,12 @@
 <package format="3">
   <name>armdraw_bringup</name>
   <version>0.1.0</version>
-  <description>The graph's description, the armdraw command, the launch files and the viewer.</description>
+  <description>A run's settings, the graph's description and the launch files.</description>
   <maintainer email="maintainers@users.noreply.armdraw.example">Armdraw maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <exec_depend>action_msgs</exec_depend>
   <exec_depend>armdraw_controllers</exec_depend>
-  <exec_depend>armdraw_gait</exec_depend>
   <exec_depend>armdraw_interfaces</exec_depend>
   <exec_depend>armdraw_labs</exec_depend>
   <exec_depend>armdraw_metrics</exec_depend>
@@ -17,17 +16,14 @@
   <exec_depend>armdraw_ros</exec_depend>
   <exec_depend>armdraw_schemes</exec_depend>
   <exec_depend>armdraw_trajectories</exec_depend>
+  <exec_depend>armdraw_viewer</exec_depend>
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>controller_manager</exec_depend>
-  <exec_depend>controller_manager_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-rich</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-typer</exec_depend>
-  <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>ros2launch</exec_depend>
@@ -36,20 +32,11 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
-  <exec_depend>ur_dashboard_msgs</exec_depend>
   <exec_depend>ur_description</exec_depend>
   <exec_depend>ur_robot_driver</exec_depend>
-  <exec_depend>visualization_msgs</exec_depend>
-  <!-- From requirements/libraries.txt, not from rosdep: viser. -->
 
-  <test_depend>launch_testing</test_depend>
-  <test_depend>launch_testing_ros</test_depend>
-  <test_depend>pinocchio</test_depend>
-  <test_depend>python3-pil</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
-  <test_depend>python3-shapely</test_depend>
-  <test_depend>python3-yaml</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -23,5 +23,4 @@ setup(
         ),
     ],
     extras_require={"test": ["pytest"]},
-    entry_points={"console_scripts": ["armdraw = armdraw_bringup.cli:main"]},
 )

@@ -1,3 +1,7 @@
-"""The graph's description and its two readers: the command line and the launch files."""
+"""A run's settings, the graph's description, and the launching of that graph."""
+
+from armdraw_model.moved import forward_moved_modules
 
 __version__ = "0.1.0"
+
+forward_moved_modules()

@@ -111,7 +111,7 @@ def describe(settings: Settings, cell: Cell) -> list[NodeSpec]:
         )
         nodes.append(NodeSpec("torque_controller", "armdraw_controllers.nodes.torque", where | own))
     if settings.view:
-        nodes.append(NodeSpec("viewer", "armdraw_bringup.viewer.viewer_node", where, speaks=True))
+        nodes.append(NodeSpec("viewer", "armdraw_viewer.viewer_node", where, speaks=True))
     return nodes
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from armdraw_metrics import run_folder
+
 Arming = Literal["ask", "yes", "service"]
 """Who arms a real robot: the user at a prompt, the command line, or a call to /arm."""
 
@@ -45,3 +47,10 @@ class Outcome:
         print(f"Report      {folder / 'report.html'}")
         if self.status != "done":
             print(f"To draw the rest: armdraw resume {folder}")
+
+
+def complete_run(folder: Path, outcome: Outcome) -> None:
+    """Finish a run folder that a dead node left unfinished, or without the cause."""
+    summary = run_folder.load_run(folder).summary
+    if summary.get("reason") != outcome.message or not (folder / "report.html").exists():
+        run_folder.finish_run(folder, outcome.status, outcome.message)

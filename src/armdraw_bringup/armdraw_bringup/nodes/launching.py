@@ -15,9 +15,9 @@ from pydantic import Field
 from armdraw_bringup.domain import claim_domain
 from armdraw_bringup.graph import NodeSpec, describe, rviz_command
 from armdraw_bringup.nodes.launch_parts import NodeGroup, declare_arguments, read_arguments
-from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.outcome import Outcome, complete_run
+from armdraw_bringup.preflight import prepare, summarise
 from armdraw_bringup.processes import describe_exit
-from armdraw_bringup.session import complete_run, prepare, summarise
 from armdraw_bringup.settings import Settings
 from armdraw_model.errors import RunFailure
 

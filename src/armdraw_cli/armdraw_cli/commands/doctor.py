@@ -1,0 +1,110 @@
+"""armdraw doctor."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from armdraw_bringup.domain import given_domain, has_participants
+from armdraw_bringup.settings import Settings
+from armdraw_cli import diagnosis
+from armdraw_cli.diagnosis import DriverState, Finding
+from armdraw_model.cell import Cell, load_cell
+from armdraw_model.errors import Refusal
+from armdraw_model.robots import UR_JOINTS
+
+COLOURS = {"ok": "green", "note": "dim", "warning": "yellow", "problem": "bold red"}
+
+PATIENCE = 5.0
+"""How long a driver that is there may take to answer, s."""
+
+
+def command(
+    target: Annotated[
+        Literal["sim", "mock", "robot"], typer.Option(help="What you mean to draw on.")
+    ] = "sim",
+    cell: Annotated[str, typer.Option(help="The cell file to check.")] = "",
+    robot: Annotated[
+        Literal["ur5", "ur5e", "planar2"] | None,
+        typer.Option(help=Settings.model_fields["robot"].description),
+    ] = None,
+    trajectory_controller: Annotated[
+        str, typer.Option(help=Settings.model_fields["trajectory_controller"].description)
+    ] = "",
+) -> None:
+    """Check the installation, the cell and the robot's driver, and say what to do. Nothing moves.
+
+    The exit status is 0 if the target has all that it needs, and else 1.
+
+    Example: armdraw doctor --target robot --cell cell.yaml
+    """
+    settings = Settings(
+        target=target, cell=cell, robot=robot, trajectory_controller=trajectory_controller
+    )
+    console = Console(highlight=False, soft_wrap=True)
+    problems = 0
+    for level, subject, text, fix in _examine(settings):
+        console.print(Text.assemble((f"{level:<8}", COLOURS[level]), f"{subject:<16}{text}"))
+        if fix:
+            console.print(Text(f"{'':<24}{fix}"))
+        problems += level == "problem"
+    if problems:
+        print(f"\nNot ready for --target {target}: {problems} problem{'s' * (problems > 1)}.")
+        raise typer.Exit(1)
+    print(f"\nReady for --target {target}.")
+
+
+def _examine(settings: Settings) -> Iterator[Finding]:
+    yield (ros := diagnosis.check_modules("ROS", diagnosis.ROS_MODULES))
+    yield from diagnosis.check_installation(settings.target)
+    cell = None
+    try:
+        cell = load_cell(settings.cell or None, settings.robot)
+        yield from diagnosis.check_cell(cell, settings.cell, settings.target)
+    except Refusal as refusal:
+        yield Finding("problem", "cell", str(refusal))
+    try:
+        domain = given_domain() or 0
+    except Refusal as refusal:
+        yield Finding("problem", "ROS", str(refusal))
+        return
+    if ros.level == "ok":
+        yield from _examine_domain(settings, cell, domain)
+
+
+def _examine_domain(settings: Settings, cell: Cell | None, domain: int) -> Iterator[Finding]:
+    """Check the domain's driver. Only a robot needs one, so for other targets it is just noted."""
+    real = settings.target == "robot"
+    if not real:
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    state = _survey() if real or has_participants(domain) else None
+    findings: list[Finding] = []
+    if state:
+        findings += diagnosis.check_driver(state, settings.trajectory_controller)
+    elif real:
+        text = (
+            f"None in ROS domain {domain}, so controllers, program, modes and slider are unknown."
+        )
+        findings.append(Finding("problem", "driver", text, diagnosis.START_DRIVER))
+    else:
+        text = f"None on this computer in ROS domain {domain}, and {settings.target} needs none."
+        fix = "To check a robot's controllers, program, modes and calibration, add --target robot."
+        findings.append(Finding("note", "driver", text, fix))
+    if cell and (real or state):
+        findings.append(diagnosis.check_calibration(cell, state.description if state else ""))
+    for finding in findings:
+        yield finding if real or finding.level == "ok" else finding._replace(level="note")
+    if state and not real and given_domain() is not None:
+        text = f"A simulation will not share ROS domain {domain} with that arm."
+        yield Finding("warning", "ROS", text, "Unset ROS_DOMAIN_ID, or set it to another number.")
+
+
+def _survey() -> DriverState | None:
+    from armdraw_cli.nodes.listener import Listener  # Only once ROS is known to load.
+
+    with contextlib.closing(Listener(UR_JOINTS, PATIENCE)) as listener:
+        return listener.survey()

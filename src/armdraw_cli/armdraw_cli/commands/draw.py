@@ -1,0 +1,17 @@
+"""armdraw draw."""
+
+import typer
+
+from armdraw_bringup.settings import Settings
+from armdraw_cli.flags import What, Yes, with_settings
+from armdraw_cli.session import prepare, run_drawing
+
+
+@with_settings()
+def command(what: What, settings: Settings, yes: Yes = False) -> None:
+    """Start the graph, draw, and write a run folder.
+
+    Example: armdraw draw batman --speed 100 --accel 1000 --view
+    """
+    cell, drawing = prepare(what, settings)
+    raise typer.Exit(run_drawing(what, drawing, cell, settings, yes).announce())

@@ -1,0 +1,49 @@
+"""armdraw resume."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from armdraw_bringup.settings import SIMULATION_ONLY, Settings
+from armdraw_cli.flags import LAYOUT, Yes, with_settings
+from armdraw_cli.session import run_drawing
+from armdraw_metrics import run_folder
+from armdraw_metrics.remainder import missing_strokes
+from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.validation import validated
+
+NOT_INHERITED = {"fault", "start", "fast", *LAYOUT}
+
+
+@with_settings(*LAYOUT)
+def command(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="The interrupted run's folder.")],
+    settings: Settings,
+    yes: Yes = False,
+) -> None:
+    """Draw what a run's measured ink lacks, into a new run folder.
+
+    Options that are not given are the first run's, except --fault, --start and --fast.
+
+    Example: armdraw resume runs/batman --out runs/batman-rest
+    """
+    run = run_folder.load_run(directory)
+    given = settings.model_dump(exclude_unset=True)
+    inherited = set(Settings.model_fields) - NOT_INHERITED
+    if given.get("target", run.summary.get("target")) != run.summary.get("target"):
+        inherited -= {*SIMULATION_ONLY, "robot_ip"}
+    if "scheme" in given:
+        inherited -= {"transpose_steps"}
+    if "controller" in given:
+        inherited -= {"gains"}
+    earlier = {name: value for name, value in run.summary.items() if name in inherited}
+    settings = validated(Settings, earlier | given)
+    strokes, pens = missing_strokes(run)
+    if not strokes:
+        print(f"The ink of {directory} is complete. There is nothing to draw.")
+        return
+    cell = settings.checked_cell()
+    what = run.summary["what"]
+    drawing = Drawing(strokes, pens)
+    raise typer.Exit(run_drawing(what, drawing, cell, settings, yes).announce())

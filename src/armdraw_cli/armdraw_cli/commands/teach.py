@@ -1,0 +1,162 @@
+"""armdraw teach."""
+
+import contextlib
+import dataclasses
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from armdraw_bringup.domain import claim_domain, given_domain
+from armdraw_bringup.driver_command import driver_command
+from armdraw_bringup.graph import describe_arm
+from armdraw_bringup.processes import Processes
+from armdraw_bringup.settings import Settings
+from armdraw_cli.teaching import Lesson, Person, Rehearsal
+from armdraw_model.cell import Cell, load_cell
+from armdraw_model.errors import Refusal
+from armdraw_model.yaml_file import read_yaml
+
+DEFAULT_SPEED_CAP = 100.0
+HIGHEST_SPEED_CAP = 2000.0
+"""Both in mm/s."""
+
+SIMULATED = (
+    "This is a rehearsal. A cell taught in simulation describes the simulator, not your robot: "
+    "before you draw on a robot, teach it there with --target robot."
+)
+BY_HAND = (
+    "teach only listens: you move the arm, with freedrive or the pendant's Move tab. "
+    "Ctrl-C stops, and keeps what was saved."
+)
+
+
+def command(
+    cell: Annotated[str, typer.Option(help="The cell file to make or update.")],
+    target: Annotated[
+        Literal["sim", "mock", "robot"],
+        typer.Option(help="Rehearse on the simulated plant, or listen to a robot."),
+    ] = "sim",
+    only: Annotated[
+        Literal["pen", "paper"] | None, typer.Option(help="Teach one part and keep the other.")
+    ] = None,
+    speed_cap: Annotated[
+        float | None,
+        typer.Option(
+            help=f"The tip's top speed, mm/s. Default: the file's, else {DEFAULT_SPEED_CAP:g}."
+        ),
+    ] = None,
+    robot: Annotated[
+        Literal["ur5", "ur5e", "planar2"] | None,
+        typer.Option(help=Settings.model_fields["robot"].description),
+    ] = None,
+    robot_ip: Annotated[str, typer.Option(help=Settings.model_fields["robot_ip"].description)] = "",
+    plant: Annotated[str, typer.Option(help=Settings.model_fields["plant"].description)] = "ideal",
+    paper: Annotated[str, typer.Option(help="The simulated sheet: A4, A3, letter or WxH.")] = "",
+) -> None:
+    """Measure the pen's tip and the paper's pose with the arm, into a cell file.
+
+    You touch one point with the pen held five ways, and then the paper's corners.
+
+    Example: armdraw teach --cell cell.yaml --target robot
+    """
+    file = _writable(cell)
+    saved = (read_yaml(file) if file.exists() else None) or {}
+    settings = Settings(
+        cell=str(file) if saved else "",
+        target=target,
+        robot=robot,
+        robot_ip=robot_ip,
+        plant=plant,
+        paper=paper,
+    )
+    given = _checked_cell(settings)
+    if only == "paper" and not (saved.get("pen") or {}).get("tip_m"):
+        raise Refusal(
+            f"{file} has no pen yet, and the paper is measured with it. Leave out --only."
+        )
+    cap = _speed_cap(speed_cap, given)
+
+    print(SIMULATED if target == "sim" else BY_HAND, flush=True)
+    with contextlib.ExitStack() as stack:
+        measured, person = _connect(settings, given, stack)
+        if target == "robot" and measured.nominal:
+            print(
+                "Warning: the robot's model is the nominal one, so what you teach may be off by "
+                "millimetres. Extract its calibration with ur_calibration, name that file as "
+                "`calibration` in the cell file, and teach again."
+            )
+        extra: dict[str, object] = {"robot": given.arm.name, "safety": {"speed_cap_m_s": cap}}
+        lesson = Lesson(file, measured, person, extra)
+        tip = given.pen_in_tool[:3, 3] if only == "paper" else lesson.pen()
+        if only != "pen":
+            lesson.paper(tip)
+
+    print(f"\nThe speed cap is {1000 * cap:g} mm/s.")
+    if target == "sim":
+        print(SIMULATED)
+    options = f"--cell {shlex.quote(str(file))}{' --target robot' * (target == 'robot')}"
+    if load_cell(file).taught:
+        print(f"Next: armdraw draw square {options} --air")
+    else:
+        print(f"Next: armdraw teach {options} --only paper")
+
+
+def _writable(name: str) -> Path:
+    """Refuse, before anyone touches anything, a file that could not be saved."""
+    file = Path(name).expanduser()
+    folder = file.absolute().parent
+    if file.is_dir():
+        raise Refusal(f"{file} is a folder. Name a file, such as --cell cell.yaml.")
+    if not folder.is_dir():
+        raise Refusal(f"There is no folder {file.parent} for the cell file. Make it first.")
+    if not os.access(folder, os.W_OK) or (file.exists() and not os.access(file, os.W_OK)):
+        raise Refusal(f"{file} cannot be written. Change its permissions, or name another file.")
+    return file
+
+
+def _checked_cell(settings: Settings) -> Cell:
+    if settings.target == "mock":
+        raise Refusal("Mock hardware cannot be moved by hand. Rehearse with --target sim.")
+    if settings.target == "sim":
+        cell = settings.checked_cell()
+    elif settings.paper or settings.plant != "ideal":
+        raise Refusal("--paper and --plant are for a rehearsal. A real sheet is measured.")
+    else:
+        cell = load_cell(settings.cell or None, settings.robot)
+    if not cell.can_lift:
+        raise Refusal(f"{cell.arm.name} has a fixed pen and paper. Teach a ur5 or a ur5e.")
+    if settings.robot_ip:
+        driver_command(cell, False, settings.robot_ip)
+    return cell
+
+
+def _speed_cap(asked: float | None, cell: Cell) -> float:
+    """Return the cap to save, m/s, given the option's value, mm/s."""
+    if asked is None:
+        return cell.safety.speed_cap or DEFAULT_SPEED_CAP / 1000
+    if not 1 <= asked <= HIGHEST_SPEED_CAP:
+        raise Refusal(f"--speed-cap is in mm/s, from 1 to {HIGHEST_SPEED_CAP:g}, not {asked:g}.")
+    return asked / 1000
+
+
+def _connect(settings: Settings, cell: Cell, stack: contextlib.ExitStack) -> tuple[Cell, Person]:
+    """Start or find the arm. Return the cell with its geometry, and who moves it."""
+    simulated = settings.target == "sim"
+    if settings.attaches:
+        given_domain()
+    else:
+        stack.enter_context(claim_domain(False, simulated))
+    processes = stack.enter_context(Processes(describe_arm(settings, cell)))
+    from armdraw_cli.nodes.listener import Listener  # ROS is imported while the arm starts.
+
+    listener = Listener(cell.arm.joint_names, 30.0 if simulated else 3.0, processes.death)
+    stack.callback(listener.close)
+    description = listener.description(6.0 if settings.attaches else 120.0)
+    measured = cell.with_description(description)
+    if not simulated:
+        return measured, Person(listener.watch)
+    true = dataclasses.replace(cell, calibration_file=None).with_description(description)
+    return measured, Rehearsal(listener.watch, listener.jog_plant, true)

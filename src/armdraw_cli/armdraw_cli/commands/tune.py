@@ -1,0 +1,74 @@
+"""armdraw tune."""
+
+from pathlib import Path
+
+import numpy as np
+import typer
+
+from armdraw_bringup.settings import Settings
+from armdraw_bringup.terminal import print_table
+from armdraw_cli.flags import Yes, with_settings
+from armdraw_cli.session import run_drawing
+from armdraw_metrics import run_folder
+from armdraw_metrics.run import Run
+from armdraw_model.cell import Cell
+from armdraw_model.cell_file import update_cell_file
+from armdraw_model.errors import Refusal
+from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.sources import arrange
+
+STAR = 0.04 * np.exp(1j * np.radians(90 + 144 * np.arange(6)))
+"""Five sharp corners, each a stop and a start in another direction. As x + iy, m."""
+
+TILT = np.radians([[-10, -10, -20], [10, 10, 20]])
+"""The pen's first and last rotation vector, so that the wrist's joints move too."""
+
+
+@with_settings("untuned", "air")
+def command(settings: Settings, yes: Yes = False) -> None:
+    """Measure how the arm lags its commands, and write that to the cell file.
+
+    The pen traces a star in the air twice: to measure, then to show the effect.
+
+    Example: armdraw tune --cell cell.yaml --plant realistic --fast
+    """
+    from armdraw_metrics.lag_fit import fit_run  # These are too slow for --help.
+    from armdraw_metrics.tuning_report import fit_table, write_tuning_report
+
+    if not settings.cell:
+        raise Refusal("tune writes its result to a cell file. Name one with --cell cell.yaml.")
+    if settings.controller != "servo":
+        raise Refusal("tune measures the robot's own position loop. Leave out --controller.")
+    file = Path(settings.cell).expanduser()
+    if not file.absolute().parent.is_dir():
+        raise Refusal(f"There is no folder {file.parent} for the cell file. Make it first.")
+    changes = {"untuned": True, "scheme": "ik", "transpose_steps": None}
+    first = settings.model_copy(update=changes | {"cell": settings.cell if file.exists() else ""})
+    cell = first.checked_cell()
+    star = np.column_stack([STAR.real, STAR.imag])
+    placed = arrange([star], [""], settings.drawing_options(), cell.paper_size)
+    figure = Drawing(placed.strokes, placed.pens, rotations=TILT if cell.can_lift else None)
+    folder = run_folder.new_folder(settings.out, "tune")
+
+    before = _trace(figure, cell, first, folder / "before", yes)
+    fits = fit_run(before)
+    tuning = {
+        "lag_s": [round(fit.lag, 5) for fit in fits.values()],
+        "delay_s": [round(fit.delay, 5) for fit in fits.values()],
+    }
+    update_cell_file(file, robot=cell.arm.name, tuning=tuning)
+    print_table(fit_table(fits))
+    print(f"Wrote the tuning to {file}.")
+    after = _trace(figure, settings.checked_cell(), settings, folder / "after", yes)
+    print(write_tuning_report(folder, fits, before, after))
+    print(f"Report      {folder / 'report.html'}")
+
+
+def _trace(figure: Drawing, cell: Cell, settings: Settings, out: Path, yes: bool) -> Run:
+    settings = settings.model_copy(update={"out": str(out), "air": cell.can_lift})
+    outcome = run_drawing("tuning star", figure, cell, settings, yes)
+    if outcome.status != "done":
+        raise typer.Exit(outcome.announce())
+    if outcome.interrupted:
+        raise KeyboardInterrupt
+    return run_folder.load_run(out)

@@ -1,0 +1,43 @@
+"""armdraw up."""
+
+import signal
+from typing import Annotated
+
+import typer
+
+from armdraw_bringup.domain import claim_domain
+from armdraw_bringup.graph import describe, describe_arm
+from armdraw_bringup.processes import Processes
+from armdraw_bringup.settings import Settings
+from armdraw_cli.flags import with_settings
+from armdraw_model.errors import Refusal, RunFailure
+
+ArmOnly = Annotated[
+    bool,
+    typer.Option(
+        "--arm-only", help="Start only the plant or the driver, to rehearse --target robot on."
+    ),
+]
+
+
+@with_settings("out")
+def command(settings: Settings, arm_only: ArmOnly = False) -> None:
+    """Start the graph and serve /draw goals until Ctrl-C. The options are the goals' defaults.
+
+    Example: armdraw up --scheme resolved-rate --view
+    """
+    cell = settings.checked_cell()
+    nodes = describe_arm(settings, cell) if arm_only else describe(settings, cell)
+    if not nodes:
+        raise Refusal("--arm-only has nothing to start. Give --robot-ip, or another --target.")
+    with claim_domain(settings.attaches, settings.target != "robot"), Processes(nodes) as processes:
+        from armdraw_cli.nodes.host import Host
+        from armdraw_ros.node import ros_running, spin
+
+        with ros_running():
+            host = Host(processes.death, [node.name for node in nodes], settings.target != "robot")
+            spin(host)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The graph must end first.
+    if host.cause:
+        raise RunFailure(host.cause)
+    raise typer.Exit(130)

@@ -1,0 +1,171 @@
+"""Listens to an arm's driver on behalf of ``teach`` and ``doctor``. It commands nothing."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import rclpy
+from controller_manager_msgs.srv import ListControllers
+from rcl_interfaces.srv import SetParameters
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
+from rclpy.signals import SignalHandlerOptions
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Bool, Float64, String
+from ur_dashboard_msgs.msg import RobotMode, SafetyMode
+
+from armdraw_cli.diagnosis import DriverState
+from armdraw_model.arrays import Array
+from armdraw_model.errors import Refusal, RunFailure
+from armdraw_ros import names, qos
+from armdraw_ros.conversions import in_chain_order, seconds
+from armdraw_ros.intruders import DISCOVERY_TIME, arm_endpoints, find_intruder, state_publishers
+from armdraw_schemes.nodes.robot_link import NO_DRIVER
+
+LATCHED_TIME = 1.0
+"""How long a topic that may be silent is given to speak, s."""
+
+RESEND_TIME = 1.0
+"""A server that has yet to discover a new client drops its answer, so ask again this often, s."""
+
+
+class Listener:
+    """A node that runs only while one of its methods waits.
+
+    ``patience`` is how long the driver may take to answer, s. ``death`` names a node of our own
+    that has ended, and how.
+    """
+
+    def __init__(
+        self,
+        joint_names: Sequence[str],
+        patience: float,
+        death: Callable[[], tuple[str, str] | None] = lambda: None,
+    ) -> None:
+        self._joint_names, self._patience, self._death = joint_names, patience, death
+        self._context = rclpy.Context()
+        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+        self._node = node = rclpy.create_node(f"listener_{os.getpid()}", context=self._context)
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(node)
+        self._states: list[tuple[float, list[float]]] = []
+        self._heard: dict[str, Any] = {}
+        self._service_clients: dict[str, Any] = {}
+        node.create_subscription(JointState, names.JOINT_STATES, self._hear_state, qos.NEWEST)
+        self._keep(String, names.ROBOT_DESCRIPTION, qos.LATCHED)
+
+    def close(self) -> None:
+        """Leave the graph."""
+        self._executor.shutdown()
+        self._node.destroy_node()
+        self._context.shutdown()
+
+    def description(self, timeout: float) -> str:
+        """Wait for the arm to appear, for at most ``timeout``, s, and return its URDF."""
+        if not self._until(lambda: self._states and self._heard, timeout):
+            missing = names.ROBOT_DESCRIPTION if self._states else names.JOINT_STATES
+            raise Refusal(f"Nothing publishes a UR arm's {missing}. {NO_DRIVER}")
+        return str(self._heard[names.ROBOT_DESCRIPTION].data)
+
+    def watch(self, duration: float) -> Array:
+        """Return the joint angles (n, dof), rad, of the next ``duration``, s of the robot's."""
+        self._next_state()  # It may have waited in the queue since before the call.
+        start, q = self._next_state()
+        stamp, seen = start, [q]
+        while abs(stamp - start) < duration:
+            stamp, q = self._next_state()
+            seen.append(q)
+        if self._node.count_services(names.SWITCH_CONTROLLER) > 1:
+            raise Refusal("There are two arms in this ROS domain. Stop one of them.")
+        return np.array(seen)
+
+    def jog_plant(self, q: Array) -> None:
+        """Put the simulated arm at ``q``, rad, by a parameter that no robot has."""
+        if intruder := find_intruder(self._node):
+            raise RunFailure(intruder)
+        jog = Parameter("jog", value=",".join(map(repr, q.tolist()))).to_parameter_msg()
+        request = SetParameters.Request(parameters=[jog])
+        answer = self._call(SetParameters, f"/{names.PLANT}/set_parameters", request)
+        if answer is None or not answer.results[0].successful:
+            reason = answer.results[0].reason if answer else "It does not answer."
+            raise RunFailure(f"The plant could not be jogged. {reason}")
+        while np.abs(self._next_state()[1] - q).max() > 0.01:
+            pass  # A state from before the jog.
+
+    def survey(self) -> DriverState | None:
+        """Return what the driver says of itself, or None if there is none."""
+        self._keep(RobotMode, names.ROBOT_MODE, qos.LATCHED)
+        self._keep(SafetyMode, names.SAFETY_MODE, qos.LATCHED)
+        self._keep(Bool, names.PROGRAM_RUNNING, qos.LATCHED)
+        self._keep(Float64, names.SPEED_SCALING, qos.NEWEST)
+        if not self._until(lambda: any(arm_endpoints(self._node).values()), DISCOVERY_TIME):
+            return None
+        heard = self._heard
+        self._until(lambda: len(self._states) > 1 and names.ROBOT_DESCRIPTION in heard)
+        listed = self._call(ListControllers, names.LIST_CONTROLLERS, ListControllers.Request())
+        self._until(lambda: len(heard) == 5, LATCHED_TIME)
+        told: dict[str, Any] = {
+            topic: message.data if hasattr(message, "data") else _mode(message)
+            for topic, message in heard.items()
+        }
+        return DriverState(
+            joint_states=len(self._states) > 1,
+            managers=self._node.count_services(names.SWITCH_CONTROLLER),
+            simulated=names.PLANT in state_publishers(self._node),
+            description=told.get(names.ROBOT_DESCRIPTION, ""),
+            controllers={each.name: each.state for each in listed.controller} if listed else None,
+            program_running=told.get(names.PROGRAM_RUNNING),
+            robot_mode=told.get(names.ROBOT_MODE),
+            safety_mode=told.get(names.SAFETY_MODE),
+            speed_percent=told.get(names.SPEED_SCALING),
+        )
+
+    def _keep(self, kind: Any, topic: str, profile: Any) -> None:
+        self._node.create_subscription(
+            kind, topic, partial(self._heard.__setitem__, topic), profile
+        )
+
+    def _hear_state(self, state: JointState) -> None:
+        q, stamp = in_chain_order(state, self._joint_names), seconds(state.header.stamp)
+        repeated = self._states and self._states[-1][0] == stamp
+        if q is not None and math.isfinite(sum(q)) and not repeated:
+            self._states = [*self._states[-1:], (stamp, q)]
+
+    def _next_state(self) -> tuple[float, list[float]]:
+        before = self._states[-1:]
+        if not self._until(lambda: self._states[-1:] != before):
+            raise Refusal(
+                "The arm's joint states stopped coming. Check the driver and its network."
+            )
+        return self._states[-1]
+
+    def _call(self, kind: Any, service: str, request: Any) -> Any:
+        if service not in self._service_clients:
+            self._service_clients[service] = self._node.create_client(kind, service)
+        client = self._service_clients[service]
+        if not self._until(client.service_is_ready):
+            return None
+        for _ in range(math.ceil(self._patience / RESEND_TIME)):
+            answer = client.call_async(request)
+            if self._until(answer.done, RESEND_TIME):
+                return answer.result()
+        return None
+
+    def _until(self, condition: Callable[[], object], timeout: float | None = None) -> bool:
+        deadline = time.monotonic() + (timeout or self._patience)
+        while not condition():
+            if death := self._death():
+                raise RunFailure(death[1])
+            if time.monotonic() > deadline:
+                return False
+            self._executor.spin_once(0.02)
+        return True
+
+
+def _mode(message: RobotMode | SafetyMode) -> str:
+    matching = [n for n in dir(message) if n.isupper() and getattr(message, n) == message.mode]
+    return matching[0].lower().replace("_", " ") if matching else "unknown"

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from armdraw_cli.commands import ik
+from armdraw_model import load_arm, se3
+from armdraw_model.errors import Refusal, RunFailure
+
+
+def run(arguments):
+    app = typer.Typer()
+    app.command()(ik.command)
+    return CliRunner().invoke(app, arguments.split(), catch_exceptions=False).output
+
+
+@pytest.mark.parametrize(("method", "count"), [("closed-form", 8), ("dls", 1), ("pinv", 1)])
+def test_the_printed_joints_reach_the_pose(method, count):
+    output = run(f"--xyz -0.5,0.1,0.2 --rotvec 2,2.2,0.1 --robot ur5e --method {method}")
+    rows = [line.split()[1:7] for line in output.split("manipulability\n")[1].splitlines()]
+    target = se3.make_pose((-0.5, 0.1, 0.2), se3.so3_exp((2, 2.2, 0.1)))
+    assert len(rows) == count
+    assert np.abs(load_arm("ur5e").fk(np.array(rows, dtype=float)) - target).max() < 1e-5
+
+
+def test_a_zero_angle_has_no_sign():
+    angles = run("--joints 0,-1,1,0,0,0").split()
+    assert "0.000000" in angles
+    assert "-0.000000" not in angles
+
+
+def test_a_singularity_is_named():
+    assert "singular: wrist" in run("--joints 0,-1,1,0,0,0")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "Give one pose"),
+        ("--xyz 2,0,0", "cannot reach"),
+        ("--xyz 500,0,200", "metres"),
+        ("--xyz 1,nan,0", "3 numbers"),
+        ("--joints 1,2", "6 numbers"),
+        ("--xyz 1,1,0 --robot planar2", "X,0,Z"),
+        ("--xyz 1,0,0 --robot ur7", "no robot named"),
+    ],
+)
+def test_mistakes_are_refused(arguments, message):
+    with pytest.raises(Refusal, match=message):
+        run(arguments)
+
+
+def test_a_failed_search_says_whether_the_pose_can_be_reached():
+    with pytest.raises(RunFailure, match="out of reach"):
+        run("--xyz 2,0,0 --method dls --iterations 20")
+    with pytest.raises(RunFailure, match="can be reached"):
+        run("--xyz -0.5,0.1,0.2 --method pinv --iterations 1")

@@ -1,0 +1,73 @@
+import re
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from armdraw_bringup import domain
+from armdraw_bringup.settings import Settings
+from armdraw_cli.cli import COMMANDS, make_app
+from armdraw_model.errors import Refusal
+from armdraw_trajectories.validation import validated
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"speed": "fast"}, "--speed should be a valid number"),
+        ({"accel": "nan"}, "--accel should be a finite number"),
+        ({"scheme": "newton"}, "'resolved-rate'"),
+        ({"controller": "pid"}, "computed-torque"),
+        ({"start": "1,2"}, "6 joint angles"),
+        ({"fault": "fire@1"}, "protective-stop"),
+        ({"robot": "planar2", "air": True}, "cannot lift"),
+        ({"robot_ip": "127.0.0.1"}, "--target robot"),
+        ({"target": "robot"}, "armdraw teach"),
+        ({"target": "robot", "fast": True}, "--fast"),
+        ({"target": "robot", "start": "0,0,0,0,0,0"}, "--start"),
+        ({"target": "robot", "fault": "lost-states@1"}, "--fault"),
+        ({"transpose_steps": 1}, "jacobian-transpose"),
+    ],
+)
+def test_wrong_settings_are_refused_by_name(given, cause):
+    with pytest.raises(Refusal, match=re.escape(cause)):
+        validated(Settings, given).checked_cell()
+
+
+def test_a_robot_needs_a_speed_cap(tmp_path):
+    cell = tmp_path / "cell.yaml"
+    cell.write_text(
+        "format_version: 1\npen: {tip_m: [0, 0, 0.1]}\n"
+        "paper: {frame: base, position_m: [-0.5, 0, 0], rpy_rad: [0, 0, 0]}\n"
+    )
+    with pytest.raises(Refusal, match="speed_cap_m_s"):
+        Settings(target="robot", cell=str(cell)).checked_cell()
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_an_example_in_its_help(name):
+    result = CliRunner().invoke(make_app(name), [name, "--help"], env={"COLUMNS": "200"})
+    assert result.exit_code == 0
+    assert f"armdraw {name}" in result.output.partition("Example")[2]
+
+
+def test_every_package_has_the_version_that_the_command_prints():
+    version = CliRunner().invoke(make_app("draw"), ["--version"]).output.split()[1]
+    root = Path(__file__).resolve().parents[3]
+    for file in [root / "pyproject.toml", *root.glob("src/armdraw_*/setup.py")]:
+        assert re.search(r'version ?= ?"(.+)"', file.read_text())[1] == version
+    for file in root.glob("src/armdraw_*/package.xml"):
+        assert f"<version>{version}</version>" in file.read_text()
+
+
+def test_with_no_domain_given_each_simulation_takes_a_free_one(ros_domain, monkeypatch, capsys):
+    monkeypatch.setattr(domain, "DOMAINS", [ros_domain, 101])
+    monkeypatch.delenv("ROS_DOMAIN_ID")
+    with domain.claim_domain(attach=False, simulated=True):
+        assert domain.given_domain() == ros_domain
+        with pytest.raises(Refusal, match="another armdraw graph"):
+            domain.claim_domain(attach=False, simulated=True)
+        monkeypatch.delenv("ROS_DOMAIN_ID")
+        with domain.claim_domain(attach=False, simulated=True):
+            assert domain.given_domain() == 101
+    assert "ROS_DOMAIN_ID=101" in capsys.readouterr().out

@@ -1,0 +1,152 @@
+"""The live view, the replay and the report, in headless Chromium."""
+
+import contextlib
+import io
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from armdraw_metrics import run_folder
+from armdraw_metrics.trace_writer import TraceWriter
+from armdraw_model import load_cell
+
+playwright = pytest.importorskip("playwright.sync_api")
+
+PATIENCE = 120
+LINE = np.array([[-0.1, -0.05], [0.1, -0.05]])
+TITLE = "<i>line"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    if not found:
+        pytest.skip("Chromium is not installed.")
+    playwright.expect.set_options(timeout=1000 * PATIENCE)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=found, args=["--enable-unsafe-swiftshader"])
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must stay off the network."""
+    page = browser.new_page(viewport={"width": 640, "height": 400})
+    page.set_default_timeout(1000 * PATIENCE)
+    outside = []
+    page.route(re.compile(r"https?://(?!127\.0\.0\.1)"), lambda r: (outside.append(r), r.abort()))
+    yield page
+    page.close()
+    assert not outside
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder, cell = tmp_path_factory.mktemp("run"), load_cell()
+    tips = np.linspace((*LINE[0], 0), (*LINE[1], 0), 101) + np.array([0, 2e-4, 0])
+    q = cell.joints_for(cell.upright_poses(tips), cell.arm.home)
+    run_folder.write_plan(folder, [LINE], [""], {"what": TITLE}, {}, cell)
+    writer = TraceWriter(folder, cell, torque_known=False)
+    writer.states += np.column_stack([np.linspace(0, 1, 101), q]).tolist()
+    writer.write()
+    return folder
+
+
+@contextlib.contextmanager
+def serving(*arguments):
+    """Run a module, and give the address that it prints."""
+    environment = os.environ | {"BROWSER": "true"}
+    command = [sys.executable, "-m", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            yield re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
+            process.send_signal(signal.SIGTERM)
+            process.wait(PATIENCE)
+        finally:
+            process.kill()
+
+
+def ink_pixels(page):
+    """Count the dark blue pixels beside the panel."""
+    pixels = np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("RGB"), dtype=int)
+    red, _, blue = pixels[:, :360].T
+    return int(((red < 50) & (blue > red + 45)).sum())
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+
+
+def test_the_report_command_completes_a_run_and_its_page_loads(page, folder):
+    command = [sys.executable, "-m", "armdraw_cli.cli", "report", str(folder)]
+    assert "0.200 mm max" in subprocess.check_output(command, text=True)
+    page.goto((folder / "report.html").as_uri())
+    assert page.inner_text("h1") == f"{TITLE} on the UR5"
+    assert "aborted" in page.inner_text(".warning")
+    widths = page.eval_on_selector_all("img", "images => images.map(i => i.naturalWidth)")
+    assert len(widths) >= 5
+    assert min(widths) > 0
+
+
+def test_a_replay_follows_its_slider_and_plays(page, folder):
+    with serving("armdraw_cli.cli", "view", str(folder), "--port", "18480") as url:
+        page.goto(url)
+        playwright.expect(page.get_by_text("Largest error: 0.200 mm")).to_contain_text(TITLE)
+        wait_for(lambda: ink_pixels(page) > 60)
+        page.get_by_role("slider").press("Home")
+        playwright.expect(page.get_by_text("0.0 s of 1.0 s")).to_be_visible()
+        wait_for(lambda: ink_pixels(page) < 20)
+        page.get_by_role("button", name="Play").click()
+        playwright.expect(page.get_by_text("1.0 s of 1.0 s")).to_be_visible()
+
+
+def test_the_live_view_shows_the_graph_and_its_buttons_call_the_services(page, ros_node):
+    from armdraw_interfaces.msg import DrawStatus
+    from std_srvs.srv import Trigger
+    from visualization_msgs.msg import MarkerArray
+
+    from armdraw_metrics.conversions import ink_markers
+    from armdraw_metrics.lines import Lines
+    from armdraw_ros import names, qos
+
+    status = ros_node.create_publisher(DrawStatus, names.DRAW_STATUS, qos.LATCHED)
+    status.publish(DrawStatus(phase="drawing", progress=0.5, stroke=1, strokes=2))
+    ink = ros_node.create_publisher(MarkerArray, names.INK, qos.LATCHED)
+    ink.publish(ink_markers(Lines.from_strokes([LINE])))
+    steps = [
+        ("Pause", names.PAUSE, "paused"),
+        ("Continue", names.CONTINUE, "approaching"),
+        ("Stop", names.STOP, "stopping"),
+    ]
+    for _, service, phase in steps:
+
+        def answer(_, response, phase=phase):
+            status.publish(DrawStatus(phase=phase))
+            response.success = True
+            return response
+
+        ros_node.create_service(Trigger, service, answer)
+    spinner = threading.Thread(target=ros_node.executor.spin)
+    spinner.start()
+    try:
+        with serving("armdraw_viewer.viewer_node", "--ros-args", "-p", "port:=18490") as url:
+            page.goto(url)
+            playwright.expect(page.get_by_text("Stroke 1 of 2, 50%")).to_be_visible()
+            playwright.expect(page.get_by_role("button", name="Continue")).to_be_disabled()
+            wait_for(lambda: ink_pixels(page) > 60)
+            for label, _, phase in steps:
+                page.get_by_role("button", name=label).click()
+                playwright.expect(page.get_by_text(phase.capitalize())).to_be_visible()
+    finally:
+        ros_node.executor.shutdown()
+        spinner.join()
