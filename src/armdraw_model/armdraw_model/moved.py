@@ -17,6 +17,13 @@ MOVED = {
     "armdraw_bringup.singular_cell": "armdraw_cli.singular_cell",
     "armdraw_bringup.teaching": "armdraw_cli.teaching",
     "armdraw_bringup.viewer": "armdraw_viewer",
+    "armdraw_trajectories.csv_header": "armdraw_trajectories.readers.csv_header",
+    "armdraw_trajectories.csv_points": "armdraw_trajectories.readers.csv_points",
+    "armdraw_trajectories.svg": "armdraw_trajectories.readers.svg",
+    "armdraw_trajectories.svg.line_patterns": "armdraw_trajectories.geometry.line_patterns",
+    "armdraw_trajectories.svg.outline": "armdraw_trajectories.geometry.outline",
+    "armdraw_trajectories.svg.pens": "armdraw_trajectories.readers.pens",
+    "armdraw_trajectories.svg.regions": "armdraw_trajectories.geometry.regions",
 }
 """Each old name and its new one. A package's row covers the modules in it that have no row.
 

@@ -6,9 +6,8 @@ import numpy as np
 
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
+from armdraw_trajectories.artwork import PaperSize
 from armdraw_trajectories.options import DrawingOptions
-
-PaperSize = tuple[float, float]
 
 _TINY_DRAWING = 0.002  # m; anything smaller was probably given in another unit
 

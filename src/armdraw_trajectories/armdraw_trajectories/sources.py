@@ -5,7 +5,8 @@ Each reader is imported when it is needed, so that a built-in shape starts quick
 
 import difflib
 import os
-from dataclasses import replace
+import pkgutil
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,18 +14,39 @@ import numpy as np
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import layout, limits
+from armdraw_trajectories.artwork import Artwork, PaperSize, Reader
 from armdraw_trajectories.drawing import Drawing
-from armdraw_trajectories.layout import PaperSize
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.shapes import SHAPES
 
-_SVG_SUFFIXES = (".svg", ".svgz")
-_CSV_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
-_SVG_OPTIONS = ("hatch", "layers", "colors")
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file.
+
+    Attributes:
+        suffixes: In lower case, with spaces between them.
+        reader: Its ``Reader``, as module:function within this package.
+        options: Those that it heeds, of the options that only some formats do.
+    """
+
+    name: str
+    suffixes: str
+    reader: str
+    options: str = ""
+
+
+FORMATS = (
+    Format("SVG", ".svg .svgz", "readers.svg.reader:read_svg", "hatch layers colors"),
+    Format("CSV", ".csv .tsv .txt .dat", "readers.csv_points:read_table"),
+)
+_TEXT_OPTIONS = ""  # as in Format.options
+_BY_SUFFIX = {suffix: kind for kind in FORMATS for suffix in kind.suffixes.split()}
+_KINDS = ", ".join(kind.name for kind in FORMATS)
 
 
 def load_drawing(what: str, options: DrawingOptions, paper_size: PaperSize) -> Drawing:
-    """Read a shape, ``text:WORDS``, or an SVG or CSV file, then place and order it.
+    """Read a shape, ``text:WORDS``, or a file of one of the ``FORMATS``, then place and order it.
 
     Args:
         what: As on the command line.
@@ -35,29 +57,21 @@ def load_drawing(what: str, options: DrawingOptions, paper_size: PaperSize) -> D
         drawing = SHAPES[what](options)
         if drawing.rotations is not None:
             return drawing
+        artwork, heeded = Artwork.of(drawing), ""
     elif what.lower().startswith("text:"):
         from armdraw_trajectories.text import read_text
 
-        drawing = read_text(what[len("text:") :], options)
+        artwork, heeded = Artwork.of(read_text(what[len("text:") :], options)), _TEXT_OPTIONS
     else:
         path = _find_file(what)
+        kind = _BY_SUFFIX[path.suffix.lower()]
+        read: Reader = pkgutil.resolve_name(f"{__package__}.{kind.reader}")
         try:
-            data = _read_bytes(path)
-            if path.suffix.lower() in _SVG_SUFFIXES:
-                return _load_svg(data, options, paper_size)
-            from armdraw_trajectories.csv_points import read_csv
-
-            drawing = read_csv(data)
+            artwork, heeded = read(_read_bytes(path), options, paper_size), kind.options
         except Refusal as refusal:
             raise Refusal(f"{path.name}: {refusal}") from None
-
-    arranged = arrange(drawing.strokes, drawing.pens, options, paper_size)
-    ignored = [
-        f"--{name} is ignored: it applies to SVG files only."
-        for name in _SVG_OPTIONS
-        if getattr(options, name)
-    ]
-    return replace(arranged, notices=(*drawing.notices, *ignored, *arranged.notices))
+    notices = artwork.notices + _ignored(options, heeded)
+    return lay_out(replace(artwork, notices=notices), options, paper_size)
 
 
 def arrange(
@@ -74,18 +88,25 @@ def arrange(
     for number, stroke in enumerate(strokes, start=1):
         if stroke.shape[1:] != (2,) or not stroke.size or not np.abs(stroke).max() < 1e15:
             raise Refusal(f"Stroke {number} needs one or more points, each a finite x and y in m.")
-    placed, notices = layout.place(strokes, options, paper_size)
-    return _ordered(placed, pens, notices, options, paper_size)
+    return lay_out(Artwork.of(Drawing(strokes, pens)), options, paper_size)
 
 
-def _load_svg(data: bytes, options: DrawingOptions, paper_size: PaperSize) -> Drawing:
-    from armdraw_trajectories.svg.reader import read_svg
-
-    picture = read_svg(data, options, paper_size)
+def lay_out(artwork: Artwork, options: DrawingOptions, paper_size: PaperSize) -> Drawing:
+    """Place and order what a reader gave."""
     # All layers are placed together, so that those drawn in separate runs line up.
-    placed, notices = layout.place(picture.strokes, options, paper_size)
-    strokes, pens = [placed[index] for index in picture.pens], list(picture.pens.values())
-    return _ordered(strokes, pens, picture.notices + notices, options, paper_size)
+    placed, notices = layout.place(artwork.strokes, options, paper_size)
+    strokes, pens = [placed[index] for index in artwork.pens], list(artwork.pens.values())
+    return _ordered(strokes, pens, artwork.notices + notices, options, paper_size)
+
+
+def _ignored(options: DrawingOptions, heeded: str) -> list[str]:
+    """A notice for each option that is given, but is for other formats."""
+    notices = []
+    for name, field in DrawingOptions.model_fields.items():
+        kinds = ", ".join(kind.name for kind in FORMATS if name in kind.options.split())
+        if kinds and name not in heeded.split() and getattr(options, name) != field.default:
+            notices.append(f"--{name.replace('_', '-')} is ignored: it is for {kinds} files.")
+    return notices
 
 
 def _ordered(
@@ -120,15 +141,15 @@ def _find_file(what: str) -> Path:
     path = Path(os.path.expanduser(what.replace("\0", "")))  # noqa: PTH111 (never raises)
     try:
         if what and path.is_dir():
-            raise Refusal(f"{what} is a directory. Name an SVG or CSV file in it.")
+            raise Refusal(f"{what} is a directory. Name a file in it.")
         if not path.is_file():
             raise Refusal(_not_found(what, path))
     except OSError as error:
         raise Refusal(f"Cannot open {what[:200]}: {error.strerror}. Check the path.") from None
-    if path.suffix.lower() not in _SVG_SUFFIXES + _CSV_SUFFIXES:
+    if path.suffix.lower() not in _BY_SUFFIX:
         raise Refusal(
-            f"{what} is not named as an SVG or CSV file (.svg, .svgz, .csv). Save a drawing as SVG "
-            "and a table as CSV. Trace a photo first (in Inkscape: Path > Trace Bitmap)."
+            f"{what} is not named as a file that can be drawn ({' '.join(_BY_SUFFIX)}). Save a "
+            "drawing as SVG and a table as CSV."
         )
     return path
 
@@ -139,13 +160,13 @@ def _not_found(what: str, path: Path) -> str:
         known |= {
             file.name.lower(): str(file)
             for file in path.parent.iterdir()
-            if file.suffix.lower() in _SVG_SUFFIXES + _CSV_SUFFIXES and file.is_file()
+            if file.suffix.lower() in _BY_SUFFIX and file.is_file()
         }
     near = difflib.get_close_matches(path.name.lower(), known, n=1)
     hint = f" Did you mean {known[near[0]]}?" if near else ""
     return (
         f"There is no shape or file named {what!r}.{hint} "
-        f"Give {', '.join(SHAPES)}, text:WORDS, or the path of an SVG or CSV file."
+        f"Give {', '.join(SHAPES)}, text:WORDS, or the path of a file ({_KINDS})."
     )
 
 

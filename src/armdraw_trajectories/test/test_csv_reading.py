@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from armdraw_model.errors import Refusal
-from armdraw_trajectories.csv_points import read_csv
+from armdraw_trajectories.readers.csv_points import read_csv
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from armdraw_model.errors import Refusal
-from armdraw_trajectories.csv_points import read_csv
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.svg.path_data import parse_path
-from armdraw_trajectories.svg.reader import read_svg
+from armdraw_trajectories.readers.csv_points import read_csv
+from armdraw_trajectories.readers.svg.path_data import parse_path
+from armdraw_trajectories.readers.svg.reader import read_svg
 
 A4 = (0.297, 0.21)
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=150)

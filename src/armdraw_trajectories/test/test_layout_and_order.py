@@ -152,7 +152,7 @@ def test_typographic_quotes_are_plain_ones():
         ("", {}, "no shape or file"),
         ("x" * 5000, {}, "Cannot open|no shape or file"),
         (".", {}, "directory"),
-        ("cat.png", {}, "Trace Bitmap"),
+        ("cat.pdf", {}, "Save a drawing as SVG"),
         ("cat.svg", {}, "cat.svg: It is not well-formed XML.*line 1"),
         ("square", {"margin": 105}, "no room"),
     ],
@@ -160,7 +160,7 @@ def test_typographic_quotes_are_plain_ones():
 )
 def test_refusals_name_the_cause(what, options, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("cat.svg", "cat.png"):
+    for name in ("cat.svg", "cat.pdf"):
         (tmp_path / name).write_text("<svg")
     with pytest.raises(Refusal, match=message):
         load(what, **options)

@@ -1,7 +1,7 @@
 """Reading an SVG for the size at which it will be drawn."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -9,33 +9,23 @@ import shapely
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import layout
+from armdraw_trajectories.artwork import Artwork
+from armdraw_trajectories.geometry import regions
+from armdraw_trajectories.geometry.plane import Points
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.svg import pens, regions
-from armdraw_trajectories.svg.builder import SceneBuilder
-from armdraw_trajectories.svg.document import Document
-from armdraw_trajectories.svg.scene import Scene
-from armdraw_trajectories.svg.tracing import Trace, Tracer, TraceSettings
-from armdraw_trajectories.svg.values import Points
+from armdraw_trajectories.readers import pens
+from armdraw_trajectories.readers.svg.builder import SceneBuilder
+from armdraw_trajectories.readers.svg.document import Document
+from armdraw_trajectories.readers.svg.scene import Scene
+from armdraw_trajectories.readers.svg.tracing import Trace, Tracer, TraceSettings
 
 _METRES_PER_PX = 0.0254 / 96
 _FLATNESS = 0.2  # of the tolerance
 
-
-@dataclass(frozen=True)
-class Picture:
-    """An SVG's lines at their own size.
-
-    Attributes:
-        strokes: Polylines, each (n, 2), m, with y up the page.
-        pens: The pen of each stroke that is in the chosen layers and colours, by its index.
-    """
-
-    strokes: list[Array]
-    pens: dict[int, str]
-    notices: list[str]
+Picture = Artwork  # its released name
 
 
-def read_svg(data: bytes, options: DrawingOptions, paper_size: layout.PaperSize) -> Picture:
+def read_svg(data: bytes, options: DrawingOptions, paper_size: layout.PaperSize) -> Artwork:
     """Read an SVG, with curves and hatching made for the scale that ``layout`` will give it."""
     document = Document(data)
     try:
@@ -52,7 +42,7 @@ def read_svg(data: bytes, options: DrawingOptions, paper_size: layout.PaperSize)
         causes = notices or ["Check in Inkscape that its shapes are visible and on the page."]
         raise Refusal(" ".join(["There is nothing in it that a pen can draw.", *causes]))
     strokes = [_in_metres(trace.points) for trace in traces]
-    return Picture(strokes, pens.choose_pens(traces, options), notices)
+    return Artwork(strokes, pens.choose_pens(traces, options), notices)
 
 
 def _trace_at_final_scale(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from armdraw_model.arrays import Array
 from armdraw_trajectories import limits
-from armdraw_trajectories.svg.values import Points
+from armdraw_trajectories.geometry.plane import Points
 
 Region: TypeAlias = shapely.Geometry
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from armdraw_model.arrays import Array
-from armdraw_trajectories.svg import values
-from armdraw_trajectories.svg.cascade import INITIAL, Cascade, Style
-from armdraw_trajectories.svg.document import Document
-from armdraw_trajectories.svg.geometry import Lengths
-from armdraw_trajectories.svg.omissions import Omission
-from armdraw_trajectories.svg.outline import Outline
-from armdraw_trajectories.svg.scene import Dashes, Paint
+from armdraw_trajectories.geometry.outline import Outline
+from armdraw_trajectories.readers.svg import values
+from armdraw_trajectories.readers.svg.cascade import INITIAL, Cascade, Style
+from armdraw_trajectories.readers.svg.document import Document
+from armdraw_trajectories.readers.svg.geometry import Lengths
+from armdraw_trajectories.readers.svg.omissions import Omission
+from armdraw_trajectories.readers.svg.scene import Dashes, Paint
 
 _FAINTEST = 0.5 / 255  # an alpha below this changes no pixel
 _GRADIENTS = ("linearGradient", "radialGradient")

@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 
 from armdraw_trajectories import limits
-from armdraw_trajectories.svg import line_patterns, regions
-from armdraw_trajectories.svg.outline import flatten
-from armdraw_trajectories.svg.regions import Region, Stencil
-from armdraw_trajectories.svg.scene import Clip, Scene, Shape
-from armdraw_trajectories.svg.values import Points
+from armdraw_trajectories.geometry import line_patterns, regions
+from armdraw_trajectories.geometry.outline import flatten
+from armdraw_trajectories.geometry.plane import Points
+from armdraw_trajectories.geometry.regions import Region, Stencil
+from armdraw_trajectories.readers.svg.scene import Clip, Scene, Shape
 
 _FAR = 1e9  # px; the edge of a page that has none
 _MOST_OVERLAPS = 300_000  # pairs of shapes; more would take minutes to cut against each other

@@ -11,9 +11,9 @@ import tinycss2
 
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import limits
-from armdraw_trajectories.svg import values
-from armdraw_trajectories.svg.document import Document
-from armdraw_trajectories.svg.omissions import Omission
+from armdraw_trajectories.readers.svg import values
+from armdraw_trajectories.readers.svg.document import Document
+from armdraw_trajectories.readers.svg.omissions import Omission
 
 Style = dict[str, str]
 _Declarations = tuple[Style, Style]  # the normal ones, and the !important ones

@@ -3,8 +3,8 @@
 import math
 import re
 
-from armdraw_trajectories.svg.outline import Subpath
-from armdraw_trajectories.svg.values import NUMBER
+from armdraw_trajectories.geometry.outline import Subpath
+from armdraw_trajectories.readers.svg.values import NUMBER
 
 _COMMAND = re.compile(r"\s*([MmZzLlHhVvCcSsQqTtAa])")
 # The lookahead keeps a number whole: without it, '12' could be matched as 1 and 2.

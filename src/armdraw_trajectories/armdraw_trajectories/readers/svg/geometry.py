@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
-from armdraw_trajectories.svg import values
-from armdraw_trajectories.svg.cascade import Style
-from armdraw_trajectories.svg.outline import Outline, Subpath
-from armdraw_trajectories.svg.path_data import parse_path
-from armdraw_trajectories.svg.values import Box
+from armdraw_trajectories.geometry.outline import Outline, Subpath
+from armdraw_trajectories.geometry.plane import Box
+from armdraw_trajectories.readers.svg import values
+from armdraw_trajectories.readers.svg.cascade import Style
+from armdraw_trajectories.readers.svg.path_data import parse_path
 
 _HORIZONTAL = {"x", "cx", "x1", "x2", "rx", "width", "markerWidth", "refX"}
 _VERTICAL = {"y", "cy", "y1", "y2", "ry", "height", "markerHeight", "refY"}

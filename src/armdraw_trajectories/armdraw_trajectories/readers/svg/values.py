@@ -5,13 +5,11 @@ import re
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 from tinycss2 import color4
 
 from armdraw_model.arrays import Array
-
-Points = NDArray[np.complex128]
-Box = tuple[float, float, float, float]  # x, y, width, height
+from armdraw_trajectories.geometry.plane import Box
+from armdraw_trajectories.geometry.plane import apply as apply  # It was released under this module.
 
 NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 IDENTITY = np.eye(3)
@@ -100,12 +98,6 @@ def is_invertible(matrix: Array) -> bool:
     """Whether a transform leaves anything to see: one that flattens the plane hides all."""
     (a, c, e), (b, d, f), _ = matrix.tolist()
     return a * d != b * c and math.isfinite(a * d - b * c + e + f)
-
-
-def apply(matrix: Array, points: Points) -> Points:
-    """Transform points of any shape."""
-    (a, c, e), (b, d, f), _ = matrix.tolist()
-    return points.real * complex(a, b) + points.imag * complex(c, d) + complex(e, f)
 
 
 @lru_cache(maxsize=256)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from armdraw_model.arrays import Array
-from armdraw_trajectories.svg.outline import Outline
-from armdraw_trajectories.svg.values import Box
+from armdraw_trajectories.geometry.line_patterns import Dashes
+from armdraw_trajectories.geometry.outline import Outline
+from armdraw_trajectories.geometry.plane import Box
 
 
 @dataclass(frozen=True)
@@ -13,16 +14,6 @@ class Paint:
 
     color: str
     is_opaque: bool
-
-
-@dataclass(frozen=True)
-class Dashes:
-    """The lengths of dashes and gaps in turn, in the space that ``matrix`` maps to the page."""
-
-    lengths: list[float]
-    offset: float
-    path_length: float | None
-    matrix: Array
 
 
 @dataclass(eq=False)

@@ -2,20 +2,30 @@
 
 import cmath
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from armdraw_model.arrays import Array
 from armdraw_trajectories import limits
-from armdraw_trajectories.svg import regions, values
-from armdraw_trajectories.svg.scene import Dashes
-from armdraw_trajectories.svg.values import Points
+from armdraw_trajectories.geometry import regions
+from armdraw_trajectories.geometry.plane import Points, apply
+
+
+@dataclass(frozen=True)
+class Dashes:
+    """The lengths of dashes and gaps in turn, in the space that ``matrix`` maps to the page."""
+
+    lengths: list[float]
+    offset: float
+    path_length: float | None
+    matrix: Array
 
 
 def dashed(lines: list[Points], dashes: Dashes, has_caps: bool) -> list[Points]:
     """Cut a shape's lines into dashes. With caps, a dash of no length is a dot."""
     to_own = np.linalg.inv(dashes.matrix).astype(np.float64)
-    distances = [_distances(values.apply(to_own, line)) for line in lines]
+    distances = [_distances(apply(to_own, line)) for line in lines]
     total = sum(distance[-1] for distance in distances)
     scale = total / dashes.path_length if dashes.path_length else 1.0
     marks = scale * np.concatenate([[0], np.cumsum(dashes.lengths)])

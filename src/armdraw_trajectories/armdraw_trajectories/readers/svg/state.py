@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element
 
 from armdraw_model.arrays import Array
-from armdraw_trajectories.svg import values
-from armdraw_trajectories.svg.cascade import Style
-from armdraw_trajectories.svg.geometry import rectangle
-from armdraw_trajectories.svg.layers import NO_LAYER
-from armdraw_trajectories.svg.scene import Clip, Shape
+from armdraw_trajectories.readers.svg import values
+from armdraw_trajectories.readers.svg.cascade import Style
+from armdraw_trajectories.readers.svg.geometry import rectangle
+from armdraw_trajectories.readers.svg.layers import NO_LAYER
+from armdraw_trajectories.readers.svg.scene import Clip, Shape
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from armdraw_trajectories.svg.document import INKSCAPE
+from armdraw_trajectories.readers.svg.document import INKSCAPE
 
 NO_LAYER = "no layer"
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from armdraw_model.arrays import Array
 from armdraw_trajectories import limits
-from armdraw_trajectories.svg.values import Box, Points, apply
+from armdraw_trajectories.geometry.plane import Box, Points, apply
 
 _ARC_STEP = math.pi / 6  # a cubic stays within 4e-7 radii of an arc this long
 

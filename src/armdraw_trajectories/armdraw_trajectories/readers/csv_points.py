@@ -8,8 +8,10 @@ import webencodings
 
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import limits
-from armdraw_trajectories.csv_header import Header, find_header, split_row
+from armdraw_trajectories.artwork import Artwork, PaperSize
 from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.readers.csv_header import Header, find_header, split_row
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 # Thousands that cannot be taken for decimals: 1 234,5 and 1'234, 1,234.5 and 1.234,5.
@@ -17,6 +19,11 @@ _GROUPED = re.compile(
     r"[-+]?[1-9]\d{0,2}(?:([ '’\u00a0\u202f])\d{3}(?:[.,]\d+)?|(,)\d{3}\.\d+|(\.)\d{3},\d+)"
 )
 _LARGEST = 1e12
+
+
+def read_table(data: bytes, options: DrawingOptions, paper_size: PaperSize) -> Artwork:
+    """The ``Reader`` of CSV files."""
+    return Artwork.of(read_csv(data))
 
 
 def read_csv(data: bytes) -> Drawing:

@@ -9,15 +9,15 @@ import numpy as np
 
 from armdraw_model.arrays import Array
 from armdraw_trajectories import limits
-from armdraw_trajectories.svg import painting, values
-from armdraw_trajectories.svg.cascade import INITIAL, Cascade, Style
-from armdraw_trajectories.svg.document import SHAPE_TAGS, Document, passes_conditions
-from armdraw_trajectories.svg.geometry import Lengths, outline_of, page_size, rectangle
-from armdraw_trajectories.svg.layers import NO_LAYER, layer_names
-from armdraw_trajectories.svg.omissions import Omission
-from armdraw_trajectories.svg.outline import Outline, bounds
-from armdraw_trajectories.svg.scene import Clip, Scene, Shape
-from armdraw_trajectories.svg.state import State
+from armdraw_trajectories.geometry.outline import Outline, bounds
+from armdraw_trajectories.readers.svg import painting, values
+from armdraw_trajectories.readers.svg.cascade import INITIAL, Cascade, Style
+from armdraw_trajectories.readers.svg.document import SHAPE_TAGS, Document, passes_conditions
+from armdraw_trajectories.readers.svg.geometry import Lengths, outline_of, page_size, rectangle
+from armdraw_trajectories.readers.svg.layers import NO_LAYER, layer_names
+from armdraw_trajectories.readers.svg.omissions import Omission
+from armdraw_trajectories.readers.svg.scene import Clip, Scene, Shape
+from armdraw_trajectories.readers.svg.state import State
 
 _VIEWPORTS = {"svg", "symbol"}
 _CONTAINERS = {"svg", "g", "a", "switch", "use"}

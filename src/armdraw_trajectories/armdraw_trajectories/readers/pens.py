@@ -4,8 +4,8 @@ import re
 
 from armdraw_model.errors import Refusal
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.svg import values
-from armdraw_trajectories.svg.tracing import Trace
+from armdraw_trajectories.readers.svg import values
+from armdraw_trajectories.readers.svg.tracing import Trace
 
 _COLOR_NAMES = "black white gray red green lime blue yellow orange purple magenta cyan brown pink"
 _NAME_OF = {color[0]: name for name in _COLOR_NAMES.split() if (color := values.color(name))}

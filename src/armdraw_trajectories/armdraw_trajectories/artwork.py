@@ -1,0 +1,43 @@
+"""What a reader of files gives: lines at their own size, not yet placed or ordered."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from armdraw_model.arrays import Array
+from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.options import DrawingOptions
+
+PaperSize = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Artwork:
+    """A file's lines.
+
+    Attributes:
+        strokes: Polylines, each (n, 2), m, with y up the page.
+        pens: The pen of each stroke that is to be drawn, by the stroke's index. The others, such
+            as layers that were not chosen, still count for the size and the position.
+        notices: What was left out or assumed.
+        page_centre: The point, m, that ``--place page`` puts on the paper's centre.
+        retraces: The indices of strokes that run over other lines on purpose, to save a lift.
+            All other lines that lie on each other are drawn once.
+    """
+
+    strokes: list[Array]
+    pens: dict[int, str]
+    notices: list[str]
+    page_centre: tuple[float, float] = (0.0, 0.0)
+    retraces: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(cls, drawing: Drawing) -> "Artwork":
+        """The artwork in which all of a drawing's strokes are drawn."""
+        return cls(drawing.strokes, dict(enumerate(drawing.pens)), list(drawing.notices))
+
+
+Reader = Callable[[bytes, DrawingOptions, PaperSize], Artwork]
+"""Reads a file's bytes, or raises ``Refusal``.
+
+A reader whose detail depends on the size on paper asks ``layout.scale_for`` for it.
+"""

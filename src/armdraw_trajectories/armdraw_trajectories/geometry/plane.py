@@ -1,0 +1,15 @@
+"""Points as complex numbers, boxes, and affine transforms."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from armdraw_model.arrays import Array
+
+Points = NDArray[np.complex128]
+Box = tuple[float, float, float, float]  # x, y, width, height
+
+
+def apply(matrix: Array, points: Points) -> Points:
+    """Transform points of any shape by a 3x3 matrix."""
+    (a, c, e), (b, d, f), _ = matrix.tolist()
+    return points.real * complex(a, b) + points.imag * complex(c, d) + complex(e, f)
