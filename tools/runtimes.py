@@ -131,9 +131,8 @@ class SourcedRos(Runtime):
         # colcon links each of these files, so it must run again when one comes or goes.
         shipped = sorted(
             str(path)
-            for name in ("config", "launch", "urdf")
-            for path in (ROOT / name).rglob("*.*")
-            if path.suffix != ".pyc"
+            for pattern in ("config/*.*", "config/*/*.*", "launch/*.py", "urdf/*.*")
+            for path in ROOT.glob(pattern)
         )
         return [
             self._venv_step(base=ascii(underlays[-1:])),

@@ -3,10 +3,9 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 NAME = "armdraw_bringup"
-# These three folders are links to the top of the checkout.
-SHIPPED = [
-    path for name in ("config", "launch", "urdf") for path in sorted(Path(name).rglob("*.*"))
-]
+# These folders are links. They gather every package's shipped files in one place, for users.
+PATTERNS = ("config/*.*", "config/*/*.*", "launch/*.py", "urdf/*.*")
+SHIPPED = [path for pattern in PATTERNS for path in sorted(Path().glob(pattern))]
 
 setup(
     name=NAME,
@@ -16,11 +15,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
-        *(
-            (f"share/{NAME}/{path.parent}", [str(path)])
-            for path in SHIPPED
-            if path.suffix != ".pyc"
-        ),
+        *((f"share/{NAME}/{path.parent}", [str(path)]) for path in SHIPPED),
     ],
     extras_require={"test": ["pytest"]},
 )

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from setuptools import find_packages, setup
 
 NAME = "armdraw_gait"
@@ -10,6 +12,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
+        *((f"share/{NAME}/{path.parent}", [str(path)]) for path in Path("config").glob("*/*.yaml")),
     ],
     extras_require={"test": ["pytest"]},
 )

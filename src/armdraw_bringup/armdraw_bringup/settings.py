@@ -92,6 +92,7 @@ class Settings(DrawingOptions):
         """Refuse settings that are wrong or do not go together, and load their cell."""
         self._check_target()
         cell = load_cell(self.cell or None, self.robot, self.paper or None)
+        cell.arm.robot.require("draws")
         if self.hardware_torque or (self.controller != "servo" and self.target != "sim"):
             self._check_hardware_torque(cell)
         if self.target == "sim":

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from armdraw_controllers.controller import Gains
 from armdraw_model.errors import Refusal
-from armdraw_model.resources import data_path
+from armdraw_model.resources import package_file
 from armdraw_model.yaml_file import read_yaml
 
 GainsSource = Mapping[str, Any] | str | Path | None
@@ -19,7 +19,7 @@ def load_gains(
     name: str, gains_type: type[Gains], robot: str, dof: int, given: GainsSource
 ) -> Gains:
     """Return the checked gains of the plugin ``name`` on ``robot``."""
-    shipped = data_path("config/controllers") / f"{name}.yaml"
+    shipped = package_file("armdraw_controllers", "config/controllers") / f"{name}.yaml"
     values = _read(shipped).get(robot, {}) if shipped.is_file() else {}
     source = f"The gains of {name}"
     if isinstance(given, str | Path) and given:

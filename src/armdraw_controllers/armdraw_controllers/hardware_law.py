@@ -1,4 +1,4 @@
-"""A torque plugin as it runs on a UR5e: its own gains, its limits, and what is refused."""
+"""A torque plugin as it runs on an e-Series: its own gains, its limits, and what is refused."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,7 +15,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import Dynamics
 from armdraw_model.errors import Refusal, RunFailure
-from armdraw_model.resources import data_path
+from armdraw_model.resources import package_file
 from armdraw_model.spline import Spline
 from armdraw_model.yaml_file import read_yaml
 
@@ -43,9 +43,13 @@ class Limits(Gains):
     longest_gap_s: PositiveFloat
 
 
+def _shipped(name: str) -> Any:
+    return read_yaml(package_file("armdraw_controllers", f"config/hardware_torque/{name}.yaml"))
+
+
 def load_limits(dof: int) -> Limits:
     """Read the shipped limits."""
-    values = read_yaml(data_path("config/hardware_torque/limits.yaml"))
+    values = _shipped("limits")
     return Limits.model_validate(values, context={"dof": dof})
 
 
@@ -58,17 +62,18 @@ class HardwareLaw:
 
     def __init__(self, cell: Cell, name: str, gains: str = "") -> None:
         self.arm, self.name = cell.arm, name
-        if self.arm.name != "ur5e":
-            raise Refusal(
-                f"The {self.arm.name} takes no torque commands: the driver offers them only on a "
-                "UR5e (PolyScope 5.23 or later). Use --controller servo, or try the plugin in "
-                "simulation without --hardware-torque."
-            )
+        self.arm.robot.require(
+            "takes_torque",
+            "The driver offers them only on a UR5e or another e-Series (PolyScope 5.23 or later). "
+            "Use --controller servo, or try the plugin in simulation without --hardware-torque.",
+        )
         self.dynamics = Dynamics(cell)
         self.limits = load_limits(self.arm.dof)
         self.period = 1 / self.arm.rate_hz
-        self._plugin = load_controller(name, self.dynamics, "ur5e", self.period, gains or None)
-        shipped = read_yaml(data_path("config/hardware_torque/gains.yaml")).get(name, {})
+        self._plugin = load_controller(
+            name, self.dynamics, self.arm.name, self.period, gains or None
+        )
+        shipped = _shipped("gains").get(name, {})
         self._gains = self._plugin.gains
         if shipped:
             self._gains = self._merged(shipped, gains)
@@ -76,8 +81,8 @@ class HardwareLaw:
 
     def _merged(self, shipped: Mapping[str, Any], file: str) -> Gains:
         given = read_yaml(Path(file).expanduser()) if file else {}
-        values = {**shipped, **given.get("ur5e", given)}
-        return load_gains(self.name, type(self._plugin.gains), "ur5e", self.arm.dof, values)
+        values = {**shipped, **given.get(self.arm.name, given)}
+        return load_gains(self.name, type(self._plugin.gains), self.arm.name, self.arm.dof, values)
 
     def fresh(self) -> Guarded:
         """Return the law as it is before it has learnt anything."""

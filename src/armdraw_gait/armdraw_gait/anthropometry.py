@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from armdraw_model.errors import Refusal
-from armdraw_model.resources import data_path
+from armdraw_model.resources import package_file
 from armdraw_model.yaml_file import read_yaml, validate
 
 SEGMENTS = {"foot": ("ankle", "mt5"), "shank": ("knee", "ankle"), "thigh": ("hip", "knee")}
@@ -38,7 +38,7 @@ class _Table(BaseModel):
 
 def load_segments(path: Path | None = None) -> dict[str, Fractions]:
     """Return Dempster's table, with whatever the YAML file at ``path`` overrides."""
-    shipped = data_path("config/gait/dempster.yaml")
+    shipped = package_file("armdraw_gait", "config/gait/dempster.yaml")
     rows = read_yaml(shipped)
     overrides = read_yaml(path) if path else {}
     if not isinstance(overrides, dict):

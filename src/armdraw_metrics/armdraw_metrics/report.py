@@ -9,9 +9,10 @@ from armdraw_metrics import plots
 from armdraw_metrics.measures import WINDOW, Measures
 from armdraw_metrics.page import Section, write_page
 from armdraw_metrics.summary import Summary, settings_of
+from armdraw_model.catalog import CATALOG
 from armdraw_model.pen_path import INK_HEIGHT
 
-ROBOTS = {"ur5": "UR5", "ur5e": "UR5e", "planar2": "two-link arm"}
+ROBOTS = {name: robot.title for name, robot in CATALOG.items()}
 TARGETS = {
     "sim": "a simulated {}",
     "mock": "the driver's mock hardware for a {}",

@@ -10,10 +10,11 @@ from ruamel.yaml.comments import CommentedMap
 
 from armdraw_model import se3
 from armdraw_model.arrays import Array
-from armdraw_model.cell import Box, Cell, Safety, Tuning, default_cell
+from armdraw_model.catalog import DEFAULT_ROBOT
 from armdraw_model.cell_schema import FORMAT_VERSION, CalibrationFile, CellFile, SafetySection
 from armdraw_model.errors import Refusal
 from armdraw_model.ur import URArm
+from armdraw_model.workcell import Box, Cell, Safety, Tuning, default_cell
 from armdraw_model.yaml_file import read_yaml, validate, write_yaml
 
 
@@ -91,7 +92,7 @@ def _build(given: CellFile, path: Path, robot: str | None) -> Cell:
             f"{path} is for the {given.robot}, not the {robot}. Use --robot {given.robot}, or "
             "another cell file."
         )
-    cell = default_cell(robot or given.robot or "ur5")
+    cell = default_cell(robot or given.robot or DEFAULT_ROBOT)
     cell = replace(cell, paper_size=given.paper.size_m or cell.paper_size)
     arm = cell.arm
     if isinstance(arm, URArm):

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from armdraw_model.catalog import RobotName
 from armdraw_model.paper import LONGEST_SIDE, SHORTEST_SIDE
 
 FORMAT_VERSION = 1
@@ -86,7 +87,7 @@ class TuningSection(Section):
 
 class CellFile(Section):
     format_version: Literal[1]
-    robot: Literal["ur5", "ur5e", "planar2", "pendulum"] | None = None
+    robot: RobotName | None = None
     calibration: str | None = None
     pen: PenSection = PenSection()
     paper: PaperSection = PaperSection()

@@ -1,4 +1,4 @@
-"""The robots' URDF: made from the xacro files in urdf/, and read back for its geometry."""
+"""The robots' URDF: made from armdraw_description's xacro files, and read back for geometry."""
 
 import functools
 import os
@@ -9,16 +9,16 @@ from xml.etree import ElementTree
 import numpy as np
 
 from armdraw_model import se3
-from armdraw_model.arm import load_arm
 from armdraw_model.arrays import Array
+from armdraw_model.catalog import find_robot
 from armdraw_model.errors import Refusal
-from armdraw_model.resources import data_path
-from armdraw_model.robots import UR_ROBOTS
+from armdraw_model.resources import package_file
 
 
 def make_urdf(robot: str, **xacro_args: float | Sequence[float] | Array) -> str:
     """Expand a robot's xacro file. The pendulum takes ``theta1``, ``theta2`` and ``theta3``."""
-    path = data_path(f"urdf/{'ur' if load_arm(robot).name in UR_ROBOTS else robot}.urdf.xacro")
+    stem = "ur" if find_robot(robot).series else robot
+    path = package_file("armdraw_description", f"urdf/{stem}.urdf.xacro")
     known = _argument_names(path) | _argument_names(path.with_name("parts.xacro"))
     mappings = {"robot": robot}
     for name, value in xacro_args.items():

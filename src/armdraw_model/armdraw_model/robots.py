@@ -1,4 +1,4 @@
-"""The arms that armdraw knows, by name."""
+"""Building the arm of each robot in the catalog."""
 
 from functools import cache
 
@@ -6,15 +6,15 @@ import numpy as np
 import yaml
 
 from armdraw_model import se3
-from armdraw_model.arm import Arm, Capsule
-from armdraw_model.errors import Refusal
+from armdraw_model.catalog import find_robot, robot_names
 from armdraw_model.planar import Pendulum, TwoLinkArm
-from armdraw_model.resources import data_path
+from armdraw_model.resources import package_file
+from armdraw_model.serial_arm import Arm, Capsule
 from armdraw_model.ur import URArm, nominal_origins
 from armdraw_model.ur_ik import Lengths
 
-UR_ROBOTS = ("ur5", "ur5e")
-ROBOTS = (*UR_ROBOTS, "planar2", "pendulum")
+ROBOTS = robot_names()
+UR_ROBOTS = robot_names("has_driver")
 UR_JOINTS = (
     "shoulder_pan_joint",
     "shoulder_lift_joint",
@@ -23,23 +23,24 @@ UR_JOINTS = (
     "wrist_2_joint",
     "wrist_3_joint",
 )
+_PLANAR: dict[str, tuple[type[Arm], dict[str, str], list[float]]] = {
+    "planar2": (
+        TwoLinkArm,
+        {"shoulder_joint": "upper arm", "elbow_joint": "forearm"},
+        [1.2078, -1.7722],
+    ),
+    "pendulum": (Pendulum, {"pivot_joint": "rod"}, [0.0]),
+}
 
 
 @cache
 def build_arm(name: str) -> Arm:
     """Build the named arm, once: arms are immutable, so all callers share it."""
-    if name in UR_ROBOTS:
-        return _ur_arm(name)
-    if name == "planar2":
-        links = {"shoulder_joint": "upper arm", "elbow_joint": "forearm"}
-        return _planar_arm(TwoLinkArm, name, links, home=[1.2078, -1.7722])
-    if name == "pendulum":
-        return _planar_arm(Pendulum, name, {"pivot_joint": "rod"}, home=[0.0])
-    raise Refusal(f"There is no robot named {name!r}. Choose one of {', '.join(ROBOTS)}.")
+    return _ur_arm(name) if find_robot(name).series else _planar_arm(name, *_PLANAR[name])
 
 
 def _ur_arm(name: str) -> URArm:
-    figures = yaml.safe_load(data_path(f"urdf/{name}.yaml").read_bytes())
+    figures = yaml.safe_load(package_file("armdraw_description", f"urdf/{name}.yaml").read_bytes())
     lengths = Lengths(**figures["dh"])
     _, a2, a3, d4, d5, d6 = lengths
     upper, fore = figures["upper_arm_offset"], figures["forearm_offset"]
@@ -57,7 +58,7 @@ def _ur_arm(name: str) -> URArm:
         max_acceleration=np.repeat([8.0, 15.0], 3),
         rotor_inertia=np.repeat([1.9, 0.2], 3),
         home=np.array(figures["home"]),
-        rate_hz=figures["rate_hz"],
+        rate_hz=find_robot(name).rate_hz,
         capsules=(
             Capsule("base", 0, (0, 0, -lengths.d1), (0, 0, 0.02), 0.075),
             Capsule("upper arm", 1, (0, 0, upper), (a2, 0, upper), 0.062),
@@ -71,7 +72,7 @@ def _ur_arm(name: str) -> URArm:
     )
 
 
-def _planar_arm(kind: type[Arm], name: str, links: dict[str, str], home: list[float]) -> Arm:
+def _planar_arm(name: str, kind: type[Arm], links: dict[str, str], home: list[float]) -> Arm:
     """Build an arm of 1 m links, given each joint's name with that of the link it moves."""
     dof = len(links)
     upright = se3.make_pose(rotation=se3.from_rpy((np.pi / 2, 0, 0)).round())
@@ -88,7 +89,7 @@ def _planar_arm(kind: type[Arm], name: str, links: dict[str, str], home: list[fl
         max_torque=np.full(dof, np.inf),
         rotor_inertia=np.zeros(dof),
         home=np.array(home),
-        rate_hz=125,
+        rate_hz=find_robot(name).rate_hz,
         capsules=tuple(
             Capsule(part, index, (0, 0, 0.08), (1, 0, 0.08), 0.06)
             for index, part in enumerate(links.values())

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from armdraw_model import se3, ur_ik
-from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_model.chain import chunks
 from armdraw_model.errors import Refusal
+from armdraw_model.serial_arm import Arm
 
 _SAME_GEOMETRY = 1e-8  # ur_description's own figures are rounded to about 1e-10
 _LARGEST_SHIFT = 0.015  # m; real calibrations move a joint by a millimetre or two

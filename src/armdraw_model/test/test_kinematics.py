@@ -8,10 +8,9 @@ import pinocchio as pin
 import pytest
 from numpy.testing import assert_allclose
 
-from armdraw_model import description, load_arm, load_cell, se3
+from armdraw_model import load_arm, load_cell, se3
 from armdraw_model.description import make_urdf
 from armdraw_model.errors import Refusal
-from armdraw_model.resources import data_path
 from armdraw_model.robots import ROBOTS
 from armdraw_model.singularity import margins
 
@@ -133,8 +132,7 @@ def test_impossible_pendulums_are_refused(wrong):
 
 
 def test_meshes_are_used_only_when_asked_for_and_installed(tmp_path, monkeypatch):
-    cell, shipped = load_cell(robot="ur5e"), data_path("urdf").parent
-    monkeypatch.setattr(description, "data_path", shipped.joinpath)
+    cell = load_cell(robot="ur5e")
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
     assert "<mesh" not in cell.urdf(meshes=True)
     (tmp_path / "share/ur_description/meshes").mkdir(parents=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from armdraw_model.catalog import find_robot
 from armdraw_model.errors import Refusal
 from armdraw_ros import names
 
@@ -46,6 +47,6 @@ def after_switch(
     wanted = sorted({kept, *activate} & MOTION_CONTROLLERS.keys(), key=str)
     if len(wanted) > 1:
         raise Refusal(f"{wanted[0]} and {wanted[1]} command the same joints. Deactivate one.")
-    if EFFORT in wanted and robot != "ur5e":
-        raise Refusal(f"Only the ur5e takes torque commands, and this is the {robot}.")
+    if EFFORT in wanted:
+        find_robot(robot).require("takes_torque")
     return wanted[0] if wanted else None

@@ -6,7 +6,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from armdraw_model.errors import Refusal
-from armdraw_model.resources import data_path
+from armdraw_model.resources import package_file
 
 SHIPPED = ("ideal", "realistic")
 
@@ -42,7 +42,8 @@ class PlantSettings(BaseModel):
 def load_plant_settings(plant: str | Path) -> PlantSettings:
     """Load ``ideal``, ``realistic``, or a YAML file that overrides keys of ``realistic``."""
     if plant in SHIPPED:
-        return PlantSettings.model_validate(_read_keys(data_path(f"config/plant/{plant}.yaml")))
+        file = package_file("armdraw_plant", f"config/plant/{plant}.yaml")
+        return PlantSettings.model_validate(_read_keys(file))
     keys = load_plant_settings("realistic").model_dump() | _read_keys(Path(plant).expanduser())
     try:
         return PlantSettings.model_validate(keys)

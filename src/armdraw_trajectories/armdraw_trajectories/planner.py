@@ -149,6 +149,7 @@ def _surface(options: DrawingOptions) -> float:
 
 
 def _check(drawing: Drawing, options: DrawingOptions, cell: Cell) -> None:
+    cell.arm.robot.require("draws")
     cap = cell.safety.speed_cap
     if cap is not None and options.speed / 1000 > cap * (1 + 1e-9):
         raise Refusal(

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(armdraw_description NONE)
+
+find_package(ament_cmake REQUIRED)
+install(DIRECTORY urdf DESTINATION share/${PROJECT_NAME})
+ament_package()
