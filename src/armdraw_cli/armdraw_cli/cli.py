@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from armdraw_bringup import __version__
+from armdraw_cli.waiting import progress_printed
 from armdraw_model.errors import Refusal, RunFailure
 
 COMMANDS = (
@@ -66,7 +67,8 @@ def main() -> None:
     """Run the command. Exit status: 0 done, 1 failed, 2 refused, 130 interrupted."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        make_app(*sys.argv[1:2])(prog_name="armdraw")
+        with progress_printed():
+            make_app(*sys.argv[1:2])(prog_name="armdraw")
     except Refusal as refusal:
         print(f"Refused. {refusal}", file=sys.stderr)
         sys.exit(2)

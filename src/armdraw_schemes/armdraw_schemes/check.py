@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+from armdraw_model import progress
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.clearance import clearances
@@ -78,7 +79,7 @@ def require_taught(cell: Cell) -> None:
 
 def samples(spline: Spline) -> Iterator[Array]:
     """Yield, in chunks, the times of a spline's knots and of the points midway between them."""
-    for first in range(0, len(spline.times) - 1, CHUNK):
+    for first in progress.tracked(range(0, len(spline.times) - 1, CHUNK), "Checking the motion"):
         knots = spline.times[first : first + CHUNK + 1]
         yield np.interp(np.arange(2 * len(knots) - 1) / 2, np.arange(len(knots)), knots)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from armdraw_model import se3
+from armdraw_model import progress, se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell, Tuning
 from armdraw_model.errors import Refusal
@@ -124,7 +124,7 @@ def _solve(cell: Cell, path: PenPath, seed: Array) -> Spline:
     indices = np.append(0, np.cumsum(pieces))
     times = np.interp(np.arange(indices[-1] + 1), indices, knots)
     q, rates = np.empty((2, len(times), cell.arm.dof))
-    for first in range(0, len(times), check.CHUNK):
+    for first in progress.tracked(range(0, len(times), check.CHUNK), "Solving for the joints"):
         part = slice(first, first + check.CHUNK)
         q[part] = cell.joints_for(pen_poses(cell, path, times[part]), seed)
         check.require(

@@ -6,6 +6,7 @@ from itertools import islice, product
 
 import numpy as np
 
+from armdraw_model import progress
 from armdraw_model.arrays import Array
 
 _CANDIDATES = 8  # of the ends in one grid cell, so that a star of many rays stays quick
@@ -71,7 +72,7 @@ def _pair_ends(strokes: list[Array], reach: float) -> list[int | None]:
         free[cell][end] = None
 
     partner: list[int | None] = [None] * (2 * len(strokes))
-    for end, (position, outward) in ends.items():
+    for end, (position, outward) in progress.tracked(list(ends.items()), "Joining the strokes"):
         if partner[end] is not None:
             continue
         column, row = cell_of[end]

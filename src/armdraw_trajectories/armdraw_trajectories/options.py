@@ -1,8 +1,13 @@
 """The options of one drawing, described once for the command line, launch files and /draw."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from armdraw_model.cell import Cell
+from armdraw_model.errors import Refusal
+
+Options = TypeVar("Options", bound="DrawingOptions")
 
 
 class DrawingOptions(BaseModel):
@@ -14,12 +19,20 @@ class DrawingOptions(BaseModel):
         default="optimal",
         description="As fast as the limits allow, or a stop at every corner.",
     )
-    speed: float = Field(default=50, ge=0.1, le=2000, description="Inking speed limit, mm/s.")
+    speed: float = Field(
+        default=50,
+        ge=0.1,
+        le=2000,
+        description="Inking speed limit, mm/s. Default: 50, or the cell's speed cap if lower.",
+    )
     accel: float = Field(
         default=500, ge=1, le=20000, description="Inking acceleration limit, mm/s²."
     )
     tolerance: float = Field(
         default=0.05, ge=0.001, le=5, description="How far the path may leave the drawing, mm."
+    )
+    lift: float = Field(
+        default=3, ge=1, le=100, description="The least height at which the pen travels, mm."
     )
     air: bool = Field(default=False, description="Rehearse 20 mm above the paper.")
     size: float | None = Field(
@@ -65,3 +78,25 @@ class DrawingOptions(BaseModel):
     target_pose: str = Field(
         default="50,-30,10,0,30", description="place-and-draw: the last pose, likewise."
     )
+
+    def for_cell(self: Options, cell: Cell) -> Options:
+        """Return the options as they apply to a cell: a speed that nobody gave yields to its cap.
+
+        Call this before options are sent or recorded, as they then forget which were given.
+
+        Raises:
+            Refusal: If an option that was given does not suit the cell.
+        """
+        if self.air and not cell.can_lift:
+            raise Refusal(
+                f"{cell.arm.name} cannot lift its pen, so it cannot rehearse. Leave out --air."
+            )
+        cap = cell.safety.speed_cap
+        if cap is None or self.speed / 1000 <= cap * (1 + 1e-9):
+            return self
+        if "speed" in self.model_fields_set:
+            raise Refusal(
+                f"--speed {self.speed:g} is above this cell's speed cap of {cap * 1000:g} mm/s. "
+                "Lower --speed, or raise the cap in the cell file's safety section."
+            )
+        return self.model_copy(update={"speed": round(1000 * cap, 10)})

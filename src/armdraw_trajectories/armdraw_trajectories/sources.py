@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from armdraw_model import progress
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import layout, limits
@@ -18,6 +19,7 @@ from armdraw_trajectories.artwork import Artwork, PaperSize, Reader
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.shapes import SHAPES
+from armdraw_trajectories.timing.estimates import refuse_too_long
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ def load_drawing(what: str, options: DrawingOptions, paper_size: PaperSize) -> D
         kind = _BY_SUFFIX[path.suffix.lower()]
         read: Reader = pkgutil.resolve_name(f"{__package__}.{kind.reader}")
         try:
-            artwork, heeded = read(_read_bytes(path), options, paper_size), kind.options
+            with progress.stage("Reading the file"):
+                artwork, heeded = read(_read_bytes(path), options, paper_size), kind.options
         except Refusal as refusal:
             raise Refusal(f"{path.name}: {refusal}") from None
     notices = artwork.notices + _ignored(options, heeded)
@@ -123,6 +126,8 @@ def _ordered(
     for stroke, pen in zip(strokes, pens, strict=True):
         by_pen.setdefault(pen, []).append(stroke)
     pen_at = np.array([-paper_size[0], paper_size[1]]) / 2
+    for own in by_pen.values():
+        refuse_too_long(own, options)
     for pen, own in by_pen.items():
         if len(own) > 1 and not options.keep_order:
             from armdraw_trajectories.ordering import order_strokes

@@ -7,11 +7,13 @@ closing the chain saves travel and leaves one route.
 """
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
+
+from armdraw_model import progress
 
 Indices = NDArray[np.intp]
 Points = NDArray[np.complex128]
@@ -19,6 +21,7 @@ Points = NDArray[np.complex128]
 _NEIGHBOURS = 10
 _LEAST_GAIN = 1e-9  # m
 _KICK_REACH = 200  # ends
+_REPORT_EVERY = 1000  # ends
 # How many neighbours each link of a chain tries. Larger drawings get a narrower search.
 _WIDE = (10, 6, 4, 3, 2, 1)
 _MEDIUM = (8, 4, 2, 1)
@@ -38,15 +41,16 @@ def nearest_first(ends: Points) -> Indices:
     left = np.arange(len(ends))
     route: list[int] = []
     end = int(np.argmin(ends.real - ends.imag))
-    while True:
+    for _ in progress.tracked(range(len(ends) // 2), "Ordering the strokes"):
         route += end, end ^ 1
         is_left[end] = is_left[end ^ 1] = False
         if len(route) == len(ends):
-            return np.array(route)
+            break
         end = next((other for other in neighbours[route[-1]] if is_left[other]), -1)
         if end < 0:
             left = left[is_left[left]]
             end = int(left[np.argmin(np.abs(ends[left] - ends[route[-1]]))])
+    return np.array(route)
 
 
 def improved(ends: Points, route: Indices, suspects: Iterable[int], kicks: int = 0) -> Indices:
@@ -55,9 +59,9 @@ def improved(ends: Points, route: Indices, suspects: Iterable[int], kicks: int =
     Each of the ``kicks`` then disturbs the route and repairs it, and is undone unless it helped.
     """
     search = _Search(ends, route)
-    search.settle(
-        suspects, _WIDE if len(ends) < 5000 else _MEDIUM if len(ends) < 40_000 else _NARROW
-    )
+    breadth = _WIDE if len(ends) < 5000 else _MEDIUM if len(ends) < 40_000 else _NARROW
+    with progress.stage("Shortening the route") as report:
+        search.settle(suspects, breadth, report)
     random = np.random.default_rng(0)
     best = search.route.copy()
     least = travel(ends, best[1:-1])
@@ -105,12 +109,21 @@ class _Search:
         # The length of the move at each end.
         self.move: list[float] = np.concatenate([[0], moves, [0]])[self.position // 2].tolist()
 
-    def settle(self, suspects: Iterable[int], breadth: tuple[int, ...]) -> None:
+    def settle(
+        self,
+        suspects: Iterable[int],
+        breadth: tuple[int, ...],
+        report: Callable[[float], None] = lambda _: None,
+    ) -> None:
         """Try to replace the move at each suspect, and again wherever a move has changed."""
         self.breadth = breadth
         queue = deque(suspects)
         queued = set(queue)
+        tried = 0
         while queue:
+            tried += 1
+            if tried % _REPORT_EVERY == 0:
+                report(tried / (tried + len(queue)))
             end = queue.popleft()
             queued.remove(end)
             chain = [self.mate[end], end]

@@ -133,6 +133,7 @@ def test_the_guarantee_holds_on_random_drawings(seed):
         speed=10 ** rng.uniform(1, 3),
         accel=10 ** rng.uniform(2, 4.3),
         tolerance=10 ** rng.uniform(-2, 0),
+        lift=rng.choice([1, 1.5, 3]),
     )
 
 
@@ -180,19 +181,24 @@ def test_straight_lines_need_few_knots(cell):
     assert len(path.position.times) < 20 * path.duration
 
 
-@pytest.mark.parametrize(("press", "air"), [(0, False), (0.002, False), (0.002, True)])
-def test_the_pen_lands_lifts_and_travels_at_its_heights(cell, press, air):
+@pytest.mark.parametrize(
+    ("press", "air", "lift"), [(0, False, 3), (0.002, False, 1), (0.002, True, 1.5), (0, False, 30)]
+)
+def test_the_pen_lands_lifts_and_travels_at_its_heights(cell, press, air, lift):
     drawing = in_mm([[0, 0], [10, 0]], [[10, 0]], [[11, 0], [11, 5]], [[90, 50], [80, 50]])
-    path = plan(replace(cell, press_depth=press), drawing, air=air)
+    path = plan(replace(cell, press_depth=press), drawing, air=air, lift=lift)
     times = np.linspace(0, path.duration, 10000)
     tip, velocity, _ = path.position.sample(times)
     height, down = tip[:, 2] - 0.02 * air, path.pen_down(times)
     np.testing.assert_allclose(tip[[0, -1], :2], [[0, 0], [0.08, 0.05]], atol=1e-12)
-    np.testing.assert_allclose(height[[0, -1]], 0.02)
+    np.testing.assert_allclose(height[[0, -1]], max(0.02, lift / 1000))
     np.testing.assert_allclose(height[down], -press, atol=1e-9)
     assert height.min() > -press - 1e-9
     clear = ~path.pen_down(times - 0.02) & ~path.pen_down(times + 0.02) & ~down
-    assert height[clear & (lengths(velocity[:, :2]) > 0.005)].min() > 0.003
+    assert height[clear & (lengths(velocity[:, :2]) > 0.005)].min() > lift / 1000
+    assert (
+        height[(times > path.stroke_times[0, 0]) & (tip[:, 0] < 0.07)].max() < (lift + 2.1) / 1000
+    )
     # Stretching the long move to a whole number of ticks slows it by up to 12 ms in 0.8 s.
     assert 0.2 * 0.98 < lengths(velocity).max() <= 0.2
 
@@ -212,6 +218,15 @@ def test_the_speed_cap_binds_every_move(cell):
     assert 0.059 < motion.speed.max() <= 0.06
     with pytest.raises(Refusal, match="speed cap of 60 mm/s"):
         plan(capped, "square", speed=61)
+
+
+def test_a_speed_that_nobody_gave_yields_to_the_cap(cell):
+    capped = replace(cell, safety=replace(cell.safety, speed_cap=0.03))
+    assert 0.0295 < follow(capped, plan(capped, in_mm([[0, 0], [20, 0]]))).speed.max() <= 0.03
+    assert DrawingOptions(size=9).for_cell(capped) == DrawingOptions(size=9, speed=30)
+    assert DrawingOptions().for_cell(cell).speed == 50
+    with pytest.raises(Refusal, match="--speed 50 is above"):
+        DrawingOptions(speed=50).for_cell(capped)
 
 
 @pytest.mark.parametrize("timing", TIMINGS)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from armdraw_model import se3
+from armdraw_model import progress, se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.singularity import margins
@@ -51,6 +51,11 @@ class Limits:
     joint_accel: Array
     joint_coast: Array
 
+    @classmethod
+    def loose(cls, count: int) -> "Limits":
+        """Return limits for ``count`` cells that are too wide to slow any motion."""
+        return cls(*np.full((4, count), 1e6))
+
     def with_tip(self, speed: Array | float, accel: Array | float) -> "Limits":
         """Add limits on the tip's speed and acceleration."""
         return replace(
@@ -58,15 +63,18 @@ class Limits:
         )
 
 
-def joint_limits(track: Track, cell: Cell) -> tuple[Track, Limits]:
+def joint_limits(
+    track: Track, cell: Cell, stage: str = "Timing the strokes"
+) -> tuple[Track, Limits]:
     """Return the track, cut finer near singularities, and what the joints allow along it.
 
-    The tip's own limits are left infinite. So are all limits where it is out of reach.
+    The tip's own limits are left infinite. So are all limits where it is out of reach. The work
+    is reported as ``stage``.
     """
     measures = np.zeros((4, len(track.length)))
     cells = np.arange(len(track.length))
     for refinement in range(_REFINEMENTS + 1):
-        for first in range(0, len(cells), _CHUNK):
+        for first in progress.tracked(range(0, len(cells), _CHUNK), stage):
             chunk = cells[first : first + _CHUNK]
             measures[:, chunk] = _measure(track, cell, chunk)
         counts = np.ceil(np.nan_to_num(measures[3]) * track.length / CELL_SWING)

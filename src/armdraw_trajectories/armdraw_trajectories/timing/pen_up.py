@@ -1,45 +1,45 @@
-"""The moves before, between and after the strokes: straight up, over, and straight down."""
+"""The moves before, between and after the strokes: straight up, over an arch, and straight down."""
 
 import numpy as np
 
 from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.timing.budget import ACCEL_SHARE, SPEED_SHARE, Budget
+from armdraw_trajectories.timing.heights import GENTLE_HEIGHT, REST_HEIGHT, Heights
+from armdraw_trajectories.timing.limits import Limits
 from armdraw_trajectories.timing.polylines import Polylines, norm
+from armdraw_trajectories.timing.track import Track
 
 TRAVEL_SPEED = 0.2
 TRAVEL_ACCEL = 1.5
 """The tip's limits while it does not ink, m/s and m/s²."""
 
-REST_HEIGHT = 0.02
-"""Where the path starts and ends, m above the paper."""
-
-UPRIGHT_HEIGHT = 0.003
-UPRIGHT_ACCEL = 0.5
-"""Below this height, m, the tip moves only up or down, and this acceleration, m/s², is enough.
-
-It brings the tip to the arch at the arch's own speed. More would be a jolt that gains nothing.
-"""
-
-ARCH_RADII = (0.001, 0.002)
-"""How much higher it travels, m, on a short and on a long move: the radius of the arch."""
-
-GENTLE_HEIGHT = 0.0016
 GENTLE_STEP = 0.0005
-"""Below this height the inking limits hold, and the tip covers at most this step in a tick, m.
+"""Below ``GENTLE_HEIGHT`` the tip covers at most this step in a tick, m.
 
 Smoothing reaches two ticks, so nothing faster can blur into the heights at which the pen inks.
 """
 
+ARCH_SHARE = 0.5
+WIDEST_ARCH = 0.002
+"""The radius of an arch's two bends: this share of the move's length, and at most this, m."""
 
-def lifts(stroke_ends: Array, surface: float) -> Polylines:
-    """Return the strokes + 1 moves around strokes that have these ends, (strokes, 2, 3), m.
 
-    Heights count from ``surface``, m.
-    """
+def moves_around(stroke_ends: Array, heights: Heights) -> Polylines:
+    """Return the strokes + 1 moves around strokes that have these ends, (strokes, 2, 3), m."""
+    if not heights.lift:
+        return slides(stroke_ends)
+    return lifts(stroke_ends, heights.surface, heights.lift)
+
+
+def lifts(stroke_ends: Array, surface: float, lift: float = 0.003) -> Polylines:
+    """Return those moves for a pen that travels ``lift`` or more above ``surface``, m."""
     corners = _level_corners(stroke_ends).repeat(3, axis=1)
-    radius = np.clip(norm(corners[:, -1] - corners[:, 0]) / 2, *ARCH_RADII)
-    corners[:, [1, 4], 2] = surface + GENTLE_HEIGHT
-    corners[:, [2, 3], 2] = surface + UPRIGHT_HEIGHT + radius[:, None]
-    corners[0, :4, 2] = corners[-1, 2:, 2] = surface + REST_HEIGHT
+    radius = np.minimum(ARCH_SHARE * norm(corners[:, -1] - corners[:, 0]), WIDEST_ARCH)
+    corners[:, [1, 4], 2] = surface + min(GENTLE_HEIGHT, lift)
+    corners[:, [2, 3], 2] = surface + lift + radius[:, None]
+    corners[0, :4, 2] = corners[-1, 2:, 2] = surface + max(REST_HEIGHT, lift)
     return _joined(corners, radius * np.tan(np.pi / 8))
 
 
@@ -47,6 +47,24 @@ def slides(stroke_ends: Array) -> Polylines:
     """Return those moves for an arm that cannot lift: straight lines on the paper."""
     corners = _level_corners(stroke_ends)
     return _joined(corners, np.zeros(len(corners)))
+
+
+def tip_limits(
+    moves: Track, limits: Limits, options: DrawingOptions, cell: Cell | None = None
+) -> Limits:
+    """Add to ``limits`` the tip's own: those for inking near the paper, and for travel above."""
+    budget, heights = Budget.of(options), Heights.of(options, cell)
+    cap = cell.safety.speed_cap if cell else None
+    speed, accel = SPEED_SHARE * min(TRAVEL_SPEED, cap or np.inf), ACCEL_SHARE * TRAVEL_ACCEL
+    if not heights.lift:
+        return limits.with_tip(speed, accel)
+    far_ends = moves.position(np.arange(len(moves.length)), moves.length)
+    lowest = np.minimum(moves.start[:, 2], far_ends[:, 2]) - heights.surface
+    gentle = lowest < GENTLE_HEIGHT - 1e-9
+    return limits.with_tip(
+        np.where(gentle, min(speed, budget.speed, GENTLE_STEP / budget.tick), speed),
+        np.where(gentle, min(accel, budget.accel), accel),
+    )
 
 
 def _level_corners(stroke_ends: Array) -> Array:

@@ -9,6 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
+from armdraw_model import progress
 from armdraw_model.arrays import Array
 from armdraw_model.spline import Spline
 from armdraw_trajectories.timing.polylines import Indices, spread
@@ -43,7 +44,7 @@ def sample_into(
 
     moving = np.flatnonzero((rank > 0) & (rank < ticks[piece]) & (motion.durations[piece] > 0))
     starts = np.cumsum(motion.durations) - motion.durations
-    for first in range(0, len(moving), _CHUNK):
+    for first in progress.tracked(range(0, len(moving), _CHUNK), "Smoothing the path"):
         chunk = moving[first : first + _CHUNK]
         pieces, ranks = piece[chunk], rank[chunk]
         place = motion.locate(starts[pieces] + motion.durations[pieces] * ranks / ticks[pieces])

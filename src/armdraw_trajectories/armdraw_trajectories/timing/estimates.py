@@ -1,0 +1,90 @@
+"""How long a drawing takes, without planning it: for ordering it, and for refusing it early."""
+
+from itertools import product
+
+import numpy as np
+
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_trajectories.joining import is_closed
+from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.timing import pen_up
+from armdraw_trajectories.timing.budget import SHORTEST_STROKE, Budget
+from armdraw_trajectories.timing.heights import Heights
+from armdraw_trajectories.timing.limits import Limits
+from armdraw_trajectories.timing.optimal import time_optimally
+from armdraw_trajectories.timing.polylines import Indices, norm
+from armdraw_trajectories.timing.track import blend
+
+_TIMED_GAPS = np.append(0, np.geomspace(5e-5, 0.05, 31))  # m; a longer move only cruises for longer
+
+
+def move_times(gaps: Array, options: DrawingOptions, cell: Cell | None = None) -> Array:
+    """Return how long pen-up moves over ``gaps`` (n,), m, take if no joint slows them, s."""
+    heights = Heights.of(options, cell)
+    dots = np.zeros((len(_TIMED_GAPS) + 1, 2, 3))
+    dots[1:, :, 0], dots[:, :, 2] = np.cumsum(_TIMED_GAPS)[:, None], heights.drawing
+    moves = blend(pen_up.moves_around(dots, heights))
+    limits = pen_up.tip_limits(moves, Limits.loose(len(moves.length)), options, cell)
+    timed = time_optimally(moves, limits).durations[1:-1]
+    beyond = np.maximum(gaps - _TIMED_GAPS[-1], 0) / pen_up.TRAVEL_SPEED
+    return np.interp(gaps, _TIMED_GAPS, timed) + beyond
+
+
+def least_duration(
+    strokes: list[Array], options: DrawingOptions, cell: Cell | None = None, ordered: bool = False
+) -> float:
+    """Return a time, s, that one pen's strokes, each (n, 2) in m, take in any order.
+
+    With ``ordered``, they are drawn as they are given, so the moves between them count in full.
+    """
+    budget = Budget.of(options)
+    points, owner = np.concatenate(strokes), _owners(strokes)
+    lasts = np.flatnonzero(np.diff(owner, append=-1))
+    steps = norm(np.diff(points, axis=0))
+    gaps, steps[lasts[:-1]] = steps[lasts[:-1]], 0
+    inking = np.bincount(owner[1:], steps, len(strokes)) / budget.speed
+    if ordered:
+        free_ends = np.full(len(strokes), 2)
+    else:
+        free_ends = _free_ends(strokes, options.tolerance / 1000)
+        gaps = np.zeros(max(free_ends.sum() // 2 - 1, 0))
+    inking = np.where(free_ends == 2, np.maximum(inking, SHORTEST_STROKE), inking)
+    # The pen rests for a tick at each end of a move.
+    return float(inking.sum() + (move_times(gaps, options, cell) + 2 * budget.tick).sum())
+
+
+def refuse_too_long(
+    strokes: list[Array], options: DrawingOptions, cell: Cell | None = None
+) -> None:
+    """Refuse one pen's strokes, before they are ordered, if no order would fit in one plan."""
+    budget = Budget.of(options)
+    # The order that they have is quicker to judge, and is short enough for most drawings.
+    duration = least_duration(strokes, options, cell, ordered=True)
+    if duration > budget.longest and not options.keep_order:
+        duration = least_duration(strokes, options, cell)
+    budget.check_duration(duration)
+
+
+def _owners(strokes: list[Array]) -> Indices:
+    return np.arange(len(strokes)).repeat([len(stroke) for stroke in strokes])
+
+
+def _free_ends(strokes: list[Array], reach: float) -> Array:
+    """Count each stroke's ends, (strokes,), that no other stroke can be joined to.
+
+    Strokes are joined where they are within ``reach``, m: at their ends, and anywhere on a loop.
+    """
+    loops = np.array([is_closed(stroke) for stroke in strokes])
+    points, owner = np.concatenate(strokes), _owners(strokes)
+    is_first, is_last = np.diff(owner, prepend=-1) != 0, np.diff(owner, append=-1) != 0
+    joinable = np.flatnonzero(is_first | is_last | loops[owner])
+    touches = np.zeros(len(points), dtype=bool)
+    # Two points within reach share a square of twice that size in one of four shifted grids.
+    for shift in product((0, 0.5), repeat=2):
+        column, row = np.floor(points[joinable] / (2 * reach) + shift).astype(np.int64).T
+        _, first, square = np.unique(column * 2**32 + row, return_index=True, return_inverse=True)
+        strangers = np.bincount(square, owner[joinable] != owner[joinable[first]][square])
+        touches[joinable] |= strangers[square] > 0
+    on_loops = np.where(np.bincount(owner, touches) > 0, 0, 2)
+    return np.where(loops, on_loops, 2 - touches[is_first].astype(int) - touches[is_last])
