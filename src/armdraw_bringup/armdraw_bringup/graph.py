@@ -95,7 +95,7 @@ def describe(settings: Settings, cell: Cell) -> list[NodeSpec]:
         "publish_frames": settings.target != "sim",
     }
     server_parameters = where | {
-        "options": settings.drawing_options().model_dump_json(),
+        "options": settings.drawing_options().for_cell(cell).model_dump_json(),
         "graph_settings": json.dumps(settings.record(cell)),
     }
     nodes = [

@@ -23,8 +23,9 @@ def prepare(what: str, settings: Settings) -> tuple[Cell, Drawing]:
 def summarise(what: str, drawing: Drawing, cell: Cell, settings: Settings) -> str:
     """Say in a line what is about to be drawn."""
     strokes = f"{len(drawing.strokes)} stroke{'s' * (len(drawing.strokes) != 1)}"
+    speed = settings.for_cell(cell).speed
     return (
         f"{what}: {strokes}, {1000 * drawing.pen_down_length:.0f} mm of line at up to "
-        f"{settings.speed:g} mm/s{', in the air' * settings.air}, on {cell.arm.name} "
+        f"{speed:g} mm/s{', in the air' * settings.air}, on {cell.arm.name} "
         f"({settings.target}, {settings.scheme}, {settings.controller})"
     )

@@ -74,12 +74,13 @@ class Settings(DrawingOptions):
         return self.target == "robot" and not self.robot_ip
 
     def drawing_options(self) -> DrawingOptions:
-        """Return only the drawing's options."""
-        return DrawingOptions(**self.model_dump(include=set(DrawingOptions.model_fields)))
+        """Return only the drawing's options. They still know which of them were given."""
+        own = set(DrawingOptions.model_fields)
+        return DrawingOptions(**self.model_dump(include=own, exclude_unset=True))
 
     def record(self, cell: Cell) -> dict[str, Any]:
         """Return the settings as summary.json keeps them."""
-        kept = self.model_dump(exclude={"out", "view"})
+        kept = self.for_cell(cell).model_dump(exclude={"out", "view"})
         # Under another name, so that a resumed run does not inherit the opt-in.
         kept["effort_controller"] = kept.pop("hardware_torque")
         for name in ("cell", "plant", "gains"):  # So that a run resumes from any folder.
@@ -107,8 +108,7 @@ class Settings(DrawingOptions):
             require_taught(cell)
         if self.untuned or self.hardware_torque:  # The tuning is of the robot's position loop.
             cell = dataclasses.replace(cell, tuning=None)
-        if self.air and not cell.can_lift:
-            raise Refusal(f"{cell.arm.name} cannot lift its pen. Leave out --air.")
+        self.for_cell(cell)
         self._check_controller(cell)
         return cell
 

@@ -44,6 +44,16 @@ def test_a_robot_needs_a_speed_cap(tmp_path):
         Settings(target="robot", cell=str(cell)).checked_cell()
 
 
+def test_a_low_speed_cap_becomes_the_speed_unless_one_is_given(tmp_path):
+    file = tmp_path / "cell.yaml"
+    file.write_text("format_version: 1\nsafety: {speed_cap_m_s: 0.02}\n")
+    settings = Settings(cell=str(file))
+    cell = settings.checked_cell()
+    assert settings.record(cell)["speed"] == settings.drawing_options().for_cell(cell).speed == 20
+    with pytest.raises(Refusal, match="--speed 50 is above"):
+        Settings(cell=str(file), speed=50).checked_cell()
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_an_example_in_its_help(name):
     result = CliRunner().invoke(make_app(name), [name, "--help"], env={"COLUMNS": "200"})

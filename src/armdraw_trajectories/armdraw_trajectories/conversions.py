@@ -38,7 +38,7 @@ def options_from_goal(goal: Draw.Goal, defaults: DrawingOptions) -> DrawingOptio
     }
     given = {name: value for name, value in fields.items() if value}
     others = {str(name).replace("-", "_"): value for name, value in others.items()}
-    return validated(DrawingOptions, defaults.model_dump() | others | given)
+    return validated(DrawingOptions, defaults.model_dump(exclude_unset=True) | others | given)
 
 
 def drawing_from_goal(

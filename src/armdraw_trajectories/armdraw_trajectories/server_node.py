@@ -132,7 +132,7 @@ class DrawingServer(GraphNode):
     async def _draw(self, job: Job) -> bool:
         """Plan, check and draw. False if it was cancelled."""
         request, cell = job.goal.request, self._cell
-        options = options_from_goal(request, self._defaults)
+        options = options_from_goal(request, self._defaults).for_cell(cell)
         drawing = await self.in_thread(lambda: drawing_from_goal(request, options, cell.paper_size))
         job.notices += drawing.notices
         sections = split_by_pen(drawing)

@@ -26,10 +26,11 @@ REPEAT = 0.5
 
 def declare_arguments(kind: type[BaseModel]) -> list[DeclareLaunchArgument]:
     """Declare an argument for each option. One without a default is required."""
+    unset = {"speed": None}  # A launch cannot tell its default from a speed that was given.
     return [
         DeclareLaunchArgument(
             name,
-            default_value=None if field.is_required() else _typed(field.default),
+            default_value=None if field.is_required() else _typed(unset.get(name, field.default)),
             description=field.description,
         )
         for name, field in kind.model_fields.items()

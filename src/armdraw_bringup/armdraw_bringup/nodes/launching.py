@@ -54,7 +54,8 @@ class DrawingLaunch:
 
     def __init__(self, context: LaunchContext) -> None:
         arguments = read_arguments(Arguments, context)
-        self._settings = settings = Settings(**arguments.model_dump(exclude={"what", "rviz"}))
+        given = arguments.model_dump(exclude={"what", "rviz"}, exclude_unset=True)
+        self._settings = settings = Settings(**given)
         self._cell, drawing = prepare(arguments.what, settings)
         self._domain = claim_domain(settings.attaches, settings.target != "robot")
         print(summarise(arguments.what, drawing, self._cell, settings), flush=True)

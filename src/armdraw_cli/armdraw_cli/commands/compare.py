@@ -90,7 +90,7 @@ def _variants(
         }
         label = f"{scheme}, {controller}" if len(schemes) > 1 else controller
         variants[label if len(controllers) > 1 else scheme] = validated(
-            Settings, settings.model_dump() | changes
+            Settings, settings.model_dump(exclude_unset=True) | changes
         )
     return variants
 
