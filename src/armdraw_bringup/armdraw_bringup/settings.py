@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 from pydantic import Field
 
 from armdraw_bringup.driver_command import driver_command
+from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
 from armdraw_trajectories.options import DrawingOptions
@@ -20,7 +21,7 @@ SIMULATION_ONLY = ("plant", "start", "fault", "fast")
 class Settings(DrawingOptions):
     """A drawing's options, and those of the graph that draws it."""
 
-    robot: Literal["ur5", "ur5e", "planar2"] | None = Field(
+    robot: DrawingRobotName | None = Field(
         default=None, description="The arm. Default: the cell file's, else ur5."
     )
     scheme: Scheme = Field(default="ik", description="How the pen's path becomes joint commands.")
@@ -39,7 +40,7 @@ class Settings(DrawingOptions):
     hardware_torque: bool = Field(
         default=False,
         description="Opt in to running the torque plugin through the driver's effort controller. "
-        "UR5e only. With --target sim, rehearse that.",
+        "e-Series only. With --target sim, rehearse that.",
     )
     target: Literal["sim", "mock", "robot"] = Field(
         default="sim", description="The simulated plant, the driver on mock hardware, or a robot."
@@ -98,8 +99,8 @@ class Settings(DrawingOptions):
             self._check_hardware_torque(cell)
         if self.target == "sim":
             self._check_simulation(cell)
-        elif cell.arm.name == "planar2":
-            raise Refusal("planar2 exists only in simulation. Use --target sim, or a UR arm.")
+        else:
+            cell.arm.robot.require("has_driver", "Use --target sim, or a UR arm.")
         if self.target != "sim" and not self.attaches:
             driver_command(cell, self.target == "mock", self.robot_ip)
         if self.target == "robot":

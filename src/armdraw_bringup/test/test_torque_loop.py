@@ -174,3 +174,13 @@ def test_the_users_gains_set_the_rate_that_is_needed(tmp_path):
     file.write_text("kd: 300")
     with pytest.raises(Refusal, match="unstable"):
         HardwareLaw(CELL, "computed-torque", str(file))
+
+
+@pytest.mark.parametrize("robot", ["ur3e", "ur10e", "ur8long", "ur20"])
+def test_each_size_of_arm_has_gains_and_torque_limits_of_its_own(robot):
+    cell = load_cell(robot=robot)
+    for name in PLUGINS:
+        law = HardwareLaw(cell, name)
+        assert law.needed_rate(cell.arm.home) < 200
+    assert law.limits.torque_nm[0] == pytest.approx(0.4 * cell.arm.max_torque[0])
+    assert (law.limits.torque_nm < 0.5 * cell.arm.max_torque).all()

@@ -22,7 +22,7 @@ ROS_MODULES = (
     *("controller_manager_msgs.srv", "ur_dashboard_msgs.msg", "ur_msgs.srv"),
 )
 LIBRARIES = ("mujoco", "pinocchio", "scipy", "matplotlib", "xacro")
-SHIPPED = ("config/plant/ideal.yaml", "launch/draw.launch.py", "urdf/ur5.yaml")
+SHIPPED = ("config/plant/ideal.yaml", "launch/draw.launch.py", "urdf/ur_family.yaml")
 
 REINSTALL = "In a checkout, delete .venv and run ./armdraw. Under ROS, build and source again."
 START_DRIVER = "Start ur_robot_driver, and check that ROS_DOMAIN_ID is the same for both."
@@ -102,8 +102,9 @@ def check_cell(cell: Cell, file: str, target: str) -> Iterator[Finding]:
     size = " x ".join(f"{1000 * side:.0f}" for side in cell.paper_size)
     text = f"{file or 'The default cell'}: {cell.arm.name}, {size} mm of paper."
     try:
-        if target != "sim" and not cell.can_lift:
-            raise Refusal("It exists only in simulation. Use --target sim, or a UR arm.")
+        cell.arm.robot.require("draws")
+        if target != "sim":
+            cell.arm.robot.require("has_driver", "Use --target sim, or a UR arm.")
         if target == "robot":
             require_taught(cell)
         yield Finding("ok", "cell", text)

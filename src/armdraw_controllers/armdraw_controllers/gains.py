@@ -4,12 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import ValidationError
 
 from armdraw_controllers.controller import Gains
 from armdraw_model.errors import Refusal
 from armdraw_model.resources import package_file
+from armdraw_model.robots import UR_ROBOTS, ur_family
 from armdraw_model.yaml_file import read_yaml
+
+REFERENCE_UR = "ur5"
+"""The UR for which the shipped gains and torque limits are written."""
 
 GainsSource = Mapping[str, Any] | str | Path | None
 """Gains by name, or a YAML file of them. Either may group them by robot."""
@@ -19,8 +24,10 @@ def load_gains(
     name: str, gains_type: type[Gains], robot: str, dof: int, given: GainsSource
 ) -> Gains:
     """Return the checked gains of the plugin ``name`` on ``robot``."""
-    shipped = package_file("armdraw_controllers", "config/controllers") / f"{name}.yaml"
-    values = _read(shipped).get(robot, {}) if shipped.is_file() else {}
+    shipped = _shipped(name)
+    values = shipped.get(robot, {})
+    if robot not in shipped and robot in UR_ROBOTS:
+        values = scaled_gains(name, shipped.get(REFERENCE_UR, {}), robot)
     source = f"The gains of {name}"
     if isinstance(given, str | Path) and given:
         source, given = f"{given}, the gains of {name}", _read(Path(given))
@@ -31,6 +38,21 @@ def load_gains(
     except ValidationError as error:
         problems = "; ".join(_describe(problem, gains_type) for problem in error.errors())
         raise Refusal(f"{source}: {problems}.") from None
+
+
+def scaled_gains(name: str, gains: Mapping[str, Any], robot: str) -> dict[str, Any]:
+    """Return a UR5's gains of the plugin ``name`` for another UR, whose joints then respond alike.
+
+    The plugin's shipped file names the gains that grow with a joint's inertia.
+    """
+    scale = np.array(ur_family()[robot]["gain_scale"])
+    scaled = _shipped(name).get("scaled", ())
+    return {key: (scale * gain).tolist() if key in scaled else gain for key, gain in gains.items()}
+
+
+def _shipped(name: str) -> Mapping[str, Any]:
+    file = package_file("armdraw_controllers", "config/controllers") / f"{name}.yaml"
+    return _read(file) if file.is_file() else {}
 
 
 def _read(path: Path) -> Mapping[str, Any]:

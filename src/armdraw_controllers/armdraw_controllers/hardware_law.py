@@ -9,8 +9,9 @@ from pydantic import PositiveFloat
 
 from armdraw_controllers.controller import Gains, PerJoint
 from armdraw_controllers.delay_margin import delay_margin, linearise
-from armdraw_controllers.gains import load_gains
+from armdraw_controllers.gains import REFERENCE_UR, load_gains, scaled_gains
 from armdraw_controllers.plugins import Guarded, load_controller
+from armdraw_model.arm import load_arm
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import Dynamics
@@ -64,16 +65,19 @@ class HardwareLaw:
         self.arm, self.name = cell.arm, name
         self.arm.robot.require(
             "takes_torque",
-            "The driver offers them only on a UR5e or another e-Series (PolyScope 5.23 or later). "
-            "Use --controller servo, or try the plugin in simulation without --hardware-torque.",
+            "The driver offers them only on a UR5e or another e-Series (PolyScope 5.23 or 10.11 "
+            "and later). Use --controller servo, or try the plugin in simulation without "
+            "--hardware-torque.",
         )
         self.dynamics = Dynamics(cell)
-        self.limits = load_limits(self.arm.dof)
+        limits = load_limits(self.arm.dof)
+        strength = self.arm.max_torque / load_arm(REFERENCE_UR).max_torque
+        self.limits = limits.model_copy(update={"torque_nm": strength * limits.torque_nm})
         self.period = 1 / self.arm.rate_hz
         self._plugin = load_controller(
             name, self.dynamics, self.arm.name, self.period, gains or None
         )
-        shipped = _shipped("gains").get(name, {})
+        shipped = scaled_gains(name, _shipped("gains").get(name, {}), self.arm.name)
         self._gains = self._plugin.gains
         if shipped:
             self._gains = self._merged(shipped, gains)

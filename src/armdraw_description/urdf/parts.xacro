@@ -43,14 +43,15 @@
     </joint>
   </xacro:macro>
 
-  <!-- URDF demands an effort limit, so a joint without one gets a figure that nothing reaches. -->
-  <xacro:macro name="revolute" params="name parent child xyz roll:=0 turns:=1 effort:=1e9 damping:=0">
+  <!-- URDF demands an effort limit, so a joint without one gets a figure that nothing reaches.
+       The speed is in degrees a second. -->
+  <xacro:macro name="revolute" params="name parent child xyz roll:=0 turns:=1 speed:=180 effort:=1e9 damping:=0">
     <joint name="${name}" type="revolute">
       <parent link="${parent}"/>
       <child link="${child}"/>
       <origin xyz="${xyz}" rpy="${roll} 0 0"/>
       <axis xyz="0 0 1"/>
-      <limit lower="${-2 * pi * turns}" upper="${2 * pi * turns}" velocity="${pi}" effort="${effort}"/>
+      <limit lower="${-2 * pi * turns}" upper="${2 * pi * turns}" velocity="${radians(speed)}" effort="${effort}"/>
       <dynamics damping="${damping}" friction="0"/>
     </joint>
   </xacro:macro>

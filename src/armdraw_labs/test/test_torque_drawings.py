@@ -10,6 +10,7 @@ from armdraw_metrics.lines import Lines
 from armdraw_metrics.path_error import path_error
 from armdraw_model import load_cell
 from armdraw_model.pen_path import INK_HEIGHT
+from armdraw_model.robots import UR_ROBOTS
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_schemes.joint_plan import make_plan
 from armdraw_trajectories.options import DrawingOptions
@@ -79,3 +80,12 @@ def test_pd_stays_near_its_reference_under_the_worst_load(robot):
     drawn = draw(robot, "pd", "realistic", 2.0)
     assert drawn["joints"] < 0.1
     assert drawn["tip"] < 20
+
+
+@pytest.mark.parametrize("robot", UR_ROBOTS)
+def test_every_urs_own_gains_settle_a_small_step(robot):
+    cell = load_cell(robot=robot)
+    reference = Reference.fixed(clock(0.2), cell.arm.home)
+    for law in ("pd-gravity", "computed-torque", "adaptive"):
+        trace = Rig(cell).run(law, None, reference, start=cell.arm.home + 0.001)
+        assert np.abs(trace.error[-30:]).max() < 1e-4, law

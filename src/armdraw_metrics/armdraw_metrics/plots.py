@@ -115,7 +115,7 @@ def joints_figure(run: Measures) -> Figure:
         _curve(upper, run.times, trace[joint], COLOURS[number])
         rate = run.derivatives(trace[joint])[0]
         _curve(lower, run.times, 100 * rate / arm.max_velocity[number], COLOURS[number])
-    for limit in {*arm.lower, *arm.upper}:
+    for limit in {*arm.lower, *arm.upper} - {-np.inf, np.inf}:
         _limit(upper, limit)
     upper.set(ylabel="angle, rad")
     lower.set(ylabel="speed, % of its limit", xlabel="time, s")

@@ -24,7 +24,8 @@ class Robot:
     Attributes:
         name: What ``--robot`` and a cell file call it. For a UR, it is the driver's ``ur_type``.
         title: What a sentence calls it.
-        series: A UR's generation of control box, or None for a textbook arm.
+        series: A UR's generation of control box, or None for a textbook arm. The UR8 Long and
+            the UR15 to UR30 run the software of the e-Series, and count as that.
         draws: Whether its pen can move across a sheet.
     """
 
@@ -63,8 +64,20 @@ class Robot:
 CATALOG = {
     robot.name: robot
     for robot in (
+        Robot("ur3", "UR3", "CB3"),
         Robot("ur5", "UR5", "CB3"),
+        Robot("ur10", "UR10", "CB3"),
+        Robot("ur3e", "UR3e", "e-Series"),
         Robot("ur5e", "UR5e", "e-Series"),
+        Robot("ur7e", "UR7e", "e-Series"),
+        Robot("ur10e", "UR10e", "e-Series"),
+        Robot("ur12e", "UR12e", "e-Series"),
+        Robot("ur16e", "UR16e", "e-Series"),
+        Robot("ur8long", "UR8 Long", "e-Series"),
+        Robot("ur15", "UR15", "e-Series"),
+        Robot("ur18", "UR18", "e-Series"),
+        Robot("ur20", "UR20", "e-Series"),
+        Robot("ur30", "UR30", "e-Series"),
         Robot("planar2", "two-link arm"),
         Robot("pendulum", "pendulum", draws=False),
     )

@@ -13,6 +13,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.catalog import DEFAULT_ROBOT
 from armdraw_model.cell_schema import FORMAT_VERSION, CalibrationFile, CellFile, SafetySection
 from armdraw_model.errors import Refusal
+from armdraw_model.joint_limits import lowered
 from armdraw_model.ur import URArm
 from armdraw_model.workcell import Box, Cell, Safety, Tuning, default_cell
 from armdraw_model.yaml_file import read_yaml, validate, write_yaml
@@ -119,6 +120,8 @@ def _build(given: CellFile, path: Path, robot: str | None) -> Cell:
             )
         tuning = Tuning(np.array(given.tuning.lag_s), np.array(given.tuning.delay_s))
         cell = replace(cell, tuning=tuning)
+    if given.safety.joint_limits:
+        cell = replace(cell, arm=lowered(cell.arm, given.safety.joint_limits, str(path)))
     return replace(cell, safety=_safety(given.safety, cell))
 
 

@@ -20,6 +20,7 @@ Residual = Annotated[float, Field(strict=True, ge=0)]
 Leeway = Annotated[float, Field(strict=True, gt=0, le=0.05)]
 Speed = Annotated[float, Field(strict=True, gt=0, le=2)]
 Delay = Annotated[float, Field(strict=True, ge=0, le=0.5)]
+Rate = Annotated[float, Field(strict=True, ge=0.01)]
 Point = tuple[Place, Place, Place]
 Angles = tuple[Angle, Angle, Angle]
 Frame = Literal["base", "base_link"]
@@ -73,11 +74,19 @@ class BoxSection(Section):
         return self
 
 
+class JointLimitsSection(Section):
+    min_rad: Angle | None = None
+    max_rad: Angle | None = None
+    speed_rad_s: Rate | None = None
+    accel_rad_s2: Rate | None = None
+
+
 class SafetySection(Section):
     speed_cap_m_s: Speed | None = None
     max_path_error_m: Leeway | None = None
     max_dig_m: Leeway | None = None
     keep_out: Annotated[list[BoxSection], Field(max_length=100)] = []
+    joint_limits: dict[str, JointLimitsSection] = {}
 
 
 class TuningSection(Section):

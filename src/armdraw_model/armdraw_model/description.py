@@ -13,6 +13,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.catalog import find_robot
 from armdraw_model.errors import Refusal
 from armdraw_model.resources import package_file
+from armdraw_model.robots import ur_family
 
 
 def make_urdf(robot: str, **xacro_args: float | Sequence[float] | Array) -> str:
@@ -20,7 +21,8 @@ def make_urdf(robot: str, **xacro_args: float | Sequence[float] | Array) -> str:
     stem = "ur" if find_robot(robot).series else robot
     path = package_file("armdraw_description", f"urdf/{stem}.urdf.xacro")
     known = _argument_names(path) | _argument_names(path.with_name("parts.xacro"))
-    mappings = {"robot": robot}
+    known -= {"figures"}
+    mappings = {"robot": robot, "figures": repr(ur_family().get(robot))}
     for name, value in xacro_args.items():
         if name not in known:
             raise Refusal(f"The {robot} has no argument {name}. It has {', '.join(sorted(known))}.")
@@ -34,7 +36,7 @@ def make_urdf(robot: str, **xacro_args: float | Sequence[float] | Array) -> str:
     return _expand(path, **mappings)
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=32)
 def _expand(path: Path, **mappings: str) -> str:
     import xacro  # most nodes never need it
 

@@ -1,6 +1,7 @@
 """Building the arm of each robot in the catalog."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 import yaml
@@ -23,6 +24,7 @@ UR_JOINTS = (
     "wrist_2_joint",
     "wrist_3_joint",
 )
+_CAPSULE_MARGIN = 0.006  # m round a tube or a housing
 _PLANAR: dict[str, tuple[type[Arm], dict[str, str], list[float]]] = {
     "planar2": (
         TwoLinkArm,
@@ -39,12 +41,17 @@ def build_arm(name: str) -> Arm:
     return _ur_arm(name) if find_robot(name).series else _planar_arm(name, *_PLANAR[name])
 
 
+@cache
+def ur_family() -> dict[str, dict[str, Any]]:
+    """Return each UR's figures by its name. urdf/ur_family.yaml explains the keys."""
+    table = package_file("armdraw_description", "urdf/ur_family.yaml")
+    return dict(yaml.load(table.read_bytes(), yaml.CSafeLoader))
+
+
 def _ur_arm(name: str) -> URArm:
-    figures = yaml.safe_load(package_file("armdraw_description", f"urdf/{name}.yaml").read_bytes())
+    figures = ur_family()[name]
     lengths = Lengths(**figures["dh"])
-    _, a2, a3, d4, d5, d6 = lengths
-    upper, fore = figures["upper_arm_offset"], figures["forearm_offset"]
-    travel = np.pi * np.array([2.0, 2.0, 1.0, 2.0, 2.0, 2.0])
+    travel = np.pi * np.array([2, 2, 1, 2, 2, np.inf if figures["endless_wrist"] else 2])
     return URArm(
         name=name,
         joint_names=UR_JOINTS,
@@ -52,23 +59,34 @@ def _ur_arm(name: str) -> URArm:
         tool_in_link=np.eye(4),
         lower=-travel,
         upper=travel,
-        max_velocity=np.full(6, np.pi),
-        max_torque=np.repeat([150.0, 28.0], 3),
-        # The maker publishes neither of these: the first is our own limit, the second assumed.
-        max_acceleration=np.repeat([8.0, 15.0], 3),
-        rotor_inertia=np.repeat([1.9, 0.2], 3),
+        max_velocity=np.radians(figures["speed_deg_s"]),
+        max_torque=np.array(figures["torque_nm"], dtype=float),
+        max_acceleration=np.array(figures["acceleration"], dtype=float),
+        rotor_inertia=np.array(figures["rotor_inertia"], dtype=float),
         home=np.array(figures["home"]),
         rate_hz=find_robot(name).rate_hz,
-        capsules=(
-            Capsule("base", 0, (0, 0, -lengths.d1), (0, 0, 0.02), 0.075),
-            Capsule("upper arm", 1, (0, 0, upper), (a2, 0, upper), 0.062),
-            Capsule("elbow", 2, (0, 0, fore), (0, 0, upper + 0.03), 0.066),
-            Capsule("forearm", 2, (0, 0, fore), (a3, 0, fore), 0.044),
-            Capsule("wrist 1", 2, (a3, 0, fore - 0.035), (a3, 0, d4), 0.045),
-            Capsule("wrist 2", 3, (0, 0.035, 0), (0, -d5, 0), 0.045),
-            Capsule("wrist 3", 4, (0, -0.035, 0), (0, d6 - 0.02, 0), 0.045),
-        ),
+        capsules=_ur_capsules(lengths, figures["offsets"], figures["radii"]),
         lengths=lengths,
+        gain_scale=tuple(figures["gain_scale"]),
+    )
+
+
+def _ur_capsules(
+    lengths: Lengths, offsets: dict[str, float], radii: dict[str, float]
+) -> tuple[Capsule, ...]:
+    d1, a2, a3, d4, d5, d6 = lengths
+    upper, fore = offsets["upper_arm"], offsets["forearm"]
+    elbow, forearm, wrist = (radii[p] + _CAPSULE_MARGIN for p in ("elbow", "forearm", "wrist"))
+    cap = 0.9 * radii["wrist"]  # how far a wrist's housing reaches past the next axis
+    return (
+        Capsule("base", 0, (0, 0, -d1), (0, 0, radii["shoulder"] / 3), radii["base"]),
+        # It is as thick as the shoulder's housing all along, which is margin enough for the tube.
+        Capsule("upper arm", 1, (0, 0, upper), (a2, 0, upper), radii["shoulder"] + 0.002),
+        Capsule("elbow", 2, (0, 0, fore), (0, 0, upper + radii["elbow"] / 2), elbow),
+        Capsule("forearm", 2, (0, 0, fore), (a3, 0, fore), forearm),
+        Capsule("wrist 1", 2, (a3, 0, fore - cap), (a3, 0, d4), wrist),
+        Capsule("wrist 2", 3, (0, cap, 0), (0, -d5, 0), wrist),
+        Capsule("wrist 3", 4, (0, -cap, 0), (0, d6 - radii["wrist"] / 2, 0), wrist),
     )
 
 

@@ -1,4 +1,4 @@
-"""The UR5 and UR5e, with nominal or calibrated geometry."""
+"""A UR arm, with nominal or calibrated geometry."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -36,9 +36,13 @@ def nominal_origins(lengths: ur_ik.Lengths) -> Array:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class URArm(Arm):
-    """A six-joint UR arm. ``lengths`` stay nominal when ``origins`` are calibrated."""
+    """A six-joint UR arm. ``lengths`` stay nominal when ``origins`` are calibrated.
+
+    ``gain_scale`` is the inertia that each joint moves at home, as a multiple of a UR5's.
+    """
 
     lengths: ur_ik.Lengths
+    gain_scale: tuple[float, ...] = (1.0,) * 6
 
     task_rows = [0, 1, 2, 3, 4, 5]  # noqa: RUF012 (a ClassVar of Arm)
 

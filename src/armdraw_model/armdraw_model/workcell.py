@@ -12,6 +12,7 @@ from armdraw_model.arm import Arm, load_arm
 from armdraw_model.arrays import Array
 from armdraw_model.chain import Chain, chunks, solve_rates
 from armdraw_model.paper import paper_size
+from armdraw_model.robots import ur_family
 from armdraw_model.ur import URArm
 
 UPRIGHT = np.diag([-1.0, 1.0, -1.0])
@@ -189,7 +190,8 @@ def default_cell(robot: str) -> Cell:
     arm = load_arm(robot)
     if isinstance(arm, URArm):
         pen = se3.make_pose((0, 0, 0.12))
-        paper = se3.make_pose((-0.5, 0, 0), se3.from_rpy((0, 0, -np.pi / 2)).round())
+        distance = ur_family()[robot]["paper_distance"]
+        paper = se3.make_pose((-distance, 0, 0), se3.from_rpy((0, 0, -np.pi / 2)).round())
     else:
         pen = se3.make_pose(rotation=UPRIGHT)
         centre = (1.2, 0, 0.4) if arm.robot.draws else (1, 0, 0)

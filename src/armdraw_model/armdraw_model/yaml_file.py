@@ -4,7 +4,7 @@ import difflib
 import os
 import shutil
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -16,7 +16,14 @@ from armdraw_model.errors import Refusal
 Model = TypeVar("Model", bound=BaseModel)
 
 _LARGEST_FILE = 100_000  # bytes
-_UNITS = {"_m": "metres", "_rad": "radians", "_m_s": "metres a second", "_s": "seconds"}
+_UNITS = {
+    "_m": "metres",
+    "_rad": "radians",
+    "_m_s": "metres a second",
+    "_rad_s": "radians a second",
+    "_rad_s2": "radians a second squared",
+    "_s": "seconds",
+}
 
 
 def read_yaml(path: Path) -> Any:
@@ -82,7 +89,7 @@ def _explain(model: type[BaseModel], fault: ErrorDetails) -> str:
         return f"{where} is not a known key. {advice}"
     if kind == "missing":
         return f"{where} is missing."
-    if kind == "model_type":
+    if kind in ("model_type", "dict_type"):
         return f"{where or 'The file'} should hold 'key: value' lines, not {given}."
     if kind == "value_error":
         return f"{where}: {fault['ctx']['error']}."
@@ -98,7 +105,12 @@ def _explain(model: type[BaseModel], fault: ErrorDetails) -> str:
 
 
 def _keys_under(model: type[BaseModel], keys: list[str]) -> list[str]:
-    for key in keys:
+    remaining = iter(keys)
+    for key in remaining:
         annotation: Any = model.model_fields[key].annotation
-        model = (get_args(annotation) or [annotation])[0]
+        if get_origin(annotation) is dict:
+            next(remaining)  # The user's own key, such as a joint's name.
+            model = get_args(annotation)[1]
+        else:
+            model = (get_args(annotation) or [annotation])[0]
     return list(model.model_fields)

@@ -50,7 +50,7 @@ def test_an_arm_that_cannot_draw_is_refused_a_drawing(name, tmp_path):
     ("package", "relative"),
     [
         ("armdraw_description", "urdf/ur.urdf.xacro"),
-        ("armdraw_description", "urdf/ur5.yaml"),
+        ("armdraw_description", "urdf/ur_family.yaml"),
         ("armdraw_controllers", "config/controllers/pd.yaml"),
         ("armdraw_controllers", "config/hardware_torque/limits.yaml"),
         ("armdraw_gait", "config/gait/dempster.yaml"),

@@ -12,6 +12,7 @@ from armdraw_model import load_cell, se3
 from armdraw_model.cell import Box, Safety
 from armdraw_model.clearance import clearances, segment_distance
 from armdraw_model.errors import Refusal
+from armdraw_model.robots import UR_ROBOTS
 from armdraw_model.singularity import margins
 
 
@@ -37,7 +38,7 @@ def test_all_of_a3_is_well_within_reach(cell):
     assert all(gap.min() > 0.02 for gap in clearances(cell, q).values())
 
 
-@pytest.mark.parametrize("robot", ["ur5", "ur5e"])
+@pytest.mark.parametrize("robot", UR_ROBOTS)
 def test_home_holds_the_pen_upright_over_the_centre(robot):
     cell = load_cell(robot=robot)
     assert_allclose(cell.pen_pose(cell.arm.home), cell.upright_poses([0, 0, 0.08]), atol=2e-4)

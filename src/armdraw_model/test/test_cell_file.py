@@ -145,3 +145,35 @@ def test_a_bad_update_leaves_the_file(write, change):
     with pytest.raises(Refusal):
         update_cell_file(path, **change)
     assert path.read_bytes() == before
+
+
+def test_a_cell_lowers_only_the_limits_that_it_names(write):
+    text = """safety:
+  joint_limits:
+    shoulder_pan_joint: {min_rad: 5, speed_rad_s: 0.5}
+    elbow_joint: {max_rad: 1.5, min_rad: -3.15, accel_rad_s2: 2}"""
+    arm, own = load_cell(write(text)).arm, load_cell().arm
+    assert arm.lower.tolist() == [5, *own.lower[1:]]
+    assert arm.upper.tolist() == [*own.upper[:2], 1.5, *own.upper[3:]]
+    assert arm.max_velocity.tolist() == [0.5, *[np.pi] * 5]
+    assert arm.max_acceleration.tolist() == [8, 8, 2, 15, 15, 15]
+    assert_allclose(arm.home, [own.home[0] + 2 * np.pi, own.home[1], 1.4, *own.home[3:]])
+
+
+@pytest.mark.parametrize(
+    ("limits", "cause"),
+    [
+        ("{elbow: {max_rad: 1}}", "elbow is not a joint of the ur5. It has .*elbow_joint"),
+        ("{elbow_joint: {speed_rad_s: 30}}", "30, beyond the ur5's own 3.14.* not degrees"),
+        ("{elbow_joint: {min_rad: -4}}", "can only lower"),
+        ("{elbow_joint: {max_rad: 90}}", "radians"),
+        ("{elbow_joint: {speed_rad_s: 0}}", "radians a second,"),
+        ("{elbow_joint: {min_rad: 1, max_rad: -1}}", "no room"),
+        ("{elbow_joint: {speed_rad: 1}}", "Did you mean speed_rad_s"),
+        ("{elbow_joint: 1}", "'key: value' lines"),
+        ("[elbow_joint]", "'key: value' lines"),
+    ],
+)
+def test_bad_joint_limits_are_refused(write, limits, cause):
+    with pytest.raises(Refusal, match=cause):
+        load_cell(write(f"safety: {{joint_limits: {limits}}}"))

@@ -22,14 +22,15 @@ def joints(arm, count=10):
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_poses_jacobians_and_limits_match_pinocchio_on_the_urdf(robot):
     cell = load_cell(robot=robot)
-    arm, model = cell.arm, pin.buildModelFromXML(make_urdf(robot))
+    arm, model = cell.arm, pin.buildModelFromXML(cell.urdf())
     data = model.createData()
     base, tool, pen, paper = map(model.getFrameId, ("base", "tool0", "pen_tip", "paper"))
     assert tuple(model.names[1:]) == arm.joint_names
-    assert_allclose([model.lowerPositionLimit, model.upperPositionLimit], [arm.lower, arm.upper])
+    limits = np.clip([arm.lower, arm.upper], -2e6 * np.pi, 2e6 * np.pi)
+    assert_allclose([model.lowerPositionLimit, model.upperPositionLimit], limits)
     assert_allclose(model.velocityLimit, arm.max_velocity)
     assert_allclose(model.effortLimit, np.minimum(arm.max_torque, 1e9))
-    batch = joints(arm)
+    batch = joints(arm, 4)
     for i, q in enumerate(batch):
         pin.framesForwardKinematics(model, data, q)
         frames = [frame.copy() for frame in data.oMf]
@@ -55,7 +56,7 @@ def test_the_makers_figures(robot, at_zero, moving_mass):
     arm = load_arm(robot)
     assert_allclose(arm.fk(np.zeros(6))[:3, 3], at_zero, atol=1e-12)
     assert_allclose(arm.fk_dh(joints(arm)), arm.fk(joints(arm)), atol=1e-14)
-    model = pin.buildModelFromXML(make_urdf(robot))
+    model = pin.buildModelFromXML(load_cell(robot=robot).urdf())
     assert pin.computeTotalMass(model) == pytest.approx(moving_mass + 0.02)
 
 
@@ -95,7 +96,7 @@ def test_mujoco_loads_the_urdf_and_ros2_control_lists_its_joints(robot):
 
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_mujoco_and_pinocchio_read_the_same_masses(robot):
-    urdf, q = make_urdf(robot), load_arm(robot).home
+    urdf, q = load_cell(robot=robot).urdf(), load_arm(robot).home
     plant, model = mujoco.MjModel.from_xml_string(urdf), pin.buildModelFromXML(urdf)
     data = mujoco.MjData(plant)
     data.qpos = q

@@ -13,6 +13,9 @@ JOINT_SPEED = 0.5
 TIP_SPEED = 0.2
 """The fastest that the tip travels on the way to the paper, m/s, unless the cell's cap is lower."""
 
+LIMIT_SHARE = 0.95
+"""How much of a joint's speed and acceleration limits these motions may use."""
+
 CLEAR_HEIGHT = 0.02
 """How high the pen is lifted off the paper, m."""
 
@@ -33,6 +36,15 @@ def _tip_speed(cell: Cell) -> float:
     return min(TIP_SPEED, cell.safety.speed_cap or TIP_SPEED)
 
 
+def _timed(cell: Cell, x: Array, q: Array, rates: Array, duration: float) -> Spline:
+    """Stretch a move of 1 s to ``duration``, or to more if the joints' own limits need that."""
+    accelerations = Spline(x, q, rates).sample(x)[2]
+    speed_share = (np.abs(rates) / cell.arm.max_velocity).max()
+    acceleration_share = (np.abs(accelerations) / cell.arm.max_acceleration).max()
+    duration = max(duration, speed_share / LIMIT_SHARE, np.sqrt(acceleration_share / LIMIT_SHARE))
+    return Spline(x * duration, q, rates / duration)
+
+
 def joint_move(cell: Cell, start: Array, end: Array) -> Spline:
     """Move slowly along a straight line in joint space, from rest to rest."""
     travel = end - start
@@ -42,7 +54,7 @@ def joint_move(cell: Cell, start: Array, end: Array) -> Spline:
     duration = max(
         1.0, PEAK_RATE * np.abs(travel).max() / JOINT_SPEED, tip_rates.max() / _tip_speed(cell)
     )
-    return Spline(x * duration, q, rate[:, None] * travel / duration)
+    return _timed(cell, x, q, rate[:, None] * travel, duration)
 
 
 def rise(cell: Cell, start: Array, height: float = CLEAR_HEIGHT) -> Spline | None:
@@ -59,7 +71,7 @@ def rise(cell: Cell, start: Array, height: float = CLEAR_HEIGHT) -> Spline | Non
     require(~out_of_reach, x, lambda _: "the pen cannot be lifted straight up", "Jog it clear.")
     rates = cell.joint_rates(q, np.outer(rate * distance, [0.0, 0.0, 1.0]), None)  # in 1 s
     duration = max(0.6, PEAK_RATE * distance / _tip_speed(cell), np.abs(rates).max() / JOINT_SPEED)
-    return Spline(x * duration, q, rates / duration)
+    return _timed(cell, x, q, rates, duration)
 
 
 def braking_clock(elapsed: Array) -> tuple[Array, Array]:

@@ -13,6 +13,7 @@ from armdraw_bringup.domain import given_domain, has_participants
 from armdraw_bringup.settings import Settings
 from armdraw_cli import diagnosis
 from armdraw_cli.diagnosis import DriverState, Finding
+from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
 from armdraw_model.robots import UR_JOINTS
@@ -29,7 +30,7 @@ def command(
     ] = "sim",
     cell: Annotated[str, typer.Option(help="The cell file to check.")] = "",
     robot: Annotated[
-        Literal["ur5", "ur5e", "planar2"] | None,
+        DrawingRobotName | None,
         typer.Option(help=Settings.model_fields["robot"].description),
     ] = None,
     trajectory_controller: Annotated[

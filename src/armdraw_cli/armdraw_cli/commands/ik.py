@@ -33,7 +33,7 @@ def command(
     joints: Annotated[
         str | None, typer.Option(metavar="Q1,Q2,...", help="Or the pose that these joints give.")
     ] = None,
-    robot: Annotated[str | None, typer.Option(help="ur5 (default), ur5e or planar2.")] = None,
+    robot: Annotated[str | None, typer.Option(help="Any arm, such as ur3e. Default: ur5.")] = None,
     cell: Annotated[Path | None, typer.Option(help="A cell file, for its calibration.")] = None,
     method: Annotated[
         Literal["closed-form", "dls", "pinv"],

@@ -15,6 +15,7 @@ from armdraw_bringup.graph import describe_arm
 from armdraw_bringup.processes import Processes
 from armdraw_bringup.settings import Settings
 from armdraw_cli.teaching import Lesson, Person, Rehearsal
+from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
 from armdraw_model.yaml_file import read_yaml
@@ -49,7 +50,7 @@ def command(
         ),
     ] = None,
     robot: Annotated[
-        Literal["ur5", "ur5e", "planar2"] | None,
+        DrawingRobotName | None,
         typer.Option(help=Settings.model_fields["robot"].description),
     ] = None,
     robot_ip: Annotated[str, typer.Option(help=Settings.model_fields["robot_ip"].description)] = "",
@@ -127,7 +128,7 @@ def _checked_cell(settings: Settings) -> Cell:
     else:
         cell = load_cell(settings.cell or None, settings.robot)
     if not cell.can_lift:
-        raise Refusal(f"{cell.arm.name} has a fixed pen and paper. Teach a ur5 or a ur5e.")
+        raise Refusal(f"{cell.arm.name} has a fixed pen and paper. Teach a UR arm.")
     if settings.robot_ip:
         driver_command(cell, False, settings.robot_ip)
     return cell

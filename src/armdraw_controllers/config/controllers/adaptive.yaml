@@ -1,12 +1,13 @@
 # Slotine and Li's law. docs/controllers.md describes every key.
-ur5: &ur5
+# Every UR has the UR5's gains. Those named in `scaled` are multiplied by its gain_scale.
+scaled: [kd, viscous_rate, coulomb_rate]
+ur5:
   slope: 40
   kd: [300, 300, 150, 20, 20, 10]
   link_rate: 20
   payload_rate: 200
   viscous_rate: [1000, 1000, 1000, 200, 200, 200]
   coulomb_rate: [500, 500, 500, 50, 50, 50]
-ur5e: *ur5
 planar2:
   slope: 40
   kd: [400, 120]

@@ -1,8 +1,9 @@
 # τ = Kp e + Kd ė. kp is in N m/rad and kd in N m s/rad: one number, or one for each joint.
-ur5: &ur5
+# Every UR has the UR5's gains. Those named in `scaled` are multiplied by its gain_scale.
+scaled: [kp, kd]
+ur5:
   kp: [4000, 6000, 4000, 600, 600, 300]
   kd: [180, 220, 120, 15, 15, 10]
-ur5e: *ur5
 planar2:
   kp: [8000, 4000]
   kd: [300, 90]

@@ -1,5 +1,6 @@
 # Each plugin's gains over the network, where a torque acts some milliseconds late. They replace
 # those of config/controllers/, key by key. They were tried on the simulated plant only.
+# They are a UR5e's, and are scaled to another UR as those are.
 pd-gravity:
   kp: [3000, 4000, 2500, 300, 300, 250]
   kd: [150, 180, 120, 11, 11, 10]

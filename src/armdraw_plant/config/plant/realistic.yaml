@@ -2,7 +2,7 @@
 # A file given to --plant overrides any of these keys.
 
 # The robot's own position loop (--controller servo).
-servo_delay_cycles: 1         # driver cycles: 8 ms on the UR5, 2 ms on the UR5e
+servo_delay_cycles: 1         # driver cycles: 8 ms on a CB3, 2 ms on an e-Series
 servo_lag_s: 0.03             # first-order time constant, after the delay
 
 # The sensors, one sigma.
@@ -18,7 +18,7 @@ wrist_friction_share: 0.2     # of both frictions
 origin_error_m: 0.0           # joint origins move by up to this along each axis
 origin_error_rad: 0.0         # and turn by up to this about each
 
-# The way from forward_effort_controller to the motors (UR5e).
+# The way from forward_effort_controller to the motors (e-Series).
 effort_delay_cycles: 1
 effort_jitter_cycles: 1       # each torque is up to this much later still
 
