@@ -17,6 +17,7 @@
   <exec_depend>armdraw_schemes</exec_depend>
   <exec_depend>armdraw_trajectories</exec_depend>
   <exec_depend>armdraw_viewer</exec_depend>
+  <exec_depend>armdraw_virtual</exec_depend>
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>controller_manager</exec_depend>
   <exec_depend>launch</exec_depend>

@@ -18,6 +18,7 @@
   <exec_depend>armdraw_schemes</exec_depend>
   <exec_depend>armdraw_trajectories</exec_depend>
   <exec_depend>armdraw_viewer</exec_depend>
+  <exec_depend>armdraw_virtual</exec_depend>
   <exec_depend>controller_manager_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-rich</exec_depend>

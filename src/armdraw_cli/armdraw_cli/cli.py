@@ -22,6 +22,7 @@ COMMANDS = (
     "teach",
     "tune",
     "doctor",
+    "virtual-robot",
     "ik",
     "lab",
     "gait",
@@ -55,7 +56,7 @@ def make_app(wanted: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in [wanted] if wanted in COMMANDS else COMMANDS:
-        command = importlib.import_module(f"armdraw_cli.commands.{name}").command
+        command = importlib.import_module(f"armdraw_cli.commands.{name.replace('-', '_')}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

@@ -48,6 +48,7 @@ class Physics:
         self._warnings = self._data.warning.number
         self._most = np.asarray(arm.max_torque, dtype=float)
         self._least = -self._most
+        self._friction = self._model.dof_damping.copy(), self._model.dof_frictionloss.copy()
         self._seed = settings.seed
         self._sigma = np.array([[settings.position_noise_rad], [settings.velocity_noise_rad_s]])
         self._noisy = bool(self._sigma.any())
@@ -91,6 +92,11 @@ class Physics:
         """Make one joint stick where it is, whatever its torque."""
         self._model.dof_armature[joint] = _SEIZED_INERTIA
         self._v[joint] = 0.0
+
+    def scale_friction(self, viscous: ArrayLike, coulomb: ArrayLike) -> None:
+        """Leave each joint these shares of its friction, as a robot that compensates it does."""
+        self._model.dof_damping[:] = self._friction[0] * viscous
+        self._model.dof_frictionloss[:] = self._friction[1] * coulomb
 
     def place(self, q: ArrayLike, v: ArrayLike | None = None) -> None:
         """Put the arm at ``q``, rad, at rest or moving at ``v``, rad/s."""
