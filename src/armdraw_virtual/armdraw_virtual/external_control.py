@@ -138,8 +138,7 @@ class ExternalControl:
         if not self._commanded:
             return False
         if self.mode == Mode.SERVOJ:
-            self._owed_cycles += missed
-            self._servo(fresh)
+            self._servo(fresh, missed)
         elif self._silence > self._drivers_timeout:
             pass  # Only a longer time-out gets here. The arm's time stands until a command comes.
         elif self.mode == Mode.TORQUE:
@@ -184,8 +183,9 @@ class ExternalControl:
         """How far the fastest joint goes in a cycle at its present speed, rad."""
         return np.abs(self._motion.velocity).max() * self._motion.period
 
-    def _servo(self, fresh: bool) -> None:
+    def _servo(self, fresh: bool, missed: int) -> None:
         motion = self._motion
+        self._owed_cycles += missed
         if not fresh and self._longer_timeout:
             self._owed_cycles += 1
             return
@@ -197,7 +197,9 @@ class ExternalControl:
         if fresh and self._owed_cycles:
             strides = np.abs(self._target - motion.aim).max() / max(self._stride(), 1e-9)
             cycles = min(max(round(strides), 1), 1 + self._owed_cycles)
-            self._owed_cycles = (self._owed_cycles + 1 - cycles) // 2
+            self._owed_cycles += 1 - cycles
+            if not missed:  # Just after a stall of our own, the target may still be an old one.
+                self._owed_cycles //= 2
         for left in range(cycles, 1, -1):
             motion.head_for(motion.aim + (self._target - motion.aim) / left, self._arm.max_velocity)
         motion.head_for(self._target, self._arm.max_velocity)

@@ -95,12 +95,14 @@ class TestVirtualRobot:
     """One class, so that parallel test runs keep these in one process."""
 
     @pytest.fixture(scope="class")
-    def driver(self):
+    @classmethod
+    def driver(cls):
         with contextlib.closing(Driver()) as driver:
             yield driver
 
     @pytest.fixture(scope="class")
-    def shared(self):
+    @classmethod
+    def shared(cls):
         """Holds the robot that most tests share. Closing it frees the ports."""
         with contextlib.ExitStack() as stack:
             stack.process = None
@@ -171,6 +173,11 @@ class TestVirtualRobot:
         eventually(lambda: receiver.getActualTCPPose()[:3] == pytest.approx(position, abs=2e-5))
         turned = Rotation.from_rotvec(receiver.getActualTCPPose()[3:]).as_matrix()
         assert turned == pytest.approx(pose[:3, :3], abs=1e-4)
+
+    def test_the_currents_of_an_arm_at_rest_jitter(self, receiver):
+        first = receiver.getActualCurrent()
+        eventually(lambda: receiver.getActualCurrent() != first)
+        assert receiver.getActualCurrent() == pytest.approx(first, abs=0.1)
 
     def test_rtde_moves_the_slider(self, pendant, receiver):
         sender = rtde_io.RTDEIOInterface(HOST)
