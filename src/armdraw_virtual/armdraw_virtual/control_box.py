@@ -195,13 +195,13 @@ class ControlBox:
 
     def jog_by(self, turns: ArrayLike) -> None:
         """Jog each joint by an angle, (6,) in rad."""
-        self.jog(self._jog_origin() + turns)
+        self.jog(self._jog_origin() + np.asarray(turns))
 
     def jog_pen(self, shift: ArrayLike) -> None:
         """Jog the pen's tip by (x, y, z) along the paper's axes, m, without turning the pen."""
         origin = self._jog_origin()
         pose = self.cell.pen_pose(origin)
-        pose[:3, 3] += shift
+        pose[:3, 3] += np.asarray(shift)
         target = self.cell.joints_for(pose[None], origin)[0]
         if np.isnan(target).any():
             raise Refusal("The pen cannot reach that far. Jog it back toward the robot.")

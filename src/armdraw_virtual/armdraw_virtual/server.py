@@ -15,7 +15,7 @@ SLOW_PERIOD = 0.1
 
 
 class Server:
-    """Listens from its making until ``close``. With ``play``, it presses Play for the first driver."""
+    """Listens until ``close``. With ``play``, it presses Play for the first driver."""
 
     def __init__(self, box: ControlBox, play: bool, script_port: int) -> None:
         self._box, self._play = box, play
@@ -41,7 +41,7 @@ class Server:
         self._pendants.close()
 
     def cycle(self, elapsed: float) -> None:
-        """Hear every client, take the cycle that is due ``elapsed`` s after the start, and report."""
+        """Hear every client, take the cycle due ``elapsed`` s after the start, and report."""
         self._pendants.poll()
         if self._box.plugged:
             self._cabled.poll()

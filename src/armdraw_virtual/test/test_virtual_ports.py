@@ -148,7 +148,7 @@ class TestVirtualRobot:
         with (
             contextlib.closing(Driver()) as driver,
             virtual_robot("--play", f"--script-port={driver.ports['script']}", **streams) as robot,
-            open(keys, "rb") as screen,
+            os.fdopen(keys, "rb") as screen,
         ):
             os.close(terminal)
             assert b"as software 3." in screen.readline()
