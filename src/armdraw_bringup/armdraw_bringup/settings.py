@@ -10,6 +10,7 @@ from armdraw_bringup.driver_command import driver_command
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
+from armdraw_model.identity import on_this_computer
 from armdraw_trajectories.options import DrawingOptions
 
 Scheme = Literal["ik", "resolved-rate", "jacobian-transpose"]
@@ -101,6 +102,8 @@ class Settings(DrawingOptions):
             self._check_simulation(cell)
         else:
             cell.arm.robot.require("has_driver", "Use --target sim, or a UR arm.")
+        if self.target == "robot" and self.robot_ip and not on_this_computer(self.robot_ip):
+            cell.require_not_simulated()
         if self.target != "sim" and not self.attaches:
             driver_command(cell, self.target == "mock", self.robot_ip)
         if self.target == "robot":

@@ -14,6 +14,7 @@ from armdraw_controllers.plugins import controller_names
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
 from armdraw_model.resources import data_path
+from armdraw_model.workcell import PLACE_UNKNOWN
 from armdraw_ros import names
 from armdraw_schemes.check import require_taught
 
@@ -108,6 +109,11 @@ def check_cell(cell: Cell, file: str, target: str) -> Iterator[Finding]:
         if target == "robot":
             require_taught(cell)
         yield Finding("ok", "cell", text)
+        if target == "robot" and cell.taught_where is None:
+            yield Finding("warning", "teaching", PLACE_UNKNOWN)
+        elif target == "robot" and cell.taught_where == "in simulation":
+            only = "Taught in simulation, so it serves for a rehearsal only."
+            yield Finding("warning", "teaching", only, "Teach it on the robot before you draw.")
     except Refusal as refusal:
         yield Finding("problem", "cell", text, str(refusal))
     places = np.array([[x, y, 0] for x in (-0.5, 0, 0.5) for y in (-0.5, 0, 0.5)])

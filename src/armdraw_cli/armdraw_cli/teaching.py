@@ -149,6 +149,7 @@ class Lesson:
 
     def _save(self, part: str, section: dict[str, object], residual: float, found: str) -> None:
         print(f"The {part}: {found}. Residual {1000 * residual:.3f} mm RMS.")
+        section = section | {"taught": self.cell.taught_where}
         update_cell_file(self.file, **self.extra, **{part: section})
         print(f"Saved the {part} to {self.file}.", flush=True)
 

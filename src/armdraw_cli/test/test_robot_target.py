@@ -30,6 +30,7 @@ class TestWithADriver:
     def test_nothing_moves_unless_the_user_says_yes(self, armdraw, observer, tmp_path):
         output = armdraw(*SQUARE, typed="n\n").finish(2).output
         assert "nominal" in output
+        assert "does not say where it was taught" in output
         assert "to reach the paper" in output
         assert observer.travel(0.1) < 1e-6
         assert observer.q == pytest.approx(observer.cell.arm.home, abs=1e-5)

@@ -3,6 +3,7 @@
 import dataclasses
 import io
 import os
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -93,6 +94,35 @@ def test_teach_refuses_before_anything_is_touched(options, cause, tmp_path, monk
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
+def teach_against(description, file, monkeypatch, **options):
+    """Teach as on a robot that has this description, with a person who touches every point."""
+    touches = CORNER_TOUCHES if options.get("only") else (*PIVOT_TOUCHES, *CORNER_TOUCHES)
+    watched = iter(touching(load_cell(), touches))
+    listener = SimpleNamespace(
+        description=lambda _: description, watch=lambda _: next(watched)[None], close=lambda: None
+    )
+    monkeypatch.setattr("armdraw_cli.nodes.listener.Listener", lambda *_: listener)
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n" * 9))
+    teach.command(cell=str(file), target="robot", **options)
+    return load_cell(file).taught_where
+
+
+def test_a_rehearsal_and_a_robots_teaching_never_mix(tmp_path, monkeypatch):
+    file, simulated = tmp_path / "cell.yaml", load_cell().urdf()
+    real = simulated.replace("mock_components/GenericSystem", "some/Hardware")
+    assert teach_against(simulated, file, monkeypatch) == "in simulation"
+    findings = diagnosis.check_cell(load_cell(file), "cell.yaml", "robot")
+    assert [finding.level for finding in findings] == ["ok", "warning"]
+    assert diagnosis.check_calibration(load_cell(file), real).level == "problem"
+    with pytest.raises(Refusal, match=r"pen in .* was taught in simulation"):
+        teach_against(real, file, monkeypatch, only="paper")
+    assert teach_against(real, file, monkeypatch) == "on a robot"
+    kept = file.read_text()
+    with pytest.raises(Refusal, match="Rehearse in another file"):
+        teach_against(simulated, file, monkeypatch)
+    assert file.read_text() == kept
+
+
 HEALTHY = diagnosis.DriverState(
     joint_states=True,
     managers=1,
@@ -146,6 +176,7 @@ def test_a_rehearsal_finds_the_simulators_pen_and_paper(armdraw, tmp_path):
     taught = load_cell(tmp_path / "cell.yaml")
     assert_same(taught, load_cell(robot="ur5e", paper="A3"), 1e-4)
     assert (taught.arm.name, taught.safety.speed_cap) == ("ur5e", 0.1)
+    assert taught.taught_where == "in simulation"
 
 
 def test_with_no_driver_only_a_robot_lacks_something(armdraw):
@@ -177,6 +208,7 @@ class TestWithADriver:
             assert "nominal" in command.finish().output
         assert_same(load_cell(file), odd, 1e-4)
         assert load_cell(file).safety.speed_cap == 0.07
+        assert load_cell(file).taught_where == "in simulation"  # The plant is no robot.
         assert observer.q == pytest.approx(q, abs=1e-4)
 
     def test_doctor_reads_the_robots_state(self, armdraw, observer):

@@ -11,8 +11,15 @@ from ruamel.yaml.comments import CommentedMap
 from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import DEFAULT_ROBOT
-from armdraw_model.cell_schema import FORMAT_VERSION, CalibrationFile, CellFile, SafetySection
+from armdraw_model.cell_schema import (
+    FORMAT_VERSION,
+    CalibrationFile,
+    CellFile,
+    SafetySection,
+    Taught,
+)
 from armdraw_model.errors import Refusal
+from armdraw_model.identity import require_geometry
 from armdraw_model.joint_limits import lowered
 from armdraw_model.ur import URArm
 from armdraw_model.workcell import Box, Cell, Safety, Tuning, default_cell
@@ -100,7 +107,9 @@ def _build(given: CellFile, path: Path, robot: str | None) -> Cell:
         cell = _placed(cell, given)
         if given.calibration is not None:
             source = path.parent / Path(given.calibration).expanduser()
-            arm = arm.calibrated(read_calibration(source), str(source))
+            origins = read_calibration(source)
+            require_geometry(arm, origins, str(source))
+            arm = arm.calibrated(origins, str(source))
             cell = replace(cell, arm=arm, calibration_file=source.absolute())
     elif (
         given.calibration
@@ -143,7 +152,15 @@ def _placed(cell: Cell, given: CellFile) -> Cell:
         press_depth=pen.press_depth_m,
         table_height=min(0.0, float(lowest_corner)) if table is None else table,
         taught=bool(pen.tip_m and paper.position_m),
+        taught_where=_taught_where({pen.taught, paper.taught}),
     )
+
+
+def _taught_where(parts: set[Taught | None]) -> Taught | None:
+    """One simulated part makes a simulated cell, and one that does not say leaves it unknown."""
+    if "in simulation" in parts:
+        return "in simulation"
+    return None if None in parts else "on a robot"
 
 
 def _safety(given: SafetySection, cell: Cell) -> Safety:

@@ -24,6 +24,7 @@ Rate = Annotated[float, Field(strict=True, ge=0.01)]
 Point = tuple[Place, Place, Place]
 Angles = tuple[Angle, Angle, Angle]
 Frame = Literal["base", "base_link"]
+Taught = Literal["in simulation", "on a robot"]
 
 
 class Section(BaseModel):
@@ -44,6 +45,7 @@ class PenSection(Section):
     rpy_rad: Angles | None = None
     press_depth_m: Depth = 0.0
     residual_m: Residual | None = None
+    taught: Taught | None = None
 
 
 class PaperSection(Section):
@@ -52,6 +54,7 @@ class PaperSection(Section):
     rpy_rad: Angles | None = None
     size_m: tuple[Side, Side] | None = None
     residual_m: Residual | None = None
+    taught: Taught | None = None
 
     @model_validator(mode="after")
     def _whole_pose(self) -> "PaperSection":

@@ -55,17 +55,25 @@ class URArm(Arm):
         nominal = nominal_origins(self.lengths)
         if np.abs(origins - nominal).max() < _SAME_GEOMETRY:
             return replace(self, origins=nominal)
-        change = se3.inverse(nominal) @ origins
+        if mismatch := self.mismatch(origins):
+            raise Refusal(
+                f"{source} does not describe a {self.name}: {mismatch}. Choose the robot that it "
+                "does describe, with --robot or in the cell file."
+            )
+        return replace(self, origins=origins)
+
+    def mismatch(self, origins: Array) -> str:
+        """Say which joint is farther from nominal than a calibration moves it, or "" if none is."""
+        change = se3.inverse(nominal_origins(self.lengths)) @ origins
         shifts = np.linalg.norm(change[:, :3, 3], axis=1)
         tilts = np.linalg.norm(se3.so3_log(change[:, :3, :3]), axis=1)
         for name, shift, tilt in zip(self.joint_names, shifts, tilts, strict=True):
             if not (shift <= _LARGEST_SHIFT and tilt <= _LARGEST_TILT):
-                raise Refusal(
-                    f"{source} does not describe a {self.name}: its {name} is {shift * 1e3:.1f} mm "
-                    f"and {np.degrees(tilt):.1f} degrees from the maker's figures. Choose the "
-                    "robot that it does describe, with --robot or in the cell file."
+                return (
+                    f"its {name} is {shift * 1e3:.1f} mm and {np.degrees(tilt):.1f} degrees from "
+                    "the maker's figures"
                 )
-        return replace(self, origins=origins)
+        return ""
 
     def fk_dh(self, q: ArrayLike) -> Array:
         """Return the nominal arm's pose as the product of  Rz(q) Tz(d) Tx(a) Rx(alpha)."""

@@ -3,20 +3,28 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from armdraw_model import description, se3
+from armdraw_model import description, identity, se3
 from armdraw_model.arm import Arm, load_arm
 from armdraw_model.arrays import Array
 from armdraw_model.chain import Chain, chunks, solve_rates
+from armdraw_model.errors import Refusal
 from armdraw_model.paper import paper_size
 from armdraw_model.robots import ur_family
 from armdraw_model.ur import URArm
 
 UPRIGHT = np.diag([-1.0, 1.0, -1.0])
 """The rotation of ``pen_tip`` in ``paper`` when the pen points straight into the sheet."""
+
+PLACE_UNKNOWN = (
+    "The cell file does not say where it was taught, and one from a simulation would send the pen "
+    "to the wrong place. Teach it again, or if it is this robot's, add 'taught: on a robot' under "
+    "both pen and paper."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +58,9 @@ class Tuning:
 class Cell:
     """Lengths are in metres. The ``paper`` frame is at the sheet's centre, with z out of it.
 
-    ``taught`` says that the pen and the paper were both measured on this robot, and
-    ``calibration_file`` is where the arm's geometry comes from, if from a file.
+    ``taught`` says that the pen and the paper were both measured, and ``taught_where`` says
+    where, if the cell file does. ``calibration_file`` is where the arm's geometry comes from, if
+    from a file.
     """
 
     arm: Arm
@@ -64,6 +73,7 @@ class Cell:
     tuning: Tuning | None = None
     taught: bool = False
     calibration_file: Path | None = None
+    taught_where: Literal["in simulation", "on a robot"] | None = None
 
     @property
     def can_lift(self) -> bool:
@@ -172,13 +182,41 @@ class Cell:
     def with_description(self, urdf_xml: str) -> "Cell":
         """Return the cell with the joint origins of a /robot_description.
 
-        A calibration file takes precedence. A description of another robot is refused either way.
+        A calibration file takes precedence. A description of another robot is refused either way,
+        and so is a physical robot's if the cell was taught in simulation.
         """
         origins = description.joint_origins(urdf_xml, self.arm.joint_names)
         if not isinstance(self.arm, URArm):
             return self
-        arm = self.arm.calibrated(origins, "/robot_description")
+        source = "/robot_description"
+        identity.require_named(self.arm, urdf_xml, source)
+        identity.require_geometry(self.arm, origins, source)
+        arm = self.arm.calibrated(origins, source)
+        if identity.is_real(urdf_xml):
+            self.require_not_simulated()
         return self if self.calibration_file else replace(self, arm=arm)
+
+    def require_not_simulated(self) -> None:
+        """Refuse, for a physical robot, a cell that was taught in simulation."""
+        if self.taught_where == "in simulation":
+            raise Refusal(
+                "The cell file says that its pen or paper was taught in simulation, so it does not "
+                "tell where this robot's are. Teach both on the robot: "
+                "armdraw teach --target robot --cell cell.yaml"
+            )
+
+    @property
+    def warnings(self) -> list[str]:
+        """What to tell whoever is about to draw with this cell on a robot."""
+        warnings = []
+        if self.nominal:
+            warnings.append(
+                "The robot's model is the nominal one, so the pen may be off by millimetres. "
+                "Extract its calibration with ur_calibration, and name the file in the cell."
+            )
+        if self.taught and self.taught_where is None:
+            warnings.append(PLACE_UNKNOWN)
+        return warnings
 
 
 def default_cell(robot: str) -> Cell:

@@ -5,7 +5,7 @@ import dataclasses
 import os
 import shlex
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -18,6 +18,7 @@ from armdraw_cli.teaching import Lesson, Person, Rehearsal
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
+from armdraw_model.identity import is_real
 from armdraw_model.yaml_file import read_yaml
 
 DEFAULT_SPEED_CAP = 100.0
@@ -74,7 +75,8 @@ def command(
         paper=paper,
     )
     given = _checked_cell(settings)
-    if only == "paper" and not (saved.get("pen") or {}).get("tip_m"):
+    pen = saved.get("pen") or {}
+    if only == "paper" and not pen.get("tip_m"):
         raise Refusal(
             f"{file} has no pen yet, and the paper is measured with it. Leave out --only."
         )
@@ -83,6 +85,13 @@ def command(
     print(SIMULATED if target == "sim" else BY_HAND, flush=True)
     with contextlib.ExitStack() as stack:
         measured, person = _connect(settings, given, stack)
+        if measured.taught_where == "in simulation":
+            _keep_real_teaching(file, saved)
+        elif only == "paper" and pen.get("taught") == "in simulation":
+            raise Refusal(
+                f"The pen in {file} was taught in simulation, and the paper is measured with it. "
+                "Leave out --only."
+            )
         if target == "robot" and measured.nominal:
             print(
                 "Warning: the robot's model is the nominal one, so what you teach may be off by "
@@ -96,7 +105,7 @@ def command(
             lesson.paper(tip)
 
     print(f"\nThe speed cap is {1000 * cap:g} mm/s.")
-    if target == "sim":
+    if measured.taught_where == "in simulation":
         print(SIMULATED)
     options = f"--cell {shlex.quote(str(file))}{' --target robot' * (target == 'robot')}"
     if load_cell(file).taught:
@@ -116,6 +125,15 @@ def _writable(name: str) -> Path:
     if not os.access(folder, os.W_OK) or (file.exists() and not os.access(file, os.W_OK)):
         raise Refusal(f"{file} cannot be written. Change its permissions, or name another file.")
     return file
+
+
+def _keep_real_teaching(file: Path, saved: dict[str, Any]) -> None:
+    """Refuse to write a rehearsal over what was measured on a robot."""
+    if any((saved.get(part) or {}).get("taught") == "on a robot" for part in ("pen", "paper")):
+        raise Refusal(
+            f"{file} was taught on a robot, and this arm is simulated. Rehearse in another file, "
+            "or teach on the robot with --target robot."
+        )
 
 
 def _checked_cell(settings: Settings) -> Cell:
@@ -144,7 +162,7 @@ def _speed_cap(asked: float | None, cell: Cell) -> float:
 
 
 def _connect(settings: Settings, cell: Cell, stack: contextlib.ExitStack) -> tuple[Cell, Person]:
-    """Start or find the arm. Return the cell with its geometry, and who moves it."""
+    """Start or find the arm. Return the cell with its geometry and place, and who moves it."""
     simulated = settings.target == "sim"
     if settings.attaches:
         given_domain()
@@ -156,7 +174,10 @@ def _connect(settings: Settings, cell: Cell, stack: contextlib.ExitStack) -> tup
     listener = Listener(cell.arm.joint_names, 30.0 if simulated else 3.0, processes.death)
     stack.callback(listener.close)
     description = listener.description(6.0 if settings.attaches else 120.0)
+    cell = dataclasses.replace(cell, taught_where=None)  # It is about to be taught anew.
     measured = cell.with_description(description)
+    real = not simulated and is_real(description)
+    measured = dataclasses.replace(measured, taught_where="on a robot" if real else "in simulation")
     if not simulated:
         return measured, Person(listener.watch)
     true = dataclasses.replace(cell, calibration_file=None).with_description(description)

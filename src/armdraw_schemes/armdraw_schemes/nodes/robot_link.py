@@ -77,12 +77,7 @@ class RobotLink:
     @property
     def notices(self) -> list[str]:
         """What the user should know before the arm moves."""
-        if self.target == "robot" and self.cell.nominal:
-            return [
-                "The robot's model is the nominal one, so the pen may be off by millimetres. "
-                "Extract its calibration with ur_calibration, and name the file in the cell."
-            ]
-        return []
+        return self.cell.warnings if self.target == "robot" else []
 
     async def wait_until_ready(
         self, give_up: Callable[[], bool], tell: Callable[[str, str], None]
