@@ -17,7 +17,7 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <!-- From requirements/libraries.txt, not from rosdep: HersheyFonts, cssselect2, tinycss2, webencodings. -->
+  <!-- From requirements/libraries.txt, not from rosdep: HersheyFonts, cssselect2, ezdxf, tinycss2, webencodings. -->
 
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

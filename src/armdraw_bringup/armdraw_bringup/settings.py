@@ -56,7 +56,8 @@ class Settings(DrawingOptions):
         default="ideal", description="ideal, realistic, or a YAML file of changes to realistic."
     )
     paper: str = Field(
-        default="", description="A4, A3, letter or WxH in mm. Default: the cell file's, else A4."
+        default="",
+        description="A4, A4-portrait, letter, WxH in mm... Default: the cell file's, else A4.",
     )
     cell: str = Field(default="", description="A cell file: robot, pen, paper, safety, tuning.")
     untuned: bool = Field(default=False, description="Ignore the cell file's tuning.")

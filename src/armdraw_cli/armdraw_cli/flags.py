@@ -17,7 +17,7 @@ What = Annotated[
     typer.Argument(
         metavar="WHAT",
         help="batman, batman-curve, square, circle, place-and-draw, text:WORDS, "
-        "or an SVG or CSV file.",
+        "or a file: SVG, DXF, HPGL, G-code or CSV.",
     ),
 ]
 Yes = Annotated[bool, typer.Option("--yes", help="Move a real robot without asking first.")]

@@ -13,7 +13,7 @@ from armdraw_model.cell import Cell, Tuning
 from armdraw_model.errors import Refusal
 from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
-from armdraw_schemes import check, moves
+from armdraw_schemes import check, moves, reach
 from armdraw_schemes.approach import nearest_turns, plan_approach
 from armdraw_schemes.lead import lead
 
@@ -94,6 +94,8 @@ def make_plan(cell: Cell, path: PenPath, start: Array, real: bool = False) -> Jo
                 refusals.insert(0 if at_home else len(refusals), refusal)
         raise refusals[0]
     except check.Fault as fault:
+        if fault.fix == check.MOVE_PAPER:
+            fault.fix = reach.advice_on_reach(cell, path)
         raise fault.on(path) from None
 
 

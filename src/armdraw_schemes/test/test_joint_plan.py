@@ -1,4 +1,5 @@
 import dataclasses
+import re
 
 import numpy as np
 import pytest
@@ -183,3 +184,16 @@ def test_a_splines_single_values_match_scipy_and_hold_at_the_ends():
     spline, reference = Spline(times, values, rates), CubicHermiteSpline(times, values, rates)
     for time in [*times, *random.uniform(times[0] - 1, times[-1] + 1, 50)]:
         assert spline.value_at(time) == pytest.approx(reference(np.clip(time, *times[[0, -1]])))
+
+
+def test_a_refusal_for_reach_shows_the_part_of_the_sheet_that_can_be_drawn_on():
+    cell = load_cell(paper="600x1000")
+    with pytest.raises(Refusal) as refusal:
+        make_plan(cell, line((0, 0, 0.02), (0, -0.49, 0.02), 30), cell.arm.home)
+    words, *rows, _ = str(refusal.value).splitlines()
+    column = "".join(row[len(row) // 2] for row in rows)
+    assert re.fullmatch("-[ /]+o+X+-", column) and "/" in rows[-2]
+    sides = re.search(r"x = (\S+) to (\S+) mm and y = (\S+) to (\S+) mm", words).groups()
+    left, right, bottom, top = np.array(sides, dtype=float) / 1000
+    assert (right - left) * (top - bottom) > 0.2
+    make_plan(cell, line((left, bottom, 0.005), (right, bottom, 0.005), 30), cell.arm.home)

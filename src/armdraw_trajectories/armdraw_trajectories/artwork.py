@@ -8,6 +8,7 @@ from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 
 PaperSize = tuple[float, float]
+Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ class Artwork:
         pens: The pen of each stroke that is to be drawn, by the stroke's index. The others, such
             as layers that were not chosen, still count for the size and the position.
         notices: What was left out or assumed.
-        page_centre: The point, m, that ``--place page`` puts on the paper's centre.
+        page_centre: The point, m, that ``--place page`` puts on the paper's centre. With
+            none, that is the centre of the strokes.
         retraces: The indices of strokes that run over other lines on purpose, to save a lift.
             All other lines that lie on each other are drawn once.
     """
@@ -27,7 +29,7 @@ class Artwork:
     strokes: list[Array]
     pens: dict[int, str]
     notices: list[str]
-    page_centre: tuple[float, float] = (0.0, 0.0)
+    page_centre: Point | None = None
     retraces: frozenset[int] = frozenset()
 
     @classmethod

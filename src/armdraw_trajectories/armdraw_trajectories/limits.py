@@ -20,6 +20,7 @@ class Limit:
 
 
 _SIMPLIFY = "Simplify it (in Inkscape: Path > Simplify) or split it into several files."
+_SPLIT = "Export less of it, or export it as several files."
 
 FILE_BYTES = Limit(50_000_000, "bytes, once unpacked", "Remove embedded images, or split the file.")
 POINTS = Limit(2_000_000, "points", f"Use a larger --tolerance or --hatch. Or: {_SIMPLIFY}")
@@ -35,3 +36,6 @@ STYLE_BYTES = Limit(500_000, "bytes of style sheet", "Save it with inline styles
 STYLE_STEPS = Limit(1_000_000, "steps to match its style sheet", "Save it with inline styles.")
 TEXT_CHARACTERS = Limit(20_000, "characters", "Split the text over several sheets.")
 CROSSINGS = Limit(4_000_000, "pairs of lines that may cross in one fill or clip", _SIMPLIFY)
+COMMANDS = Limit(2_000_000, "commands", _SPLIT)
+DXF_LINES = Limit(4_000_000, "lines of DXF", _SPLIT)
+ENTITIES = Limit(250_000, "entities, counting every copy of a block", _SPLIT)

@@ -17,6 +17,7 @@ from armdraw_model.errors import Refusal
 from armdraw_trajectories import layout, limits
 from armdraw_trajectories.artwork import Artwork, PaperSize, Reader
 from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.geometry import overlaps
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.shapes import SHAPES
 from armdraw_trajectories.timing.estimates import refuse_too_long
@@ -39,10 +40,16 @@ class Format:
 
 
 FORMATS = (
-    Format("SVG", ".svg .svgz", "readers.svg.reader:read_svg", "hatch layers colors"),
-    Format("CSV", ".csv .tsv .txt .dat", "readers.csv_points:read_table"),
+    Format("SVG", ".svg .svgz", "readers.svg.reader:read_svg", "hatch layers colors units dpi"),
+    Format("DXF", ".dxf", "readers.dxf.reader:read_dxf", "hatch layers colors units dpi"),
+    Format("HPGL", ".hpgl .plt .hpg .hgl", "readers.hpgl.reader:read_hpgl", "hatch layers"),
+    Format(
+        "G-code", ".gcode .nc .ngc .gc .tap", "readers.gcode.reader:read_gcode", "layers units dpi"
+    ),
+    Format("CSV", ".csv .tsv .txt .dat", "readers.csv_points:read_table", "units dpi"),
 )
 _TEXT_OPTIONS = ""  # as in Format.options
+_SAME_LINE = 2e-5  # m; lines this close lie on each other, unless --tolerance is finer
 _BY_SUFFIX = {suffix: kind for kind in FORMATS for suffix in kind.suffixes.split()}
 _KINDS = ", ".join(kind.name for kind in FORMATS)
 
@@ -59,7 +66,7 @@ def load_drawing(what: str, options: DrawingOptions, paper_size: PaperSize) -> D
         drawing = SHAPES[what](options)
         if drawing.rotations is not None:
             return drawing
-        artwork, heeded = Artwork.of(drawing), ""
+        artwork, heeded = replace(Artwork.of(drawing), retraces=frozenset({0})), ""
     elif what.lower().startswith("text:"):
         from armdraw_trajectories.text import read_text
 
@@ -91,15 +98,40 @@ def arrange(
     for number, stroke in enumerate(strokes, start=1):
         if stroke.shape[1:] != (2,) or not stroke.size or not np.abs(stroke).max() < 1e15:
             raise Refusal(f"Stroke {number} needs one or more points, each a finite x and y in m.")
-    return lay_out(Artwork.of(Drawing(strokes, pens)), options, paper_size)
+    return lay_out(Artwork(strokes, dict(enumerate(pens)), [], (0, 0)), options, paper_size)
 
 
 def lay_out(artwork: Artwork, options: DrawingOptions, paper_size: PaperSize) -> Drawing:
     """Place and order what a reader gave."""
     # All layers are placed together, so that those drawn in separate runs line up.
-    placed, notices = layout.place(artwork.strokes, options, paper_size)
-    strokes, pens = [placed[index] for index in artwork.pens], list(artwork.pens.values())
-    return _ordered(strokes, pens, artwork.notices + notices, options, paper_size)
+    placed, notices = layout.place(artwork.strokes, options, paper_size, artwork.page_centre)
+    placed = layout.without_needless_points(placed, options.tolerance / 1000 / 50)
+    caption = range(len(artwork.strokes), len(placed))
+    pens = artwork.pens | dict.fromkeys(caption, list(artwork.pens.values())[-1])
+    parts = {index: [placed[index]] for index in pens}
+    if not options.keep_order:
+        once = {index: pen for index, pen in pens.items() if index not in artwork.retraces}
+        notices += _cut_overlaps(parts, once, options)
+    strokes = [stroke for own in parts.values() for stroke in own]
+    names = [pens[index] for index, own in parts.items() for _ in own]
+    return _ordered(strokes, names, artwork.notices + notices, options, paper_size)
+
+
+def _cut_overlaps(
+    parts: dict[int, list[Array]], pens: dict[int, str], options: DrawingOptions
+) -> list[str]:
+    """Cut from ``parts`` what the same pen has drawn before. Returns any notice."""
+    by_pen: dict[str, list[int]] = {}
+    for index, pen in pens.items():
+        by_pen.setdefault(pen, []).append(index)
+    reach = min(options.tolerance / 2000, _SAME_LINE)
+    for indices in by_pen.values():
+        strokes = [parts[index][0] for index in indices]
+        try:
+            parts.update(zip(indices, overlaps.without_overlaps(strokes, reach), strict=True))
+        except overlaps.TooDense:
+            return ["Too many lines lie close together to compare, so some may be drawn twice."]
+    return []
 
 
 def _ignored(options: DrawingOptions, heeded: str) -> list[str]:
@@ -122,7 +154,6 @@ def _ordered(
     """Gather each pen's strokes, with the pens in the order of their first use, and order them."""
     tolerance = options.tolerance / 1000
     by_pen: dict[str, list[Array]] = {}
-    strokes = layout.without_needless_points(strokes, tolerance / 50)
     for stroke, pen in zip(strokes, pens, strict=True):
         by_pen.setdefault(pen, []).append(stroke)
     pen_at = np.array([-paper_size[0], paper_size[1]]) / 2

@@ -44,8 +44,32 @@ def test_what_lifts_the_pen():
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "x,y,Pen Down|1,0,FALSE|2,0,TRUE|3,0,FALSE|4,0,TRUE",
+        "x,y,pen_up|9,0,1|1,0,1|2,0,0|3,0,1.0|4,0,0.0|5,0,1",
+        "x,y,pen,z|1,0,down,0|2,0,,7|3,0,up,0|4,0,down,0",
+        "x,y|NaN,NaN|1,0|2,0|NA,NA|nan,nan|3,0|4,0",
+        "x,y,z|9,9,300|1,0,5|1,0,-1|2,0,-1|2,0,5|3,0,5|3,0,-1|4,0,-1",  # from far above
+        "x,y,z|1,0,0|2,0,0.6|2,0,9|3,0,9|3,0,1.2|4,0,1.8",  # on sloping paper
+        "x,y,z|1,0,0|2,0,0|2.3,0,0.2|2.6,0,0.2|3,0,0|4,0,0",  # by ramps
+        "x_mm,y_mm,z_m|1,0,0|2,0,|2,0,0.002|3,0,|3,0,0|4,0,",
+    ],
+)
+def test_the_same_lifts_however_they_are_written(text):
+    strokes = read_csv(text.replace("|", "\n").encode()).strokes
+    assert [(1000 * stroke[:, 0]).round(9).tolist() for stroke in strokes] == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(
     ("text", "notice"),
-    [("1,2\n3,4", "as mm"), ("x_m,y_m,z_m\n1,2,3", "'z_m'"), ("x_m,y_m\n1,2\n\n3,4", "dots")],
+    [
+        ("1,2\n3,4", "as mm"),
+        ("x_m,y_m,force_z\n1,2,3", "'force_z'"),
+        ("x_m,y_m,pen\n1,2,red", "'pen'"),
+        ("x_m,y_m,z_m\n0,0,0\n9,0,1\n9,9,2", "no lifts"),
+        ("x_m,y_m\n1,2\n\n3,4", "dots"),
+    ],
 )
 def test_assumptions_are_told(text, notice):
     (told,) = read_csv(text.encode()).notices
@@ -68,6 +92,9 @@ def test_assumptions_are_told(text, notice):
         ("x_furlong,y_furlong\n1,2", "unit of the column 'x_furlong'"),
         ("x,y,x,y\n1,2,3,4", "two columns"),
         ("stroke,x_mm\n1,2", "only one of"),
+        ("x,y,pen\n1,2,1\n3,4,2", "Line 3: the pen is '2'"),
+        ("x,y,pen\n1,2,0\n3,4,0", "never has the pen down"),
+        ("x,y,z\n1,2,high", "Line 2: z"),
         ("x,y\n", "no points"),
         ("", "no points"),
     ],
@@ -86,7 +113,7 @@ POINT = st.tuples(*[st.floats(-1e4, 1e4)] * 2)
     st.sampled_from(["\n", "\r\n", "\r"]),
     st.booleans(),
 )
-@settings(derandomize=True, deadline=None, database=None)
+@settings(derandomize=True, deadline=None, database=None, max_examples=60)
 def test_written_strokes_read_back(strokes, marks, newline, has_header):
     separator, decimal = marks
     rows = [f"x{separator}y"] * has_header

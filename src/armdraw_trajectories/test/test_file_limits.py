@@ -3,7 +3,9 @@
 import contextlib
 import gzip
 import tracemalloc
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -11,8 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from armdraw_model.errors import Refusal
+from armdraw_trajectories import limits
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.readers.csv_points import read_csv
+from armdraw_trajectories.readers.csv_points import read_csv, read_table
+from armdraw_trajectories.readers.dxf.reader import read_dxf
+from armdraw_trajectories.readers.gcode.reader import read_gcode
+from armdraw_trajectories.readers.hpgl.reader import read_hpgl
 from armdraw_trajectories.readers.svg.path_data import parse_path
 from armdraw_trajectories.readers.svg.reader import read_svg
 
@@ -46,6 +52,14 @@ TOO_LARGE = {
             "<path d='M0 0h9' clip-path='url(#a0)'/>",
         )
     ),
+    "masks": lambda: svg(
+        tenfold(
+            lambda a, b: (
+                f"<mask id='{a}'>" + f"<path d='M0 0h9v9' mask='url(#{b})'/>" * 10 + "</mask>"
+            ),
+            "<path d='M0 0h9v9' mask='url(#a0)'/>",
+        )
+    ),
     "markers": lambda: svg(
         tenfold(
             lambda a, b: (
@@ -74,7 +88,11 @@ TOO_LARGE = {
 
 
 @pytest.mark.parametrize("name", TOO_LARGE)
-def test_an_svg_past_a_limit_is_refused(name):
+def test_an_svg_past_a_limit_is_refused(name, monkeypatch):
+    # These two count work as it is done. A tenth of each shows as well that they stop it.
+    for counted in ("NESTED_REFERENCES", "STYLE_STEPS"):
+        limit = getattr(limits, counted)
+        monkeypatch.setattr(limits, counted, replace(limit, most=limit.most // 10))
     with pytest.raises(Refusal, match=r"limit|other entities"):
         read_svg(TOO_LARGE[name](), DrawingOptions(), A4)
 
@@ -113,7 +131,9 @@ def test_any_path_data_is_drawn_or_refused(data):
         assert np.isfinite(np.concatenate(picture.strokes)).all()
 
 
-SAMPLES = [path.read_bytes() for path in sorted((Path(__file__).parent / "cases").glob("*.*v*"))]
+READERS = {".svg": read_svg, ".csv": read_table, ".dxf": read_dxf, ".hpgl": read_hpgl}
+READERS |= {".gcode": read_gcode}
+SAMPLES = [path for path in sorted(Path(__file__).parent.glob("cases/*")) if path.suffix in READERS]
 DAMAGE = [
     b"",
     b"-",
@@ -131,16 +151,15 @@ DAMAGE = [
 ]
 
 
-@given(st.sampled_from(SAMPLES), st.randoms(use_true_random=False))
-@settings(SEEDED, max_examples=400)
-def test_a_damaged_file_is_drawn_or_refused(sample, random):
-    data = bytearray(sample)
-    for _ in range(random.randint(1, 3)):
-        at = random.choice([i for i, byte in enumerate(data) if chr(byte).isdigit()])
-        data[at : at + random.randint(0, 1)] = random.choice(DAMAGE)
-    with contextlib.suppress(Refusal):
-        if sample.startswith(b"<"):
-            strokes = read_svg(bytes(data), DrawingOptions(hatch=3), A4).strokes
-        else:
-            strokes = read_csv(bytes(data)).strokes
-        assert np.isfinite(np.concatenate(strokes)).all()
+@pytest.mark.parametrize("suffix", READERS)
+def test_a_damaged_file_is_drawn_or_refused(suffix):
+    random = Random(0)
+    samples = [path.read_bytes() for path in SAMPLES if path.suffix == suffix]
+    for _ in range({".svg": 250, ".dxf": 20}.get(suffix, 100)):
+        data = bytearray(random.choice(samples))
+        for _ in range(random.randint(1, 3)):
+            at = random.choice([i for i, byte in enumerate(data) if chr(byte).isdigit()])
+            data[at : at + random.randint(0, 1)] = random.choice(DAMAGE)
+        with contextlib.suppress(Refusal):
+            strokes = READERS[suffix](bytes(data), DrawingOptions(hatch=3), A4).strokes
+            assert np.isfinite(np.concatenate(strokes)).all()

@@ -1,6 +1,6 @@
 """Naming a drawing, setting text, placing strokes and ordering them."""
 
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 
 import numpy as np
 import pytest
@@ -49,7 +49,9 @@ def test_a_shape_keeps_its_start_and_direction(name):
 
 
 def test_only_needless_points_are_dropped():
-    (stroke,) = arranged([[(0, 0), (1, 1), (1, 1), (4, 4), (2, 2), (6, 6)]]).strokes
+    (stroke,) = arranged(
+        [[(0, 0), (1, 1), (1, 1), (4, 4), (2, 2), (6, 6)]], keep_order=True
+    ).strokes
     assert 1000 * stroke[:, 0] == pytest.approx([-3, 1, -1, 3])
     turn = np.exp(1j * np.linspace(0, 6, 300_000))
     (arc,) = arranged([90 * np.column_stack([turn.real, turn.imag])], tolerance=1).strokes
@@ -104,14 +106,19 @@ POINT = st.tuples(st.integers(0, 4), st.integers(0, 4))
 
 @given(st.lists(st.lists(POINT, min_size=1, max_size=5), min_size=1, max_size=12))
 @settings(derandomize=True, deadline=None, database=None, max_examples=80)
-def test_ordering_keeps_all_the_ink(strokes):
+def test_all_the_ink_is_drawn_and_none_twice(strokes):
     before, after = arranged(strokes, keep_order=True), arranged(strokes)
-    assert after.pen_down_length == pytest.approx(before.pen_down_length)
     ink = [
         shapely.MultiLineString([np.vstack([stroke, stroke[-1:]]) for stroke in drawing.strokes])
         for drawing in (before, after)
     ]
     assert shapely.hausdorff_distance(*ink, densify=0.25) < 1e-9
+    # Cut into the steps between points of the grid, lines that lie on each other are equal.
+    steps = set()
+    for start, end in (pair for stroke in strokes for pair in pairwise(stroke)):
+        marks = np.linspace(start, end, np.gcd(*np.subtract(end, start)) + 1).round()
+        steps |= {frozenset(pair) for pair in pairwise(marks @ [1, 1j])}
+    assert 1000 * after.pen_down_length == pytest.approx(sum(abs(a - b) for a, b in steps))
 
 
 @pytest.mark.parametrize("strokes", [[], [[]], [[(0, np.nan)]], [[(0, 1, 2)]]])

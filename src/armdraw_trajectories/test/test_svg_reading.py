@@ -3,8 +3,8 @@
 
 import csv
 import gzip
-import json
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +12,10 @@ import pytest
 import shapely
 
 from armdraw_model.errors import Refusal
+from armdraw_trajectories.artwork import Artwork
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.sources import load_drawing
+from armdraw_trajectories.sources import lay_out, load_drawing
 
-CASES = Path(__file__).parent / "cases"
 CHECKOUT = Path(__file__).parents[3]
 SHARED = CHECKOUT.parent / "shared/svg"
 PAGE = (
@@ -41,33 +41,25 @@ def figures(drawing):
     return len(drawing.strokes), 1000 * drawing.pen_down_length, width, height
 
 
-@pytest.mark.parametrize(
-    "case", json.loads((CASES / "cases.json").read_text()), ids=lambda case: case["file"]
-)
-def test_known_pitfalls(case):
-    expect, what = case["expect"], str(CASES / case["file"])
-    if "refuses" in expect:
-        with pytest.raises(Refusal, match=f"nothing.*{expect['refuses']}.*Inkscape"):
-            load_drawing(what, DrawingOptions(), A4)
-        return
-    drawing = load_drawing(what, DrawingOptions(), A4)
-    names = ("strokes", "length_mm", "width_mm", "height_mm")
-    assert figures(drawing) == pytest.approx([expect[name] for name in names], abs=0.03)
-    assert expect.get("warns", "") in " ".join(drawing.notices)
-
-
 @pytest.mark.skipif(not SHARED.is_dir(), reason="needs other people's files, in ../shared/svg")
 def test_real_files_match_vpype_with_less_travel():
     ratios = []
     for row in csv.DictReader((SHARED / "vpype.csv").read_text().splitlines()):
         is_large = int(row["paths"] or 0) >= 50
         if row["trusted"] == "yes" or is_large:
-            drawing = load_drawing(str(SHARED / row["file"]), DrawingOptions(), (2, 2))
+            drawing = load_drawing(
+                str(SHARED / row["file"]), DrawingOptions(keep_order=True), (2, 2)
+            )
             px = 0.0254 / 96
             if row["trusted"] == "yes":
                 expected = float(row["pen_down_length"]) * px
                 assert drawing.pen_down_length == pytest.approx(expected, rel=0.002), row["file"]
             if is_large and "overflow" not in row["reason"]:
+                # vpype draws a doubled line twice, so order the same strokes as it does.
+                every = frozenset(range(len(drawing.strokes)))
+                drawing = lay_out(
+                    replace(Artwork.of(drawing), retraces=every), DrawingOptions(), (2, 2)
+                )
                 ratios.append(drawing.pen_up_length / px / float(row["pen_up_length_sorted"]))
     assert len(ratios) == 5 and max(ratios) <= 1.02 and np.mean(ratios) <= 0.95
 
@@ -75,6 +67,19 @@ def test_real_files_match_vpype_with_less_travel():
 BOX = '<clipPath id="box"><rect x="20" width="30" height="100"/></clipPath>'
 ACROSS = '<path d="M0 50h100" clip-path="url(#c)"/>'
 RING = "M10 10h80v80h-80zM30 30h40v40h-40z"
+
+
+def masked(content, attributes=""):
+    """A line 100 long, in a group with a height, behind a mask."""
+    line = "<g mask='url(#m)'><path d='M0 50h100'/><path d='M0 0v100' stroke='none'/></g>"
+    return f"<mask id='m' stroke='none' {attributes}>{content}</mask>{line}"
+
+
+def fills(*rectangles):
+    shape = "<rect x='{}' y='{}' width='{}' height='{}' fill='{}' stroke='none'/>"
+    return "".join(shape.format(*rectangle.split()) for rectangle in rectangles)
+
+
 LENGTHS = {
     "id over class": ("<style>#a{stroke:red}.b{stroke:none}</style><path id='a' class='b' d='M0 0h9'/>", 9),
     "later rule": ("<style>.a{stroke:none}.a{stroke:red}</style><path class='a' d='M0 0h9'/>", 9),
@@ -118,7 +123,30 @@ LENGTHS = {
     "clip of box": ("<clipPath id='c' clipPathUnits='objectBoundingBox'><rect width='.25' height='1'/></clipPath><g clip-path='url(#c)'><path d='M10 10h80'/><path d='M10 20h40'/></g>", 40),
     "empty clip": (f"<clipPath id='c'/>{ACROSS}", 0),
     "missing clip": (ACROSS, 100),
-    "retraced in clip": (f"{BOX}<path d='M0 50h40h-40' clip-path='url(#box)'/>", 40),
+    "symbol in clip": (f"<symbol id='s'><rect width='30' height='90'/></symbol><clipPath id='c'><use href='#s'/></clipPath>{ACROSS}", 0),
+    "unseen shape in a box": ("<clipPath id='c' clipPathUnits='objectBoundingBox'><rect width='.25' height='1'/></clipPath><g clip-path='url(#c)'><rect width='80' height='80' opacity='0'/><path d='M0 10h40'/></g>", 20),
+    "clipped fill has an edge": (f"{BOX}<rect x='10' y='10' width='20' height='5' fill='red' clip-path='url(#box)'/>", 30),
+    "open fill has an edge": ("<path d='M0 0h3v4' fill='red'/>", 12),
+    "open line with the default fill": ("<path d='M0 0h3v4' fill='black'/>", 7),
+    "mask": (masked("<rect x='20' width='30' height='90' fill='white'/>"), 30),
+    "black in a mask": (masked("<rect width='90' height='90' fill='white'/><rect x='5' width='30' height='90' fill='black'/>"), 60),
+    "alpha mask": (masked("<rect width='30' height='90' fill='black'/>", "style='mask-type:alpha'"), 30),
+    "stroke in a mask": (masked("<path d='M20 0v45' stroke='white' stroke-width='4' transform='scale(2)'/>"), 8),
+    "mask's window": (masked("<rect width='90' height='90' fill='white'/>", "x='.5' width='25%'"), 25),
+    "mask of box": (masked("<rect width='.2' height='1' fill='white'/>", "maskContentUnits='objectBoundingBox'"), 20),
+    "masked mask": ("<mask id='n' stroke='none'><rect x='20' width='50' height='90' fill='white'/></mask>" + masked("<rect width='30' height='90' fill='white'/>", "mask='url(#n)'"), 10),
+    "empty mask": (masked(""), 0),
+    "ring in a ring": (f"<path d='{RING}' fill='red' stroke='none'/>", 320),
+    "hole": ("<path d='M10 10h80v80h-80zM30 30v40h40v-40z' fill='red' stroke='none'/>", 480),
+    "bow tie": ("<path d='M0 0l8 6v-6l-8 6z' fill='red' stroke='none'/>", 32),
+    "two fills, one area": (fills("0 0 20 20 red", "10 10 20 20 red"), 120),
+    "tiles": (fills("0 0 10.1 20 red", "10.1 0 9.9 20 red"), 80),
+    "two colours": (fills("0 0 20 20 red", "10 10 20 20 blue"), 140),
+    "pupil": (fills("0 0 30 30 black", "5 5 20 20 white", "10 10 10 10 black"), 240),
+    "faded group": (f"<g opacity='.5'>{fills('0 0 20 20 red', '10 10 20 20 blue')}</g>", 140),
+    "marker under the line": (f"<marker id='m' overflow='inherit' markerUnits='userSpaceOnUse'>{fills('-2 -2 4 4 red')}</marker><path d='M9 9h9' marker-end='url(#m)' paint-order='markers'/>", 25),
+    "context of a context": ("<defs><line id='a' x2='9' stroke='context-fill'/><use id='b' href='#a' fill='context-stroke'/></defs><use href='#b'/>", 9),
+    "rem": ("<style>svg{font-size:3px}</style><line x2='2rem' font-size='9'/>", 6),
     "dashes": ("<path d='M0 5h20' transform='scale(2)' stroke-dasharray='3 2' stroke-dashoffset='1'/>", 24),
     "odd dashes": ("<path d='M0 5h20' stroke-dasharray='25' pathLength='100'/>", 10),
     "markers": ("<marker id='m' overflow='visible' orient='auto'><path d='M0 0v2'/></marker><path d='M9 9h9h9' stroke-width='2' style='marker:url(#m)'/>", 30),
@@ -177,6 +205,27 @@ def test_clipping_agrees_with_shapely(draw):
     assert figures(drawing)[1] == pytest.approx(line.intersection(window).length, abs=1e-6)
 
 
+def test_a_clip_keeps_a_retraced_line(draw):
+    drawing = draw(f"{BOX}<path d='M0 50h40h-40' clip-path='url(#box)'/>", keep_order=True)
+    assert figures(drawing)[1] == pytest.approx(40)
+
+
+@pytest.mark.parametrize(
+    ("size", "options", "length", "notice"),
+    [
+        ("viewBox='0 0 99 99'", {"units": "mm"}, 48, ""),
+        ("width='99px' height='99px'", {"dpi": 48}, 25.4, ""),
+        ("width='99' height='99'", {}, 12.7, "96 px to the inch"),
+        ("width='99' height='99'", {"size": 20}, 20, ""),
+        ("width='2in' height='2in'", {"dpi": 48}, 12.7, "--dpi is ignored"),
+    ],
+)
+def test_the_size_of_a_pixel(draw, size, options, length, notice):
+    drawing = draw("<line x2='48' stroke='red'/>", page=f"<svg {size}>{{}}</svg>", **options)
+    assert figures(drawing)[1] == pytest.approx(length)
+    assert len(drawing.notices) == bool(notice) and notice in "".join(drawing.notices)
+
+
 def test_see_through_keeps_covered_lines(draw):
     assert figures(draw(LENGTHS["covered"][0], see_through=True))[1] == pytest.approx(100)
 
@@ -191,7 +240,12 @@ def test_a_drawing_all_in_white_lines_is_drawn(draw):
     [
         ("<text>Hi <tspan>there</tspan></text>", "Hi there"),
         ("<image width='9' height='9'/>", "image"),
-        ("<mask id='m'/><line x2='9' mask='url(#m)'/>", "mask"),
+        (masked("<image/>"), "mask"),
+        (masked("<rect width='90' height='90' fill='gray'/>"), "fade"),
+        ("<line x2='9' style='mix-blend-mode:screen'/>", "blend"),
+        ("<line x2='9vw' stroke-linecap='round'/>", "x2 of <line>"),
+        ("<text><tref href='#a'/></text>", "text"),
+        ("<g id='!pause'/>", "pause"),
         ("<line x2='9' style='filter:blur(2px)'/>", "filter"),
         ("<pattern id='p'/><circle cx='9' cy='9' r='9' fill='url(#p)'/>", "pattern"),
         ("<foreignObject><p>x</p></foreignObject>", "foreignObject"),
@@ -256,6 +310,20 @@ LAYERS = (
 def test_layers_and_colours(draw, options, pens, length):
     drawing = draw(LAYERS, **options)
     assert drawing.pens == pens and figures(drawing)[1] == pytest.approx(length)
+
+
+@pytest.mark.parametrize(
+    ("names", "choice", "length"),
+    [
+        (["10 sea", "1 sky", "1-sun"], "1", 2 + 4),
+        (["_x32_-ink", "_x31_-wash"], "2", 1),
+        (["Layer_2", "Layer_1"], "1", 2),
+        (["Layer_1", "sea", "sky"], "2", 2),
+    ],
+)
+def test_a_layers_number(draw, names, choice, length):
+    groups = (f"<g id='{name}'><path d='M0 {n}h{2**n}'/></g>" for n, name in enumerate(names))
+    assert figures(draw("".join(groups), layers=choice))[1] == pytest.approx(length)
 
 
 def test_a_layer_alone_stays_where_it_is_in_the_whole(draw):

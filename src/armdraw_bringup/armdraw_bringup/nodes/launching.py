@@ -27,7 +27,7 @@ CLIENT = "draw_client"
 class Arguments(Settings):
     """The options of ``armdraw draw``, and a launch's own."""
 
-    what: str = Field(description="A shape, text:WORDS, or an SVG or CSV file.")
+    what: str = Field(description="A shape, text:WORDS, or the path of a file to draw.")
     rviz: bool = Field(
         default=True,
         description="Show RViz, and stay until it is closed. If false, end with the drawing.",

@@ -13,6 +13,7 @@ from armdraw_model.arrays import Array
 from armdraw_trajectories import limits
 from armdraw_trajectories.geometry.plane import Box, Points, apply
 
+FLATNESS = 0.2  # of the tolerance: how far a reader's polylines may be from its curves
 _ARC_STEP = math.pi / 6  # a cubic stays within 4e-7 radii of an arc this long
 
 
@@ -63,15 +64,14 @@ class Subpath:
         side = 1 if is_large != is_sweep else -1
         centre = side * 1j * half / reach * math.sqrt(1 - reach * reach)
         sweep = math.tau - 2 * math.asin(reach) if is_large else 2 * math.asin(reach)
-        count = math.ceil(sweep / _ARC_STEP * (1 - 1e-9))
-        step = sweep / count * (1 if is_sweep else -1)
-        handle, advance = 4j / 3 * math.tan(step / 4), cmath.rect(1, step)
-        radius, middle, controls = -half - centre, (self.end + end) / 2, []
-        for _ in range(count):
-            controls += [radius * (1 + handle), radius * advance * (1 - handle), radius * advance]
-            radius *= advance
+        middle, controls = (self.end + end) / 2, _arc(-half - centre, sweep if is_sweep else -sweep)
         on_circle = (control + centre for control in controls[:-1])
         self.cubic_to(*(middle + turn * complex(rx * z.real, ry * z.imag) for z in on_circle), end)
+
+    def turn_about(self, centre: complex, sweep: float, end: complex | None = None) -> None:
+        """A circular arc of ``sweep`` rad, from x toward y. ``end`` overrides its rounded end."""
+        controls = [centre + control for control in _arc(self.end - centre, sweep)]
+        self.cubic_to(*controls[:-1], controls[-1] if end is None else end)
 
     def close(self) -> None:
         if self.end != self.controls[0] or len(self.controls) == 1:
@@ -91,6 +91,17 @@ class Outline:
         ]
         self.curves: Points = np.array(quadruples, dtype=complex).reshape(-1, 4)
         self.has_dot = any(len(set(subpath.controls)) == 1 for subpath in self.subpaths)
+
+
+def _arc(radius: complex, sweep: float) -> list[complex]:
+    """The control points of an arc about the origin, after its first, which is ``radius``."""
+    count = max(math.ceil(abs(sweep) / _ARC_STEP * (1 - 1e-9)), 1)
+    handle, advance = 4j / 3 * math.tan(sweep / count / 4), cmath.rect(1, sweep / count)
+    controls = []
+    for _ in range(count):
+        controls += [radius * (1 + handle), radius * advance * (1 - handle), radius * advance]
+        radius *= advance
+    return controls
 
 
 def bounds(placed: list[tuple[Outline, Array]]) -> Box:

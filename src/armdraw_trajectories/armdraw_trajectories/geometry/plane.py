@@ -13,3 +13,8 @@ def apply(matrix: Array, points: Points) -> Points:
     """Transform points of any shape by a 3x3 matrix."""
     (a, c, e), (b, d, f), _ = matrix.tolist()
     return points.real * complex(a, b) + points.imag * complex(c, d) + complex(e, f)
+
+
+def as_pairs(points: Points) -> Array:
+    """Complex points as (..., 2) coordinates."""
+    return np.stack([points.real, points.imag], axis=-1)

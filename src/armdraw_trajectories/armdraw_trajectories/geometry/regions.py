@@ -1,6 +1,7 @@
 """Areas of the page: the inside of an outline by its fill rule, and lines cut by an area."""
 
 from functools import cached_property
+from itertools import groupby
 from typing import TypeAlias
 
 import numpy as np
@@ -9,16 +10,11 @@ from numpy.typing import NDArray
 
 from armdraw_model.arrays import Array
 from armdraw_trajectories import limits
-from armdraw_trajectories.geometry.plane import Points
+from armdraw_trajectories.geometry.plane import Points, as_pairs
 
 Region: TypeAlias = shapely.Geometry
 
 _CHUNK = 1000  # segments that are tested for crossings at once
-
-
-def as_pairs(points: Points) -> Array:
-    """Complex points as (..., 2) coordinates."""
-    return np.stack([points.real, points.imag], axis=-1)
 
 
 def box_around(points: Points, margin: float = 0) -> Region:
@@ -55,12 +51,36 @@ def inside(rings: list[Points], is_even_odd: bool) -> Region:
         return shapely.Polygon()
     x, y = shapely.get_coordinates(shapely.point_on_surface(faces)).T
     ray_ends = edges.real.max() + 1 + 1j * y
-    face, edge = _overlaps(tree, shapely.linestrings(as_pairs(np.c_[x + 1j * y, ray_ends])))
-    start, end = (edges[edge] - (x + 1j * y)[face, None]).T
+    face, side = _overlaps(tree, shapely.linestrings(as_pairs(np.c_[x + 1j * y, ray_ends])))
+    start, end = (edges[side] - (x + 1j * y)[face, None]).T
     direction = (end.imag > 0).astype(int) - (start.imag > 0)
     crosses = direction * (start.conj() * end).imag > 0
     winding = np.bincount(face, direction * crosses, len(faces))
     return shapely.union_all(faces[winding % 2 == 1 if is_even_odd else winding != 0])
+
+
+def edge(rings: list[Points], is_even_odd: bool) -> list[Points]:
+    """The edge of the area that closed rings enclose. Rings that do not meet are kept whole."""
+    lines = [shapely.LineString(as_pairs(ring)) for ring in rings]
+    if not shapely.MultiLineString(lines).is_simple:
+        return boundary(inside(rings, is_even_odd))
+    if is_even_odd or len(rings) == 1:
+        return rings
+    turns = np.where(shapely.is_ccw(lines), 1, -1)
+    areas = np.array([shapely.Polygon(line) for line in lines])
+    outer, inner = shapely.STRtree(lines).query(areas, "contains_properly")
+    around = np.bincount(inner, turns[outer], len(rings))
+    is_edge = (around == 0) | (around + turns == 0)
+    return [ring for ring, keep in zip(rings, is_edge, strict=True) if keep]
+
+
+def painted(coats: list[tuple[Region, bool]]) -> Region:
+    """What is left if each region in turn is added, where its flag is true, or else taken away."""
+    area: Region = shapely.Polygon()
+    for adds, group in groupby(coats, key=lambda coat: coat[1]):
+        coat = shapely.union_all([region for region, _ in group])
+        area = area.union(coat) if adds else area.difference(coat)
+    return area
 
 
 def areas_of(overlay: Region) -> Region:

@@ -8,18 +8,20 @@ from armdraw_model.errors import Refusal
 
 _SEPARATORS = "\t;|, "
 _SEARCHED_LINES = 200
+PIXEL = 0.0254 / 96  # m, unless --dpi says otherwise
 _METRES = {
     r"[uµμ]m|microns?|micromet(er|re)s?": 1e-6,
     r"mm|millimet(er|re)s?": 1e-3,
     r"cm|centimet(er|re)s?": 1e-2,
     r"m|met(er|re)s?": 1.0,
     r"in|inch(es)?": 0.0254,
-    r"px|pixels?": 0.0254 / 96,
+    r"px|pixels?": PIXEL,
     r"pt": 0.0254 / 72,
 }
 _FILLER = {"pos", "position", "coord", "coords", "coordinate", "coordinates", "axis", "value"}
 _FILLER |= {"pen", "point", "unit", "units"}
 _STROKE_NAME = re.compile(r"(stroke|path|polyline)s?[\W_]*(id|no|nr|num|number|index|name)?\W*")
+_PEN_NAME = re.compile(r"(is ?)?(pen ?(down|up|state|on)?|down|draw|drawing)")
 _NUMBER_LIKE = re.compile(r"[-+−–]?[.,]?\d[\d.,'\u00a0\u202f]*([eE][-+]?\d+)?")
 
 
@@ -34,6 +36,9 @@ class Header:
     names: tuple[str, ...] = ()
     stroke: int | None = None
     units: tuple[float | None, float | None] = (None, None)
+    z: int | None = None
+    z_unit: float | None = None
+    pen: int | None = None  # says whether the pen is down, or up if its name says so
 
 
 def split_row(line: str, separator: str) -> list[str]:
@@ -60,7 +65,8 @@ def find_header(lines: list[str]) -> Header:
                 break
             units = _unit(" ".join(_words(x_cell))), _unit(" ".join(_words(y_cell)))
             if all(units):
-                return replace(header, first_line=number + 1, units=units)
+                z_unit = None if header.z is None else _unit(" ".join(_words(cells[header.z])))
+                return replace(header, first_line=number + 1, units=units, z_unit=z_unit)
         elif _numbers_only(line) and not any(
             _named_columns(later, 0) for later in top[number:][:9]
         ):
@@ -88,8 +94,21 @@ def _named_columns(line: str, number: int) -> Header | None:
                         f"Line {number + 1} has two columns named {names[same[0]]!r}. Keep one."
                     )
             stroke = strokes[0] if strokes else None
-            return Header(separator, number + 1, x[0], y[0], tuple(names), stroke)
+            header = Header(separator, number + 1, x[0], y[0], tuple(names), stroke)
+            return _with_lifts(header)
     return None
+
+
+def _with_lifts(header: Header) -> Header:
+    """Add the columns that lift the pen: its height and its state."""
+    names = list(header.names)
+    pen = next((i for i, n in enumerate(names) if _PEN_NAME.fullmatch(" ".join(_words(n)))), None)
+    # The height is named as x is, but for its unit: z_mm goes with x_mm, and force_z does not.
+    plain = {word for word in _words(names[header.x]) if word != "x"} | _FILLER | {"z"}
+    for z in _columns_of("z", names):
+        if all(word in plain or _unit(word) for word in _words(names[z])):
+            return replace(header, pen=pen, z=z, z_unit=_unit_in(names[z], header.first_line - 1))
+    return replace(header, pen=pen)
 
 
 def _columns_of(axis: str, names: list[str]) -> list[int]:
@@ -101,7 +120,7 @@ def _columns_of(axis: str, names: list[str]) -> list[int]:
 def _words(name: str) -> list[str]:
     """'xMM', 'X (mm)' and 'x_mm' all give x and mm."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    spaced = re.sub(r"^([xy])(?=([mcu]?m|in|px|pt|pos|coord)(\b|_))", r"\1 ", spaced)
+    spaced = re.sub(r"^([xyz])(?=([mcu]?m|in|px|pt|pos|coord)(\b|_))", r"\1 ", spaced)
     return re.findall(r"[^\W\d_]+", spaced)
 
 
@@ -111,7 +130,7 @@ def _unit(word: str) -> float | None:
 
 def _unit_in(name: str, line: int) -> float | None:
     """The last unit in a column's name, so that 'x in cm' is not in inches."""
-    words = [word for word in _words(name) if word not in ("x", "y") and word not in _FILLER]
+    words = [word for word in _words(name) if word not in ("x", "y", "z") and word not in _FILLER]
     if not words:
         return None
     if unit := _unit(words[-1]) or next((_unit(w) for w in words if w != "in" and _unit(w)), None):

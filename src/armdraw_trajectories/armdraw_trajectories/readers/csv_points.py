@@ -2,16 +2,20 @@
 
 import csv
 import re
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-import webencodings
+from numpy.typing import NDArray
 
+from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import limits
 from armdraw_trajectories.artwork import Artwork, PaperSize
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.readers.csv_header import Header, find_header, split_row
+from armdraw_trajectories.readers import heights, plain_text, units
+from armdraw_trajectories.readers.csv_header import PIXEL, Header, find_header, split_row
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 # Thousands that cannot be taken for decimals: 1 234,5 and 1'234, 1,234.5 and 1.234,5.
@@ -19,54 +23,100 @@ _GROUPED = re.compile(
     r"[-+]?[1-9]\d{0,2}(?:([ '’\u00a0\u202f])\d{3}(?:[.,]\d+)?|(,)\d{3}\.\d+|(\.)\d{3},\d+)"
 )
 _LARGEST = 1e12
+_GAPS = {"nan", "-nan", "na", "#n/a"}  # as MATLAB, C, R and spreadsheets write a missing point
+_TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True)
+_TRUTH |= dict.fromkeys(("0", "false", "no", "off"), False)
+
+
+class _Row(NamedTuple):
+    """A point in the file's units. ``is_down`` is None where no pen column says."""
+
+    x: float
+    y: float
+    z: float
+    is_down: bool | None
+    starts_stroke: bool
 
 
 def read_table(data: bytes, options: DrawingOptions, paper_size: PaperSize) -> Artwork:
-    """The ``Reader`` of CSV files."""
-    return Artwork.of(read_csv(data))
+    """The ``Reader`` of CSV files. Their origin counts as the centre of the page."""
+    drawing, states_unit = _read(data, options)
+    artwork = replace(Artwork.of(drawing), page_centre=(0, 0))
+    if not states_unit:
+        units.refuse_speck(artwork, options)
+    return artwork
 
 
 def read_csv(data: bytes) -> Drawing:
     """The strokes of a CSV file, m, with y up the page."""
+    return _read(data, DrawingOptions())[0]
+
+
+def _read(data: bytes, options: DrawingOptions) -> tuple[Drawing, bool]:
+    """The strokes, and whether the file states their unit."""
     limits.POINTS.check(max(data.count(b"\n"), data.count(b"\r")) - limits.STROKES.most)
-    text = webencodings.decode(data, "utf-8")[0]
-    if "\0" in text:
-        raise Refusal("It is not UTF-8 text. In the spreadsheet, save it as 'CSV UTF-8'.")
-    lines = re.split(r"\r*\n|\r", text) if "\r" in text else text.split("\n")
+    lines = plain_text.lines_of(
+        plain_text.decoded(data, "In the spreadsheet, save it as 'CSV UTF-8'.")
+    )
     limits.POINTS.check(sum(map(bool, lines)) - 1)
     try:
         header = find_header(lines)
-        points, lifts = _read_rows(lines, header)
+        rows = _read_rows(lines, header)
     except csv.Error as error:
         raise Refusal(f"It cannot be read as CSV: {error}. Check its quotation marks.") from None
-    if not points:
+    if not rows:
         raise Refusal("It has a header but no points. Add a line of numbers for each point.")
 
-    notices = []
-    if header.units[0] is None:
-        notices.append(
-            "The CSV file gives no unit, so its numbers are taken as mm. "
-            "A header such as x_cm,y_cm sets another."
-        )
-    used = (header.x, header.y, header.stroke)
+    pixel = units.INCH / options.dpi if options.dpi else PIXEL
+    x_unit, y_unit, z_unit = (pixel if u == PIXEL else u for u in (*header.units, header.z_unit))
+    unit, notices = units.choose_unit(x_unit, options)
+    table = np.array(rows, dtype=float)
+    points = table[:, :2] * [unit, y_unit or unit]
+    is_joined = table[:, 4] == 0  # to the row before
+    is_inked = np.ones(len(rows), dtype=bool)
+    used = [header.x, header.y, header.stroke, header.z]
+    if rows[0].is_down is not None:
+        used.append(header.pen)
+        is_inked = table[:, 3] == 1
+        is_joined &= is_inked
+        is_inked[:-1] |= is_joined[1:]
+    elif header.z is not None:
+        is_inked = _is_low(points, table[:, 2], z_unit or unit, notices)
+        is_joined &= is_inked & np.roll(is_inked, 1)
+    if not is_inked.any():
+        raise Refusal("Its pen column never has the pen down. Write 1 in the rows to draw to.")
+
     if unused := [repr(name) for i, name in enumerate(header.names) if name and i not in used]:
         notices.append(
             f"These CSV columns are ignored: {', '.join(unused[:10])}. "
-            "Only a column named stroke, or an empty row, lifts the pen."
+            "A column named stroke, pen_down or z lifts the pen, and so does an empty row."
         )
-    if len(lifts) == len(points) > 1:
+    lifts = np.flatnonzero(~is_joined[is_inked])
+    limits.STROKES.check(len(lifts))
+    if len(lifts) == is_inked.sum() > 1:
         notices.append("The pen lifts after every point of the CSV file, so it draws only dots.")
-    in_metres = np.reshape(points, (-1, 2)) * [unit or 1e-3 for unit in header.units]
-    return Drawing(np.split(in_metres, lifts[1:]), [""] * len(lifts), tuple(notices))
+    strokes = np.split(points[is_inked], lifts[1:])
+    return Drawing(strokes, [""] * len(lifts), tuple(notices)), x_unit is not None
 
 
-def _read_rows(lines: list[str], header: Header) -> tuple[list[tuple[float, float]], list[int]]:
-    """The points, and the index of each stroke's first one."""
-    points: list[tuple[float, float]] = []
-    lifts: list[int] = []
+def _is_low(points: Array, z: Array, unit: float, notices: list[str]) -> NDArray[np.bool_]:
+    """Which points, (n, 2) in m, are on the paper. ``z`` is their height, in ``unit`` m."""
+    places = points @ np.array([1, 1j]) / unit
+    least = heights.least_lift(places, unit)
+    limit = heights.drawing_height(places, z, least)
+    if limit is not None:
+        notices.append(f"The pen lifts where the CSV file's z is above {limit:.4g}.")
+    elif np.ptp(z) > least:
+        notices.append("The CSV file's z changes, but has no lifts, so all of its path is drawn.")
+    return z <= (np.inf if limit is None else limit)
+
+
+def _read_rows(lines: list[str], header: Header) -> list[_Row]:
+    rows: list[_Row] = []
     numbers = _NumberReader()
     width = len(header.names) or header.y + 1
-    is_lifted, stroke = True, ""
+    is_lifted, stroke, z = True, "", 0.0
+    is_down: bool | None = None
     for number, line in enumerate(lines[header.first_line :], start=header.first_line + 1):
         cells = split_row(line, header.separator)
         if not cells or tuple(cells) == header.names:
@@ -80,15 +130,36 @@ def _read_rows(lines: list[str], header: Header) -> tuple[list[tuple[float, floa
                 "Name every column in the header. Decimal commas need ; between the columns."
             )
         cells += [""] * (width - len(cells))
+        if cells[header.x].lower() in _GAPS and cells[header.y].lower() in _GAPS:
+            is_lifted = True
+            continue
         if header.stroke is not None and cells[header.stroke] not in ("", stroke):
             is_lifted, stroke = True, cells[header.stroke]
-        if is_lifted:
-            lifts.append(len(points))
-            limits.STROKES.check(len(lifts))
-            is_lifted = False
-        x, y = cells[header.x], cells[header.y]
-        points.append((numbers.read(x, "x", number), numbers.read(y, "y", number)))
-    return points, lifts
+        x, y = (
+            numbers.read(cells[header.x], "x", number),
+            numbers.read(cells[header.y], "y", number),
+        )
+        if header.z is not None and cells[header.z]:
+            z = numbers.read(cells[header.z], "z", number)
+        # A column that starts with something else, such as a colour, is not the pen's state.
+        if header.pen is not None and (not rows or (is_down is not None and cells[header.pen])):
+            is_down = _pen_state(cells[header.pen], header.names[header.pen])
+            if rows and is_down is None:
+                raise Refusal(
+                    f"Line {number}: the pen is {cells[header.pen][:40]!r}. Write 1 for down and 0 "
+                    "for up. If the column numbers the strokes, name it stroke."
+                )
+        rows.append(_Row(x, y, z, is_down, is_lifted))
+        is_lifted = False
+    return rows
+
+
+def _pen_state(cell: str, column: str) -> bool | None:
+    """Whether a cell says that the pen is down. None if it says neither."""
+    word = re.sub(r"[.,]0*$|^pen[ _]?", "", cell.lower())
+    if word in ("down", "up"):
+        return word == "down"
+    return _TRUTH[word] != ("up" in column.lower()) if word in _TRUTH else None
 
 
 def _is_formula_error(cell: str) -> bool:

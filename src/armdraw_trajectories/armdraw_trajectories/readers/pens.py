@@ -1,15 +1,28 @@
 """Choosing layers and colours, and naming the pen that draws each line."""
 
 import re
+from dataclasses import dataclass
 
 from armdraw_model.errors import Refusal
+from armdraw_trajectories.geometry.plane import Points
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.readers.svg import values
-from armdraw_trajectories.readers.svg.tracing import Trace
 
+NO_LAYER = "no layer"
+_LEADING_NUMBER = re.compile(r"(?:^|/)!?\s*(\d{1,9})")
+_PLAIN_NAME = re.compile(r"(?:^|/)(?:pen|tool|layer)[ _]?(\d{1,9})(?:/|$)", re.IGNORECASE)
 _COLOR_NAMES = "black white gray red green lime blue yellow orange purple magenta cyan brown pink"
 _NAME_OF = {color[0]: name for name in _COLOR_NAMES.split() if (color := values.color(name))}
 _MOST_LISTED = 30
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One polyline of a file, with its layer's name and its colour, '#rrggbb'."""
+
+    points: Points
+    layer: str
+    color: str
 
 
 def choose_pens(traces: list[Trace], options: DrawingOptions) -> dict[int, str]:
@@ -48,16 +61,27 @@ def _chosen_layers(choice: str, present: list[str]) -> set[str]:
     """A layer is chosen by its name, by that of a layer that it is in, or by its number."""
     if _is_all(choice):
         return set(present)
-    chosen = set()
+    chosen, numbers = set(), _numbers(present)
     for word in [choice] if choice in present else filter(str.strip, choice.split(",")):
         word = word.strip()
         named = [name for name in present if f"/{word.casefold()}/" in f"/{name.casefold()}/"]
-        named = named or [name for n, name in enumerate(present, start=1) if word == str(n)]
+        named += [name for name in numbers if word.lstrip("0") == numbers[name].lstrip("0")]
         if not named:
-            listed = _listed([f"{n} ({name})" for n, name in enumerate(present, start=1)])
+            listed = _listed(
+                [f"{numbers[name]} ({name})" if name in numbers else name for name in present]
+            )
             raise Refusal(f"It has no visible layer {word!r}. Give --layers some of: {listed}.")
         chosen.update(named)
     return chosen
+
+
+def _numbers(layers: list[str]) -> dict[str, str]:
+    """A layer has the number that its name starts with. If no name does, they count from 1."""
+    named = [name for name in layers if name != NO_LAYER]
+    is_plain = all(map(_PLAIN_NAME.search, named))
+    found = {name: (_PLAIN_NAME if is_plain else _LEADING_NUMBER).search(name) for name in named}
+    numbers = {name: match[1] for name, match in found.items() if match}
+    return numbers or {name: str(number) for number, name in enumerate(layers, start=1)}
 
 
 def _is_all(choice: str) -> bool:

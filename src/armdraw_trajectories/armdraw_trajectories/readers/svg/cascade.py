@@ -33,11 +33,13 @@ INITIAL: Style = {
     "marker-start": "none",
     "marker-mid": "none",
     "marker-end": "none",
+    "paint-order": "normal",
     "visibility": "visible",
     "font-size": "16",
 }
 """The inherited properties that matter to a pen, with their values on the root."""
 
+ROOT_FONT_SIZE = "-root-font-size"  # inherited like a variable; it is the size of a rem
 _KEYWORDS = {
     "fill-rule": {"nonzero", "evenodd"},
     "clip-rule": {"nonzero", "evenodd"},
@@ -47,9 +49,11 @@ _KEYWORDS = {
 _OPACITIES = {"opacity", "fill-opacity", "stroke-opacity", "stop-opacity"}
 _CSS_WIDE = {"inherit", "initial", "unset", "revert"}
 _PROPERTIES = {*INITIAL, *_OPACITIES, "display", "overflow", "clip-path", "mask", "filter"}
-_PROPERTIES |= {"transform", "transform-origin", "stop-color", "vector-effect"}
-_PROPERTIES |= {"x", "y", "width", "height", "cx", "cy", "r", "rx", "ry"}
+_PROPERTIES |= {"transform", "transform-origin", "stop-color", "vector-effect", "mask-type"}
+_GEOMETRY = {"x", "y", "width", "height", "cx", "cy", "r", "rx", "ry"}
+_PROPERTIES |= _GEOMETRY
 _CSS_ONLY = {"transform-box", "background", "background-color", "mask-image", "d"}
+_CSS_ONLY |= {"mix-blend-mode"}
 _VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,((?:[^()]|\([^()]*\))*))?\)")
 _EMBEDDED_FILE = re.compile(r"base64,[\w+/=\s]*")
 _LONGEST_VARIABLE = 1000  # characters
@@ -87,12 +91,15 @@ class Cascade:
                 style[name] = INITIAL[name]
             elif value == "inherit" and name in parent:
                 style[name] = parent[name]
+            elif name == "overflow" and value != "revert":
+                style[name] = "visible"
         if style["color"] == "currentcolor":
             style["color"] = parent["color"]
         if style["font-size"] != parent["font-size"]:
             inherited = float(parent["font-size"])
             size = values.length(style["font-size"], inherited, inherited)
             style["font-size"] = str(inherited if size is None else size)
+        style.setdefault(ROOT_FONT_SIZE, style["font-size"])
         return style
 
     def _declared_on(self, element: Element) -> Style:
@@ -100,7 +107,9 @@ class Cascade:
             declared = {
                 name: value
                 for name, text in element.attrib.items()
-                if name in _PROPERTIES and (value := _normalised(name, text))
+                if name in _PROPERTIES
+                and (value := _normalised(name, text))
+                and not (name in _GEOMETRY and element.tag == "g")
             }
             blocks = [*self._matched.get(element, ()), _inline(element.get("style", ""))]
             for importance in (0, 1):

@@ -11,7 +11,8 @@ from xml.parsers import expat
 
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import limits
-from armdraw_trajectories.readers.svg.omissions import Omission, Omissions
+from armdraw_trajectories.readers.omissions import Omissions
+from armdraw_trajectories.readers.svg.omissions import Omission
 
 INKSCAPE = "http://www.inkscape.org/namespaces/inkscape "
 SHAPE_TAGS = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon"}

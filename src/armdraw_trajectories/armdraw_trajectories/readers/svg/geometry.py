@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from armdraw_trajectories.geometry.outline import Outline, Subpath
 from armdraw_trajectories.geometry.plane import Box
 from armdraw_trajectories.readers.svg import values
-from armdraw_trajectories.readers.svg.cascade import Style
+from armdraw_trajectories.readers.svg.cascade import ROOT_FONT_SIZE, Style
 from armdraw_trajectories.readers.svg.path_data import parse_path
 
 _HORIZONTAL = {"x", "cx", "x1", "x2", "rx", "width", "markerWidth", "refX"}
@@ -33,7 +33,16 @@ class Lengths:
         width, height = self.viewport
         diagonal = math.hypot(width, height) / math.sqrt(2)
         whole = width if name in _HORIZONTAL else height if name in _VERTICAL else diagonal
+        if text and text.endswith("rem"):
+            return values.length(f"{text[:-3]}em", whole, float(self.style[ROOT_FONT_SIZE]))
         return values.length(text, whole, float(self.style["font-size"]))
+
+
+def unreadable_lengths(size: Lengths) -> list[str]:
+    """The lengths that depend on a window or a font, such as 5vw and 2ch, or need ``calc()``."""
+    texts = {**size.element.attrib, **size.style}
+    names = sorted(texts.keys() & {*_HORIZONTAL, *_VERTICAL, "r"})
+    return [name for name in names if re.search(r"\d", texts[name]) and size.get(name) is None]
 
 
 def page_size(root: Element, style: Style) -> tuple[float, float]:
@@ -50,6 +59,12 @@ def page_size(root: Element, style: Style) -> tuple[float, float]:
         if height is None:
             height = width * box[3] / box[2]
     return math.inf if width is None else width, math.inf if height is None else height
+
+
+def states_size(style: Style) -> bool:
+    """Whether the page's size is in a unit that a ruler has."""
+    sides = (style.get(name, "") for name in ("width", "height"))
+    return any(re.search(r"[\d.](mm|cm|in|pt|pc|q)$", side) for side in sides)
 
 
 def rectangle(box: Box, rx: float = 0, ry: float = 0) -> Outline:

@@ -2,6 +2,8 @@
 
 from enum import Enum
 
+from armdraw_trajectories.readers.omissions import Omissions as Omissions  # It was released here.
+
 
 class Omission(Enum):
     """Each value is a notice, in which ``{}`` stands for the things that it is about."""
@@ -16,12 +18,12 @@ class Omission(Enum):
         "Path > Object to Path."
     )
     MASK = (
-        "A mask is ignored, so what it hides is drawn ({}). In Inkscape, use Object > Mask > "
-        "Release Mask, then Object > Clip > Set Clip."
+        "A mask made of text or an image is ignored, so what it hides is drawn ({}). In Inkscape, "
+        "use Object > Mask > Release Mask, then Object > Clip > Set Clip."
     )
     FILTER = (
-        "A filter is ignored, and the plain shape drawn ({}). In Inkscape, Filters > Remove "
-        "Filters shows the result."
+        "A filter or a blend mode is ignored, and the plain shape drawn ({}). In Inkscape, "
+        "Filters > Remove Filters shows the result."
     )
     PATTERN = (
         "A pattern is drawn as a plain colour ({}). In Inkscape, use Object > Pattern > Pattern "
@@ -52,21 +54,22 @@ class Omission(Enum):
         "as a dot, give it one in Inkscape: Object > Fill and Stroke > Stroke style."
     )
     ANIMATION = "Animation is ignored ({}). The file is drawn as Inkscape shows it."
-
-
-class Omissions:
-    """Gathers omissions, so that each kind makes one notice."""
-
-    def __init__(self) -> None:
-        self._things: dict[Omission, dict[str, None]] = {}
-
-    def add(self, kind: Omission, thing: str) -> None:
-        printable = "".join(c if c.isprintable() else " " for c in thing[:60])
-        self._things.setdefault(kind, {})[printable] = None
-
-    def notices(self) -> list[str]:
-        notices = []
-        for kind, things in self._things.items():
-            more = f" and {len(things) - 3} more" if len(things) > 3 else ""
-            notices.append(kind.value.format(", ".join(list(things)[:3]) + more))
-        return notices
+    LENGTH = (
+        "A length that cannot be worked out counts as 0 ({}). Give it as a plain number in "
+        "Inkscape's XML editor."
+    )
+    NOTES = (
+        "A layer whose name starts with % holds notes, and is not drawn ({}). Inkscape shows it."
+    )
+    PLOTTER_CODES = (
+        "The pauses, speeds and heights in layers' names are ignored ({}). Use --pens layer to "
+        "pause, or rename them in Inkscape."
+    )
+    NO_RADIUS = (
+        "A circle of radius 0 is invisible, and is not drawn ({}). To draw it as a dot, give it a "
+        "radius such as 0.01 in Inkscape's XML editor."
+    )
+    FADING_MASK = (
+        "A pen cannot fade, so what a mask only dims is drawn in full ({}). In Inkscape, paint the "
+        "mask in black and white."
+    )

@@ -3,6 +3,7 @@
 import cmath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from armdraw_model.arrays import Array
@@ -12,9 +13,10 @@ from armdraw_trajectories.readers.svg.cascade import INITIAL, Cascade, Style
 from armdraw_trajectories.readers.svg.document import Document
 from armdraw_trajectories.readers.svg.geometry import Lengths
 from armdraw_trajectories.readers.svg.omissions import Omission
-from armdraw_trajectories.readers.svg.scene import Dashes, Paint
+from armdraw_trajectories.readers.svg.scene import Dashes, Paint, Shape
 
 _FAINTEST = 0.5 / 255  # an alpha below this changes no pixel
+MARKERS = ("marker-start", "marker-mid", "marker-end")
 _GRADIENTS = ("linearGradient", "radialGradient")
 
 
@@ -38,7 +40,8 @@ class Palette:
         if color is None:
             return None
         alpha = color[1] * opacity * values.opacity(style[f"{name}-opacity"])
-        return Paint(color[0], is_opaque=alpha > 1 - _FAINTEST) if alpha > _FAINTEST else None
+        is_plain = values.url(text) is None
+        return Paint(color[0], alpha > 1 - _FAINTEST, is_plain) if alpha > _FAINTEST else None
 
     def _color(self, text: str, style: Style) -> tuple[str, float] | None:
         if reference := values.url(text):
@@ -46,7 +49,8 @@ class Palette:
             if server is not None and server.tag in _GRADIENTS:
                 if server not in self._gradients:
                     self._gradients[server] = self._gradient_color(server)
-                return self._gradients[server]
+                if self._gradients[server] or not reference[1]:
+                    return self._gradients[server]
             if server is not None and server.tag == "pattern":
                 self._document.omissions.add(Omission.PATTERN, self._document.describe(server))
                 return "#000000", 0.5
@@ -71,6 +75,32 @@ class Palette:
 
 def _brightness(color: str) -> int:
     return sum(bytes.fromhex(color[1:])) if color.startswith("#") else 0
+
+
+def resolved_context(style: Style, outer: Style) -> Style:
+    """The paints that a marker or a copy may ask for. ``outer`` is its own context."""
+    return {
+        name: outer.get(text.removeprefix("context-"), "none")
+        if text.startswith("context-")
+        else text
+        for name, text in (("fill", style["fill"]), ("stroke", style["stroke"]))
+    }
+
+
+def around_markers(shape: Shape, style: Style) -> tuple[list[Shape], list[Shape]]:
+    """What is painted of a shape before its markers, and what after them, by ``paint-order``."""
+    under, over = shape, None
+    if "markers" in style["paint-order"] and any(style[name] != "none" for name in MARKERS):
+        before = style["paint-order"].partition("markers")[0]
+        is_filled, is_stroked = "fill" in before, "stroke" in before
+        fills, strokes = (None, shape.fill), (None, shape.stroke)
+        under = replace(shape, fill=fills[is_filled], stroke=strokes[is_stroked])
+        over = replace(shape, fill=fills[not is_filled], stroke=strokes[not is_stroked])
+    return _if_painted(under), _if_painted(over)
+
+
+def _if_painted(shape: Shape | None) -> list[Shape]:
+    return [shape] if shape and (shape.fill or shape.stroke) else []
 
 
 def dashes_of(size: Lengths, matrix: Array) -> Dashes | None:

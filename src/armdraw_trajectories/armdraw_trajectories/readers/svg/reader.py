@@ -9,18 +9,17 @@ import shapely
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import layout
-from armdraw_trajectories.artwork import Artwork
+from armdraw_trajectories.artwork import Artwork, Point
 from armdraw_trajectories.geometry import regions
+from armdraw_trajectories.geometry.outline import FLATNESS
 from armdraw_trajectories.geometry.plane import Points
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.readers import pens
+from armdraw_trajectories.readers import pens, units
+from armdraw_trajectories.readers.pens import Trace
 from armdraw_trajectories.readers.svg.builder import SceneBuilder
 from armdraw_trajectories.readers.svg.document import Document
 from armdraw_trajectories.readers.svg.scene import Scene
-from armdraw_trajectories.readers.svg.tracing import Trace, Tracer, TraceSettings
-
-_METRES_PER_PX = 0.0254 / 96
-_FLATNESS = 0.2  # of the tolerance
+from armdraw_trajectories.readers.svg.tracing import Tracer, TraceSettings
 
 Picture = Artwork  # its released name
 
@@ -31,7 +30,8 @@ def read_svg(data: bytes, options: DrawingOptions, paper_size: layout.PaperSize)
     try:
         with np.errstate(all="ignore"):
             scene = SceneBuilder(document).build()
-            traces, notices = _trace_at_final_scale(scene, options, paper_size)
+            px = (None if scene.states_size else units.given_unit(options)) or units.METRES["px"]
+            traces, notices = _trace_at_final_scale(scene, px, options, paper_size)
     except (OverflowError, np.linalg.LinAlgError, shapely.errors.GEOSException) as error:
         raise Refusal(
             f"Its geometry cannot be worked out ({error}). Look for huge coordinates or "
@@ -41,19 +41,37 @@ def read_svg(data: bytes, options: DrawingOptions, paper_size: layout.PaperSize)
     if not traces:
         causes = notices or ["Check in Inkscape that its shapes are visible and on the page."]
         raise Refusal(" ".join(["There is nothing in it that a pen can draw.", *causes]))
-    strokes = [_in_metres(trace.points) for trace in traces]
-    return Artwork(strokes, pens.choose_pens(traces, options), notices)
+    strokes = [_in_metres(trace.points, px) for trace in traces]
+    notices += _on_size(scene, options)
+    return Artwork(strokes, pens.choose_pens(traces, options), notices, _page_centre(scene, px))
+
+
+def _on_size(scene: Scene, options: DrawingOptions) -> list[str]:
+    if units.given_unit(options):
+        return [units.overruled(options)] if scene.states_size else []
+    if scene.states_size or options.size:
+        return []
+    return [
+        "The SVG gives no size in mm or inches, so it is drawn at a browser's 96 px to the inch. "
+        "For Illustrator's files give --dpi 72. Or give --units or --size."
+    ]
+
+
+def _page_centre(scene: Scene, px: float) -> Point | None:
+    width, height = scene.page
+    return (width / 2 * px, -height / 2 * px) if math.isfinite(width + height) else None
 
 
 def _trace_at_final_scale(
-    scene: Scene, options: DrawingOptions, paper_size: layout.PaperSize
+    scene: Scene, px: float, options: DrawingOptions, paper_size: layout.PaperSize
 ) -> tuple[list[Trace], list[str]]:
     """The scale depends on what is visible, so guess it from the page, trace, and correct it."""
     if not scene.shapes:
         return [], []
 
     def scale_of(points: Points) -> float:
-        return layout.scale_for(_in_metres(points), options, paper_size) * _METRES_PER_PX * 1000
+        centre = _page_centre(scene, px)
+        return layout.scale_for(_in_metres(points, px), options, paper_size, centre) * px * 1000
 
     width, height = scene.canvas[2:]
     mm_per_px = scale_of(np.array([0, width, 1j * height, width + 1j * height]))
@@ -61,7 +79,7 @@ def _trace_at_final_scale(
     settings = TraceSettings(0, see_through=options.see_through, wanted_colors=wanted_colors)
     extra = []
     for attempt in range(4):
-        settings = replace(settings, flatness=_FLATNESS * options.tolerance / mm_per_px)
+        settings = replace(settings, flatness=FLATNESS * options.tolerance / mm_per_px)
         if options.hatch and attempt:
             # The page's y runs down, so angles on it run the other way.
             direction = math.radians((options.rotate - options.hatch_angle) % 180)
@@ -81,5 +99,5 @@ def _trace_at_final_scale(
     return tracer.traces, tracer.notices + extra
 
 
-def _in_metres(points: Points) -> Array:
-    return regions.as_pairs(points.conj()) * _METRES_PER_PX
+def _in_metres(points: Points, px: float) -> Array:
+    return regions.as_pairs(points.conj()) * px

@@ -10,17 +10,22 @@ from armdraw_trajectories.geometry.plane import Box
 
 @dataclass(frozen=True)
 class Paint:
-    """A colour, '#rrggbb', and whether it hides what is under it."""
+    """A colour, '#rrggbb', whether it hides what is under it, and whether it is even."""
 
     color: str
     is_opaque: bool
+    is_plain: bool = True
 
 
 @dataclass(eq=False)
 class Clip:
-    """The union of some shapes' insides. Nothing shows through a clip with no shapes."""
+    """The union of some shapes' insides. Nothing shows through a clip with no shapes.
+
+    A mask's shapes are painted in turn, and their ``luminance`` or ``alpha`` lets things through.
+    """
 
     shapes: list["Shape"] = field(default_factory=list)
+    mask_type: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +41,15 @@ class Shape:
     dashes: Dashes | None = None
     has_caps: bool = False
     layer: str = ""
+    stroke_width: float = 0.0  # before the transform
+    veils: tuple[object, ...] = ()  # one for each see-through element that it is in, or is
+    is_solid: bool = False  # whether its fill would be opaque without them
+
+    def hides(self, other: "Shape") -> bool:
+        """Whether its fill hides a shape under it. A group is painted whole before it is faded."""
+        if self.veils:
+            return self.is_solid and self.veils[-1] in other.veils
+        return bool(self.fill and self.fill.is_opaque)
 
 
 @dataclass(frozen=True)
@@ -46,9 +60,11 @@ class Scene:
         page: The width and height; infinite where the file gives none.
         canvas: The part of the page that a background has to cover.
         background: The page's own colour.
+        states_size: Whether the file says how large its px are.
     """
 
     shapes: list[Shape]
     page: tuple[float, float]
     canvas: Box
     background: str
+    states_size: bool = True

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element
 
 from armdraw_model.arrays import Array
+from armdraw_trajectories.geometry.outline import Outline
+from armdraw_trajectories.readers.pens import NO_LAYER
 from armdraw_trajectories.readers.svg import values
 from armdraw_trajectories.readers.svg.cascade import Style
 from armdraw_trajectories.readers.svg.geometry import rectangle
-from armdraw_trajectories.readers.svg.layers import NO_LAYER
 from armdraw_trajectories.readers.svg.scene import Clip, Shape
 
 
@@ -19,11 +20,13 @@ class State:
     viewport: tuple[float, float]
     matrix: Array
     shapes: list[Shape]  # where its shapes go: the scene's list, or a clip's
+    geometry: list[tuple[Outline, Array]] = field(default_factory=list)  # painted or not
     clips: tuple[Clip, ...] = ()
     opacity: float = 1.0
+    veils: tuple[object, ...] = ()  # one for each see-through element that it is in
     layer: str = NO_LAYER
     context: Style = field(default_factory=dict)
-    inside: tuple[Element, ...] = ()  # the clips and markers that are being drawn
+    inside: tuple[Element, ...] = ()  # the clips, masks and markers that are being drawn
     depth: int = 0
 
     @property

@@ -12,6 +12,8 @@ from armdraw_trajectories.geometry import line_patterns, regions
 from armdraw_trajectories.geometry.outline import flatten
 from armdraw_trajectories.geometry.plane import Points
 from armdraw_trajectories.geometry.regions import Region, Stencil
+from armdraw_trajectories.readers.pens import Trace
+from armdraw_trajectories.readers.svg import masks
 from armdraw_trajectories.readers.svg.scene import Clip, Scene, Shape
 
 _FAR = 1e9  # px; the edge of a page that has none
@@ -37,22 +39,13 @@ class TraceSettings:
     wants_blank_strokes: bool = False
 
 
-@dataclass(frozen=True)
-class Trace:
-    """One polyline on the page, px."""
-
-    points: Points
-    layer: str
-    color: str
-
-
 class _Flat:
     """A shape as polylines, with the stencils that cut it."""
 
-    def __init__(self, shape: Shape, lines: list[Points]) -> None:
+    def __init__(self, shape: Shape, lines: list[Points], margin: float) -> None:
         self.shape, self.lines = shape, lines
         self.stencils: list[Stencil] = []
-        self.box = regions.box_around(np.concatenate(lines))
+        self.box = regions.box_around(np.concatenate(lines), margin)
         self.rings = [regions.closed(r) for r in lines if shape.fill and regions.has_area(r)]
         self.fill = shape.fill if self.rings else None
         self.fill_color = self.fill.color if self.fill else None
@@ -60,7 +53,9 @@ class _Flat:
     @cached_property
     def region(self) -> Region:
         """The part of its inside that its clips let through."""
-        region = regions.inside(self.lines, self.shape.is_even_odd)
+        return self.clipped(regions.inside(self.lines, self.shape.is_even_odd))
+
+    def clipped(self, region: Region) -> Region:
         for stencil in self.stencils:
             region = regions.areas_of(region.intersection(stencil.region))
         return region
@@ -96,6 +91,12 @@ class Tracer:
             under = [self._fills[i] for i in overlaps[index] if i < index and i not in backdrops]
             over = [self._fills[i] for i in overlaps[index] if i > index]
             self._trace(flat, under, [] if settings.see_through else over, index in backdrops)
+        colors = {flats[index].fill_color for index in backdrops} | {self._background}
+        if colors := colors - {"#ffffff"}:
+            self.notices.append(
+                f"The page's background ({', '.join(sorted(map(str, colors)))}) is not drawn. "
+                "To draw it as a shape, enlarge the page in Inkscape."
+            )
         if self._has_blanks:
             self.notices.append(
                 f"Shapes in the page's own colour ({self._background}) are not drawn, except where "
@@ -109,7 +110,9 @@ class Tracer:
 
     def _flatten(self, shapes: list[Shape]) -> list[_Flat]:
         lines = flatten([(s.outline, s.matrix) for s in shapes], self._settings.flatness)
-        flats = [_Flat(shape, own) for shape, own in zip(shapes, lines, strict=True)]
+        flats = [
+            _Flat(shape, own, self._slack / 4) for shape, own in zip(shapes, lines, strict=True)
+        ]
         for flat in flats:
             stencils = (self._stencil(clip) for clip in flat.shape.clips)
             flat.stencils = [stencil for stencil in stencils if not stencil.holds(flat.box)]
@@ -117,9 +120,34 @@ class Tracer:
 
     def _stencil(self, clip: Clip) -> Stencil:
         if clip not in self._stencils:
-            region = shapely.union_all([flat.region for flat in self._flatten(clip.shapes)])
+            flats = self._flatten(clip.shapes)
+            if clip.mask_type:
+                region = self._unmasked(flats, by_alpha=clip.mask_type == "alpha")
+            else:
+                region = shapely.union_all([flat.region for flat in flats])
             self._stencils[clip] = Stencil(region, self._slack)
         return self._stencils[clip]
+
+    def _unmasked(self, flats: list[_Flat], by_alpha: bool) -> Region:
+        """The area that a mask's shapes let through."""
+        coats = []
+        for flat in flats:
+            for paint in (flat.fill, flat.shape.stroke):
+                if paint and (shows := masks.lets_through(paint, by_alpha)) is not None:
+                    area = flat.region if paint is flat.fill else self._band(flat)
+                    coats.append((area, shows))
+        return regions.painted(coats)
+
+    def _band(self, flat: _Flat) -> Region:
+        """The area that a shape's stroke covers."""
+        shape = flat.shape
+        half = shape.stroke_width / 2 * abs(np.linalg.det(shape.matrix)) ** 0.5
+        lines = [shapely.LineString(regions.as_pairs(line)) for line in self._dashed(flat)]
+        cap = "round" if shape.has_caps else "flat"
+        bands = shapely.buffer(
+            lines, half, quad_segs=16, cap_style=cap, join_style="mitre", mitre_limit=4
+        )
+        return flat.clipped(shapely.union_all(bands))
 
     def _backdrops(self, flats: list[_Flat], scene: Scene) -> set[int]:
         """The shapes whose fill covers the page. Those at the bottom give the page its colour."""
@@ -143,7 +171,7 @@ class Tracer:
         tree = shapely.STRtree([flat.box for flat in self._fills.values()])
         overlaps, count = [], 0
         for flat in flats:
-            overlaps.append(numbers[tree.query(flat.box)].tolist() if self._fills else [])
+            overlaps.append(sorted(numbers[tree.query(flat.box)].tolist()) if self._fills else [])
             count += len(overlaps[-1])
             if count > _MOST_OVERLAPS + len(flats):
                 self.notices.append(
@@ -155,7 +183,7 @@ class Tracer:
 
     def _trace(self, flat: _Flat, under: list[_Flat], over: list[_Flat], is_backdrop: bool) -> None:
         shape, fill = flat.shape, None if is_backdrop else flat.fill
-        covers = [other for other in over if other.fill and other.fill.is_opaque]
+        covers = [other for other in over if other.shape.hides(shape)]
         lines: list[Points] = []
         if shape.stroke:
             color, lines = shape.stroke.color, self._stroked(flat)
@@ -166,26 +194,62 @@ class Tracer:
                 lines = self._where_seen(lines, under)
         if fill and not lines:
             color = fill.color
-            lines = regions.boundary(flat.region) if flat.stencils else flat.rings
+            lines = self._edge(flat, under, over)
             if lines and self._is_blank(color):
                 lines = self._where_seen(lines, under)
+        elif fill and not self._is_blank(fill.color):
+            self._add_uncovered(self._bare_edge(flat, under, over), shape.layer, fill.color, covers)
         if lines:
-            # A line under a fill of its own colour is not hidden: it is part of that fill.
-            if hiding := [other.region for other in covers if other.fill_color != color]:
-                lines = Stencil(shapely.union_all(hiding), self._slack).cut(lines, False)
-            self._add(lines, shape.layer, color)
+            self._add_uncovered(lines, shape.layer, color, covers)
         if fill and self._settings.hatch and not self._is_blank(fill.color):
             region = flat.region.difference(shapely.union_all([other.region for other in covers]))
             self._add(line_patterns.hatched(region, *self._settings.hatch), shape.layer, fill.color)
 
+    def _edge(self, flat: _Flat, under: list[_Flat], over: list[_Flat]) -> list[Points]:
+        """A fill's edge, but for where another fill of its colour and its layer carries on."""
+        shape = flat.shape
+        lines = (
+            regions.boundary(flat.region)
+            if flat.stencils
+            else regions.edge(flat.rings, shape.is_even_odd)
+        )
+
+        def is_alike(other: _Flat) -> bool:
+            return other.fill == flat.fill and other.shape.layer == shape.layer
+
+        is_solid = flat.fill and flat.fill.is_opaque and flat.fill.is_plain
+        if self._settings.see_through or not is_solid or not any(map(is_alike, under + over)):
+            return lines
+        stack = [*under, flat, *filter(is_alike, over)]
+        area = regions.painted([(other.region, is_alike(other)) for other in stack])
+        # Growing it closes the hairlines between tiles. Shrinking it puts its edge's lines outside.
+        for distance in (self._slack / 4, -self._slack):
+            area = area.buffer(distance, join_style="mitre")
+        return Stencil(area, self._slack).cut(lines, False)
+
+    def _bare_edge(self, flat: _Flat, under: list[_Flat], over: list[_Flat]) -> list[Points]:
+        """Where a stroked shape's fill ends without a stroke: at a clip, or across an open path."""
+        # Scripts for plotters leave their lines with the default fill, black, and mean none.
+        is_open = flat.fill_color != "#000000" and any(line[0] != line[-1] for line in flat.lines)
+        if not is_open and not flat.stencils:
+            return []
+        lines = flat.lines if is_open else flat.rings
+        outline = shapely.MultiLineString([regions.as_pairs(line) for line in lines])
+        band = Stencil(outline.buffer(2 * self._slack, quad_segs=1), self._slack)
+        return band.cut(self._edge(flat, under, over), False)
+
     def _stroked(self, flat: _Flat) -> list[Points]:
+        lines = self._dashed(flat)
+        for stencil in flat.stencils:
+            lines = stencil.cut(lines)
+        return lines
+
+    def _dashed(self, flat: _Flat) -> list[Points]:
         shape, lines = flat.shape, flat.lines
         if shape.outline.has_dot and not shape.has_caps:
             lines = [line for line in lines if (line != line[0]).any()]
         if shape.dashes:
             lines = line_patterns.dashed(lines, shape.dashes, shape.has_caps)
-        for stencil in flat.stencils:
-            lines = stencil.cut(lines)
         return lines
 
     def _is_blank(self, color: str) -> bool:
@@ -197,6 +261,14 @@ class Tracer:
         seen = Stencil(shapely.union_all(colored), self._slack).cut(lines) if colored else []
         self._has_blanks |= not seen
         return seen
+
+    def _add_uncovered(
+        self, lines: list[Points], layer: str, color: str, covers: list[_Flat]
+    ) -> None:
+        # A line under a fill of its own colour is not hidden: it is part of that fill.
+        if lines and (hiding := [other.region for other in covers if other.fill_color != color]):
+            lines = Stencil(shapely.union_all(hiding), self._slack).cut(lines, False)
+        self._add(lines, layer, color)
 
     def _add(self, lines: list[Points], layer: str, color: str) -> None:
         self.traces += (Trace(line, layer, color) for line in lines)

@@ -1,0 +1,114 @@
+"""What the readers of CAD and plotter files share: exact curves that become an ``Artwork``."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from armdraw_model.arrays import Array
+from armdraw_model.errors import Refusal
+from armdraw_trajectories import layout, limits
+from armdraw_trajectories.artwork import Artwork, PaperSize
+from armdraw_trajectories.geometry import line_patterns, regions
+from armdraw_trajectories.geometry.line_patterns import Dashes
+from armdraw_trajectories.geometry.outline import FLATNESS, Outline, Subpath, flatten
+from armdraw_trajectories.geometry.plane import Points
+from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.readers.omissions import Omissions
+from armdraw_trajectories.readers.pens import NO_LAYER, Trace, choose_pens
+
+_SHORTEST_PERIOD = 0.0005  # m on the paper; a pen runs finer dashes together
+_LARGEST = 1e12  # of a coordinate, in the file's unit
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One or more curves that belong together, in the file's unit, with y up the page.
+
+    Attributes:
+        is_filled: They enclose an area, by the even-odd rule, which ``--hatch`` fills.
+        dashes: The lengths of dashes and gaps in turn, or none for a solid line.
+        window: Only what lies in this area is drawn.
+    """
+
+    subpaths: list[Subpath]
+    layer: str = NO_LAYER
+    color: str = "#000000"
+    is_filled: bool = False
+    dashes: tuple[float, ...] = ()
+    window: regions.Region | None = None
+
+
+class Sketch:
+    """Gathers a file's figures within the limits, and what had to be left out of them."""
+
+    def __init__(self) -> None:
+        self.figures: list[Figure] = []
+        self.omissions = Omissions()
+        self._strokes = self._points = 0
+
+    def add(self, figure: Figure) -> None:
+        drawn = [subpath for subpath in figure.subpaths if len(subpath.controls) > 1]
+        self._strokes += len(drawn)
+        self._points += sum(len(subpath.controls) // 3 for subpath in drawn)
+        limits.STROKES.check(self._strokes)
+        limits.POINTS.check(self._points)
+        if drawn:
+            self.figures.append(figure)
+
+    def artwork(
+        self, unit: float, notices: list[str], options: DrawingOptions, paper_size: PaperSize
+    ) -> Artwork:
+        """Flatten the figures for their size on the paper. ``unit`` is the file's, m.
+
+        The file's origin counts as the bottom left corner of its page.
+        """
+        notices = self.omissions.notices() + notices
+        placed = [(Outline(figure.subpaths), np.diag([unit, unit, 1])) for figure in self.figures]
+        controls = np.concatenate([[], *(outline.curves.ravel() for outline, _ in placed)])
+        if not np.abs(controls).max(initial=0) < _LARGEST:
+            raise Refusal("It has a coordinate that is too large, or is no number. Correct it.")
+        centre = paper_size[0] / 2, paper_size[1] / 2
+        extent = unit * float(np.abs(controls - controls[:1]).max(initial=0))
+        rough = flatten(placed, 1e-4 * extent or 1)
+        seen = [
+            line
+            for figure, lines in zip(self.figures, rough, strict=True)
+            for line in _in_window(lines, figure, unit)
+        ]
+        if not seen:
+            raise Refusal(" ".join(["There is nothing in it that a pen can draw.", *notices]))
+        scale = layout.scale_for(_pairs(seen), options, paper_size, centre)
+        fine = flatten(placed, FLATNESS * options.tolerance / 1000 / scale)
+        traces: list[Trace] = []
+        for figure, lines in zip(self.figures, fine, strict=True):
+            drawn = _in_window(_patterned(lines, figure, unit, scale, options), figure, unit)
+            traces += (Trace(line, figure.layer, figure.color) for line in drawn)
+            limits.STROKES.check(len(traces))
+        strokes = [regions.as_pairs(trace.points) for trace in traces]
+        return Artwork(strokes, choose_pens(traces, options), notices, centre)
+
+
+def _patterned(
+    lines: list[Points], figure: Figure, unit: float, scale: float, options: DrawingOptions
+) -> list[Points]:
+    """A figure's lines, m, with its dashes or its hatching."""
+    if figure.is_filled and options.hatch:
+        direction = math.radians((options.hatch_angle - options.rotate) % 180)
+        area = regions.inside(lines, is_even_odd=True)
+        return lines + line_patterns.hatched(area, options.hatch / 1000 / scale, direction)
+    if sum(figure.dashes) * unit * scale > _SHORTEST_PERIOD:
+        dashes = Dashes([unit * length for length in figure.dashes], 0, None, np.eye(3))
+        return line_patterns.dashed(lines, dashes, has_caps=True)
+    return lines
+
+
+def _in_window(lines: list[Points], figure: Figure, unit: float) -> list[Points]:
+    if figure.window is None:
+        return lines
+    cut = regions.Stencil(figure.window, 1e-6).cut([line / unit for line in lines])
+    return [line * unit for line in cut]
+
+
+def _pairs(lines: list[Points]) -> Array:
+    return regions.as_pairs(np.concatenate(lines))
