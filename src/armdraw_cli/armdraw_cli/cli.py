@@ -40,7 +40,7 @@ def _overview(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Make a robot arm draw, in simulation or on a UR5.
+    """Make a robot arm draw, in simulation or on any UR.
 
     Example: armdraw draw batman
     """

@@ -18,6 +18,7 @@ MOST_ROWS = 300_000
 _HEADER_LINES = 200
 _NO_VALUE = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-", "–", "—"}
 _NUMBER_LIKE = re.compile(r"[-+−–]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?")
+_PLAIN = re.compile(r"-?\d{1,12}(\.\d+)?")
 _TIME = re.compile(r"t|time([ _]?stamp)?", re.IGNORECASE)
 _TRC_AXIS = re.compile(r"[xyz]\d*", re.IGNORECASE)
 
@@ -68,6 +69,8 @@ class Table:
         return time
 
     def _number(self, cell: str, column: int, line: int) -> float:
+        if self.decimal_mark == "." and _PLAIN.fullmatch(cell):  # Nearly every cell is.
+            return float(cell)
         if cell.lower() in _NO_VALUE:
             return math.nan
         text = cell.replace("−", "-").replace("–", "-")
@@ -155,6 +158,8 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str]:
     """Return the index and separator of the widest early line that names the time."""
     found = []
     for index, line in enumerate(lines[:_HEADER_LINES]):
+        if "t" not in line.lower():  # Every name of the time has one, and no row of numbers does.
+            continue
         for separator in "\t;,| ":
             cells = _split(line[:100_000], separator)
             if len(cells) > 2 and any(
@@ -213,6 +218,8 @@ def _is_grouped(text: str, decimal_mark: str) -> bool:
 
 def _decimal_mark(rows: list[list[str]]) -> str:
     """Return the mark that most of the early cells show, among those that leave no doubt."""
+    if not any("," in cell for row in rows[:200] for cell in row):
+        return "."
     marks = [
         mark
         for row in rows[:200]

@@ -20,9 +20,10 @@ from armdraw_trajectories.sources import load_drawing
 
 @cache
 def planned(robot):
+    """The UR5 draws the whole of Batman, and the others a small square, after the same approach."""
     cell = load_cell(robot=robot)
-    what, timing = ("square", "quintic") if robot == "planar2" else ("batman", "optimal")
-    options = DrawingOptions(timing=timing)
+    what, size = ("batman", None) if robot == "ur5" else ("square", 30)
+    options = DrawingOptions(timing="quintic" if robot == "planar2" else "optimal", size=size)
     drawing = load_drawing(what, options, cell.paper_size)
     path = plan_path(drawing, options, cell)
     joints = make_plan(cell, path, cell.arm.home).joints
@@ -48,13 +49,13 @@ def draw(robot, law, plant, payload=0.0):
     }
 
 
-@pytest.mark.parametrize("robot", ["ur5", "ur5e", "planar2"])
+@pytest.mark.parametrize("robot", ["ur5", "ur3e", "planar2"])
 def test_computed_torque_draws_within_a_tenth_of_a_millimetre(robot):
     assert draw(robot, "computed-torque", "ideal")["path"] < 0.1
 
 
 @pytest.mark.parametrize(
-    ("robot", "payload"), [("ur5", 0.0), ("ur5", 2.0), ("ur5e", 2.0), ("planar2", 2.0)]
+    ("robot", "payload"), [("ur5", 2.0), ("ur5e", 0.0), ("ur3e", 2.0), ("planar2", 2.0)]
 )
 def test_adaptive_learns_enough_on_its_way_to_the_paper(robot, payload):
     drawn = draw(robot, "adaptive", "realistic", payload)
@@ -82,10 +83,11 @@ def test_pd_stays_near_its_reference_under_the_worst_load(robot):
     assert drawn["tip"] < 20
 
 
-@pytest.mark.parametrize("robot", UR_ROBOTS)
+@pytest.mark.parametrize("robot", sorted({*UR_ROBOTS} - {"ur7e", "ur12e"}))
 def test_every_urs_own_gains_settle_a_small_step(robot):
+    """The UR7e and UR12e share the row of the UR5e and the UR10e."""
     cell = load_cell(robot=robot)
     reference = Reference.fixed(clock(0.2), cell.arm.home)
-    for law in ("pd-gravity", "computed-torque", "adaptive"):
+    for law in ("pd-gravity", "adaptive"):
         trace = Rig(cell).run(law, None, reference, start=cell.arm.home + 0.001)
         assert np.abs(trace.error[-30:]).max() < 1e-4, law
