@@ -20,21 +20,32 @@ def is_closed(stroke: Array) -> bool:
 def join_touching(strokes: list[Array], reach: float) -> list[Array]:
     """Chain strokes whose ends are within ``reach``, m, going straight on at a junction."""
     partner = _pair_ends(strokes, reach)
-    chains = []
-    used = [False] * len(strokes)
+    joined = []
+    for chain in sorted(chains(partner)):
+        parts = [strokes[end // 2][:: -1 if end % 2 else 1] for end in chain]
+        is_ring = partner[chain[0]] is not None
+        joined.append(_concatenated(parts + [parts[0][:1]] * is_ring, reach))
+    return joined
+
+
+def chains(partner: list[int | None]) -> list[list[int]]:
+    """Follow joined lines. Line i has the ends 2i and 2i + 1, and each end may have a partner.
+
+    Returns each chain as the ends at which it enters its lines.
+    """
+    found = []
+    used = [False] * (len(partner) // 2)
     # Chains with a free end come first. What is left after them are rings.
     for first in sorted(range(len(partner)), key=lambda end: partner[end] is not None):
-        parts = []
+        chain = []
         end: int | None = first
         while end is not None and not used[end // 2]:
             used[end // 2] = True
-            parts.append(strokes[end // 2][:: -1 if end % 2 else 1])
+            chain.append(end)
             end = partner[end ^ 1]
-        if parts:
-            if end is not None:
-                parts.append(parts[0][:1])
-            chains.append((first // 2, _concatenated(parts, reach)))
-    return [chain for _, chain in sorted(chains, key=lambda numbered: numbered[0])]
+        if chain:
+            found.append(chain)
+    return found
 
 
 def join_successive(strokes: list[Array], reach: float) -> list[Array]:
@@ -71,19 +82,22 @@ def _pair_ends(strokes: list[Array], reach: float) -> list[int | None]:
     for end, cell in cell_of.items():
         free[cell][end] = None
 
-    partner: list[int | None] = [None] * (2 * len(strokes))
-    for end, (position, outward) in progress.tracked(list(ends.items()), "Joining the strokes"):
-        if partner[end] is not None:
-            continue
-        column, row = cell_of[end]
-        choices = [
-            (round(10 * gap / reach), (outward * ends[other][1].conjugate()).real, other)
+    def choices(end: int) -> list[tuple[int, float, int, int]]:
+        """The free ends that it may join: how far each is, how sharp the turn, and the pair."""
+        (position, outward), (column, row) = ends[end], cell_of[end]
+        return [
+            (round(10 * gap / reach), (outward * ends[other][1].conjugate()).real, end, other)
             for cell in product((column - 1, column, column + 1), (row - 1, row, row + 1))
             for other in islice(free.get(cell, ()), _CANDIDATES)
             if other // 2 != end // 2 and (gap := abs(ends[other][0] - position)) <= reach
         ]
-        if choices:
-            other = min(choices)[2]
-            partner[end], partner[other] = other, end
-            del free[cell_of[end]][end], free[cell_of[other]][other]
+
+    partner: list[int | None] = [None] * (2 * len(strokes))
+    for end in progress.tracked(list(ends), "Joining the strokes"):
+        while partner[end] is None and (own := choices(end)):
+            # Two of its neighbours may suit each other better. The gentlest turn is the quickest.
+            rivals = [pair for *_, other in own for pair in choices(other)] if len(own) > 1 else []
+            *_, one, other = min(own + rivals)
+            partner[one], partner[other] = other, one
+            del free[cell_of[one]][one], free[cell_of[other]][other]
     return partner

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.errors import Refusal
 from armdraw_model.pen_path import PenPath
@@ -10,7 +11,7 @@ from armdraw_trajectories import profiles
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.timing import pen_up
-from armdraw_trajectories.timing.budget import LONGEST_TRACK, SHORTEST_STROKE, Budget
+from armdraw_trajectories.timing.budget import LONGEST_TRACK, Budget
 from armdraw_trajectories.timing.estimates import least_duration
 from armdraw_trajectories.timing.heights import Heights
 from armdraw_trajectories.timing.limits import joint_limits
@@ -45,19 +46,17 @@ def plan_path(drawing: Drawing, options: DrawingOptions, cell: Cell) -> PenPath:
         inking = time_with_stops(strokes, limits, _PROFILES[options.timing])
     moves, travelling = _pen_up_moves(strokes, options, cell)
 
-    # Moves and strokes alternate. Each has both its ends as samples, so the pen lands for a tick.
-    durations = np.empty(2 * len(drawing.strokes) + 1)
+    durations = np.empty(2 * len(drawing.strokes) + 1)  # Moves and strokes alternate.
     durations[0::2] = travelling.durations
-    durations[1::2] = np.maximum(inking.durations, SHORTEST_STROKE)
+    durations[1::2] = np.maximum(inking.durations, budget.shortest_stroke)
     budget.check_duration(durations.sum())
-    ticks = np.ceil(durations / budget.tick).astype(np.intp)
-    rows = np.append(0, np.cumsum(ticks + 1))
-    controls = np.empty((rows[-1], 3 if strokes.rotations is None else 6))
-    sample_into(controls, rows[0:-1:2], ticks[0::2], moves, travelling)
-    sample_into(controls, rows[1:-1:2], ticks[1::2], strokes, inking)
+    rows, ticks = _schedule(durations / budget.tick, cell.can_lift)
+    controls = np.empty((round(rows[-1] + ticks[-1]) + 1, 3 if strokes.rotations is None else 6))
+    sample_into(controls, rows[0::2], ticks[0::2], moves, travelling)
+    sample_into(controls, rows[1::2], ticks[1::2], strokes, inking)
 
     spline = b_spline(controls, budget.tick, budget.accel)
-    stroke_times = np.column_stack([rows[1:-1:2] + 1, rows[2::2]]) * budget.tick
+    stroke_times = (1 + np.column_stack([rows, rows + ticks])[1::2]) * budget.tick
     position = Spline(spline.times, spline.values[:, :3], spline.rates[:, :3])
     rotation = Spline(spline.times, spline.values[:, 3:], spline.rates[:, 3:])
     return PenPath(position, stroke_times, None if strokes.rotations is None else rotation)
@@ -76,6 +75,23 @@ def stroke_track(drawing: Drawing, options: DrawingOptions, cell: Cell) -> Track
     if drawing.rotations is None or not cell.can_lift:
         return blend(lines)
     return blend(lines, drawing.rotations[None])
+
+
+def _schedule(ticks: Array, can_lift: bool) -> tuple[Array, Array]:
+    """Return when each piece starts and how long it lasts, in ticks, from the least that it needs.
+
+    A pen that lifts goes from piece to piece without a pause, and smoothing rounds each landing as
+    it does any corner. The pen rests for a tick before its first stroke and after its last. One
+    that slides rests at every end, so that no part of a slide is smoothed into the ink.
+    """
+    rests = np.ones(len(ticks), dtype=bool)
+    rests[1:-2] = not can_lift
+    # A whole number of 1/1024 ticks adds up exactly. A piece before a rest ends on a whole tick.
+    ends = np.cumsum(np.ceil(ticks * 1024) / 1024)
+    stretches = np.zeros(len(ticks))
+    stretches[rests] = -np.diff(ends[rests], prepend=0) % 1
+    ticks = np.diff(ends, prepend=0) + stretches
+    return np.cumsum(ticks + rests) - ticks - rests, ticks
 
 
 def _pen_up_moves(strokes: Track, options: DrawingOptions, cell: Cell) -> tuple[Track, Motion]:

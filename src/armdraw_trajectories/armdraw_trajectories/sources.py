@@ -161,9 +161,9 @@ def _ordered(
         refuse_too_long(own, options)
     for pen, own in by_pen.items():
         if len(own) > 1 and not options.keep_order:
-            from armdraw_trajectories.ordering import order_strokes
+            from armdraw_trajectories.ordering import in_drawing_order
 
-            ordered = order_strokes(own, tolerance, pen_at)
+            ordered = in_drawing_order(own, options, pen_at)
             by_pen[pen] = layout.without_needless_points(ordered, tolerance / 50)
         pen_at = by_pen[pen][-1][-1]
     return Drawing(

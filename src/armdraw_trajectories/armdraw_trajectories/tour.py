@@ -1,11 +1,12 @@
-"""A short route through strokes: a travelling salesman's path in which each stroke is fixed.
+"""A quick route through strokes: a travelling salesman's path in which each stroke is fixed.
 
 Stroke i has the ends 2i and 2i + 1. A route lists all ends in the order in which the pen visits
 them, so the pen-up moves pair the ends off. A route is improved as Lin and Kernighan do: take out
-a move, add a shorter one from its end, take out the move that this displaces, and so on, until
-closing the chain saves travel and leaves one route.
+a move, add a cheaper one from its end, take out the move that this displaces, and so on, until
+closing the chain saves cost and leaves one route.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable
 
@@ -14,12 +15,14 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from armdraw_model import progress
+from armdraw_model.arrays import Array
 
 Indices = NDArray[np.intp]
 Points = NDArray[np.complex128]
 
 _NEIGHBOURS = 10
-_LEAST_GAIN = 1e-9  # m
+_LEAST_GAIN = 1e-9  # m or s
+_COST_STEPS = 2000
 _KICK_REACH = 200  # ends
 _REPORT_EVERY = 1000  # ends
 # How many neighbours each link of a chain tries. Larger drawings get a narrower search.
@@ -29,14 +32,39 @@ _NARROW = (5, 2)
 _REPAIR = (6, 3, 2)
 
 
-def travel(ends: Points, route: Indices) -> float:
-    """The length of a route's pen-up moves."""
-    return float(np.abs(ends[route[1:-1:2]] - ends[route[2::2]]).sum())
+class Cost:
+    """What a pen-up move costs by its length, looked up quickly for one move or for many.
+
+    Args:
+        of_gaps: Gives the costs of moves of some lengths, m. It must not fall as they grow.
+        longest: No move is longer than this, m.
+    """
+
+    def __init__(self, of_gaps: Callable[[Array], Array], longest: float) -> None:
+        # Even steps of the length's root are fine for short moves, where the cost bends.
+        self._step = math.sqrt(longest + 1e-6) / _COST_STEPS
+        self._table = of_gaps((self._step * np.arange(_COST_STEPS + 2)) ** 2)
+        self._values: list[float] = self._table.tolist()
+        self._slopes: list[float] = np.diff(self._table).tolist()
+
+    def of_many(self, gaps: Array) -> Array:
+        return np.interp(np.sqrt(gaps) / self._step, np.arange(len(self._table)), self._table)
+
+    def of_one(self, gap: float) -> float:
+        place = math.sqrt(gap) / self._step
+        index = int(place)
+        return self._values[index] + (place - index) * self._slopes[index]
+
+
+def travel(ends: Points, route: Indices, cost: Cost | None = None) -> float:
+    """The cost of a route's pen-up moves. By default that is their length."""
+    gaps = np.abs(ends[route[1:-1:2]] - ends[route[2::2]])
+    return float((cost.of_many(gaps) if cost else gaps).sum())
 
 
 def nearest_first(ends: Points) -> Indices:
     """The route that always goes on to the nearest stroke not yet drawn."""
-    neighbours = _nearest(ends)[1].tolist()
+    neighbours = _nearest(ends).tolist()
     is_left = np.ones(len(ends), dtype=bool)
     left = np.arange(len(ends))
     route: list[int] = []
@@ -53,51 +81,54 @@ def nearest_first(ends: Points) -> Indices:
     return np.array(route)
 
 
-def improved(ends: Points, route: Indices, suspects: Iterable[int], kicks: int = 0) -> Indices:
-    """Shorten a route until no chain of exchanges helps, looking first around ``suspects``.
+def improved(
+    ends: Points, route: Indices, suspects: Iterable[int], kicks: int = 0, cost: Cost | None = None
+) -> Indices:
+    """Improve a route until no chain of exchanges helps, looking first around ``suspects``.
 
     Each of the ``kicks`` then disturbs the route and repairs it, and is undone unless it helped.
     """
-    search = _Search(ends, route)
+    cost = cost or Cost(lambda gaps: gaps, np.ptp(ends.real) + np.ptp(ends.imag))
+    search = _Search(ends, route, cost)
     breadth = _WIDE if len(ends) < 5000 else _MEDIUM if len(ends) < 40_000 else _NARROW
     with progress.stage("Shortening the route") as report:
         search.settle(suspects, breadth, report)
     random = np.random.default_rng(0)
     best = search.route.copy()
-    least = travel(ends, best[1:-1])
+    least = travel(ends, best[1:-1], cost)
     for _ in range(kicks if len(ends) > 4 else 0):
         if least < _LEAST_GAIN:
             break
         search.settle(search.kick(random), _REPAIR)
-        if (length := travel(ends, search.route[1:-1])) < least - _LEAST_GAIN:
+        if (length := travel(ends, search.route[1:-1], cost)) < least - _LEAST_GAIN:
             best, least = search.route.copy(), length
         else:
             search.reset(best)
     return best[1:-1]
 
 
-def _nearest(ends: Points) -> tuple[NDArray[np.float64], Indices]:
+def _nearest(ends: Points) -> Indices:
     points = np.column_stack([ends.real, ends.imag])
     # A tree cannot split points that coincide, and would compare each with all the others.
     points += np.random.default_rng(0).uniform(0, _LEAST_GAIN / 100, points.shape)
-    return KDTree(points).query(points, k=min(_NEIGHBOURS + 2, len(ends)))
+    return KDTree(points).query(points, k=min(_NEIGHBOURS + 2, len(ends)))[1]
 
 
 class _Search:
     """A route between two imaginary ends, which are at no distance from any real one."""
 
-    def __init__(self, ends: Points, route: Indices) -> None:
+    def __init__(self, ends: Points, route: Indices, cost: Cost) -> None:
+        self.cost = cost
         self.count = count = len(ends)
         self.ends = ends
         self.points: list[complex] = ends.tolist()
         self.breadth: tuple[int, ...] = ()
         self.reset(np.concatenate([[count], route, [count + 1]]))
-        distances, indices = _nearest(ends)
+        indices = _nearest(ends)
+        costs = cost.of_many(np.abs(ends[indices] - ends[:, None]))
         self.neighbours = [
             [(other, gap) for other, gap in zip(others, gaps, strict=True) if other ^ end > 1]
-            for end, (others, gaps) in enumerate(
-                zip(indices.tolist(), distances.tolist(), strict=True)
-            )
+            for end, (others, gaps) in enumerate(zip(indices.tolist(), costs.tolist(), strict=True))
         ] + [[], []]
         self.imaginary = [(count, 0.0), (count + 1, 0.0)]
 
@@ -105,8 +136,8 @@ class _Search:
         self.route = route.copy()
         self.position = np.argsort(route)
         self.mate: list[int] = route[self.position ^ 1].tolist()
-        moves = np.abs(self.ends[route[2:-2:2]] - self.ends[route[3:-1:2]])
-        # The length of the move at each end.
+        moves = self.cost.of_many(np.abs(self.ends[route[2:-2:2]] - self.ends[route[3:-1:2]]))
+        # The cost of the move at each end.
         self.move: list[float] = np.concatenate([[0], moves, [0]])[self.position // 2].tolist()
 
     def settle(
@@ -145,10 +176,10 @@ class _Search:
         self.reset(np.concatenate([route[:a], route[c:d], route[b:c], route[a:b], route[d:]]))
         return list(dict.fromkeys(route[[a - 1, a, b - 1, b, c - 1, c, d - 1, d]].tolist()))
 
-    def _distance(self, first: int, second: int) -> float:
+    def _cost_between(self, first: int, second: int) -> float:
         if first >= self.count or second >= self.count:
             return 0.0
-        return abs(self.points[first] - self.points[second])
+        return self.cost.of_one(abs(self.points[first] - self.points[second]))
 
     def _extend(self, chain: list[int], gain: float, depth: int) -> bool:
         """``chain`` lists the moves taken out, end by end; new moves link each to the next."""
@@ -162,7 +193,9 @@ class _Search:
             displaced = self.mate[other]
             new_gain = gain - gap + self.move[other]
             chain += other, displaced
-            if new_gain - self._distance(displaced, chain[0]) > _LEAST_GAIN and self._close(chain):
+            if new_gain - self._cost_between(displaced, chain[0]) > _LEAST_GAIN and self._close(
+                chain
+            ):
                 return True
             if may_go_on and self._extend(chain, new_gain, depth + 1):
                 return True
@@ -193,5 +226,5 @@ class _Search:
         self.position[middle] = np.arange(cuts[1], cuts[-1])
         for first, second in zip(chain[1::2], chain[2::2] + chain[:1], strict=True):
             self.mate[first], self.mate[second] = second, first
-            self.move[first] = self.move[second] = self._distance(first, second)
+            self.move[first] = self.move[second] = self._cost_between(first, second)
         return True

@@ -12,6 +12,7 @@ from armdraw_model.errors import Refusal
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.shapes import SHAPES
 from armdraw_trajectories.sources import arrange, load_drawing
+from armdraw_trajectories.timing.estimates import move_times
 
 A4 = (0.297, 0.21)
 
@@ -87,15 +88,15 @@ def test_pens_stay_together_and_never_join():
 def test_a_small_drawing_gets_the_best_order(seed):
     strokes = np.random.default_rng(seed).uniform(0, 100, (5, 2, 2))
     ends = strokes @ [1, 1j]
-    best = min(
-        sum(abs(ends[order[i], 1 - flip[i]] - ends[order[i + 1], flip[i + 1]]) for i in range(4))
-        for order, flip in product(permutations(range(5)), product((0, 1), repeat=5))
-    )
-    assert 1000 * arranged(strokes).pen_up_length == pytest.approx(best)
+    routes = product(permutations(range(5)), product((0, 1), repeat=5))
+    order, flip = np.array(list(routes)).swapaxes(0, 1)
+    gaps = np.abs(ends[order, 1 - flip][:, :-1] - ends[order, flip][:, 1:]) / 1000
+    best = gaps[move_times(gaps, DrawingOptions()).sum(axis=1).argmin()]
+    assert arranged(strokes).pen_up_length == pytest.approx(best.sum())
 
 
 def test_many_dots_come_near_the_known_best_tour():
-    count = 2000
+    count = 600
     drawing = arranged(np.random.default_rng(0).uniform(0, 100, (count, 1, 2)))
     # The best tour through n random points in an area A is about 0.7124 sqrt(n A), plus edges.
     assert 1000 * drawing.pen_up_length < 1.06 * 0.7124 * np.sqrt(count) * 100

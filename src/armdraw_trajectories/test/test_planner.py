@@ -192,7 +192,10 @@ def test_the_pen_lands_lifts_and_travels_at_its_heights(cell, press, air, lift):
     height, down = tip[:, 2] - 0.02 * air, path.pen_down(times)
     np.testing.assert_allclose(tip[[0, -1], :2], [[0, 0], [0.08, 0.05]], atol=1e-12)
     np.testing.assert_allclose(height[[0, -1]], max(0.02, lift / 1000))
-    np.testing.assert_allclose(height[down], -press, atol=1e-9)
+    # Smoothing rounds a landing for two ticks, by about an eighth of the tolerance.
+    landed = path.pen_down(times - 0.025) & path.pen_down(times + 0.025)
+    np.testing.assert_allclose(height[landed], -press, atol=1e-9)
+    np.testing.assert_allclose(height[down], -press, atol=0.05e-3 / 6)
     assert height.min() > -press - 1e-9
     clear = ~path.pen_down(times - 0.02) & ~path.pen_down(times + 0.02) & ~down
     assert height[clear & (lengths(velocity[:, :2]) > 0.005)].min() > lift / 1000

@@ -9,6 +9,7 @@ from armdraw_plant.rehearsal import parse_start
 from armdraw_schemes.joint_plan import make_plan
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sections import plan_figures, split_by_pen
+from armdraw_trajectories.timing.estimates import time_spent
 
 
 @with_settings("view")
@@ -30,5 +31,8 @@ def command(what: What, settings: Settings) -> None:
     print("Checked     reach, joint limits and speeds, branch, singularities, clearance")
     print(f"Pen down    {figures['pen_down_mm']:.1f} mm")
     print(f"Pen up      {figures['pen_up_mm']:.1f} mm")
-    print(f"Draw time   {figures['planned_time_s']:.2f} s")
+    seconds, spent = figures["planned_time_s"], time_spent(paths, settings.drawing_options(), cell)
+    print(f"Draw time   {seconds:.2f} s, or {seconds / 60:.1f} minutes")
+    for activity, part in spent.items():
+        print(f"  {activity:<11}{part / 60:6.2f} min {part / seconds:4.0%}")
     print(f"Preview     {folder / 'drawing.svg'}")

@@ -56,6 +56,11 @@ class Budget:
         """The most time that one plan holds, s."""
         return MOST_TICKS * self.tick
 
+    @property
+    def shortest_stroke(self) -> float:
+        """The least time on the paper, s. With fewer than three samples a dot would not touch."""
+        return max(SHORTEST_STROKE, 3 * self.tick)
+
     def check_duration(self, duration: float) -> None:
         """Refuse a drawing that takes at least ``duration``, s, if one plan cannot hold that."""
         if duration > self.longest:

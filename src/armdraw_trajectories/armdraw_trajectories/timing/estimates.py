@@ -1,4 +1,4 @@
-"""How long a drawing takes, without planning it: for ordering it, and for refusing it early."""
+"""How long a drawing takes, without a plan, to order it or refuse it; and where time goes."""
 
 from itertools import product
 
@@ -6,10 +6,11 @@ import numpy as np
 
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
+from armdraw_model.pen_path import PenPath
 from armdraw_trajectories.joining import is_closed
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.timing import pen_up
-from armdraw_trajectories.timing.budget import SHORTEST_STROKE, Budget
+from armdraw_trajectories.timing.budget import Budget
 from armdraw_trajectories.timing.heights import Heights
 from armdraw_trajectories.timing.limits import Limits
 from armdraw_trajectories.timing.optimal import time_optimally
@@ -31,6 +32,18 @@ def move_times(gaps: Array, options: DrawingOptions, cell: Cell | None = None) -
     return np.interp(gaps, _TIMED_GAPS, timed) + beyond
 
 
+def time_spent(paths: list[PenPath], options: DrawingOptions, cell: Cell) -> dict[str, float]:
+    """Return where the time from each path's first ink to its last goes, s.
+
+    Lifting is what the moves between strokes would take if they only went up and down.
+    """
+    inking = sum(float(np.diff(path.stroke_times).sum()) for path in paths)
+    between = max(0.0, sum(float(np.ptp(path.stroke_times)) for path in paths) - inking)
+    lifts = np.zeros(sum(len(path.stroke_times) - 1 for path in paths))
+    lifting = min(between, float(move_times(lifts, options.for_cell(cell), cell).sum()))
+    return {"inking": inking, "lifting": lifting, "travelling": between - lifting}
+
+
 def least_duration(
     strokes: list[Array], options: DrawingOptions, cell: Cell | None = None, ordered: bool = False
 ) -> float:
@@ -49,9 +62,8 @@ def least_duration(
     else:
         free_ends = _free_ends(strokes, options.tolerance / 1000)
         gaps = np.zeros(max(free_ends.sum() // 2 - 1, 0))
-    inking = np.where(free_ends == 2, np.maximum(inking, SHORTEST_STROKE), inking)
-    # The pen rests for a tick at each end of a move.
-    return float(inking.sum() + (move_times(gaps, options, cell) + 2 * budget.tick).sum())
+    inking = np.where(free_ends == 2, np.maximum(inking, budget.shortest_stroke), inking)
+    return float(inking.sum() + move_times(gaps, options, cell).sum())
 
 
 def refuse_too_long(

@@ -31,26 +31,31 @@ class Motion(Protocol):
         """Return the cell that the pen is in at each of ``times``, and how far into it, m."""
 
 
-def sample_into(
-    controls: Array, rows: Indices, ticks: Indices, track: Track, motion: Motion
-) -> None:
+def sample_into(controls: Array, rows: Array, ticks: Array, track: Track, motion: Motion) -> None:
     """Stretch each piece to last its ``ticks``, and write it to ``controls`` from its row on.
 
-    A piece fills ticks + 1 rows: the position, then the rotation vector if the track has one.
+    Neither need be whole: a piece fills the rows from its start to its end. A row holds the
+    position, then the rotation vector if the track has one.
     """
     ends = track.ends if track.rotations is None else np.dstack([track.ends, track.rotations])
-    piece, rank = spread(ticks + 1)
-    controls[rows[piece] + rank] = ends[piece, np.minimum(rank, 1)]
+    firsts = np.ceil(rows).astype(np.intp)
+    piece, rank = spread(np.floor(rows + ticks).astype(np.intp) + 1 - firsts)
+    row = firsts[piece] + rank
+    elapsed = row - rows[piece]
+    controls[row] = ends[piece, (elapsed > 0).astype(np.intp)]
 
-    moving = np.flatnonzero((rank > 0) & (rank < ticks[piece]) & (motion.durations[piece] > 0))
+    moving = np.flatnonzero(
+        (elapsed > 0) & (elapsed < ticks[piece]) & (motion.durations[piece] > 0)
+    )
     starts = np.cumsum(motion.durations) - motion.durations
     for first in progress.tracked(range(0, len(moving), _CHUNK), "Smoothing the path"):
         chunk = moving[first : first + _CHUNK]
-        pieces, ranks = piece[chunk], rank[chunk]
-        place = motion.locate(starts[pieces] + motion.durations[pieces] * ranks / ticks[pieces])
-        controls[rows[pieces] + ranks, :3] = track.position(*place)
+        pieces = piece[chunk]
+        share = elapsed[chunk] / ticks[pieces]
+        place = motion.locate(starts[pieces] + motion.durations[pieces] * share)
+        controls[row[chunk], :3] = track.position(*place)
         if track.rotations is not None:
-            controls[rows[pieces] + ranks, 3:] = track.rotation(*place)[0]
+            controls[row[chunk], 3:] = track.rotation(*place)[0]
 
 
 def b_spline(controls: Array, tick: float, accel: float) -> Spline:
