@@ -10,6 +10,7 @@
   <exec_depend>armdraw_model</exec_depend>
   <exec_depend>armdraw_ros</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-shapely</exec_depend>
@@ -17,7 +18,8 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <!-- From requirements/libraries.txt, not from rosdep: HersheyFonts, cssselect2, ezdxf, tinycss2, webencodings. -->
+  <!-- From requirements/libraries.txt, not from rosdep: HersheyFonts, cssselect2, ezdxf,
+       scikit-image, tinycss2, uharfbuzz, webencodings. -->
 
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

@@ -14,7 +14,7 @@ def prepare(what: str, settings: Settings) -> tuple[Cell, Drawing]:
     cell = settings.checked_cell()
     if settings.out:
         run_folder.check_free(Path(settings.out))
-    drawing = load_drawing(what, settings.drawing_options(), cell.paper_size)
+    drawing = load_drawing(what, settings.drawing_options(), cell.paper_size, cell)
     for notice in drawing.notices:
         print(f"Note: {notice}")
     return cell, drawing

@@ -17,7 +17,7 @@ What = Annotated[
     typer.Argument(
         metavar="WHAT",
         help="batman, batman-curve, square, circle, place-and-draw, text:WORDS, "
-        "or a file: SVG, DXF, HPGL, G-code or CSV.",
+        "or a file: SVG, DXF, HPGL, G-code, CSV, PNG or JPEG.",
     ),
 ]
 Yes = Annotated[bool, typer.Option("--yes", help="Move a real robot without asking first.")]

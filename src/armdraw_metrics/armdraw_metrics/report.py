@@ -19,7 +19,7 @@ TARGETS = {
     "robot": "a {} through its driver",
 }
 UNITS = {"speed": "mm/s", "accel": "mm/s²", "rotate": "°"} | dict.fromkeys(
-    ("tolerance", "lift", "size", "margin", "hatch"), "mm"
+    ("tolerance", "lift", "size", "margin", "hatch", "pen_width"), "mm"
 )
 
 METHOD = Section(

@@ -38,7 +38,20 @@ class Artwork:
         return cls(drawing.strokes, dict(enumerate(drawing.pens)), list(drawing.notices))
 
 
-Reader = Callable[[bytes, DrawingOptions, PaperSize], Artwork]
+@dataclass(frozen=True)
+class Picture:
+    """A photograph or a scan, whose detail is still to be chosen.
+
+    Attributes:
+        at_detail: Gives the lines that take about a share, 0 to 1, of the time of all its detail.
+        minutes: The most time that it may take, or None for all its detail.
+    """
+
+    at_detail: Callable[[float], Artwork]
+    minutes: float | None
+
+
+Reader = Callable[[bytes, DrawingOptions, PaperSize], Artwork | Picture]
 """Reads a file's bytes, or raises ``Refusal``.
 
 A reader whose detail depends on the size on paper asks ``layout.scale_for`` for it.

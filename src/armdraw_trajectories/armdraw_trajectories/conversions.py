@@ -4,6 +4,7 @@ import numpy as np
 import yaml
 from armdraw_interfaces.action import Draw
 
+from armdraw_model.cell import Cell
 from armdraw_model.errors import Refusal
 from armdraw_ros.conversions import floats, strokes_from_messages, strokes_to_messages
 from armdraw_trajectories.drawing import Drawing
@@ -42,13 +43,16 @@ def options_from_goal(goal: Draw.Goal, defaults: DrawingOptions) -> DrawingOptio
 
 
 def drawing_from_goal(
-    goal: Draw.Goal, options: DrawingOptions, paper_size: tuple[float, float]
+    goal: Draw.Goal,
+    options: DrawingOptions,
+    paper_size: tuple[float, float],
+    cell: Cell | None = None,
 ) -> Drawing:
     """Read, place and order what a goal asks for."""
     if not goal.strokes:
         if not goal.what:
             raise Refusal("The goal is empty. Set `what`, to batman for example, or `strokes`.")
-        return load_drawing(goal.what, options, paper_size)
+        return load_drawing(goal.what, options, paper_size, cell)
     strokes, pens = strokes_from_messages(goal.strokes)
     if not goal.as_given:
         return arrange(strokes, pens, options, paper_size)

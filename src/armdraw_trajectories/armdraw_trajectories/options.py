@@ -92,13 +92,27 @@ class DrawingOptions(BaseModel):
     )
     text_height: float = Field(default=20, gt=0, description="Text: a capital's height, mm.")
     font: str = Field(
-        default="futural", description="Text: a Hershey font, such as futural, scripts or timesr."
+        default="futural",
+        description="Text: a stroke font, such as futural, scripts or timesr; or a TrueType or "
+        "OpenType file.",
     )
     align: Literal["left", "center", "right"] = Field(
         default="center", description="Text: how lines are aligned."
     )
     line_spacing: float = Field(
         default=1.6, gt=0, le=100, description="Text: from line to line, in capital heights."
+    )
+    style: Literal["both", "shade", "lines"] = Field(
+        default="both", description="Picture: its tones as hatching, its lines, or both."
+    )
+    minutes: float | None = Field(
+        default=None,
+        gt=0,
+        le=600,
+        description="Picture: the most time to spend. Default: 15, and no limit for a scan.",
+    )
+    pen_width: float = Field(
+        default=0.5, ge=0.1, le=10, description="Picture: the width of the pen's line, mm."
     )
     start_pose: str = Field(
         default="-50,30,0,0,0",

@@ -133,7 +133,9 @@ class DrawingServer(GraphNode):
         """Plan, check and draw. False if it was cancelled."""
         request, cell = job.goal.request, self._cell
         options = options_from_goal(request, self._defaults).for_cell(cell)
-        drawing = await self.in_thread(lambda: drawing_from_goal(request, options, cell.paper_size))
+        drawing = await self.in_thread(
+            lambda: drawing_from_goal(request, options, cell.paper_size, cell)
+        )
         job.notices += drawing.notices
         sections = split_by_pen(drawing)
         paths = [await self._plan(job, section, options) for section in sections]

@@ -13,9 +13,10 @@ import numpy as np
 
 from armdraw_model import progress
 from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import layout, limits
-from armdraw_trajectories.artwork import Artwork, PaperSize, Reader
+from armdraw_trajectories.artwork import Artwork, PaperSize, Picture, Reader
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.geometry import overlaps
 from armdraw_trajectories.options import DrawingOptions
@@ -47,21 +48,27 @@ FORMATS = (
         "G-code", ".gcode .nc .ngc .gc .tap", "readers.gcode.reader:read_gcode", "layers units dpi"
     ),
     Format("CSV", ".csv .tsv .txt .dat", "readers.csv_points:read_table", "units dpi"),
+    Format("PNG", ".png", "pictures.reader:read_picture", "style minutes pen_width dpi"),
+    Format("JPEG", ".jpg .jpeg", "pictures.reader:read_picture", "style minutes pen_width dpi"),
 )
-_TEXT_OPTIONS = ""  # as in Format.options
+_TEXT_OPTIONS = "hatch"  # as in Format.options
 _SAME_LINE = 2e-5  # m; lines this close lie on each other, unless --tolerance is finer
 _BY_SUFFIX = {suffix: kind for kind in FORMATS for suffix in kind.suffixes.split()}
 _KINDS = ", ".join(kind.name for kind in FORMATS)
 
 
-def load_drawing(what: str, options: DrawingOptions, paper_size: PaperSize) -> Drawing:
+def load_drawing(
+    what: str, options: DrawingOptions, paper_size: PaperSize, cell: Cell | None = None
+) -> Drawing:
     """Read a shape, ``text:WORDS``, or a file of one of the ``FORMATS``, then place and order it.
 
     Args:
         what: As on the command line.
         options: How to read, place and order it.
         paper_size: The sheet's width and height, m.
+        cell: Whose plan must keep to a picture's ``--minutes``. Default: the simulator's.
     """
+    artwork: Artwork | Picture
     if what in SHAPES:
         drawing = SHAPES[what](options)
         if drawing.rotations is not None:
@@ -70,7 +77,8 @@ def load_drawing(what: str, options: DrawingOptions, paper_size: PaperSize) -> D
     elif what.lower().startswith("text:"):
         from armdraw_trajectories.text import read_text
 
-        artwork, heeded = Artwork.of(read_text(what[len("text:") :], options)), _TEXT_OPTIONS
+        words = read_text(what[len("text:") :], options, paper_size)
+        artwork, heeded = Artwork.of(words), _TEXT_OPTIONS
     else:
         path = _find_file(what)
         kind = _BY_SUFFIX[path.suffix.lower()]
@@ -80,8 +88,16 @@ def load_drawing(what: str, options: DrawingOptions, paper_size: PaperSize) -> D
                 artwork, heeded = read(_read_bytes(path), options, paper_size), kind.options
         except Refusal as refusal:
             raise Refusal(f"{path.name}: {refusal}") from None
-    notices = artwork.notices + _ignored(options, heeded)
-    return lay_out(replace(artwork, notices=notices), options, paper_size)
+    if isinstance(artwork, Picture):
+        from armdraw_trajectories.pictures.budget import fit_to_minutes
+
+        drawing = fit_to_minutes(
+            artwork, lambda lines: lay_out(lines, options, paper_size), options, cell or load_cell()
+        )
+    else:
+        drawing = lay_out(artwork, options, paper_size)
+    heeded += f" {_TEXT_OPTIONS}" if options.caption else ""
+    return replace(drawing, notices=(*drawing.notices, *_ignored(options, heeded)))
 
 
 def arrange(

@@ -1,53 +1,91 @@
-"""Words in Hershey's single-stroke fonts."""
+"""Words set in lines, in a stroke font or in the outlines of a font file."""
 
-import unicodedata
+import math
+import os
+from pathlib import Path
 
 import numpy as np
-from HersheyFonts import HersheyFonts
 
-from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
-from armdraw_trajectories import limits
+from armdraw_trajectories import layout, limits
+from armdraw_trajectories.artwork import PaperSize
 from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.fonts import stroke_font
+from armdraw_trajectories.geometry.plane import Points
 from armdraw_trajectories.options import DrawingOptions
 
-_CAPITAL_HEIGHT = 21  # font units
 _ALIGNMENT = {"left": 0.0, "center": 0.5, "right": 1.0}
-# What word processors and phones put in place of the characters that were typed.
-_PLAIN = str.maketrans("‘’‚“”„‐‑–—−×\u00a0\u202f", "'''\"\"\"-----x  ") | {
-    ord("…"): "...",
-    ord("\t"): "    ",
-}
+_FLATNESS = 0.2  # of the tolerance
+_NO_WORDS = "There are no words after 'text:'. Try text:Hello."
 
 
-def read_text(words: str, options: DrawingOptions) -> Drawing:
-    r"""Set words in lines, m. A line ends at a line break or at the two characters ``\n``."""
+def read_text(words: str, options: DrawingOptions, paper_size: PaperSize | None = None) -> Drawing:
+    r"""Set words in lines, m. A line ends at a line break or at the two characters ``\n``.
+
+    With ``paper_size``, curves and hatching are made for the scale that ``layout`` will give them.
+    """
     limits.TEXT_CHARACTERS.check(len(words))
-    font = HersheyFonts()
-    name = options.font.strip().lower()
-    if name not in font.default_font_names:
-        fonts = ", ".join(sorted(font.default_font_names))
-        raise Refusal(f"There is no font {options.font!r}. Give --font one of: {fonts}.")
-    font.load_default_font(name)
-    glyphs = {key: glyph for key, glyph in font.all_glyphs.items() if " " <= key <= "~"}
+    rows = words.replace("\\n", "\n").replace("\t", "    ").splitlines()
+    name, notices = options.font.strip().lower(), []
+    if name in stroke_font.names():
+        font, lines = stroke_font.load(name), []
+        for row, (strokes, width) in enumerate(map(font.set_line, rows)):
+            lines += [stroke + _origin(row, width, options) for stroke in strokes]
+        if options.hatch:
+            notices.append(f"--hatch does not fill {name}, a stroke font. Give --font a font file.")
+    else:
+        lines = _outlined(rows, _font_path(options.font), options, paper_size)
+    if not lines:
+        raise Refusal(_NO_WORDS)
+    metres = options.text_height / 1000
+    in_metres = [metres * np.column_stack([line.real, line.imag]) for line in lines]
+    return Drawing(in_metres, [""] * len(lines), tuple(notices))
 
-    lines = unicodedata.normalize("NFC", words).translate(_PLAIN).replace("\\n", "\n").splitlines()
-    if missing := [key for key in dict.fromkeys("".join(lines)) if key not in glyphs]:
-        named = ", ".join(f"{key!r} (U+{ord(key):04X})" for key in missing[:20])
+
+def _origin(row: int, width: float, options: DrawingOptions) -> complex:
+    return complex(-_ALIGNMENT[options.align] * width, -row * options.line_spacing)
+
+
+def _font_path(font: str) -> Path:
+    if not os.path.isfile(path := os.path.expanduser(font)):  # noqa: PTH111, PTH113 (never raise)
         raise Refusal(
-            f"The font {name} has no glyph for {named}. Use ASCII letters, or set the text in "
-            "Inkscape, convert it (Path > Object to Path) and draw the SVG."
+            f"There is no font or file {font[:200]!r}. Give --font the path of a TrueType or "
+            f"OpenType file, or one of: {', '.join(stroke_font.names())}."
         )
+    return Path(path)
 
-    unit = options.text_height / 1000 / _CAPITAL_HEIGHT
-    strokes: list[Array] = []
-    for row, line in enumerate(lines):
-        x = -_ALIGNMENT[options.align] * sum(glyphs[key].char_width for key in line)
-        y = row * options.line_spacing * _CAPITAL_HEIGHT
-        for glyph in (glyphs[key] for key in line):
-            origin = np.array([x - glyph.left_offset, y])
-            strokes += [(origin + stroke) * (unit, -unit) for stroke in glyph.strokes if stroke]
-            x += glyph.char_width
-    if not strokes:
-        raise Refusal("There are no words after 'text:'. Try text:Hello.")
-    return Drawing(strokes, [""] * len(strokes))
+
+def _outlined(
+    rows: list[str], path: Path, options: DrawingOptions, paper_size: PaperSize | None
+) -> list[Points]:
+    """Return the edge of what the letters paint, and any hatching, in capital heights."""
+    import shapely
+
+    from armdraw_trajectories.fonts.font_file import FontFile
+    from armdraw_trajectories.geometry import line_patterns, regions
+
+    font = FontFile(path)
+
+    def painted() -> regions.Region:
+        areas = [
+            shapely.transform(
+                area, regions.as_pairs(np.array(_origin(row, width, options))).__add__
+            )
+            for row, (area, width) in enumerate(map(font.set_line, rows))
+        ]
+        return shapely.union_all(areas)
+
+    font.flatness = 0.01  # Roughly at first, to find the scale.
+    if (area := painted()).is_empty:
+        return []
+    height = options.text_height  # of a capital on the paper, mm
+    if paper_size:
+        height *= layout.scale_for(
+            shapely.get_coordinates(area) * height / 1000, options, paper_size
+        )
+    font.flatness = _FLATNESS * options.tolerance / height
+    area = painted()
+    if not options.hatch:
+        return regions.boundary(area)
+    direction = math.radians(options.hatch_angle - options.rotate)
+    return regions.boundary(area) + line_patterns.hatched(area, options.hatch / height, direction)

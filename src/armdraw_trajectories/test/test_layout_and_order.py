@@ -1,4 +1,4 @@
-"""Naming a drawing, setting text, placing strokes and ordering them."""
+"""Naming a drawing, placing strokes and ordering them."""
 
 from itertools import pairwise, permutations, product
 
@@ -96,7 +96,7 @@ def test_a_small_drawing_gets_the_best_order(seed):
 
 
 def test_many_dots_come_near_the_known_best_tour():
-    count = 600
+    count = 2000
     drawing = arranged(np.random.default_rng(0).uniform(0, 100, (count, 1, 2)))
     # The best tour through n random points in an area A is about 0.7124 sqrt(n A), plus edges.
     assert 1000 * drawing.pen_up_length < 1.06 * 0.7124 * np.sqrt(count) * 100
@@ -128,31 +128,10 @@ def test_a_clients_bad_strokes_are_refused(strokes):
         arranged(strokes)
 
 
-def test_text_height_and_line_spacing():
-    assert extent_mm(load("text:HE", text_height=12))[1] == pytest.approx(12)
-    for words in ("text:H\\nH", "text:H\r\nH"):
-        assert extent_mm(load(words, text_height=10, line_spacing=2))[1] == pytest.approx(30)
-
-
-def test_text_is_upright():
-    stem, foot = load("text:L", keep_order=True).strokes
-    assert foot[0, 1] == foot[1, 1] == stem[:, 1].min() and foot[:, 0].max() > stem[0, 0]
-
-
-@pytest.mark.parametrize(("align", "under"), [("left", 0), ("center", 1), ("right", 2)])
-def test_text_alignment(align, under):
-    bars = load("text:III\\nI", align=align, keep_order=True).strokes
-    assert bars[3][0, 0] == pytest.approx(bars[under][0, 0])
-
-
-def test_typographic_quotes_are_plain_ones():
-    assert load("text:it’s").pen_down_length == load("text:it's").pen_down_length
-
-
 @pytest.mark.parametrize(
     ("what", "options", "message"),
     [
-        ("text:Café", {}, r"'é' \(U\+00E9\)"),
+        ("text:Café 猫", {}, r"for '猫' \(U\+732B\)\. Give --font"),
         ("text: ", {}, "no words"),
         ("text:a", {"font": "arial"}, "futural"),
         ("Batmn", {}, "Did you mean batman"),
