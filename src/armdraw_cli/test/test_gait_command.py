@@ -31,10 +31,11 @@ def test_the_example_is_labelled_and_walks(example):
 def test_files_with_another_filter_and_markup_in_their_name(example, tmp_path):
     markers = tmp_path / "<b>$x$.csv"
     markers.write_bytes((example / "synthetic_markers.csv").read_bytes())
-    method = "--filter", "moving-average", "--window", 7, "--resmooth"
+    method = "--filter", "moving-average", "--window", 7, "--resmooth", "--side", "left"
     gait(markers, example / "synthetic_forces.csv", "--mass", 70, "--out", tmp_path, *method)
     page = (tmp_path / "report.html").read_text()
     assert "&lt;b&gt;$x$.csv" in page
+    assert "<h1>Inverse dynamics of a walking left leg</h1>" in page
     assert "moving average of 7 frames, again after each derivative" in page
 
 
@@ -49,6 +50,7 @@ def test_results_are_never_overwritten(example):
         ("", "--example"),
         ("a.csv b.csv", "--mass"),
         ("a.csv b.csv --mass 70", "Cannot read a.csv"),
+        ("a.c3d --mass 70", "Cannot read a.c3d"),
         ("--example --cutoff 60", "below 50"),
         ("--example --window 5", "goes with"),
         ("--example --filter moving-average --window 4", "odd"),

@@ -17,6 +17,9 @@ DIRECTIONS = {
 }
 """What a positive and a negative moment are called."""
 
+PEAK_FORCES = {"walking": (0.6, 2.0), "running": (1.3, 5.0), "": (0.6, 5.0)}
+"""By gait, the least and the most that the ground's force can peak at, in body weights."""
+
 
 @dataclass(frozen=True)
 class Method:
@@ -84,9 +87,10 @@ def analyse(trial: Trial, mass: float, method: Method) -> Analysis:
     segments = move_segments(smoothed, mass, method.table, smooth if method.resmooth else None)
     notices = trial.notices
     weights = trial.force[:, 1].max() / (mass * GRAVITY)
-    if trial.stance.any() and not 0.6 < weights < 2:
+    least, most = PEAK_FORCES[trial.gait]
+    if trial.stance.any() and not least < weights < most:
         notices += (
-            f"The ground's force peaks at {weights:.2f} times the body's weight, and walking "
-            "gives about 1.1. Check --mass, which is in kg, and the forces' unit.",
+            f"The ground's force peaks at {weights:.2f} times the body's weight. Walking gives "
+            "about 1.1 and running 2.5. Check --mass, which is in kg, and the forces' unit.",
         )
     return Analysis(smoothed, mass, method, segments, solve_joints(smoothed, segments), notices)

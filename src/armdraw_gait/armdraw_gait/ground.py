@@ -15,6 +15,7 @@ from armdraw_model.errors import Refusal
 
 _UNDER_THE_FOOT = 0.08  # m from the foot, on average
 _ELSEWHERE = 0.5  # m
+_DRIFT_N = 50.0  # The most that an empty plate may read below zero.
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def ground_load(
         for plate in plates
         if plate.number in options.plates or not options.plates
     }
-    notices = []
+    notices = [plates[0].notice] if plates[0].notice else []
     if len(plates) > 1 and not options.plates:
         limit = max(_UNDER_THE_FOOT, min(load.distance for load in loads.values()))
         loads = {number: load for number, load in loads.items() if load.distance <= limit}
@@ -81,11 +82,18 @@ def _in_plane(plate: Plate, path: Path, axes: tuple[str, str], options: GaitOpti
     point = plate.point @ rotation.T
     if not set("xyz") - {up} <= set(plate.axes[1]):
         point[:, 2] = np.nan
-    if np.nansum(force[:, 1]) < -CONTACT_N * len(force) / 10:
+    upward = np.nan_to_num(force[:, 1])
+    if -upward.min() > max(upward.max(), _DRIFT_N):
         raise Refusal(
             f"Plate {plate.number} of {path} pulls the foot down. If the file has the force on the "
             "plate, use --flip-force (and not otherwise). If its axes differ, give --force-axes."
         )
+    # The file may give any point with the torque about it. The centre of pressure is the point
+    # about which no level torque is left.
+    is_loaded = upward > CONTACT_N
+    shift = np.cross([0.0, 1.0, 0.0], torque[is_loaded]) / upward[is_loaded, None]
+    point[is_loaded] += shift
+    torque[is_loaded] -= np.cross(shift, force[is_loaded])
     return replace(plate, force=force, point=point, torque=torque)
 
 

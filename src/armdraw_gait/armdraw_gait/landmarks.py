@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from armdraw_gait.markers import OTHER_SIDE, Markers
+from armdraw_gait.markers import OTHER_SIDE, SHANK_NAMES, Markers
 from armdraw_gait.options import GaitOptions
 from armdraw_gait.sampling import fill_gaps
 from armdraw_model.arrays import Array
@@ -19,6 +19,7 @@ class Landmarks:
         time: (n,) s.
         points: (n, 3) m by landmark. Only DRAWN_ONLY ones and the first and last frames have NaN.
         notices: How a landmark was found, where that was not simply by its name, and its gaps.
+        side: right or left, or "" if neither the options nor the markers' names tell.
     """
 
     def __init__(self, markers: Markers, static: Markers | None, options: GaitOptions) -> None:
@@ -34,6 +35,12 @@ class Landmarks:
                 f"{markers.path} runs from {markers.time[0]:g} s to {markers.time[-1]:g} s. "
                 "Give --from and --to within that."
             )
+        sided = any(
+            markers.usual(landmark, "right") != markers.usual(landmark, "left")
+            for landmark in REQUIRED
+            if landmark not in options.markers
+        )
+        self.side = self._side if options.side or sided else ""
         self.notices: list[str] = []
         self.points: dict[str, Array] = {}
         for landmark in REQUIRED:
@@ -75,7 +82,8 @@ class Landmarks:
     def _carried(self, static: Markers, landmark: str, names: list[str]) -> Array:
         """Move a point of the static trial with the markers on the shank."""
         given = self._options.cluster
-        cluster = static.named(given) if given else static.on_segment("(shank|tib|sk)", self._side)
+        usual = filter(self._markers.named, static.on_segment(SHANK_NAMES, self._side))
+        cluster = static.named(given) if given else list(usual)
         moving = self._markers.named("+".join(cluster))
         if len(set(moving)) < 3:
             raise Refusal(

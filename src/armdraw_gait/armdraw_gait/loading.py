@@ -20,7 +20,10 @@ HUMAN_LENGTHS = {"foot": (0.03, 0.35), "shank": (0.12, 0.7), "thigh": (0.12, 0.7
 
 
 def load_trial(markers: Path, forces: Path, options: GaitOptions | None = None) -> Trial:
-    """Read both files onto the markers' frames, turned so that the subject faces +x."""
+    """Read markers and forces, which may share a file, onto the markers' frames.
+
+    The trial is turned so that the subject faces +x.
+    """
     options = options or GaitOptions()
     static = Markers(options.static) if options.static else None
     leg = Landmarks(Markers(markers), static, options)
@@ -32,6 +35,11 @@ def load_trial(markers: Path, forces: Path, options: GaitOptions | None = None) 
     forward, up = find_axes(points, options.forward, options.up)
     points = {name: point @ plane(forward, up).T for name, point in points.items()}
     notices = [*leg.notices, *_check_posture(points, forward, up)]
+    if not is_seen.all():
+        notices.append(
+            f"All of the leg's markers are in view only from {time[0]:.3f} s to {time[-1]:.3f} s. "
+            "The rest is left out."
+        )
 
     foot = np.array([points["ankle"], points["mt5"]])
     force_forward, force_up = options.force_axes or (forward, up)
@@ -51,6 +59,7 @@ def load_trial(markers: Path, forces: Path, options: GaitOptions | None = None) 
         load.moment[both],
         load.floor,
         (*notices, *load.notices),
+        leg.side,
     )
 
 

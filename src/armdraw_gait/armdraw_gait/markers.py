@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from armdraw_gait.c3d import is_c3d, read_c3d_markers
 from armdraw_gait.sampling import even_frames, on_frames
 from armdraw_gait.table import read_table
 from armdraw_gait.units import METRES
@@ -13,21 +14,28 @@ from armdraw_model.errors import Refusal
 
 USUAL_NAMES = {
     "hip": "hip hjc hipjc hipcentre hipcenter greatertrochanter trochanter troch gtr",
-    "knee": "knee kjc kneejc kneelat+kneemed lknee+mknee kneelat kne",
-    "ankle": "ankle ajc anklejc anklelat+anklemed lankle+mankle anklelat ank",
-    "mt5": "mt5 5mt meta5 fifthmetatarsal metatarsal toelat",
-    "heel": "heel hee",
+    "knee": "knee kjc kneejc kneelat+kneemed lknee+mknee lfc+mfc fle+fme kneelat kne lfc fle",
+    "ankle": "ankle ajc anklejc anklelat+anklemed lankle+mankle lmal+mmal fal+tam anklelat "
+    "ank lmal fal",
+    "mt5": "mt5 5mt meta5 mth5 fm5 vmh fifthmetatarsal metatarsal toelat mt2 fm2 toe",
+    "heel": "heel hee cal fcc",
     "toe": "toe toetip",
-    "asis": "asis asi",
-    "sacrum": "sacrum sacral vsacral sacr rpsis+lpsis rpsi+lpsi",
+    "asis": "asis asi ias",
+    "sacrum": "sacrum sacral vsacral sacr rpsis+lpsis rpsi+lpsi rips+lips",
 }
-"""By preference, in lower case, without side or punctuation. A + means the midpoint."""
+"""By preference, in lower case, without side or punctuation. A + means the midpoint.
+
+Marker sets without a fifth metatarsal, such as Plug-in Gait, end the foot at the second or the toe.
+"""
+
+SHANK_NAMES = r"(shank|tib|sk|(tb|sh)[ _.]?\d)"
+"""How the markers of a cluster on the shank begin, after their side: R.Shank.Upper, RTB1, R.SH1."""
 
 OTHER_SIDE = {"right": "left", "left": "right"}
 
 
 class Markers:
-    """The markers of a CSV or .trc file, on even frames.
+    """The markers of a C3D, CSV or .trc file, on even frames.
 
     Attributes:
         time: (n,) s.
@@ -36,7 +44,7 @@ class Markers:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._table = read_table(path)
+        self._table = read_c3d_markers(path) if is_c3d(path) else read_table(path, "Trajectories")
         self._columns: dict[str, list[tuple[str, int]]] = {}
         for column, heading in enumerate(self._table.names):
             if parts := re.fullmatch(r"(.+?)[ _.:-]*([xyz])", heading, re.IGNORECASE):

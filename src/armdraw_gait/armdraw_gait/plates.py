@@ -1,4 +1,4 @@
-"""The force plates of a CSV or .mot file."""
+"""The force plates of a C3D, CSV, .mot or .forces file."""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from armdraw_gait.c3d import C3dTable, is_c3d, read_c3d_plates
 from armdraw_gait.sampling import even_frames, on_frames
 from armdraw_gait.table import Table, read_table
 from armdraw_gait.units import METRES, NEWTON_METRES, NEWTONS
@@ -18,6 +19,11 @@ _QUANTITIES = {
     "point": r"(ground_?)?force(?P<plate>.*?)_?p|(^|(?<=_))(cop|p)(?P<number>\d*)_?",
     "force": r"(ground_?)?force(?P<plate>.*?)_?v?|(^|(?<=_))(grf|f)(?P<number>\d*)_?",
 }
+_ADAPTER = re.compile(r"([fpm])(\d+)_([xyz])")
+"""OpenSim's C3D adapter names a plate's force, point and moment about that point f1, p1 and m1."""
+
+_FARTHEST_M = 20.0
+"""No plate lies this far from a lab's origin."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,7 @@ class Plate:
         point: (n, 3) m, the centre of pressure.
         torque: (n, 3) N m, about that point.
         axes: The axes that the file gives for the force and for the point, such as ("xy", "x").
+        notice: What had to be assumed about the file, if anything.
     """
 
     number: int
@@ -38,22 +45,27 @@ class Plate:
     point: Array
     torque: Array
     axes: tuple[str, str]
+    notice: str = ""
 
 
 def read_plates(path: Path) -> list[Plate]:
     """Read columns such as fx, fy, cop_x, or OpenSim's ground_force_vx and ground_force_px."""
-    table = read_table(path)
+    table = read_c3d_plates(path) if is_c3d(path) else read_table(path, "Devices")
     found = [columns for columns in _group_columns(table) if columns["force"]]
     if not found:
         raise Refusal(
             f"{path} has no forces. Name its columns time_s, fx, fy and cop_x, or as OpenSim "
-            "does. The file of markers comes first in the command."
+            "does. Give the file of markers first, and then the file of forces."
         )
     time, rows = even_frames(table.time(), path)
+    length_unit, notice = table.length_unit or "m", ""
+    if not table.length_unit and _adapter_kept_millimetres(table):
+        length_unit = "mm"
+        notice = f"{path.name} gives no unit. Its points are too far off for m, so they are in mm."
     units = {
         "force": (NEWTONS, "N"),
-        "point": (METRES, table.length_unit or "m"),
-        "torque": (NEWTON_METRES, "Nmm" if table.length_unit == "mm" else "Nm"),
+        "point": (METRES, length_unit),
+        "torque": (NEWTON_METRES, "Nmm" if length_unit == "mm" else "Nm"),
     }
     plates = []
     for number, columns in enumerate(found, 1):
@@ -66,14 +78,27 @@ def read_plates(path: Path) -> list[Plate]:
                 vectors[quantity][:, "xyz".index(axis)] = table.numbers(column, known, given)
         force, point, torque = (on_frames(vector, rows) for vector in vectors.values())
         axes = "".join(columns["force"]), "".join(columns["point"])
-        plates.append(Plate(number, time, force, point, torque, axes))
+        plates.append(Plate(number, time, force, point, torque, axes, notice))
     return plates
 
 
-def _group_columns(table: Table) -> list[dict[str, dict[str, int]]]:
+def _adapter_kept_millimetres(table: Table | C3dTable) -> bool:
+    """OpenSim's C3D adapter keeps the C3D file's unit of length, and does not say which it is."""
+    points = [
+        np.abs(np.nan_to_num(table.numbers(column, METRES, "m")))
+        for column, name in enumerate(table.names)
+        if _ADAPTER.fullmatch(name) and name[0] == "p" and not table.units[column]
+    ]
+    # An empty plate's point is noise of any size, so a few far values prove nothing.
+    return any(np.median(values[values > 0]) > _FARTHEST_M for values in points if values.any())
+
+
+def _group_columns(table: Table | C3dTable) -> list[dict[str, dict[str, int]]]:
     """Return each plate's column numbers, by quantity and axis."""
     plates: dict[tuple[str, int], dict[str, dict[str, int]]] = {}
     for column, name in enumerate(table.names):
+        if (adapted := _ADAPTER.fullmatch(name)) and f"p{adapted[2]}_x" in table.names:
+            name = name.replace("m", "torque")
         if not (parts := _parse(name)):
             continue
         label, quantity, axis = parts

@@ -36,15 +36,17 @@ def write_results(folder: Path, analysis: Analysis, source: str, synthetic: bool
     sections = [
         Section(
             "The leg and the ground's force",
-            "One stride or less, walking to the right. Arrows start at the centre of pressure, "
-            "and 0.5 m of arrow is the body's weight.",
+            "One stride or less, moving to the right. Each arrow is the ground's force on the foot. "
+            "It starts where that force acts, the centre of pressure, and 0.5 m of arrow is the "
+            "body's weight.",
             stick_figure(analysis),
         ),
         Section(
             "Moments",
-            "Stance is shaded. The right-hand scales are per kilogram of body mass.",
+            "The turning effort of each joint's muscles and ligaments together. Stance, when the "
+            "foot is on the ground, is shaded. The right-hand scales are per kilogram of body mass.",
             _over_time(analysis, moments),
-            [["joint", "peak", "N m", "N m/kg", "at (s)"], *peaks],
+            [["joint", "direction", "peak (N m)", "peak (N m/kg)", "at (s)"], *peaks],
         ),
         Section(
             "Forces",
@@ -70,12 +72,15 @@ def write_results(folder: Path, analysis: Analysis, source: str, synthetic: bool
         sections.insert(0, Section("About the data", "\n\n".join(analysis.notices)))
     lead = (
         f"{source}: {analysis.mass:g} kg, {len(trial.time)} frames at {1 / trial.step:.4g} Hz, "
-        "in the sagittal plane."
+        "in the sagittal plane, which is the view from the side."
     )
+    if not trial.side:
+        lead += " The markers' names do not say which leg this is. Give --side to name it."
     pairs = zip(peaks[::2], peaks[1::2], strict=True)
     largest = [max(pair, key=lambda peak: peak.moment) for pair in pairs]
     headlines = {f"peak {p.joint} {p.direction}": f"{p.per_kilogram:.2f} N m/kg" for p in largest}
-    title = f"Inverse dynamics of a {'synthetic ' * synthetic}walking leg"
+    words = ["synthetic" * synthetic, trial.gait, trial.side, "leg"]
+    title = f"Inverse dynamics of a {' '.join(filter(None, words))}"
     write_page(folder / "report.html", title, lead, sections, headlines, _SYNTHETIC * synthetic)
 
 

@@ -19,7 +19,7 @@ def run_files(
     """Return the analysis of a body of ``mass`` kg, and the folder that holds it."""
     analysis = analyse(load_trial(markers, forces, options), mass, method)
     folder = _free_folder(out, "gait", ["joints.csv"])
-    write_results(folder, analysis, f"{markers.name} and {forces.name}")
+    write_results(folder, analysis, " and ".join(dict.fromkeys([markers.name, forces.name])))
     return analysis, folder
 
 

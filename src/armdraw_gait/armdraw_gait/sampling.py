@@ -53,7 +53,8 @@ def runs(mask: np.ndarray) -> list[tuple[int, int]]:
 def fill_gaps(time: Array, values: Array, what: str, longest: float) -> tuple[Array, list[str]]:
     """Bridge gaps in (n, k) values with a cubic spline, and return a notice of each.
 
-    A gap of more than ``longest`` seconds is refused. A short one at either end stays NaN.
+    A gap of more than ``longest`` seconds is refused. One at either end, as before the subject
+    comes into view, stays NaN however long it is.
     """
     missing = np.asarray(np.isnan(values).any(axis=1))
     if not missing.any():
@@ -63,18 +64,15 @@ def fill_gaps(time: Array, values: Array, what: str, longest: float) -> tuple[Ar
     step, filled = time[1] - time[0], []
     for start, end in runs(missing):
         span = f"from {time[start]:.3f} s to {time[end - 1]:.3f} s"
-        is_inside = start > 0 and end < len(time)
+        if start == 0 or end == len(time):
+            continue
         if (end - start - 0.01) * step > longest:
             raise Refusal(
                 f"{what} has a gap {span}, longer than {longest:g} s. Leave it out with --from "
-                f"and --to{', raise --max-gap,' if is_inside else ''} "
-                "or fill it in the capture software."
+                "and --to, raise --max-gap, or fill it in the capture software."
             )
-        if is_inside:
-            filled.append(f"{end - start} frame{'s' * (end - start > 1)} {span}")
+        filled.append(f"{end - start} frame{'s' * (end - start > 1)} {span}")
     spline = CubicSpline(time[~missing], values[~missing], extrapolate=False)
     listed = "; ".join(filled[:8]) + (f"; and {len(filled) - 8} more" if len(filled) > 8 else "")
     notices = [f"{what} had gaps, which were filled: {listed}."] if filled else []
-    if missing[0] or missing[-1]:
-        notices.append(f"{what} has a gap at an end of the trial, so those frames are left out.")
     return np.where(missing[:, None], spline(time), values), notices

@@ -1,4 +1,4 @@
-"""Columns of numbers over time, from CSV as spreadsheets save it, or OpenSim's .trc and .mot."""
+"""Columns of numbers over time, from the text files of spreadsheets and of capture software."""
 
 import csv
 import math
@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import webencodings
 
+from armdraw_gait import layouts
 from armdraw_gait.units import SECONDS, UNITS, scale_of, split_unit
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
@@ -20,6 +21,7 @@ _NO_VALUE = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-", "–",
 _NUMBER_LIKE = re.compile(r"[-+−–]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?")
 _PLAIN = re.compile(r"-?\d{1,12}(\.\d+)?")
 _TIME = re.compile(r"t|time([ _]?stamp)?", re.IGNORECASE)
+_COUNTER = re.compile(r"frame#?|sample", re.IGNORECASE)
 _TRC_AXIS = re.compile(r"[xyz]\d*", re.IGNORECASE)
 
 
@@ -31,6 +33,7 @@ class Table:
         names: Of the columns, without their ``units``, which are "" where none is given.
         length_unit: What the lines above the header give as the unit of length, or "".
         lines: The line of the file, from 1, on which each row stands.
+        rate: Rows per second, for a file that counts its frames and has no column of time.
     """
 
     path: Path
@@ -40,6 +43,7 @@ class Table:
     rows: list[list[str]]
     lines: list[int]
     decimal_mark: str
+    rate: float = 0.0
 
     def numbers(self, column: int, known: dict[str, float], default: str) -> Array:
         """Return a column in SI units, NaN where it is empty. ``known`` has its possible units."""
@@ -52,8 +56,8 @@ class Table:
 
     def time(self) -> Array:
         """Return every row's time, s."""
-        column = next(index for index, name in enumerate(self.names) if _TIME.fullmatch(name))
-        time = self.numbers(column, SECONDS, "s")
+        column = _first_named(_TIME, self.names)
+        time = self._counted_time() if column is None else self.numbers(column, SECONDS, "s")
         if np.isnan(time).any():
             line = self.lines[np.isnan(time).argmax()]
             raise Refusal(
@@ -67,6 +71,20 @@ class Table:
                 "and save every decimal."
             )
         return time
+
+    def _counted_time(self) -> Array:
+        """Frames count from 1. Vicon splits each into sub-frames, which count from 0."""
+        column = _first_named(_COUNTER, self.names)
+        if column is None or not self.rate:
+            raise Refusal(
+                f"{self.path} has no column of time, and no rate for its frames. Add a column "
+                "time_s, or a line such as SampleRate=100 above the header."
+            )
+        count = self.numbers(column, {"": 1.0}, "") - 1
+        if "Sub Frame" in self.names:
+            within = self.numbers(self.names.index("Sub Frame"), {"": 1.0}, "")
+            count = count * (np.nan_to_num(within).max() + 1) + within
+        return count / self.rate
 
     def _number(self, cell: str, column: int, line: int) -> float:
         if self.decimal_mark == "." and _PLAIN.fullmatch(cell):  # Nearly every cell is.
@@ -90,17 +108,17 @@ class Table:
         )
 
 
-def read_table(path: Path) -> Table:
-    """Read a file whose header names a column of time."""
+def read_table(path: Path, block: str = "") -> Table:
+    """Read a file whose header names a column of time or of frames.
+
+    Vicon Nexus writes several tables into one file. ``block`` is the title of the one to read.
+    """
     lines = _read_lines(path)
+    span = layouts.block_of(lines, block)
     try:
-        start, separator = _find_header(path, lines)
-        rows = [
-            (number, _split(line, separator))
-            for number, line in enumerate(lines, 1)
-            if number > start
-        ]
-        preamble = [_split(line, separator) for line in lines[:start]]
+        start, separator = _find_header(path, lines[span.start : span.stop])
+        rows = [(index + 1, _split(lines[index], separator)) for index in span[start:]]
+        preamble = [_split(lines[index], separator) for index in span[:start]]
     except csv.Error as error:
         raise Refusal(
             f"{path} cannot be read as CSV: {error}. Check its quotation marks."
@@ -109,6 +127,7 @@ def read_table(path: Path) -> Table:
     rows = [
         (number, row) for number, row in rows[1:] if row and row != header and not _is_note(row)
     ]
+    header = layouts.plain_names(header, preamble)
     names, units = map(list, zip(*(split_unit(name.lstrip("#% ")) for name in header), strict=True))
     while rows and not any(map(_NUMBER_LIKE.fullmatch, rows[0][1])):
         names, units = _with_subheading(path, names, units, *rows.pop(0))
@@ -121,7 +140,12 @@ def read_table(path: Path) -> Table:
                 "Name every column. Decimal commas need ; or tabs between the columns."
             )
     numbers, cells = map(list, zip(*rows, strict=True))
-    return Table(path, names, units, _length_unit(preamble), cells, numbers, _decimal_mark(cells))
+    unit, rate = _length_unit(preamble), layouts.stated_rate(preamble)
+    return Table(path, names, units, unit, cells, numbers, _decimal_mark(cells), rate)
+
+
+def _first_named(pattern: re.Pattern[str], names: list[str]) -> int | None:
+    return next((index for index, name in enumerate(names) if pattern.fullmatch(name)), None)
 
 
 def _read_lines(path: Path) -> list[str]:
@@ -132,7 +156,7 @@ def _read_lines(path: Path) -> list[str]:
         raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
     text = webencodings.decode(data, "utf-8")[0]
     if "\0" in text:
-        raise Refusal(f"{path} is not UTF-8 text. Export it as 'CSV UTF-8', .trc or .mot.")
+        raise Refusal(f"{path} is not UTF-8 text. Export it as 'CSV UTF-8', .trc, .mot or .c3d.")
     lines = re.split(r"\r*\n|\r", text, maxsplit=MOST_ROWS)
     if len(data) > LARGEST_FILE or len(lines) > MOST_ROWS:
         raise Refusal(
@@ -155,17 +179,17 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def _find_header(path: Path, lines: list[str]) -> tuple[int, str]:
-    """Return the index and separator of the widest early line that names the time."""
+    """Return the index and separator of the widest early line that names the time or frame."""
     found = []
     for index, line in enumerate(lines[:_HEADER_LINES]):
-        if "t" not in line.lower():  # Every name of the time has one, and no row of numbers does.
+        if not re.search("t|frame|sample", line.lower()):  # No row of numbers has these.
             continue
         for separator in "\t;,| ":
             cells = _split(line[:100_000], separator)
-            if len(cells) > 2 and any(
-                _TIME.fullmatch(split_unit(cell.lstrip("#% "))[0]) for cell in cells
-            ):
-                found.append((separator != " ", len(cells), -index, separator))
+            names = [split_unit(cell.lstrip("#% "))[0] for cell in cells]
+            timed = any(map(_TIME.fullmatch, names))
+            if len(cells) > 2 and (timed or _COUNTER.fullmatch(names[0])):
+                found.append((separator != " ", timed, len(cells), -index, separator))
     if not found:
         raise Refusal(f"{path} has no header with a column of time. Name one time_s or time_ms.")
     *_, index, separator = max(found)
@@ -183,7 +207,7 @@ def _with_subheading(
 ) -> tuple[list[str], list[str]]:
     """Apply a row under the header: X, Y and Z under each marker's name, or units."""
     if all(_TRC_AXIS.fullmatch(cell) for cell in row if cell):
-        first = next(index for index, name in enumerate(names) if _TIME.fullmatch(name)) + 1
+        first = (_first_named(_TIME, names) or 0) + 1
         markers = iter([pair for pair in zip(names[first:], units[first:], strict=True) if pair[0]])
         names, units, marker, unit = names[:first], units[:first], "", ""
         for axis in (cell[0].lower() for cell in row if cell):
@@ -200,7 +224,8 @@ def _with_subheading(
 
 def _length_unit(preamble: list[list[str]]) -> str:
     """Find a .trc file's cell under 'Units', or a line such as 'Units=mm'."""
-    for row, below in zip(preamble, [*preamble[1:], []], strict=False):
+    rows = [list(filter(None, row)) for row in preamble]  # Some files double their tabs.
+    for row, below in zip(rows, [*rows[1:], []], strict=False):
         if stated := re.fullmatch(r"\W*(?:position_)?units?\W+(\w+)\W*", " ".join(row).lower()):
             return stated[1]
         if "Units" in row[: len(below)]:

@@ -4,10 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from armdraw_gait.sampling import runs
 from armdraw_model.arrays import Array
 
 CONTACT_N = 20.0
 """The vertical force above which a foot is on the ground."""
+
+RUNNING_STANCE = 0.4
+"""A runner's foot stays on the ground for less than this, s, and a walker's for longer."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class Trial:
         ground_moment: (n,) N m, of the ground's load about the origin.
         floor: The height of the ground, m.
         notices: What was filled, left out or assumed on the way from the files.
+        side: Which leg it is, right or left, or "" if that is not known.
     """
 
     time: Array
@@ -29,6 +34,7 @@ class Trial:
     ground_moment: Array
     floor: float = 0.0
     notices: tuple[str, ...] = ()
+    side: str = ""
 
     @property
     def step(self) -> float:
@@ -39,6 +45,19 @@ class Trial:
     def stance(self) -> np.ndarray:
         """Whether the foot is on the ground, (n,)."""
         return self.force[:, 1] > CONTACT_N
+
+    @property
+    def gait(self) -> str:
+        """Either walking or running. It is empty if no stance lies wholly within the trial."""
+        upward = self.force[:, 1]
+        durations = [
+            (end - start) * self.step
+            for start, end in runs(self.stance)
+            if start > 0 and end < len(upward) and upward[start:end].max() > upward.max() / 2
+        ]
+        if not durations:
+            return ""
+        return "running" if max(durations) < RUNNING_STANCE else "walking"
 
     @property
     def centre_of_pressure(self) -> Array:

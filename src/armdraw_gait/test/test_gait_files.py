@@ -148,12 +148,37 @@ def test_a_long_gap_is_refused_unless_left_out(walk, solve):
     assert solve(*walk, end=1.9).trial.time[-1] == 1.9
 
 
+def test_a_leg_that_comes_into_view_late_is_analysed_from_then(walk, solve):
+    walk[0]["hip_x"][:40] = np.nan
+    analysis = solve(*walk)
+    assert analysis.trial.time[0] == 0.4
+    assert "in view only from 0.400 s to 2.300 s" in analysis.notices[0]
+
+
+def test_the_toe_stands_in_for_a_missing_metatarsal(walk, solve):
+    expected = solve(*walk).joints["ankle"].moment
+    del walk[0]["mt5_x"], walk[0]["mt5_y"]
+    analysis = solve(*walk)
+    assert analysis.notices == ("The mt5 is toe.",)
+    np.testing.assert_allclose(analysis.joints["ankle"].moment, expected, atol=1.5)
+
+
+def test_the_leg_is_named_only_when_its_markers_or_the_user_name_it(walk, solve):
+    markers, forces = walk
+    left = {name if name == "time_s" else f"L_{name}": v for name, v in markers.items()}
+    assert solve(left, forces).trial.side == "left"
+    assert solve(markers, forces).trial.side == ""
+    assert solve(markers, forces, side="right").trial.side == "right"
+
+
 def scale(columns, factor, pattern):
     columns.update({name: v * factor for name, v in columns.items() if re.search(pattern, name)})
 
 
 FAULTS = {
-    "no marker for the right mt5": lambda m, f: (m.pop("mt5_x"), m.pop("mt5_y")),
+    "no marker for the right mt5": lambda m, f: [
+        m.pop(name) for name in ("mt5_x", "mt5_y", "toe_x", "toe_y")
+    ],
     "knee has the columns knee_x": lambda m, f: m.pop("knee_y"),
     "thigh.*impossible length of 430 m": lambda m, f: scale(m, 1000, "_[xy]"),
     r"thigh.*at 0\.500 s": lambda m, f: m["hip_y"].put(50, 1.4),
@@ -182,6 +207,16 @@ def test_a_fault_is_refused_by_name(walk, solve, message):
     FAULTS[message](*walk)
     with pytest.raises(Refusal, match=message):
         solve(*walk)
+
+
+def test_a_runners_force_is_doubted_only_where_no_runner_has_it(walk, solve):
+    for columns in walk:
+        scale(columns, 0.4, "time")
+    scale(walk[1], 2.4, "f[xy]")
+    analysis = solve(*walk)
+    assert (analysis.trial.gait, analysis.notices) == ("running", ())
+    assert "--mass" in solve(*walk, mass=154).notices[0]
+    assert "--mass" in solve(*walk, mass=30).notices[0]
 
 
 def test_a_mass_in_pounds_is_doubted(walk, solve):

@@ -61,6 +61,27 @@ def test_the_left_leg_finds_its_own_plate():
     assert np.sqrt(np.mean((ours - theirs["ankle_angle_l_moment"]) ** 2)) < 6
 
 
+@pytest.mark.parametrize(
+    ("markers", "forces"),
+    [
+        ("trc_double_tabs.trc", "walk.mot"),
+        ("walk.trc", "mot_f1_p1_mm.mot"),
+        ("walk.trc", "cortex.forces"),
+        ("vicon_markers.csv", "vicon_forces.csv"),
+    ],
+)
+def test_other_labs_layouts(markers, forces):
+    options = GaitOptions(flip_force="vicon" in forces)
+    trial = load_trial(TRIALS / "layouts" / markers, TRIALS / "layouts" / forces, options)
+    assert analyse(trial, 70, Method()).peaks()[1].moment == pytest.approx(104.7, abs=0.05)
+
+
+def test_a_c3d_file_from_a_lab_needs_no_options():
+    trial = load_trial(*[TRIALS / "opensim" / "walking2.c3d"] * 2)
+    assert (trial.side, trial.gait) == ("right", "walking")
+    assert analyse(trial, 70, Method()).peaks()[1].moment == pytest.approx(113.4, abs=0.05)
+
+
 def test_the_other_foots_plate_is_doubted():
     trial = load_trial(*OPENSIM, GaitOptions(static=STATIC, plates=(2,)))
     assert any("from this foot" in notice for notice in trial.notices)

@@ -35,8 +35,8 @@ def _marker(landmark: str) -> Any:
 
 
 def command(
-    markers: Annotated[Path | None, typer.Argument(help="CSV or .trc.")] = None,
-    forces: Annotated[Path | None, typer.Argument(help="CSV or .mot.")] = None,
+    markers: Annotated[Path | None, typer.Argument(help="C3D, CSV or .trc.")] = None,
+    forces: Annotated[Path | None, typer.Argument(help="CSV, .mot or .forces. Default: the first file's own.")] = None,
     mass: Annotated[float | None, typer.Option(metavar="KG", help="The body's mass.")] = None,
     out: Annotated[
         Path | None,
@@ -107,7 +107,7 @@ def command(
 ) -> None:
     """Find the forces and moments at the ankle, knee and hip, from markers and ground forces.
 
-    Example: armdraw gait markers.csv forces.csv --mass 56.7 --out walk
+    Example: armdraw gait trial.c3d --mass 56.7 --side left --out walk
     """
     from armdraw_gait.analysis import Method
     from armdraw_gait.anthropometry import load_segments
@@ -147,12 +147,17 @@ def command(
     if example:
         analysis, folder = run_example(options, method, out)
         print("This trial is synthetic: nobody was measured.")
-    elif not (markers and forces):
-        raise Refusal("Give a file of markers and a file of forces, or try: armdraw gait --example")
+    elif not markers:
+        raise Refusal(
+            "Give a C3D file, or a file of markers and a file of forces. "
+            "Or try: armdraw gait --example"
+        )
     elif mass is None:
         raise Refusal("Give the body's mass in kg, as in --mass 70.")
     else:
-        analysis, folder = run_files(markers, forces, mass, options, method, out)
+        analysis, folder = run_files(markers, forces or markers, mass, options, method, out)
+    if analysis.trial.side:
+        print(f"This is the {analysis.trial.side} leg.")
     for notice in analysis.notices:
         print(notice)
     for joint, direction, moment, per_kilogram, time in analysis.peaks():

@@ -1,0 +1,52 @@
+"""What capture software puts above its columns: Vicon Nexus's blocks, and a rate for the time."""
+
+import re
+
+_VICON_TITLE = re.compile(
+    r'"?(Devices|Trajectories|Joints|Segments|Model Outputs|Events|Gait Cycle Parameters)"?[\s,;]*'
+)
+_RATE = re.compile(r"(?:(?:sample|data|frame) ?rate\W+)?(\d{1,6}(?:[.,]\d+)?)(?: ?hz)?", re.I)
+
+
+def block_of(lines: list[str], title: str) -> range:
+    """Return the lines of the block that Vicon Nexus starts with ``title``, or else every line."""
+    titles = {n: found[1] for n, line in enumerate(lines) if (found := _VICON_TITLE.fullmatch(line))}
+    starts = [n for n, name in titles.items() if name == title]
+    if not starts:
+        return range(len(lines))
+    return range(starts[0], min([n for n in titles if n > starts[0]], default=len(lines)))
+
+
+def stated_rate(preamble: list[list[str]]) -> float:
+    """Find a line such as SampleRate=1000, or Vicon's lone number, Hz. It is 0 if there is none."""
+    for row in preamble:
+        if stated := _RATE.fullmatch(" ".join(row)):
+            return float(stated[1].replace(",", "."))
+    return 0.0
+
+
+def plain_names(header: list[str], preamble: list[list[str]]) -> list[str]:
+    """Rename Vicon's and Motion Analysis's columns as knee_x, fx1 and cop_x1. Others stay."""
+    if preamble and [name.lower() for name in header[:2]] == ["frame", "sub frame"]:
+        return header[:2] + _vicon_names(header[2:], preamble[-1][2:])
+    if header[0].lower() == "#sample":  # Motion Analysis always gives the point in mm.
+        return [re.sub(r"^([XYZ]\d+)$", r"cop_\1 (mm)", name) for name in header]
+    return header
+
+
+def _vicon_names(header: list[str], above: list[str]) -> list[str]:
+    """Vicon writes a marker's or a device's name once, above the first of its columns."""
+    names, group = [], ""
+    plates: dict[str, int] = {}
+    for name, new_group in zip(header, above + [""] * len(header), strict=False):
+        group = new_group or group
+        if re.fullmatch(r"[FC][xyz]", name):
+            number = plates.setdefault(group.rpartition(" - ")[0], len(plates) + 1)
+            names.append(f"{'f' if name[0] == 'F' else 'cop_'}{name[1]}{number}")
+        elif " - " in group:
+            # Another device, or a plate's moment. That is about the plate's own centre, and the
+            # centre of pressure already accounts for it.
+            names.append("unused")
+        else:
+            names.append(f"{group}_{name}")
+    return names
