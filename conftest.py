@@ -48,3 +48,11 @@ def ros_node(ros_domain):
     executor.shutdown()
     node.destroy_node()
     context.shutdown()
+
+
+@pytest.fixture
+def plots(monkeypatch):
+    """The figures of every page that a test writes. They are not rendered, as that is slow."""
+    figures = []
+    monkeypatch.setattr("armdraw_metrics.page._data_uri", lambda f: figures.append(f) or "data:,")
+    return figures

@@ -21,6 +21,7 @@ from armdraw_labs.lab import (
     Results,
     Seconds,
     compared,
+    meanings_table,
     results_table,
 )
 from armdraw_metrics import plots, run_folder
@@ -100,8 +101,6 @@ class Experiment(LabOptions):
         settings = self.model_dump(exclude={"out"})
         summary = {"format_version": FORMAT_VERSION, "status": "done", "settings": settings}
         write_summary(folder, summary | {"results": results})
-        for run in runs.values():
-            run.times -= run.times[run.has_reference][0]
         sampling = (
             "The logger measures from /joint_states, which come every 8 ms, each with the mean "
             "torque of its cycle. `armdraw lab pd-vs-ct` takes every 1 ms step, so its figures "
@@ -109,6 +108,7 @@ class Experiment(LabOptions):
         )
         sections = [
             Section("Results", sampling, table=results_table(results)),
+            Section("What the figures mean", table=meanings_table(results)),
             Section("Tracking error", figure=plots.tracking_figure(runs)),
             *(
                 Section(f"Torques under {law}", figure=plots.torque_figure(run))

@@ -19,6 +19,7 @@ from armdraw_bringup.settings import Settings
 from armdraw_model.cell import Cell
 from armdraw_model.resources import data_path
 from armdraw_ros import names
+from armdraw_trajectories.drawing import Drawing
 
 Parameters = dict[str, str | float | int | bool]
 
@@ -72,7 +73,7 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
     return [NodeSpec("driver", "armdraw_bringup.nodes.driver", where | own)]
 
 
-def describe(settings: Settings, cell: Cell) -> list[NodeSpec]:
+def describe(settings: Settings, cell: Cell, drawing: Drawing | None = None) -> list[NodeSpec]:
     """List the nodes that serve /draw."""
     where = _cell_parameters(settings, cell)
     scheme = settings.scheme.replace("-", "_")
@@ -96,7 +97,7 @@ def describe(settings: Settings, cell: Cell) -> list[NodeSpec]:
     }
     server_parameters = where | {
         "options": settings.drawing_options().for_cell(cell).model_dump_json(),
-        "graph_settings": json.dumps(settings.record(cell)),
+        "graph_settings": json.dumps(settings.record(cell) | (drawing.record() if drawing else {})),
     }
     nodes = [
         *describe_arm(settings, cell, followers=f"{scheme}_scheme,metrics_logger"),

@@ -26,7 +26,8 @@ def how_to_call(service: str) -> str:
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
     """Print rows, the header first, as wide as they need to be."""
-    table = Table(*map(str, rows[0]), box=box.SIMPLE_HEAD, pad_edge=False)
+    heads = [str(head).replace(", ", ",\n") for head in rows[0]]  # A unit goes underneath.
+    table = Table(*heads, box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows[1:]:
         table.add_row(*map(str, row))
     Console(markup=False, width=160).print(table)

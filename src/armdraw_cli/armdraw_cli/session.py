@@ -26,7 +26,7 @@ def run_drawing(what: str, drawing: Drawing, cell: Cell, settings: Settings, yes
     with (
         _ctrl_z_as_ctrl_c(),
         claim_domain(settings.attaches, settings.target != "robot"),
-        Processes(describe(settings, cell)) as processes,
+        Processes(describe(settings, cell, drawing)) as processes,
     ):
         # ROS is imported while the nodes start.
         from armdraw_bringup.nodes.client import DrawClient

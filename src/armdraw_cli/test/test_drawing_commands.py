@@ -114,11 +114,12 @@ def test_the_geometry_that_the_robot_describes_is_used(armdraw, tmp_path):
 
 
 def test_plan_writes_its_three_files_and_starts_no_node(armdraw, tmp_path):
-    armdraw("plan", "text:Hi", "--out", "run").finish()
+    armdraw("plan", "text:Hi", "--text-height", 400, "--out", "run").finish()
     files = {path.name for path in (tmp_path / "run").iterdir()}
     assert files == {"summary.json", "strokes.csv", "drawing.svg"}
     summary = json.loads((tmp_path / "run/summary.json").read_text())
     assert min(summary["pen_down_mm"], summary["pen_up_mm"], summary["planned_time_s"]) > 0
+    assert "is scaled to" in summary["notices"][0]
 
 
 @pytest.mark.parametrize("subcommand", ["plan", "draw"])

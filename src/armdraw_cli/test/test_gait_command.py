@@ -28,7 +28,7 @@ def test_the_example_is_labelled_and_walks(example):
     assert "This trial is synthetic" in (example / "report.html").read_text()
 
 
-def test_files_with_another_filter_and_markup_in_their_name(example, tmp_path):
+def test_files_with_another_filter_and_markup_in_their_name(example, tmp_path, plots):
     markers = tmp_path / "<b>$x$.csv"
     markers.write_bytes((example / "synthetic_markers.csv").read_bytes())
     method = "--filter", "moving-average", "--window", 7, "--resmooth", "--side", "left"

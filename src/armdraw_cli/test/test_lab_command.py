@@ -28,7 +28,7 @@ def test_each_help_has_an_example_with_valid_options(name):
     options_type.model_validate(dict(zip(fields, words[1::2], strict=True)))
 
 
-def test_options_reach_the_lab(tmp_path, monkeypatch):
+def test_options_reach_the_lab(tmp_path, monkeypatch, plots):
     monkeypatch.chdir(tmp_path)
     options = ["--kp", "50,40", "--no-gravity", "--start", "-1,0", "--duration", "0.2"]
     output = armdraw("lab", "pd-vs-ct", *options)

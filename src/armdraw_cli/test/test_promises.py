@@ -73,7 +73,7 @@ def test_a_moved_module_is_the_new_one_and_still_runs_as_a_program(release):
 
 
 @pytest.mark.parametrize("name", ["run-done", "run-aborted"])
-def test_a_stored_run_opens_whole_and_measures_as_it_did(release, name, tmp_path):
+def test_a_stored_run_opens_whole_and_measures_as_it_did(release, name, tmp_path, plots):
     folder = shutil.copytree(release / name, tmp_path / name)
     stored = json.loads((folder / "summary.json").read_text())
     run = load_run(folder)

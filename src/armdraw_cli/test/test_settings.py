@@ -7,6 +7,8 @@ from typer.testing import CliRunner
 from armdraw_bringup import domain
 from armdraw_bringup.settings import Settings
 from armdraw_cli.cli import COMMANDS, make_app
+from armdraw_metrics.settings_table import shown_settings
+from armdraw_metrics.summary import new_summary
 from armdraw_model.errors import Refusal
 from armdraw_trajectories.validation import validated
 
@@ -32,6 +34,20 @@ from armdraw_trajectories.validation import validated
 def test_wrong_settings_are_refused_by_name(given, cause):
     with pytest.raises(Refusal, match=re.escape(cause)):
         validated(Settings, given).checked_cell()
+
+
+def test_a_plain_run_reports_only_the_settings_that_shaped_it():
+    """An option that only some drawings use needs a line in armdraw_metrics.settings_table."""
+    cell = Settings().checked_cell()
+    summary = new_summary("run", [""], {"what": "batman"} | Settings().record(cell), {}, cell)
+    drawing = {"what", "timing", "speed", "accel", "tolerance", "lift", "margin", "sheet"}
+    assert set(shown_settings(summary)) == drawing | {
+        "robot",
+        "scheme",
+        "controller",
+        "target",
+        "plant",
+    }
 
 
 def test_a_robot_needs_a_speed_cap(tmp_path):

@@ -36,7 +36,7 @@ def test_ctrl_c_or_ctrl_z_slows_down_along_the_line_and_lifts(armdraw, observer,
 
 def test_a_protective_stop_aborts_and_resume_draws_only_the_rest(armdraw):
     fault = ("--fault", "protective-stop@2", "--fast")
-    first = armdraw("draw", "square", *fault, "--out", "run").finish(1)
+    first = armdraw("draw", "square", *fault, "--hatch", 1, "--out", "run").finish(1)
     assert first.summary()["status"] == "aborted"
     assert "protective stop" in first.summary()["reason"]
     ink = first.trace()[first.trace()["pen_down"] > 0]
@@ -45,6 +45,8 @@ def test_a_protective_stop_aborts_and_resume_draws_only_the_rest(armdraw):
     rest = armdraw("resume", "run", "--fast", "--out", "rest").finish().summary("rest")
     assert 0 <= drawn + rest["pen_down_mm"] - first.summary()["pen_down_mm"] < 3
     assert rest["path_error_mm"]["max"] <= 0.1
+    assert rest["remainder_of"].endswith("/run")
+    assert "--hatch is ignored" in rest["notices"][0]
     assert "nothing to draw" in armdraw("resume", "rest").finish().output
 
 

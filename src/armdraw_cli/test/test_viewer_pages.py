@@ -16,6 +16,8 @@ import pytest
 from PIL import Image
 
 from armdraw_metrics import run_folder
+from armdraw_metrics.comparison import COLUMNS
+from armdraw_metrics.page import Link, Section, new_figure, write_page
 from armdraw_metrics.trace_writer import TraceWriter
 from armdraw_model import load_cell
 
@@ -96,6 +98,34 @@ def test_the_report_command_completes_a_run_and_its_page_loads(page, folder):
     widths = page.eval_on_selector_all("img", "images => images.map(i => i.naturalWidth)")
     assert len(widths) >= 5
     assert min(widths) > 0
+
+
+def test_no_table_is_cut_on_a4_and_no_label_is_tiny_in_a_narrow_window(page, tmp_path):
+    label = Link("jacobian-transpose, computed-torque", "run/report.html")
+    tables = [
+        [["Run", "Status", *COLUMNS], [label, "cancelled", *[-4.321e-8] * len(COLUMNS)]],
+        [["case", *["peak acceleration, rad/s²"] * 30], ["a", *["-8.888e-08 m/s² mm"] * 30]],
+        [["Setting", "Value", "In"], ["cell", "/a" + "W" * 300, label]],
+    ]
+    figure = new_figure()
+    figure.subplots()
+    sections = [Section("Plot", figure=figure), *(Section("Table", table=t) for t in tables)]
+    write_page(tmp_path / "report.html", "W" * 99, "", sections)
+    page.goto((tmp_path / "report.html").as_uri())
+
+    page.set_viewport_size({"width": 360, "height": 640})
+    scale = page.locator("img").bounding_box()["width"] / (72 * figure.get_figwidth())
+    assert figure.axes[0].get_xticklabels()[0].get_fontsize() * scale >= 10
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+    printable = int((210 - 2 * 15) / 25.4 * 96)
+    page.set_viewport_size({"width": printable, "height": 1000})
+    page.emulate_media(media="print")
+    edges = page.eval_on_selector_all(
+        "table, img", "all => all.map(each => each.getBoundingClientRect().right)"
+    )
+    assert max(edges) <= printable
+    assert page.get_by_text("-4.321e-08").count() == len(COLUMNS)
 
 
 def test_a_replay_follows_its_slider_and_plays(page, folder):

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from armdraw_gait.anthropometry import Fractions, load_segments
 from armdraw_gait.inverse_dynamics import GRAVITY, Joint, Segment, move_segments, solve_joints
+from armdraw_gait.sampling import runs
 from armdraw_gait.smoothing import Butterworth, MovingAverage
 from armdraw_gait.trial import Trial
 from armdraw_model.arrays import Array
@@ -85,7 +88,7 @@ def analyse(trial: Trial, mass: float, method: Method) -> Analysis:
     jointed = {name: smooth(trial.points[name]) for name in ("hip", "knee", "ankle", "mt5")}
     smoothed = replace(trial, points=trial.points | jointed)
     segments = move_segments(smoothed, mass, method.table, smooth if method.resmooth else None)
-    notices = trial.notices
+    notices = trial.notices + _steps_off_the_plates(smoothed)
     weights = trial.force[:, 1].max() / (mass * GRAVITY)
     least, most = PEAK_FORCES[trial.gait]
     if trial.stance.any() and not least < weights < most:
@@ -94,3 +97,24 @@ def analyse(trial: Trial, mass: float, method: Method) -> Analysis:
             "about 1.1 and running 2.5. Check --mass, which is in kg, and the forces' unit.",
         )
     return Analysis(smoothed, mass, method, segments, solve_joints(smoothed, segments), notices)
+
+
+def _steps_off_the_plates(trial: Trial) -> tuple[str, ...]:
+    """Warn where the foot rests for 0.1 s or more, as low as in stance, with no force on it."""
+    if not trial.stance.any():
+        return ()
+    foot = trial.points["mt5"]
+    is_still = np.linalg.norm(np.gradient(foot, trial.step, axis=0), axis=1) < 0.25  # m/s
+    is_low = foot[:, 1] < np.median(foot[trial.stance, 1]) + 0.03  # m
+    spans = [
+        f"from {trial.time[start]:.2f} s to {trial.time[end - 1]:.2f} s"
+        for start, end in runs(is_still & is_low & ~trial.stance)
+        if (end - start) * trial.step >= 0.1
+    ]
+    if not spans:
+        return ()
+    return (
+        f"The foot seems to stand beside the plates {' and '.join(spans)}. The ground's force is "
+        "unknown in such a step, so its forces and moments are wrong. Leave it out with --from "
+        "and --to.",
+    )

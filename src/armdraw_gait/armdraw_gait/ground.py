@@ -58,7 +58,8 @@ def ground_load(
     if len(plates) > 1 and not options.plates:
         limit = max(_UNDER_THE_FOOT, min(load.distance for load in loads.values()))
         loads = {number: load for number, load in loads.items() if load.distance <= limit}
-        notices.append(f"Plates under this foot, of {len(plates)}: {', '.join(map(str, loads))}.")
+        chosen = " and ".join(f"plate {number}" for number in loads)
+        notices.append(f"Of the {len(plates)} plates, this foot steps on {chosen}.")
     for number, load in loads.items():
         notices += load.notices + _judge_distance(load.distance, f"plate {number} of {path.name}")
     force, moment = (

@@ -10,7 +10,9 @@ _RATE = re.compile(r"(?:(?:sample|data|frame) ?rate\W+)?(\d{1,6}(?:[.,]\d+)?)(?:
 
 def block_of(lines: list[str], title: str) -> range:
     """Return the lines of the block that Vicon Nexus starts with ``title``, or else every line."""
-    titles = {n: found[1] for n, line in enumerate(lines) if (found := _VICON_TITLE.fullmatch(line))}
+    titles = {
+        n: found[1] for n, line in enumerate(lines) if (found := _VICON_TITLE.fullmatch(line))
+    }
     starts = [n for n, name in titles.items() if name == title]
     if not starts:
         return range(len(lines))

@@ -36,15 +36,16 @@ def write_results(folder: Path, analysis: Analysis, source: str, synthetic: bool
     sections = [
         Section(
             "The leg and the ground's force",
-            "One stride or less, moving to the right. Each arrow is the ground's force on the foot. "
-            "It starts where that force acts, the centre of pressure, and 0.5 m of arrow is the "
-            "body's weight.",
+            "One stride or less, moving to the right. Each arrow is the ground's force on the "
+            "foot. It starts where that force acts, the centre of pressure, and 0.5 m of arrow "
+            "is the body's weight.",
             stick_figure(analysis),
         ),
         Section(
             "Moments",
             "The turning effort of each joint's muscles and ligaments together. Stance, when the "
-            "foot is on the ground, is shaded. The right-hand scales are per kilogram of body mass.",
+            "foot is on the ground, is shaded. The right-hand scales are per kilogram of body "
+            "mass.",
             _over_time(analysis, moments),
             [["joint", "direction", "peak (N m)", "peak (N m/kg)", "at (s)"], *peaks],
         ),

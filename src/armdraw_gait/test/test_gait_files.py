@@ -81,9 +81,10 @@ def test_trc_and_mot_with_z_up_and_two_plates(walk, solve, assert_as_example):
         }
     analysis = solve("\n".join(lines), plates, side="left", markers={"mt5": "pinkie"})
     assert_as_example(analysis)
-    assert {"The subject faces -y, and z is up.", "Plates under this foot, of 2: 2."} <= {
-        *analysis.notices
-    }
+    assert {
+        "The subject faces -y, and z is up.",
+        "Of the 2 plates, this foot steps on plate 2.",
+    } <= {*analysis.notices}
 
 
 def test_a_foot_on_two_plates_in_turn(walk, solve, assert_as_example):
@@ -207,6 +208,13 @@ def test_a_fault_is_refused_by_name(walk, solve, message):
     FAULTS[message](*walk)
     with pytest.raises(Refusal, match=message):
         solve(*walk)
+
+
+def test_a_step_beside_the_plates_is_not_passed_off_as_swing(walk, solve):
+    assert solve(*walk).notices == ()
+    for name in ("fx", "fy"):
+        walk[1][name][1200:] = 0
+    assert re.search(r"beside the plates from 1\.[45]\d s to 1\.[89]", solve(*walk).notices[0])
 
 
 def test_a_runners_force_is_doubted_only_where_no_runner_has_it(walk, solve):

@@ -25,7 +25,9 @@ def lab(walk):
 
 
 def rows(separator, *columns):
-    return "".join(separator.join(map(str, row)) + "\n" for row in np.column_stack(columns).tolist())
+    return "".join(
+        separator.join(map(str, row)) + "\n" for row in np.column_stack(columns).tolist()
+    )
 
 
 def trc(points):

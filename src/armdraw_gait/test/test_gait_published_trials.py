@@ -51,7 +51,7 @@ def test_opensim_files_as_they_are(offset, hip_tolerance):
 
 def test_the_left_leg_finds_its_own_plate():
     trial = load_trial(*OPENSIM, GaitOptions("left", static=STATIC))
-    assert "Plates under this foot, of 2: 2." in trial.notices
+    assert "Of the 2 plates, this foot steps on plate 2." in trial.notices
     text = (TRIALS / "opensim" / "std_subject01_InverseDynamics.sto").read_text()
     theirs = np.genfromtxt(text.split("endheader")[1].strip().splitlines(), names=True)
     theirs = theirs[theirs["time"] >= 0.55]

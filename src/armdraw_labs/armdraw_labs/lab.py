@@ -1,13 +1,15 @@
 """What a lab takes and gives. Its module has ``Options(LabOptions)`` and ``run(options)``."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Annotated, Any
+from dataclasses import dataclass, field
+from typing import Annotated, Any, NamedTuple
 
 from numpy.typing import ArrayLike
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from armdraw_metrics.page import Section
+from armdraw_metrics.tracking import COST_UNITS
 
 Results = dict[str, dict[str, Any]]
 """Each case's figures: numbers, lists of numbers, switches, or None where there is no value."""
@@ -39,6 +41,24 @@ class LabOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+class Term(NamedTuple):
+    """A figure's unit, or "" for a count, a ratio or a switch, and what the figure means."""
+
+    unit: str
+    meaning: str
+
+
+Terms = Mapping[str, Term]
+
+_COSTS = {
+    "J_e": "The squared error, summed over the run: ∫ eᵀe dt. The error e is the desired joint "
+    "angles less the measured ones.",
+    "J_max": "The largest error of the run: max ‖e‖, where ‖e‖ is the length of the vector e.",
+    "J_tau": "The effort: ∫ τᵀτ dt, where τ is the joints' torques.",
+}
+COSTS = {name: Term(COST_UNITS[name], meaning) for name, meaning in _COSTS.items()}
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What a lab found.
@@ -48,19 +68,43 @@ class Outcome:
         results: The figures by case.
         sections: The report's plots, with what each shows.
         tables: The data: columns by name, for each CSV file's name.
+        experiment: What was run, in words that define every symbol on the page.
+        terms: Each figure of the results, by its name, other than ``COSTS``.
+        unused: The options that played no part in this run.
     """
 
     finding: str
     results: Results
     sections: Sequence[Section]
     tables: Mapping[str, Mapping[str, ArrayLike]]
+    experiment: str = ""
+    terms: Terms = field(default_factory=dict)
+    unused: Sequence[str] = ()
 
 
-def results_table(results: Results) -> list[list[Any]]:
-    """Lay the results out with a row for each case, the header first."""
-    names = list(dict.fromkeys(name for figures in results.values() for name in figures))
-    rows = [[case, *(_cell(row.get(name)) for name in names)] for case, row in results.items()]
-    return [["case", *names], *rows]
+def results_table(results: Results, terms: Terms | None = None) -> list[list[Any]]:
+    """Lay the results out with a row for each case, under a header with their units."""
+    used = _terms_used(results, terms)
+    rows = [[case, *(_cell(row.get(name)) for name in used)] for case, row in results.items()]
+    return [["case", *map(_heading, used, used.values())], *rows]
+
+
+def meanings_table(results: Results, terms: Terms | None = None) -> list[list[str]]:
+    """Define each figure of the results, the header first."""
+    rows = [
+        [_heading(name, term), term.meaning] for name, term in _terms_used(results, terms).items()
+    ]
+    return [["figure", "meaning"], *rows]
+
+
+def _terms_used(results: Results, terms: Terms | None) -> dict[str, Term]:
+    known = {**COSTS, **(terms or {})}
+    return {name: known.get(name, Term("", "")) for row in results.values() for name in row}
+
+
+def _heading(name: str, term: Term) -> str:
+    words = name if name in COSTS else re.sub(r"_(mm|m|rad|kg)$", "", name).replace("_", " ")
+    return f"{words}, {term.unit}" if term.unit else words
 
 
 def _cell(figure: object) -> object:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from armdraw_labs.catalog import LABS, load_lab
-from armdraw_labs.lab import LabOptions, Outcome, results_table
+from armdraw_labs.lab import LabOptions, Outcome, meanings_table, results_table
 from armdraw_metrics.page import Section, write_page
 from armdraw_metrics.run_folder import check_free, new_folder
 from armdraw_metrics.tables import write_csv
@@ -66,15 +66,23 @@ def _check(options_type: type[LabOptions], options: Mapping[str, Any]) -> LabOpt
         ) from None
 
 
+def _breakable(value: str) -> str:
+    """Let a long list wrap between its numbers, and not inside one."""
+    return value.replace(",", ", ") if len(value) > 30 else value
+
+
 def _write(folder: Path, name: str, options: LabOptions, outcome: Outcome) -> None:
     for table, columns in outcome.tables.items():
         write_csv(folder / f"{table}.csv", columns)
     settings = [
-        [flag(field), typed(getattr(options, field)), info.description]
+        [flag(field), _breakable(typed(getattr(options, field))), info.description]
         for field, info in type(options).model_fields.items()
+        if field not in outcome.unused
     ]
     sections = [
-        Section("Results", table=results_table(outcome.results)),
+        Section("The experiment", outcome.experiment),
+        Section("Results", table=results_table(outcome.results, outcome.terms)),
+        Section("What the figures mean", table=meanings_table(outcome.results, outcome.terms)),
         *outcome.sections,
         Section("Settings", table=[["option", "value", "meaning"], *settings]),
     ]

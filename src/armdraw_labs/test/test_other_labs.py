@@ -1,6 +1,7 @@
 """Each lab writes its folder and makes its point, checked by a closed form where there is one."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,9 +9,21 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from numpy.testing import assert_allclose
 from pytest import approx
 
+from armdraw_labs.lab import meanings_table
 from armdraw_labs.planar import Planar
 from armdraw_labs.runner import run_lab
 from armdraw_model.errors import Refusal, RunFailure
+
+UNIT = re.compile(r", (m|mm|s|rad|kg|J|N m|no unit)|units|iteration|number")
+
+
+def assert_explained(outcome):
+    """Every figure is defined, and every axis that shows numbers says in what."""
+    assert outcome.experiment
+    assert all(meaning for _, meaning in meanings_table(outcome.results, outcome.terms))
+    for axes in (axes for section in outcome.sections for axes in section.figure.axes):
+        assert UNIT.search(axes.get_ylabel() or axes.get_title()) or "N² m² s" in axes.get_title()
+        assert UNIT.search(axes.get_xlabel()) or not len(axes.get_xticks())
 
 
 @pytest.fixture
@@ -21,6 +34,7 @@ def lab(tmp_path, monkeypatch):
     def lab(name, **options):
         outcome, folder = run_lab(name, options, tmp_path / "out")
         assert "<img" in (folder / "report.html").read_text(encoding="utf-8")
+        assert_explained(outcome)
         for table in outcome.tables:
             cells = np.loadtxt(folder / f"{table}.csv", delimiter=",", skiprows=1)
             assert np.isfinite(cells).all()
@@ -36,9 +50,18 @@ def test_adaptive_pendulum_writes_its_trace(lab, tmp_path):
     assert rows[-1].startswith("0.1,")
 
 
+def test_pd_vs_ct_heads_its_table_with_units_and_lists_no_idle_option(lab, tmp_path):
+    lab("pd-vs-ct", duration=0.1, settled=0.05, gravity=False)
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert "<th>J_e, <span>rad² s</span></th>" in page
+    assert "<th>rms after 0.05s, <span>rad</span></th>" in page
+    assert ">--g<" not in page
+
+
 def test_adaptive_payload_finds_the_mass(lab):
     results = lab("adaptive-payload", payload=1.3, duration=4)
     assert results["adaptive"]["payload_estimate_kg"] == approx(1.3, rel=0.03)
+    assert results["adaptive"]["equivalent_payload_kg"] == approx(1.3, rel=0.03)
     fixed, learning = (figures["late_tool_error_mm"] for figures in results.values())
     assert learning < fixed / 20
 

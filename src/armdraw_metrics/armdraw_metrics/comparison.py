@@ -5,12 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from armdraw_metrics import plots
-from armdraw_metrics.findings import compute_of, error_of, findings, why_each_law
+from armdraw_metrics.circumstances import notes
+from armdraw_metrics.findings import (
+    compute_of,
+    error_of,
+    findings,
+    what_each_scheme_is,
+    why_each_law,
+)
 from armdraw_metrics.measures import Measures
-from armdraw_metrics.page import Section, write_page
+from armdraw_metrics.page import Link, Section, write_page
 from armdraw_metrics.report import METHOD, amount, name_of, setting_sentence
 from armdraw_metrics.run import load_run
 from armdraw_metrics.run_folder import check_free
+from armdraw_metrics.settings_table import shared_and_own
 from armdraw_metrics.summary import FORMAT_VERSION, MEASURED, Summary, write_summary
 
 Folders = Mapping[str, Path | str]
@@ -23,14 +31,15 @@ COLUMNS = {
     "Joint travel, rad": lambda run: run["joint_travel_rad"],
     "Compute, ms": compute_of,
     "p99, ms": lambda run: compute_of(run, "p99"),
-    "J_e": lambda run: run["J_e"],
-    "J_max": lambda run: run["J_max"],
-    "J_tau": lambda run: run["J_tau"],
+    "J_e, rad² s": lambda run: run["J_e"],
+    "J_max, rad": lambda run: run["J_max"],
+    "J_tau, N² m² s": lambda run: run["J_tau"],
 }
 JOINT_COLUMNS = {
     "Fastest joint, rad/s": lambda run: run["peak_rate_rad_s"],
     "Least manipulability": lambda run: run["least_manipulability"],
 }
+LINKS = "Each run's name leads to its own files. The last section defines the figures."
 
 
 def write_comparison(
@@ -50,7 +59,9 @@ def write_comparison(
     folder.mkdir(parents=True, exist_ok=True)
     measured, results = _load(runs, folder)
     table = _table(results, COLUMNS)
-    sections = [Section("Results", table=table)]
+    sections = [Section("Results", LINKS, table=_linked(table, results, folder))]
+    if schemes := what_each_scheme_is(results):
+        sections.append(Section("What each scheme is", schemes))
     if laws := why_each_law(results):
         sections.append(Section("Why each law exists", laws))
     sections += _error_sections(measured)
@@ -61,11 +72,18 @@ def write_comparison(
     for run in list(measured.values())[:1]:
         subject = f"{name_of(run.run.summary)} on {setting_sentence(run.run.summary)}"
         lead = f"Each run draws {subject}. {lead}"
+    summaries = {label: run.run.summary for label, run in measured.items()}
     others = {}
     for heading, text, folders in extra:
         measured, others[heading] = _load(folders, folder)
         text += "\n\n" + findings(others[heading], with_joints=True)
-        sections.append(Section(heading, text, table=_table(others[heading], COLUMNS)))
+        sections.append(
+            Section(
+                heading,
+                text,
+                table=_linked(_table(others[heading], COLUMNS), others[heading], folder),
+            )
+        )
         sections += _error_sections(measured, f"{heading}: ")
         sections.append(
             Section(
@@ -74,7 +92,9 @@ def write_comparison(
                 table=_table(others[heading], JOINT_COLUMNS),
             )
         )
-    write_page(folder / "report.html", title, lead, [*sections, METHOD])
+    told = dict.fromkeys(note for summary in summaries.values() for note in notes(summary))
+    sections += [_settings(summaries), METHOD]
+    write_page(folder / "report.html", title, lead, sections, notes=[*told])
     header = {"format_version": FORMAT_VERSION, "kind": "comparison", "title": title}
     write_summary(folder, {**header, "results": results, "extra": others})
     return table
@@ -105,6 +125,26 @@ def _table(results: Mapping[str, Summary], columns: Mapping) -> list[list[str]]:
             for label, run in results.items()
         ),
     ]
+
+
+def _linked(
+    table: list[list[str]], results: Mapping[str, Summary], home: Path
+) -> list[list[object]]:
+    """Make each run's label a link to its report or, if it has none, to its folder."""
+    rows: list[list[object]] = [[*row] for row in table]
+    for row, (label, run) in zip(rows[1:], results.items(), strict=True):
+        if "folder" in run:
+            report = Path(run["folder"], "report.html")
+            row[0] = Link(label, str(report if (home / report).exists() else report.parent))
+    return rows
+
+
+def _settings(summaries: Mapping[str, Summary]) -> Section:
+    shared, own = shared_and_own(summaries)
+    rows: list[Sequence[object]] = [["Setting", "Value", "In"]]
+    rows += [[key, value, "every run"] for key, value in shared.items()]
+    rows += [[key, value, label] for label, each in own.items() for key, value in each.items()]
+    return Section("Settings", table=rows)
 
 
 def _error_sections(runs: plots.Runs, prefix: str = "") -> Iterator[Section]:

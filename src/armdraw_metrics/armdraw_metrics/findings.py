@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from armdraw_metrics.report import amount, ending
+from armdraw_metrics.circumstances import ending
+from armdraw_metrics.report import amount
 from armdraw_metrics.summary import Summary
 
 Summaries = Mapping[str, Summary]
@@ -23,6 +24,17 @@ LAWS = {
     "servo": ("is the robot's own position loop", ""),
 }
 """What each law is for, and the law that it sets out to improve on."""
+
+SCHEMES = {
+    "ik": "solves inverse kinematics for the whole path beforehand, and sends the joint angles as "
+    "one trajectory",
+    "resolved-rate": "works in every cycle: it inverts the Jacobian, the matrix that turns joint "
+    "speeds into the pen's, to get the wanted pen speed and to correct the measured error",
+    "jacobian-transpose": "needs no inverse: in every cycle it takes small steps along the "
+    "Jacobian's transpose, each of which reduces the pen's error. With only one step a cycle, as "
+    "in textbooks, it trails the path",
+}
+"""How each scheme turns the pen's path into joint commands."""
 
 
 def error_of(summary: Summary, kind: str = "max") -> float | None:
@@ -53,6 +65,15 @@ def findings(summaries: Summaries, with_joints: bool = False) -> str:
         sentences.append(_spread(done, "The median compute per cycle", compute_of, "ms"))
     endings = [f"{label} {ending(run)}" for label, run in summaries.items() if ending(run)]
     return "\n\n".join([" ".join(filter(None, sentences)), *endings])
+
+
+def what_each_scheme_is(summaries: Summaries) -> str:
+    """Give a paragraph to each scheme, if the runs differ in theirs."""
+    if not _differ(summaries, "scheme"):
+        return ""
+    schemes = dict.fromkeys(run["scheme"] for run in summaries.values() if "scheme" in run)
+    paragraphs = [f"{name} {SCHEMES.get(name, 'is a scheme of your own')}." for name in schemes]
+    return "\n\n".join(["A scheme turns the pen's path into commands for the joints.", *paragraphs])
 
 
 def why_each_law(summaries: Summaries) -> str:

@@ -17,6 +17,9 @@ WINDOW = 0.016
 LONGEST_HOLD = 0.25
 """In J_e and J_tau a row counts until the next one with a reference, but no longer than this, s."""
 
+SHOWN_PAUSE = 1.0
+"""Plots cut a longer pause down to this, s, or a change of pen would fill most of their width."""
+
 
 class Measures:
     """A run's figures and curves.
@@ -57,6 +60,33 @@ class Measures:
             "compute_ms": self._compute(),
             "samples": len(self.times),
         }
+
+    @cached_property
+    def pauses(self) -> Array:
+        """The first and last of ``times`` of each wait without a plan, as for a pen, (k, 2)."""
+        planned = self.times[self.has_reference]
+        gaps = np.flatnonzero(np.diff(planned) > SHOWN_PAUSE)
+        return np.column_stack([planned[gaps], planned[gaps + 1]])
+
+    @cached_property
+    def clock(self) -> Array:
+        """Each row's time in plots, s, with every pause cut down to ``SHOWN_PAUSE``.
+
+        It is 0 where the first stroke begins, or else the plan, so that runs line up however long
+        each took to reach the paper.
+        """
+        clock = self.times.copy()
+        for first, last in self.pauses:
+            clock -= np.interp(self.times, [first, last], [0, last - first - SHOWN_PAUSE])
+        for rows in (self.run.flags("plan_pen_down"), self.drawn, self.has_reference):
+            if rows.any():
+                return clock - clock[rows.argmax()]
+        return clock
+
+    @property
+    def interrupted(self) -> bool:
+        """Whether a drawing ended before it was done."""
+        return self.run.summary["status"] != "done" and bool(self.run.strokes)
 
     @cached_property
     def lag(self) -> int:

@@ -12,10 +12,16 @@ from pathlib import Path
 import jinja2
 import matplotlib as mpl
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 COLOURS = ("#0b62a4", "#d9541e", "#1a8f5f", "#8b4fb3", "#c79100", "#2aa5c4", "#7a5238", "#cf4d8f")
 """The colours of a plot's lines, in order."""
+
+SHORT_CELL = 18
+"""A cell of up to so many characters, such as a number, is never broken across lines."""
+
+PAGE_CHARACTERS = 92
+"""How many characters of a table fit across A4, counting two for the gap after each column."""
 
 STYLE: dict = {
     "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
@@ -29,10 +35,22 @@ STYLE: dict = {
     "font.size": 9,
     "legend.frameon": False,
     "lines.linewidth": 1.2,
+    "svg.fonttype": "none",  # The browser sets the text, which is quicker than outlining it here.
     "svg.hashsalt": "armdraw",
     "text.parse_math": False,  # A $ in a user's title stays a $.
     "text.usetex": False,
 }
+
+
+@dataclass(frozen=True)
+class Link:
+    """A table's cell that leads to a file, whose ``path`` is relative to the page."""
+
+    text: str
+    path: str
+
+    def __str__(self) -> str:
+        return self.text
 
 
 @dataclass(frozen=True)
@@ -41,7 +59,7 @@ class Section:
 
     Attributes:
         text: Plain text. An empty line starts a new paragraph.
-        table: Rows, the header first. A cell is text, a number, or None for a dash.
+        table: Rows, the header first. A cell is text, a number, a ``Link``, or None for a dash.
     """
 
     title: str
@@ -63,13 +81,20 @@ def write_page(
     sections: Sequence[Section],
     figures: Mapping[str, str] | None = None,
     warning: str = "",
+    notes: Sequence[str] = (),
 ) -> None:
-    """Write a page: the title, a ``warning``, the lead, headline ``figures`` by label, sections."""
+    """Write a page: the title, ``warning``, ``notes``, lead, headline ``figures`` and sections."""
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(cell=cell_text, image=_data_uri)
+    environment.filters.update(cell=cell_text, image=_data_uri, parts=_parts_that_fit)
+    environment.globals["short"] = SHORT_CELL
     source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
     html = environment.from_string(source).render(
-        title=title, lead=lead, sections=sections, figures=figures or {}, warning=warning
+        title=title,
+        lead=lead,
+        sections=sections,
+        figures=figures or {},
+        warning=warning,
+        notes=notes,
     )
     Path(path).write_text(html, encoding="utf-8", errors="replace")
 
@@ -85,6 +110,29 @@ def cell_text(cell: object) -> str:
     return str(cell)
 
 
+def _parts_that_fit(table: Sequence[Sequence[object]] | None) -> list[list[list[object]]]:
+    """Cut a table that is too wide for A4 into parts, each of which repeats the first column."""
+    if not table:
+        return []
+    widths = [
+        2
+        + max(
+            [
+                *map(len, cell_text(head).split()),
+                *(min(len(cell_text(c)), SHORT_CELL) for c in cells),
+            ],
+            default=0,
+        )
+        for head, *cells in zip(*table, strict=True)
+    ]
+    parts = [[0]]
+    for column in range(1, len(widths)):
+        if sum(widths[each] for each in parts[-1]) + widths[column] > PAGE_CHARACTERS:
+            parts.append([0])
+        parts[-1].append(column)
+    return [[[row[column] for column in part] for row in table] for part in parts]
+
+
 def _data_uri(figure: Figure) -> str:
     for axes in figure.axes:
         for axis in (axes.xaxis, axes.yaxis):
@@ -92,7 +140,9 @@ def _data_uri(figure: Figure) -> str:
             if axis.get_scale() in ("log", "symlog") and axis.isDefault_majfmt:
                 axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
                 low, high = sorted(axis.get_view_interval())
-                narrow = low > 0 and high < 10 * low
+                narrow = low > 0 and high < 100 * low
+                if narrow and high > 5 * low:
+                    axis.set_minor_locator(LogLocator(subs=(2, 5)))
                 axis.set_minor_formatter(axis.get_major_formatter() if narrow else NullFormatter())
     svg = io.BytesIO()
     with warnings.catch_warnings():

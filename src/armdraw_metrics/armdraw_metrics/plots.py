@@ -1,7 +1,8 @@
 """The plots of a run. Each takes one or more runs by label, so comparisons share them."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from armdraw_metrics.lines import Lines
-from armdraw_metrics.measures import Measures
+from armdraw_metrics.measures import SHOWN_PAUSE, Measures
 from armdraw_metrics.page import COLOURS, new_figure
+from armdraw_metrics.path_error import Deviation
 from armdraw_model.arrays import Array
 
 Runs = Mapping[str, Measures]
@@ -22,6 +24,15 @@ BUCKETS = 700
 MOST_POINTS = 30_000
 STROKE_COLOUR = "#c3cbd5"
 LIMIT_COLOUR = "#b3261e"
+
+
+class _Quantity(NamedTuple):
+    """A size to plot, by default against time. ``limit`` names the setting that bounds it."""
+
+    curve_of: Callable[[Measures], Curve | None]
+    ylabel: str
+    xlabel: str = ""
+    limit: str = ""
 
 
 def extremes(values: Array, buckets: int = BUCKETS) -> np.ndarray:
@@ -46,39 +57,56 @@ def magnification(runs: Iterable[Measures]) -> float:
 
 
 def ink_figure(runs: Runs, factor: float = 1.0) -> Figure:
-    """Plot the ink over the strokes, moved ``factor`` times as far from them as it really is."""
+    """Plot each run's ink over the strokes, ``factor`` times as far from them as it really is."""
     strokes = next(iter(runs.values())).strokes
     width, height = np.ptp(strokes.points, axis=0) + 0.02 if len(strokes) else (1, 1)
-    figure = new_figure(height=float(np.clip(8 * height / width + 0.6, 3, 6)))
-    axes = figure.subplots()
-    handles = [_draw_lines(axes, strokes, STROKE_COLOUR, 3.0 if len(strokes) < 5000 else 1.0)]
-    labels = ["asked for"]
-    for (label, run), colour in zip(runs.items(), _colours(runs), strict=True):
+    columns = min(len(runs), 2)
+    rows = math.ceil(len(runs) / columns)
+    each = float(np.clip(8 * height / width, 2.4, 5.4)) / columns
+    figure = new_figure(height=0.6 + rows * (each + 0.5 * (columns - 1)))
+    key: dict[str, Line2D] = {}
+    for number, (label, run) in enumerate(runs.items()):
+        axes = figure.add_subplot(rows, columns, number + 1)
+        key["asked for"] = _draw_lines(
+            axes, strokes, STROKE_COLOUR, 3 if len(strokes) < 5000 else 1
+        )
         lines = run.lines
         if factor != 1 and run.error:
             ink = run.error.ink
             lines = Lines(ink.lines.points + (factor - 1) * ink.offsets, ink.lines.starts)
-        handles.append(_draw_lines(axes, lines, colour, 0.9 if len(strokes) < 5000 else 0.4))
-        labels.append(label if len(lines) else f"{label} (none)")
-        if len(runs) == 1 and run.error and factor != 1:
-            worst_at = 1e3 * run.error.larger.worst_at
-            handles += axes.plot(*worst_at, "o", color=LIMIT_COLOUR, fillstyle="none", ms=11)
-            labels.append("largest error")
-    axes.set(xlabel="x on the paper, mm", ylabel="y, mm")
-    axes.set_aspect("equal", adjustable="datalim")
-    figure.legend(handles, labels, loc="outside upper center", ncols=_columns(labels))
+        line = _draw_lines(axes, lines, _colour(number), 0.9 if len(strokes) < 5000 else 0.4)
+        label = label if len(lines) else f"{label} (none)"
+        if len(runs) == 1:
+            key[label] = line
+        else:
+            axes.set_title(label)
+        if run.error and factor != 1:
+            ring = {"color": LIMIT_COLOUR, "fillstyle": "none", "ms": 11}
+            (key["largest error"],) = axes.plot(*1e3 * worst_way(run).worst_at, "o", **ring)
+        if run.interrupted and len(lines):
+            (key["stopped here"],) = axes.plot(*1e3 * run.lines.points[-1], "kx", ms=9, mew=2)
+        axes.set(xlabel="x on the paper, mm", ylabel="y, mm")
+        axes.set_aspect("equal", adjustable="datalim")
+    figure.legend(key.values(), key, loc="outside upper center", ncols=4)
     return figure
 
 
+def worst_way(run: Measures) -> Deviation:
+    """Return the way with the largest error. Of an interrupted run, only the ink is judged."""
+    assert run.error
+    return run.error.ink if run.interrupted else run.error.larger
+
+
 def error_figure(runs: Runs) -> Figure:
-    """Plot the path error both ways: along the plan's time, and along the strokes."""
+    """Plot the path error both ways: against time, and along the strokes."""
 
     def from_ink(run: Measures) -> Curve | None:
         if run.error is None:
             return None
-        clock = run.run.trace["plan_time_s"] if run.has_reference.any() else run.times
         ink = run.error.ink
-        return clock[run.drawn][ink.source], 1e3 * ink.distances
+        lifts = np.flatnonzero(ink.lines.starts & ~ink.lines.ends)  # The curve has gaps there.
+        times = np.insert(run.clock[run.drawn][ink.source], lifts, np.nan)
+        return times, np.insert(1e3 * ink.distances, lifts, np.nan)
 
     def from_strokes(run: Measures) -> Curve | None:
         if run.error is None:
@@ -86,39 +114,37 @@ def error_figure(runs: Runs) -> Figure:
         lengths = run.error.strokes.lines.lengths()
         return 1e3 * (np.cumsum(lengths) - lengths), 1e3 * run.error.strokes.distances
 
-    figure = new_figure(height=4.4)
-    upper, lower = figure.subplots(2)
-    _compare(upper, runs, from_ink, "ink to stroke, mm", "time along the plan, s")
-    _compare(lower, runs, from_strokes, "stroke to ink, mm", "distance along the strokes, mm")
-    return _with_legend(figure, runs)
+    return _panels(
+        runs,
+        _Quantity(from_ink, "ink to stroke, mm"),
+        _Quantity(from_strokes, "stroke to ink, mm", "distance along the strokes, mm"),
+    )
 
 
 def pen_motion_figure(runs: Runs) -> Figure:
     """Plot the inking tip's speed and acceleration against their limits."""
-    figure = new_figure(height=4.2)
-    upper, lower = figure.subplots(2, sharex=True)
-    _compare(upper, runs, lambda run: (run.times, 1e3 * run.pen_motion[0]), "speed, mm/s", "")
-    _compare(lower, runs, lambda run: (run.times, 1e3 * run.pen_motion[1]), "acceleration, mm/s²")
-    for axes, key in ((upper, "speed"), (lower, "accel")):
-        for limit in filter(None, {run.run.summary.get(key) for run in runs.values()}):
-            _limit(axes, limit)
-            axes.set_ylim(top=max(axes.get_ylim()[1], 1.1 * limit))
-    return _with_legend(figure, runs)
+    return _panels(
+        runs,
+        _Quantity(lambda run: (run.clock, 1e3 * run.pen_motion[0]), "speed, mm/s", limit="speed"),
+        _Quantity(
+            lambda run: (run.clock, 1e3 * run.pen_motion[1]), "acceleration, mm/s²", limit="accel"
+        ),
+    )
 
 
 def joints_figure(run: Measures) -> Figure:
     """Plot each joint's angle between its limits, and its speed as a share of its limit."""
-    arm, trace = run.run.arm, run.run.trace
+    arm, trace, clock = run.run.arm, run.run.trace, run.clock
     figure = new_figure(height=5.2)
     upper, lower = figure.subplots(2, sharex=True)
     for number, joint in enumerate(arm.joint_names):
-        _curve(upper, run.times, trace[joint], COLOURS[number])
+        _curve(upper, clock, trace[joint], COLOURS[number])
         rate = run.derivatives(trace[joint])[0]
-        _curve(lower, run.times, 100 * rate / arm.max_velocity[number], COLOURS[number])
+        _curve(lower, clock, 100 * rate / arm.max_velocity[number], COLOURS[number])
     for limit in {*arm.lower, *arm.upper} - {-np.inf, np.inf}:
         _limit(upper, limit)
     upper.set(ylabel="angle, rad")
-    lower.set(ylabel="speed, % of its limit", xlabel="time, s")
+    lower.set(ylabel="speed, % of its limit", xlabel=_time_label(run))
     return _with_legend(figure, arm.joint_names)
 
 
@@ -127,40 +153,74 @@ def torque_figure(run: Measures) -> Figure:
     figure = new_figure(height=3.2)
     axes = figure.subplots()
     for joint, colour in zip(run.run.arm.joint_names, COLOURS, strict=False):
-        _curve(axes, run.times, run.run.trace[f"{joint}_tau"], colour)
-    axes.set(ylabel="torque, N m", xlabel="time, s")
+        _curve(axes, run.clock, run.run.trace[f"{joint}_tau"], colour)
+    axes.set(ylabel="torque, N m", xlabel=_time_label(run))
     return _with_legend(figure, run.run.arm.joint_names)
 
 
 def tracking_figure(runs: Runs) -> Figure:
     """Plot the length of the joints' error vector."""
-    figure = new_figure(height=2.8)
-    _compare(
-        figure.subplots(), runs, lambda run: (run.times, 1e3 * run.tracking_error), "‖e‖, mrad"
-    )
-    return _with_legend(figure, runs)
+    return _panels(runs, _Quantity(lambda run: (run.clock, 1e3 * run.tracking_error), "‖e‖, mrad"))
 
 
 def manipulability_figure(runs: Runs, with_rates: bool = False) -> Figure:
-    """Plot the manipulability, and under it the speed of whichever joint is the fastest."""
+    """Plot the manipulability and, ``with_rates``, the speed of whichever joint is the fastest."""
+
+    def manipulability(run: Measures) -> Curve:
+        times, values = run.manipulability
+        return np.interp(times, run.times, run.clock) if len(times) else times, values
 
     def fastest(run: Measures) -> Curve:
         peak = np.full(len(run.times), np.nan)
         for joint in run.run.arm.joint_names:
             peak = np.fmax(peak, np.abs(run.derivatives(run.run.trace[joint])[0]))
-        return run.times, peak
+        return run.clock, peak
 
-    figure = new_figure(height=4.4 if with_rates else 2.6)
-    panels = figure.subplots(1 + with_rates, sharex=True, squeeze=False)[:, 0]
-    _compare(panels[0], runs, lambda run: run.manipulability, "manipulability")
-    if with_rates:
-        panels[0].set_xlabel("")
-        _compare(panels[1], runs, fastest, "fastest joint, rad/s")
-    return _with_legend(figure, runs)
+    rates = [_Quantity(fastest, "fastest joint, rad/s")] * with_rates
+    return _panels(runs, _Quantity(manipulability, "manipulability"), *rates)
 
 
-def _colours(labels: Iterable[str]) -> list[str]:
-    return [COLOURS[number % len(COLOURS)] for number, _ in enumerate(labels)]
+def _panels(runs: Runs, *quantities: _Quantity) -> Figure:
+    """Give each run and quantity a panel, so that no curve can hide another.
+
+    One run's panels are stacked. Several runs have a row each, and each column shares its scales.
+    """
+    if len(runs) == 1:
+        figure = new_figure(height=0.6 + 2.0 * len(quantities))
+        grid = figure.subplots(len(quantities), squeeze=False).T
+    else:
+        figure = new_figure(height=0.6 + 1.25 * len(runs))
+        grid = figure.subplots(
+            len(runs), len(quantities), sharex="col", sharey="col", squeeze=False
+        )
+    for panels, quantity in zip(grid.T, quantities, strict=True):
+        peaks, limits = [], [0.0]
+        for number, (axes, (label, run)) in enumerate(zip(panels, runs.items(), strict=True)):
+            x, y = quantity.curve_of(run) or (np.empty(0), np.empty(0))
+            _curve(axes, x, y, _colour(number))
+            peaks += [np.nanmax(y)] if (y > 0).any() else []
+            if limit := run.run.summary.get(quantity.limit):
+                _limit(axes, limit)
+                limits.append(limit)
+            axes.set_title(label if len(runs) > 1 else "", loc="left")
+            axes.set_ylabel(
+                quantity.ylabel if len(runs) == 1 else quantity.ylabel.replace(", ", ",\n")
+            )
+        axes.set_xlabel(quantity.xlabel or _time_label(run))
+        if peaks and max(peaks) > 10 * min(peaks):  # One run would flatten another.
+            axes.set(yscale="log", ylim=(min(peaks) / 100, 2 * max(peaks)))
+        else:
+            axes.set_ylim(0, 1.08 * max(*peaks, *limits, 0) or 1)
+    return figure
+
+
+def _time_label(run: Measures) -> str:
+    label = "time from the first stroke, s" if run.run.strokes else "time, s"
+    return label + f" (pauses cut to {SHOWN_PAUSE:g} s)" * bool(len(run.pauses))
+
+
+def _colour(number: int) -> str:
+    return COLOURS[number % len(COLOURS)]
 
 
 def _curve(axes: Axes, x: Array, y: Array, colour: str) -> None:
@@ -168,41 +228,16 @@ def _curve(axes: Axes, x: Array, y: Array, colour: str) -> None:
     axes.plot(x[kept], y[kept], color=colour, linewidth=1.0)
 
 
-def _compare(
-    axes: Axes,
-    runs: Runs,
-    curve_of: Callable[[Measures], Curve | None],
-    ylabel: str,
-    xlabel: str = "time, s",
-) -> None:
-    """Plot a magnitude for each run, on a logarithmic scale if one run would flatten another."""
-    peaks = []
-    for run, colour in zip(runs.values(), _colours(runs), strict=True):
-        x, y = curve_of(run) or (np.empty(0), np.empty(0))
-        _curve(axes, x, y, colour)
-        peaks += [np.nanmax(y)] if (y > 0).any() else []
-    axes.set(xlabel=xlabel, ylabel=ylabel)
-    if peaks and max(peaks) > 10 * min(peaks):
-        axes.set(yscale="log", ylim=(min(peaks) / 100, 2 * max(peaks)))
-    else:
-        axes.set_ylim(0, 1.08 * max(peaks, default=1))
-
-
 def _limit(axes: Axes, value: float) -> None:
     if math.isfinite(value):
         axes.axhline(value, color=LIMIT_COLOUR, linestyle="--", linewidth=0.9)
 
 
-def _with_legend(figure: Figure, labels: Iterable[str]) -> Figure:
-    names = list(labels)
+def _with_legend(figure: Figure, names: Sequence[str]) -> Figure:
     if len(names) > 1:
         handles = figure.axes[0].get_lines()[: len(names)]
-        figure.legend(handles, names, loc="outside upper center", ncols=_columns(names))
+        figure.legend(handles, names, loc="outside upper center", ncols=3)
     return figure
-
-
-def _columns(labels: list[str]) -> int:
-    return 3 if len(labels) > 4 else 4
 
 
 def _draw_lines(axes: Axes, lines: Lines, colour: str, width: float) -> Line2D:

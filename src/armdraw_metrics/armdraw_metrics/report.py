@@ -6,11 +6,16 @@ from pathlib import PurePath
 import numpy as np
 
 from armdraw_metrics import plots
+from armdraw_metrics.circumstances import drawn_share, ending, notes, warning
 from armdraw_metrics.measures import WINDOW, Measures
 from armdraw_metrics.page import Section, write_page
-from armdraw_metrics.summary import Summary, settings_of
+from armdraw_metrics.settings_table import UNITS, shown_settings
+from armdraw_metrics.summary import Summary
+from armdraw_metrics.tracking import COST_UNITS
 from armdraw_model.catalog import CATALOG
 from armdraw_model.pen_path import INK_HEIGHT
+
+__all__ = ["METHOD", "amount", "ending", "name_of", "setting_sentence", "write_report"]
 
 ROBOTS = {name: robot.title for name, robot in CATALOG.items()}
 TARGETS = {
@@ -18,9 +23,6 @@ TARGETS = {
     "mock": "the driver's mock hardware for a {}",
     "robot": "a {} through its driver",
 }
-UNITS = {"speed": "mm/s", "accel": "mm/s²", "rotate": "°"} | dict.fromkeys(
-    ("tolerance", "lift", "size", "margin", "hatch", "pen_width"), "mm"
-)
 
 METHOD = Section(
     "How each figure is measured",
@@ -49,10 +51,15 @@ METHOD = Section(
         [
             "J_e, J_max, J_tau",
             "∫ eᵀe dt, max ‖e‖ and ∫ τᵀτ dt, where e is the planned less the measured joint "
-            "angles, over all samples that have a plan: the approach and pen-up moves too.",
+            "angles and τ is the joints' torques. They cover all samples that have a plan: the "
+            "approach and pen-up moves too.",
         ],
         ["Joint travel", "The sum of every joint's turns, in either direction."],
-        ["Compute per cycle", "The time that the scheme spent computing for one joint state."],
+        [
+            "Compute per cycle",
+            "The time that the scheme spent computing for one joint state. p99 is its 99th "
+            "percentile.",
+        ],
         ["Manipulability", "√det(J Jᵀ) of the nominal arm. It is 0 at a singularity."],
     ],
 )
@@ -81,30 +88,35 @@ def amount(value: float | None, unit: str = "") -> str:
     return f"{digits} {unit}".strip()
 
 
-def ending(summary: Summary) -> str:
-    """Say how a run ended, unless it is done."""
-    if summary["status"] == "done":
-        return ""
-    reason = str(summary.get("reason") or "").strip().rstrip(".")
-    return f"was {summary['status']}" + (f": {reason}." if reason else ".")
-
-
 def write_report(run: Measures) -> None:
     """Write report.html, once the run's summary holds its figures."""
     summary = run.run.summary
+    share = drawn_share(run) if run.interrupted and not run.rehearsal else None
+    sections = [*_ink_sections(run), *_arm_sections(run), *_table_sections(summary), METHOD]
+    title = f"{name_of(summary)} on the {ROBOTS.get(summary['robot'], summary['robot'])}"
+    if summary.get("remainder_of"):
+        title = f"The remainder of {title}"
+    page, figures = run.run.folder / "report.html", _headlines(run, share)
+    write_page(page, title, _lead(run), sections, figures, warning(run, share), notes(summary))
+
+
+def _headlines(run: Measures, share: float | None) -> dict[str, str]:
+    summary = run.run.summary
+    if not run.run.strokes:
+        return {key: amount(summary[key], unit) for key, unit in COST_UNITS.items()}
     error = summary["air_error_mm"] or summary["path_error_mm"] or {}
     kind = "Error in the air" if run.rehearsal else "Path error"
     figures = {
         f"{kind}, max": amount(error.get("max"), "mm"),
         f"{kind}, RMS": amount(error.get("rms"), "mm"),
+    }
+    if share is not None:  # The path error would only measure the part that is missing.
+        worst = 1e3 * run.error.ink.worst if run.error else None
+        figures = {"Drawn": f"{int(100 * share)}%", "Ink error, max": amount(worst, "mm")}
+    return figures | {
         "Drawing time": amount(summary["draw_time_s"], "s"),
         "Peak pen speed": amount(summary["peak_speed_mm_s"], "mm/s"),
     }
-    if not run.run.strokes:
-        figures = {key: amount(summary[key]) for key in ("J_e", "J_max", "J_tau")}
-    sections = [*_ink_sections(run), *_arm_sections(run), *_table_sections(summary), METHOD]
-    title = f"{name_of(summary)} on the {ROBOTS.get(summary['robot'], summary['robot'])}"
-    write_page(run.run.folder / "report.html", title, _lead(run), sections, figures, _warning(run))
 
 
 def _lead(run: Measures) -> str:
@@ -122,23 +134,6 @@ def _lead(run: Measures) -> str:
     return lead + "." + (size if count else "")
 
 
-def _warning(run: Measures) -> str:
-    sentences = []
-    if ended := ending(run.run.summary):
-        sentences.append(f"This run {ended}")
-        if run.error:
-            sentences.append("What was not drawn counts in the error.")
-    if run.rehearsal:
-        sentences.append(
-            "It was a rehearsal in the air: the plots show the tip, as there is no ink."
-        )
-    elif not len(run.times):
-        sentences.append("No joint state was logged.")
-    elif not len(run.lines) and run.run.strokes:
-        sentences.append("The pen never touched the paper, so there is no ink and no path error.")
-    return " ".join(sentences)
-
-
 def _ink_sections(run: Measures) -> Iterator[Section]:
     if not run.run.strokes:
         return
@@ -148,14 +143,18 @@ def _ink_sections(run: Measures) -> Iterator[Section]:
     if run.error is None:
         return
     factor = plots.magnification([run])
-    x, y = 1e3 * run.error.larger.worst_at
-    way = "ink to a stroke" if run.error.larger is run.error.ink else "a stroke to the ink"
+    worst = plots.worst_way(run)
+    x, y = 1e3 * worst.worst_at
+    way = "ink to a stroke" if worst is run.error.ink else "a stroke to the ink"
     largest = (
-        f"The largest error is {amount(1e3 * run.error.larger.worst, 'mm')}, from {way}, "
+        f"The largest error is {amount(1e3 * worst.worst, 'mm')}, from {way}, "
         f"at ({x:.1f}, {y:.1f}) mm."
     )
     if summary.get("tolerance"):
         largest += f" The plan itself may leave the drawing by {summary['tolerance']:g} mm."
+    if run.interrupted:
+        whole = amount(1e3 * run.error.larger.worst, "mm")
+        largest += f" The path error in summary.json, {whole}, also counts what was not drawn."
     if factor > 1:
         text = f"The ink is shown {factor:g} times as far from its stroke as it is. {largest}"
         yield Section(
@@ -172,6 +171,8 @@ def _ink_sections(run: Measures) -> Iterator[Section]:
             f"While drawing, the tip reached {_against(summary, 'peak_speed_mm_s', 'speed')} and "
             f"{_against(summary, 'peak_accel_mm_s2', 'accel')}. Dashed lines are the limits."
         )
+        if run.interrupted:
+            text += " These figures include the stop that ended the run."
         yield Section("The pen's speed", text, plots.pen_motion_figure(runs))
 
 
@@ -207,9 +208,12 @@ def _arm_sections(run: Measures) -> Iterator[Section]:
     )
     yield Section("The joints against their limits", text, plots.joints_figure(run), rows)
     times, values = run.manipulability
+    lowest_at = np.interp(times[values.argmin()], run.times, run.clock)
     text = (
-        f"It stayed between {amount(values.min())} and {amount(values.max())}, and was lowest at "
-        f"{times[values.argmin()]:.1f} s. At a singularity it would be 0."
+        "Manipulability says how freely the pen can move. It is 0 at a singularity, a pose in "
+        "which the arm cannot move the pen in some direction. It stayed between "
+        f"{amount(values.min())} and {amount(values.max())}, and was lowest at "
+        f"{lowest_at:.1f} s."
     )
     yield Section("Manipulability", text, plots.manipulability_figure({"": run}))
     if summary["J_max"] is not None:
@@ -231,9 +235,7 @@ def _table_sections(summary: Summary) -> Iterator[Section]:
         ("Planned time, with pen-up moves", summary.get("planned_time_s"), "s"),
         ("Pen down, planned", summary.get("pen_down_mm"), "mm"),
         ("Pen up, planned", summary.get("pen_up_mm"), "mm"),
-        ("J_e", summary["J_e"], "rad² s"),
-        ("J_max", summary["J_max"], "rad"),
-        ("J_tau", summary["J_tau"], "N² m² s"),
+        *((key, summary[key], unit) for key, unit in COST_UNITS.items()),
         ("Joint travel", summary["joint_travel_rad"], "rad"),
         ("Compute per cycle, median", compute.get("median"), "ms"),
         ("Compute per cycle, 99th percentile", compute.get("p99"), "ms"),
@@ -242,12 +244,4 @@ def _table_sections(summary: Summary) -> Iterator[Section]:
     yield Section(
         "More figures", table=[["Figure", "Value"], *rows, ["Joint states", summary["samples"]]]
     )
-    settings = [
-        [key, f"{value:g} {UNITS[key]}" if key in UNITS and type(value) in (int, float) else value]
-        for key, value in settings_of(summary).items()
-        if value not in (None, "", [], {})
-    ]
-    settings.append(["sheet", "{:g} × {:g} mm".format(*summary["paper_size_mm"])])
-    if pens := [str(pen["name"]) for pen in summary.get("pen_changes", []) if pen["name"]]:
-        settings.append(["pens used", ", ".join(pens)])
-    yield Section("Settings", table=[["Setting", "Value"], *settings])
+    yield Section("Settings", table=[["Setting", "Value"], *shown_settings(summary).items()])

@@ -29,6 +29,7 @@ MEASURED = (
     "samples",
 )
 DESCRIPTIVE = ("format_version", "kind", "status", "reason", "paper_size_mm", "pen_changes")
+OF_THE_DRAWING = ("notices", "remainder_of")
 
 
 def new_summary(
@@ -59,7 +60,7 @@ def new_summary(
 
 def settings_of(summary: Summary) -> Summary:
     """Pick out the settings."""
-    others = (*DESCRIPTIVE, *PLANNED, *MEASURED)
+    others = (*DESCRIPTIVE, *OF_THE_DRAWING, *PLANNED, *MEASURED)
     return {key: value for key, value in summary.items() if key not in others}
 
 
@@ -112,6 +113,7 @@ def read_summary(folder: Path) -> Summary:
 
 def _check_values(path: Path, summary: Summary) -> None:
     paper, pens = summary.get("paper_size_mm"), summary.get("pen_changes", [])
+    notices = summary.get("notices", [])
     valid = {
         "status": summary.get("status") in STATUSES,
         "robot": isinstance(summary.get("robot"), str),
@@ -120,8 +122,9 @@ def _check_values(path: Path, summary: Summary) -> None:
         and all(isinstance(side, int | float) and side > 0 for side in paper),
         "pen_changes": isinstance(pens, list)
         and all(isinstance(pen, dict) and {"name", "first_stroke"} <= set(pen) for pen in pens),
+        "notices": isinstance(notices, list) and all(isinstance(each, str) for each in notices),
     }
-    for key in (*PLANNED, "speed", "accel", "tolerance"):
+    for key in (*PLANNED, "speed", "accel", "tolerance", "margin"):
         valid[key] = isinstance(summary.get(key), int | float | None)
     for key, is_valid in valid.items():
         if not is_valid:

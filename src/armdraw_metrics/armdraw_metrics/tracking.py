@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+COST_UNITS = {"J_e": "rad² s", "J_max": "rad", "J_tau": "N² m² s"}
+
 
 def tracking_costs(
     times: ArrayLike,

@@ -65,7 +65,7 @@ def test_a_run_without_states_says_so(make_run):
     assert "was aborted" in (folder / "report.html").read_text()
 
 
-def test_a_rehearsal_has_no_ink_but_an_error_in_the_air(make_run):
+def test_a_rehearsal_has_no_ink_but_an_error_in_the_air(make_run, plots):
     summary = finish_run(make_run([LINE], [ASIDE], height=0.02, air=True), "done")
     assert summary["path_error_mm"] is summary["draw_time_s"] is None
     assert summary["air_error_mm"]["max"] == pytest.approx(0.3, abs=1e-5)

@@ -17,12 +17,19 @@ class Drawing:
         notices: What the user should know: things left out, a change of scale, an assumed unit.
         rotations: For a single stroke along which the pen turns, its first and last rotation
             vector, (2, 3), as in ``PenPath.rotation``.
+        remainder_of: The folder of the interrupted run that this drawing finishes, if any.
     """
 
     strokes: list[Array]
     pens: list[str]
     notices: tuple[str, ...] = ()
     rotations: Array | None = None
+    remainder_of: str = ""
+
+    def record(self) -> dict[str, object]:
+        """Return what summary.json keeps about the drawing, so that its report can repeat it."""
+        kept = {"notices": list(self.notices), "remainder_of": self.remainder_of}
+        return {key: value for key, value in kept.items() if value}
 
     @property
     def pen_down_length(self) -> float:

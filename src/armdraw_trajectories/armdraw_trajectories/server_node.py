@@ -240,7 +240,7 @@ class DrawingServer(GraphNode):
         settings = {"what": job.goal.request.what or "strokes"} | self._graph_settings
         request = StartRun.Request(
             directory=job.goal.request.out,
-            settings_json=json.dumps(settings | options.model_dump()),
+            settings_json=json.dumps(settings | options.model_dump() | drawing.record()),
             plan_json=json.dumps(plan_figures(drawing, paths)),
             strokes=strokes_to_messages(drawing.strokes, drawing.pens),
         )

@@ -57,6 +57,7 @@ class DrawingLaunch:
         given = arguments.model_dump(exclude={"what", "rviz"}, exclude_unset=True)
         self._settings = settings = Settings(**given)
         self._cell, drawing = prepare(arguments.what, settings)
+        self._drawing = drawing
         self._domain = claim_domain(settings.attaches, settings.target != "robot")
         print(summarise(arguments.what, drawing, self._cell, settings), flush=True)
         self._folder = tempfile.TemporaryDirectory(prefix="armdraw-")
@@ -70,7 +71,7 @@ class DrawingLaunch:
         rviz = self._start_rviz() if self._stays else []
         module = "armdraw_bringup.nodes.launch_client"
         client = NodeSpec(CLIENT, module, arguments=(self._folder.name,))
-        nodes = [*describe(self._settings, self._cell), client]
+        nodes = [*describe(self._settings, self._cell, self._drawing), client]
         return [*NodeGroup(nodes, self._on_exit, self._finish).start(), *rviz]
 
     def _start_rviz(self) -> list[Action]:

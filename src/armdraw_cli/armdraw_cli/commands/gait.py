@@ -36,7 +36,9 @@ def _marker(landmark: str) -> Any:
 
 def command(
     markers: Annotated[Path | None, typer.Argument(help="C3D, CSV or .trc.")] = None,
-    forces: Annotated[Path | None, typer.Argument(help="CSV, .mot or .forces. Default: the first file's own.")] = None,
+    forces: Annotated[
+        Path | None, typer.Argument(help="CSV, .mot or .forces. Default: the first file's own.")
+    ] = None,
     mass: Annotated[float | None, typer.Option(metavar="KG", help="The body's mass.")] = None,
     out: Annotated[
         Path | None,

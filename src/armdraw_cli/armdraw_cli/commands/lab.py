@@ -50,7 +50,7 @@ def _lab_app(name: str) -> typer.Typer:
     def run(out: Path | None, **given: Any) -> None:
         options = {field: value for field, value in given.items() if value is not None}
         outcome, folder = run_lab(name, options, out)
-        _print_table(results_table(outcome.results))
+        _print_table(results_table(outcome.results, outcome.terms))
         print(f"{outcome.finding}\nReport: {folder / 'report.html'}")
 
     parameters = [_option(field, info) for field, info in options_type.model_fields.items()]
@@ -83,7 +83,7 @@ def _keyword(name: str, annotation: Any, default: object) -> inspect.Parameter:
 def _print_table(rows: list[list[Any]]) -> None:
     from armdraw_metrics.page import cell_text
 
-    table = Table(*rows[0], box=None, pad_edge=False)
+    table = Table(*(head.replace(", ", ",\n", 1) for head in rows[0]), box=None, pad_edge=False)
     for row in rows[1:]:
         table.add_row(*map(cell_text, row))
     # Wider than any table, so that a narrow terminal never cuts a number short.

@@ -25,7 +25,7 @@ def command(what: What, settings: Settings) -> None:
         q = make_plan(cell, path, q).joints.values[-1]
     figures = plan_figures(drawing, paths)
     folder = run_folder.new_folder(settings.out, what)
-    record = {"what": what} | settings.record(cell)
+    record = {"what": what} | settings.record(cell) | drawing.record()
     write_preview(folder, drawing.strokes, drawing.pens, record, figures, cell)
     print(summarise(what, drawing, cell, settings))
     print("Checked     reach, joint limits and speeds, branch, singularities, clearance")

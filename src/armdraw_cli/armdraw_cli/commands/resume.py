@@ -45,5 +45,6 @@ def command(
         return
     cell = settings.checked_cell()
     what = run.summary["what"]
-    drawing = Drawing(strokes, pens)
+    notices = tuple(run.summary.get("notices", ()))
+    drawing = Drawing(strokes, pens, notices, remainder_of=str(run.folder.absolute()))
     raise typer.Exit(run_drawing(what, drawing, cell, settings, yes).announce())

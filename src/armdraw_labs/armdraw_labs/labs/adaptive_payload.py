@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from armdraw_labs import wording
 from armdraw_labs.lab import (
     COMMAS,
     Gain,
@@ -13,16 +14,34 @@ from armdraw_labs.lab import (
     Results,
     Seconds,
     SixAngles,
+    Term,
     compared,
 )
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model import load_cell
 from armdraw_model.arrays import Array
-from armdraw_model.dynamics import LINK_PARAMETERS
+from armdraw_model.dynamics import LINK_PARAMETERS, Dynamics
 from armdraw_plant.plant_settings import load_plant_settings
 
 SixGains = Annotated[list[Gain], Field(min_length=6, max_length=6), COMMAS]
+
+EXPERIMENT = (
+    "A UR5 swings every joint along a sine, with a payload on its flange that its model lacks. "
+    "Computed torque trusts that model, and corrects what is left of the error e, the desired "
+    f"joint angles less the measured ones.\n\n{wording.ADAPTIVE}"
+)
+TERMS = {
+    "late_tool_error_mm": Term(
+        "mm", "The flange's distance from its reference: the rms over the run's second half."
+    ),
+    "payload_estimate_kg": Term(
+        "kg", "The mass that the law has added to the last link by the end."
+    ),
+    "equivalent_payload_kg": Term(
+        "kg", "The payload whose weight best matches all that the law has added to all the links."
+    ),
+}
 
 
 class Options(LabOptions):
@@ -83,36 +102,68 @@ def run(options: Options) -> Outcome:
         for law, miss in misses.items()
     }
     results["adaptive"]["payload_estimate_kg"] = float(payload[-1])
+    equivalent = _equivalent_payload(Dynamics(cell), traces["adaptive"])
+    results["adaptive"]["equivalent_payload_kg"] = equivalent
     fixed, learning = (figures["late_tool_error_mm"] for figures in results.values())
+    found = f"The adaptive law puts the unknown {options.payload:g} kg at {payload[-1]:.3f} kg."
+    if options.adapt == "all":
+        found = (
+            f"Of the unknown {options.payload:g} kg, the adaptive law adds {payload[-1]:.3f} kg to "
+            "the last link. With --adapt all it may change the other links too, and all of its "
+            f"changes together weigh on the joints like a payload of {equivalent:.2f} kg."
+        )
     finding = (
-        f"The adaptive law puts the unknown {options.payload:g} kg at {payload[-1]:.3f} kg. In the "
+        f"{found} In the "
         f"run's second half its tool error, {learning:.2g} mm rms, is {compared(learning, fixed)} "
         f"computed torque's {fixed:.2g} mm."
     )
     tables = {law: traces[law].columns() | {"tool_error_mm": misses[law]} for law in traces}
     tables["adaptive"]["payload_estimate_kg"] = payload
-    section = _section(traces["adaptive"], misses, payload, options.payload)
-    return Outcome(finding, results, [section], tables)
+    section = _section(traces["adaptive"], misses, payload, options)
+    return Outcome(finding, results, [section], tables, EXPERIMENT, TERMS)
+
+
+def _equivalent_payload(dynamics: Dynamics, trace: Trace) -> float:
+    """Fit a mass on the last link to the gravity torques of everything that was learnt, kg."""
+    rest = np.zeros(dynamics.dof)
+    poses = trace.q[:: len(trace.q) // 50 + 1]
+    weights = np.vstack([dynamics.regressor(q, rest, rest, rest) for q in poses])
+    learnt = weights @ (trace.estimates[-1] - trace.estimates[0])[: weights.shape[1]]
+    per_kilogram = weights[:, -len(LINK_PARAMETERS)]
+    return float(per_kilogram @ learnt / max(per_kilogram @ per_kilogram, 1e-12))
 
 
 def _late_rms(values: Array) -> float:
     return float(np.sqrt(np.mean(values[len(values) // 2 :] ** 2)))
 
 
-def _section(trace: Trace, misses: dict[str, Array], payload: Array, truth: float) -> Section:
+def _section(trace: Trace, misses: dict[str, Array], payload: Array, options: Options) -> Section:
     figure = new_figure()
     error, mass = figure.subplots(1, 2, subplot_kw={"xlabel": "time, s"})
     for law, miss in misses.items():
         error.semilogy(trace.times, np.maximum(miss, 1e-4), label=law)
     error.set(title="The tool's distance from its reference, mm")
     error.legend()
-    mass.plot(trace.times, payload, "C1", label="estimate")
-    mass.axhline(truth, color="k", linestyle=":", label="truth")
+    mass.plot(trace.times, payload, "C1", label="added to the last link")
+    mass.axhline(options.payload, color="k", linestyle=":", label="true payload")
     mass.set(title="The payload's mass, kg")
     mass.legend()
     text = (
-        "Computed torque can carry the extra weight only with an error that its feedback turns "
-        "into torque. The adaptive law moves that torque into its model. The estimate is what it "
-        "has added to the last link's mass."
+        "Computed torque can carry a weight that its model lacks only by having an error, which "
+        "its feedback turns into torque. The adaptive law changes its model for as long as there "
+        "is an error."
     )
+    if not options.gamma:
+        text += " With --gamma 0 it may not change the last link, so the estimate stays at 0."
+    if options.adapt == "all":
+        text += (
+            "\n\nThe law only seeks a small error, not the true masses. From the joints, a heavier "
+            "wrist feels almost like a payload, so the law shares the weight among the links, and "
+            "the estimate need not reach the true payload. Use --adapt payload to weigh it."
+        )
+    if options.plant != "ideal":
+        text += (
+            "\n\nThis plant may differ from the model in more than the payload, as by heavier "
+            "links and friction. The law puts some of that into its estimate too."
+        )
     return Section("Error and estimate", text, figure)

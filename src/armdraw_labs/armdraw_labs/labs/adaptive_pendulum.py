@@ -6,7 +6,18 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, field_validator
 
-from armdraw_labs.lab import COMMAS, Angle, Gain, LabOptions, Outcome, Positive, Seconds, Series
+from armdraw_labs import wording
+from armdraw_labs.lab import (
+    COMMAS,
+    Angle,
+    Gain,
+    LabOptions,
+    Outcome,
+    Positive,
+    Seconds,
+    Series,
+    Term,
+)
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model import load_cell
@@ -22,6 +33,23 @@ Rates = Annotated[list[Positive], Field(min_length=3, max_length=3), COMMAS]
 ESTIMATES = ("izz", "viscous", "mx")
 """The plugin's names for θ1, θ2 and θ3 / g, as the link lies along x and turns about z."""
 SCALES = np.array([1.0, 1.0, STANDARD_GRAVITY])
+
+EXPERIMENT = (
+    "A pendulum at the angle q obeys θ1 q̈ + θ2 q̇ + θ3 cos q = τ. The controller does not know its "
+    "inertia θ1, its friction θ2 or its weight's torque θ3. The error e is the desired angle less "
+    f"the measured one.\n\n{wording.ADAPTIVE} For this pendulum, Y = (q̈_r, q̇_r, cos q), where q̇_r "
+    "is the desired speed plus Λ e.\n\n"
+    "The Lyapunov function V = (θ1 s² + (θ̂ − θ)ᵀ Γ⁻¹ (θ̂ − θ)) / 2 is like an energy. It is 0 only "
+    "when s is 0 and every estimate is right. The law's proof of stability shows that V never "
+    "rises if the controller acts continuously."
+)
+UNITS = ("kg m²", "N m s", "N m")
+TERMS = {
+    "final_q": Term("rad", "The angle at the end."),
+    "final_error": Term("rad", "The error e at the end."),
+    "final_estimates": Term(", ".join(UNITS), "The estimates of θ1, θ2 and θ3 at the end."),
+    "final_lyapunov": Term("J", "V at the end."),
+}
 
 
 class Options(LabOptions):
@@ -97,14 +125,15 @@ def run(options: Options) -> Outcome:
     finding = " ".join(
         f"On {name}, the error ends at {abs(case.trace.error[-1, 0]):.2g} rad and θ̂ at "
         f"({', '.join(f'{value:.4g}' for value in case.estimates[-1])}), with "
-        f"{np.isclose(case.estimates[-1], options.true_params, rtol=0.05).sum()} of the 3 "
+        f"{_learnt(case, options)} of the 3 "
         "within 5% of the truth."
         for name, case in zip(("a fixed target", "a sum of sines"), cases.values(), strict=True)
     )
     texts = (
-        "At rest, Y = (0, 0, cos q). Only θ3 goes on learning; the others stay where the "
-        "transient left them, and V levels off.",
-        "A reference that keeps the three columns of Y independent makes every estimate converge.",
+        "Once the pendulum rests, Y = (0, 0, cos q). Only θ3 then goes on learning, and the other "
+        "two estimates stay wherever the first swing left them.",
+        "Every estimate converges if the reference keeps the three entries of Y varying "
+        "independently for long enough.",
     )
     sections = [
         _section(name, text, case, options)
@@ -112,7 +141,25 @@ def run(options: Options) -> Outcome:
     ]
     tables = {name: case.columns() for name, case in cases.items()}
     tables["trace"] = tables.pop("fixed-target")
-    return Outcome(finding, results, sections, tables)
+    return Outcome(finding, results, sections, tables, EXPERIMENT, TERMS)
+
+
+def _learnt(case: Case, options: Options) -> int:
+    return int(np.isclose(case.estimates[-1], options.true_params, rtol=0.05).sum())
+
+
+def _course_of_v(case: Case, options: Options) -> str:
+    values = np.maximum(case.lyapunov, 1e-16)
+    rises = values / np.minimum.accumulate(values) - 1
+    course = f"V goes from {values[0]:.4g} to {values[-1]:.4g} J"
+    if rises.max() < 0.001:
+        return f"{course}, and never rises by as much as 0.1%."
+    return (
+        f"{course}, but on the way it rises by {rises.max():.1%}, up to "
+        f"{case.trace.times[rises.argmax()]:.3g} s. That does not break the proof. This controller "
+        f"acts only every {1000 * options.step:g} ms, and holds its torque in between. Run it with "
+        f"--step {options.step / 10:g} --duration 1 --sine-duration 1 to see the rise shrink."
+    )
 
 
 def _run_case(options: Options, reference: Reference) -> Case:
@@ -144,15 +191,12 @@ def _section(name: str, text: str, case: Case, options: Options) -> Section:
     angle.set(title="Angle, rad", ymargin=0.2)
     angle.legend(loc="upper center", ncols=2)
     for index, truth in enumerate(options.true_params):
-        estimates.plot(times, case.estimates[:, index], label=f"θ{index + 1}")
+        estimates.plot(times, case.estimates[:, index], label=f"θ{index + 1}, {UNITS[index]}")
         estimates.axhline(truth, color=f"C{index}", linestyle=":")
-    estimates.set(title="Estimates, with the truth dotted")
+    estimates.set(title="Estimates, with the truth dotted", ylabel="in the key's units")
     estimates.legend()
     lyapunov.semilogy(times, np.maximum(case.lyapunov, 1e-16))
-    lyapunov.set(title="Lyapunov function V")
-    text += (
-        f" V = (θ1 s² + (θ̂ − θ)ᵀ Γ⁻¹ (θ̂ − θ)) / 2 goes from {case.lyapunov[0]:.4g} to "
-        f"{case.lyapunov[-1]:.4g}. In continuous time it cannot rise; here its largest rise in one "
-        f"step is {max(np.diff(case.lyapunov).max(), 0):.2g}."
-    )
+    lyapunov.set(title="Lyapunov function V, J")
+    text += f" Here, {_learnt(case, options)} of the 3 end within 5% of the truth."
+    text += f"\n\n{_course_of_v(case, options)}"
     return Section(name.replace("-", " ").capitalize(), text, figure)

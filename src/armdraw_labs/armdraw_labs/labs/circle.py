@@ -5,13 +5,26 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from armdraw_labs.lab import JointGains, LabOptions, Outcome, Point, Positive, Results, Series
+from armdraw_labs import wording
+from armdraw_labs.lab import JointGains, LabOptions, Outcome, Point, Positive, Results, Series, Term
 from armdraw_labs.planar import Planar
 from armdraw_labs.simulation import Reference, Rig, clock
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model.arrays import Array
 
 LAWS = ("pd", "pd-gravity", "computed-torque")
+
+EXPERIMENT = (
+    f"{wording.TWO_LINK_ARM} Its tip goes round a circle, and inverse kinematics gives the desired "
+    "joint angles at every step. A case's name gives its law and its speed.\n\n"
+    f"{wording.PD} {wording.COMPUTED_TORQUE}"
+)
+TERMS = {
+    "speed": Term("m/s", "The tip's desired speed."),
+    "tip_error_mm": Term(
+        "mm", "The tip's largest distance from where it should be, in the last lap."
+    ),
+}
 
 
 class Options(LabOptions):
@@ -24,8 +37,12 @@ class Options(LabOptions):
     radius: Positive = Field(default=0.3, description="Its radius, m.")
     speeds: Series = Field(default=[0.25, 0.5, 1, 2], description="The tip's speeds, m/s.")
     laps: Positive = Field(default=1.5, description="At each speed. The last lap is measured.")
-    kp: JointGains = Field(default=[400, 320], description="Kp of each joint.")
-    kd: JointGains = Field(default=[40, 32], description="Kd of each joint.")
+    kp: JointGains = Field(
+        default=[400, 320], description="Kp of each joint: N m/rad, or 1/s² under computed torque."
+    )
+    kd: JointGains = Field(
+        default=[40, 32], description="Kd of each joint: N m s/rad, or 1/s under computed torque."
+    )
     elbow: Literal["up", "down"] = Field(default="up", description="The IK branch: up or down.")
 
 
@@ -51,7 +68,11 @@ def run(options: Options) -> Outcome:
         f"As the speed goes from {speeds[0]:g} to {speeds[-1]:g} m/s, the tip's largest error goes "
         f"{changes[0]}, {changes[1]}, and {changes[2]}."
     )
-    return Outcome(finding, results, [_errors(speeds, errors), _laps(options, laps)], tables)
+    if len(speeds) == 1:
+        each = ", ".join(f"{errors[law][0]:.3g} mm under {law}" for law in LAWS)
+        finding = f"At {speeds[0]:g} m/s, the tip's largest error is {each}."
+    sections = [_errors(speeds, errors), _laps(options, laps)]
+    return Outcome(finding, results, sections, tables, EXPERIMENT, TERMS)
 
 
 def _case(law: str, speed: float) -> str:
@@ -75,9 +96,9 @@ def _errors(speeds: list[float], errors: dict[str, list[float]]) -> Section:
     axes.set(xlabel="tip speed, m/s", ylabel="largest tip error, mm")
     axes.legend()
     text = (
-        "PD needs an error to make any torque: its sag is there at every speed, and its lag grows "
-        "with the acceleration. Computed torque supplies both from the model, and is left with "
-        "the error of holding each torque for a step."
+        "PD needs an error to make any torque. So it sags under the arm's weight at any speed, and "
+        "it lags more as the acceleration grows. Computed torque takes both torques from its "
+        "model. Its error comes only from holding each torque for a step of 1 ms."
     )
     return Section("Error against speed", text, figure)
 
@@ -85,11 +106,13 @@ def _errors(speeds: list[float], errors: dict[str, list[float]]) -> Section:
 def _laps(options: Options, laps: dict[str, Array]) -> Section:
     figure, turn = new_figure(height=4.2), np.linspace(0, 2 * np.pi, 200)
     circle = options.centre + options.radius * np.column_stack([np.cos(turn), np.sin(turn)])
-    extremes = (min(options.speeds), max(options.speeds))
-    for axes, speed in zip(figure.subplots(1, 2, sharex=True, sharey=True), extremes, strict=True):
+    extremes = sorted({min(options.speeds), max(options.speeds)})
+    panels = figure.subplots(1, len(extremes), sharex=True, sharey=True, squeeze=False)[0]
+    for axes, speed in zip(panels, extremes, strict=True):
         for law in LAWS:
             axes.plot(*laps[_case(law, speed)].T, label=law)
         axes.plot(*circle.T, "k:", label="reference")
         axes.set(aspect="equal", xlabel="x, m", ylabel="y, m", title=f"{speed:g} m/s")
     figure.legend(handles=axes.lines, loc="outside lower center", ncols=4)
-    return Section("The slowest and the fastest lap", figure=figure)
+    title = "The slowest and the fastest lap" if len(extremes) > 1 else "The last lap"
+    return Section(title, figure=figure)

@@ -3,15 +3,21 @@
 import numpy as np
 from pydantic import Field
 
-from armdraw_labs.lab import Angle, Gain, JointGains, LabOptions, Outcome, Seconds, TwoAngles
+from armdraw_labs import wording
+from armdraw_labs.lab import Angle, Gain, JointGains, LabOptions, Outcome, Seconds, Term, TwoAngles
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model import load_cell
 
 LAWS = ("pd", "pd-gravity")
-TEXTS = {
-    "fixed": "Plain PD comes to rest where Kp e = g(q). With g(q) supplied, it rests at e = 0.",
-    "trajectory": "Compensation removes the sag, but only an error can accelerate the arm.",
+
+EXPERIMENT = (
+    f"{wording.TWO_LINK_ARM} First it goes to a fixed target. Then it follows the trajectory "
+    f"(A sin ωt, A cos ωt).\n\n{wording.PD}"
+)
+TERMS = {
+    "final_error": Term("rad", "‖e‖ at the end."),
+    "rms_second_half": Term("rad", "The root mean square of ‖e‖ over the run's second half."),
 }
 
 
@@ -59,20 +65,43 @@ def run(options: Options) -> Outcome:
         f"gravity compensation. On the trajectory, compensation takes the rms error from "
         f"{moving[0]:.2g} to {moving[1]:.2g} rad."
     )
-    sections = [_section(kind, [traces[f"{kind}-{law}"] for law in LAWS]) for kind in references]
-    return Outcome(finding, results, sections, {c: trace.columns() for c, trace in traces.items()})
+    sections = [
+        _section(kind, [traces[f"{kind}-{law}"] for law in LAWS], options) for kind in references
+    ]
+    tables = {case: trace.columns() for case, trace in traces.items()}
+    return Outcome(finding, results, sections, tables, EXPERIMENT, TERMS)
 
 
-def _section(kind: str, traces: list[Trace]) -> Section:
+def _caption(kind: str, traces: list[Trace], options: Options) -> str:
+    if not options.g:
+        return (
+            "With --g 0 the arm has no weight, so the two laws are the same, and their curves too."
+        )
+    if kind == "trajectory" and options.amplitude * options.frequency:
+        return (
+            "Compensation removes the sag. It leaves a lag, because only an error can make the "
+            "torque that accelerates the arm."
+        )
+    text = (
+        "Plain PD can rest only where its spring carries the weight, at Kp e = g(q). With g(q) "
+        "added, it can rest at e = 0."
+    )
+    if max(np.abs(trace.v[-1]).max() for trace in traces) > 1e-3:
+        text += f" After {options.duration:g} s the arm has not yet come to rest under both laws."
+    return text
+
+
+def _section(kind: str, traces: list[Trace], options: Options) -> Section:
     figure = new_figure()
     *joints, error = figure.subplots(1, 3, subplot_kw={"xlabel": "time, s"})
-    for law, trace in zip(LAWS, traces, strict=True):
+    for law, trace, style in zip(LAWS, traces, ("-", "--"), strict=True):
         for joint, axes in enumerate(joints):
-            axes.plot(trace.times, trace.q[:, joint], label=law)
-        error.semilogy(trace.times, np.maximum(np.linalg.norm(trace.error, axis=1), 1e-16))
+            axes.plot(trace.times, trace.q[:, joint], style, label=law)
+        error.semilogy(trace.times, np.maximum(np.linalg.norm(trace.error, axis=1), 1e-16), style)
     for joint, axes in enumerate(joints):
         axes.plot(traces[0].times, traces[0].reference.q[:, joint], "k:", label="reference")
         axes.set(title=f"Joint {joint + 1}, rad")
     error.set(title="‖e‖, rad")
     figure.legend(handles=joints[0].lines, loc="outside lower center", ncols=3)
-    return Section("A fixed target" if kind == "fixed" else "A trajectory", TEXTS[kind], figure)
+    title = "A fixed target" if kind == "fixed" else "A trajectory"
+    return Section(title, _caption(kind, traces, options), figure)

@@ -5,7 +5,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from armdraw_labs.lab import COMMAS, LabOptions, Outcome, Results, SixAngles
+from armdraw_labs import wording
+from armdraw_labs.lab import COMMAS, LabOptions, Outcome, Results, SixAngles, Term
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model import load_cell, numerical_ik, se3
 from armdraw_plant.physics import Physics
@@ -14,6 +15,19 @@ from armdraw_plant.plant_settings import PlantSettings
 StepSizes = Annotated[
     list[Annotated[float, Field(gt=0, lt=2)]], Field(min_length=1, max_length=20), COMMAS
 ]
+
+EXPERIMENT = (
+    "Inverse kinematics (IK) finds the joint angles q that put the UR5's tool at a given pose. The "
+    "numerical method starts from a guess, and repeats q ← q + α J⁺ e. Here e is the error of the "
+    "tool's position and rotation, J⁺ is the Jacobian's pseudo-inverse, and α is the step size. "
+    f"{wording.JACOBIAN} The simulator MuJoCo, which has its own kinematics, checks each answer."
+)
+TERMS = {
+    "converged": Term("", "Whether the error fell below --tolerance."),
+    "iterations": Term("", "How many steps were taken."),
+    "mujoco_miss_m": Term("m", "How far MuJoCo puts the tool from the goal, at the answer."),
+    "mujoco_miss_rad": Term("rad", "How far MuJoCo turns the tool from the goal, at the answer."),
+}
 
 
 class Options(LabOptions):
@@ -65,7 +79,8 @@ def run(options: Options) -> Outcome:
             "position_error_m": attempt.position_errors,
             "rotation_error_rad": attempt.rotation_errors,
         } | {f"q{joint + 1}": angles for joint, angles in enumerate(attempt.path.T)}
-    return Outcome(_finding(list(attempts), results), results, [_section(attempts)], tables)
+    finding = _finding(list(attempts), results)
+    return Outcome(finding, results, [_section(attempts)], tables, EXPERIMENT, TERMS)
 
 
 def _finding(steps: list[float], results: Results) -> str:
@@ -91,10 +106,14 @@ def _section(attempts: dict[float, numerical_ik.Result]) -> Section:
         position.semilogy(np.maximum(attempt.position_errors, 1e-16), label=f"α = {step:g}")
         rotation.semilogy(np.maximum(attempt.rotation_errors, 1e-16))
     position.set(title="Position error, m")
-    rotation.set(title="Axis-angle error, rad")
+    rotation.set(title="Rotation error, rad")
     position.legend()
     text = (
-        "Near the answer, each iteration leaves 1 − α of the error: a straight line on this "
-        "scale. With α = 1 it is Newton's method, and the number of right digits doubles."
+        "Near the answer, each iteration leaves |1 − α| of the error, which makes a straight line "
+        "on this scale."
     )
+    if 1 in attempts:
+        text += " With α = 1 it is Newton's method, which doubles the right digits in each step."
+    if failed := [f"{step:g}" for step, attempt in attempts.items() if not attempt.converged]:
+        text += f" With α = {', '.join(failed)} it did not converge in the iterations allowed."
     return Section("Error by iteration", text, figure)

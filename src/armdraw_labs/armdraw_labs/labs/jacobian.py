@@ -3,7 +3,8 @@
 import numpy as np
 from pydantic import Field
 
-from armdraw_labs.lab import LabOptions, Outcome, Results
+from armdraw_labs import wording
+from armdraw_labs.lab import LabOptions, Outcome, Results, Term
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model import load_arm, se3
 from armdraw_model.arm import Arm
@@ -18,6 +19,22 @@ STENCILS = {
 """The weight of the change in pose after so many steps."""
 
 FLOOR = 1e-17
+
+EXPERIMENT = (
+    f"{wording.JACOBIAN} The lab works it out for the UR5 from a formula, and again by finite "
+    "differences: it turns each joint by a small step, and sees how the tool moves. A forward "
+    "difference takes one step, a central one a step each way, and a fourth-order one two each "
+    "way.\n\nThe lab also finds the tool's pose from the joint angles in two ways: as a product of "
+    "exponentials (PoE), and from Denavit-Hartenberg (DH) parameters.\n\nThe entries of a Jacobian "
+    "or a pose are in metres or have no unit, so an error below is in m or has none."
+)
+TERMS = {
+    "max_error": Term(
+        "m or no unit", "The largest difference in any entry, at any pose, with --step."
+    ),
+    "best_error": Term("m or no unit", "The least such difference among the plot's steps."),
+    "best_step": Term("rad", "The step that gave it."),
+}
 
 
 class Options(LabOptions):
@@ -64,7 +81,7 @@ def run(options: Options) -> Outcome:
     )
     angles = {f"q{joint + 1}": q[:, joint] for joint in range(arm.dof)}
     tables = {"differences": {"step_rad": steps, **sweep}, "poses": angles | {"poe_vs_dh": gaps}}
-    return Outcome(finding, results, [_section(steps, sweep, gaps)], tables)
+    return Outcome(finding, results, [_section(steps, sweep, gaps)], tables, EXPERIMENT, TERMS)
 
 
 def differenced_jacobian(arm: Arm, q: Array, step: float, stencil: dict[int, float]) -> Array:
@@ -85,12 +102,13 @@ def _section(steps: Array, sweep: dict[str, Array], gaps: Array) -> Section:
     differences, poses = figure.subplots(1, 2, width_ratios=[3, 2])
     for name, errors in sweep.items():
         differences.loglog(steps, np.maximum(errors, FLOOR), ".-", label=name)
-    differences.set(xlabel="step, rad", title="The largest error in the Jacobian")
+    differences.set(xlabel="step, rad", title="The Jacobian's largest error, m or no unit")
     differences.legend()
     poses.plot(gaps, "C3.")
-    poses.set(xlabel="pose", title="The largest difference between PoE and DH", ylim=(0, None))
+    poses.set(xlabel="pose number", title="PoE less DH, m or no unit", ylim=(0, None))
     text = (
-        "A large step suffers from truncation, and a small one from rounding. A higher order "
-        "shrinks the first, so it reaches a lower error, at a larger step."
+        "With a large step, the error comes from taking a curve for a straight line. With a small "
+        "one, it comes from the computer's rounding. A higher order shrinks the first kind, so it "
+        "can reach a lower error, at a larger step."
     )
     return Section("Differences and products", text, figure)

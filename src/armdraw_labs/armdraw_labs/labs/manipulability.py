@@ -3,20 +3,34 @@
 import numpy as np
 from pydantic import Field
 
-from armdraw_labs.lab import LabOptions, Outcome, Results, SixAngles
+from armdraw_labs import wording
+from armdraw_labs.lab import LabOptions, Outcome, Results, SixAngles, Term
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model import load_arm
 from armdraw_model.arrays import Array
 
 SWEEPS = {"q3": 2, "q5": 4}
 MEASURES = {
-    "yoshikawa": "Yoshikawa's √det(J Jᵀ)",
-    "least_singular_value": "The least singular value",
-    "inverse_condition": "1 / condition number",
+    "yoshikawa": "Yoshikawa's √det(J Jᵀ), m³",
+    "least_singular_value": "Least singular value, m or no unit",
+    "inverse_condition": "1 / condition number, no unit",
 }
 TEXTS = {
     "q3": "With the elbow straight, the arm cannot move its wrist away from its shoulder.",
     "q5": "With the fifth joint at 0, the sixth axis is parallel to the second, third and fourth.",
+}
+
+EXPERIMENT = (
+    f"{wording.SINGULARITY} The lab sweeps the UR5's elbow, q3, and then its fifth joint, q5, "
+    f"through one.\n\n{wording.JACOBIAN} Its singular values say how fast the tip moves, for joint "
+    "speeds of 1 rad/s, in each of six directions. Yoshikawa's measure is their product, in m³. "
+    "The condition number is the largest over the least. As J mixes m/s with rad/s, a single "
+    "singular value has no one unit."
+)
+TERMS = {
+    "at_zero": Term("as in its plot", "The measure where the swept joint is at 0."),
+    "largest": Term("as in its plot", "The measure's largest value in the sweep."),
+    "least_at_rad": Term("rad", "The swept joint's angle where the measure is least."),
 }
 
 
@@ -57,7 +71,7 @@ def run(options: Options) -> Outcome:
         )
         tables[name] = {name: angles, **measures}
         sections.append(_section(name, angles, measures))
-    return Outcome(" ".join(clauses), results, sections, tables)
+    return Outcome(" ".join(clauses), results, sections, tables, EXPERIMENT, TERMS)
 
 
 def _section(name: str, angles: Array, measures: dict[str, Array]) -> Section:
@@ -65,4 +79,7 @@ def _section(name: str, angles: Array, measures: dict[str, Array]) -> Section:
     for axes, (measure, curve) in zip(figure.subplots(1, 3), measures.items(), strict=True):
         axes.plot(angles, curve)
         axes.set(title=MEASURES[measure], xlabel=f"{name}, rad")
-    return Section(f"Across {name} = 0", TEXTS[name], figure)
+    text = TEXTS[name]
+    if measures["least_singular_value"].max() < 1e-9:
+        text += " But --pose is singular all along this sweep, so the plots show only rounding."
+    return Section(f"Across {name} = 0", text, figure)

@@ -6,8 +6,10 @@ import numpy as np
 from pydantic import Field
 from scipy.linalg import expm
 
+from armdraw_labs import wording
 from armdraw_labs.lab import (
     COMMAS,
+    COSTS,
     Angle,
     Gain,
     JointGains,
@@ -17,6 +19,8 @@ from armdraw_labs.lab import (
     Positive,
     Results,
     Seconds,
+    Term,
+    Terms,
     TwoAngles,
     compared,
 )
@@ -26,7 +30,13 @@ from armdraw_metrics.page import Section, new_figure
 from armdraw_model.arrays import Array
 
 LAWS = ("pd", "pd-gravity", "computed-torque")
+STYLES = ("-", "--", "-.")
 EachLink = Annotated[list[Positive], Field(min_length=2, max_length=2), COMMAS]
+
+EXPERIMENT = (
+    f"{wording.TWO_LINK_ARM} It starts at rest, and is asked to follow (A sin ωt, A cos ωt) under "
+    f"three laws with the same gains.\n\n{wording.PD} {wording.COMPUTED_TORQUE}"
+)
 
 
 class Options(LabOptions):
@@ -35,8 +45,12 @@ class Options(LabOptions):
     Example: armdraw lab pd-vs-ct --kp 100,80 --kd 20,16 --no-gravity
     """
 
-    kp: JointGains = Field(default=[100, 80], description="Kp of each joint.")
-    kd: JointGains = Field(default=[20, 16], description="Kd of each joint.")
+    kp: JointGains = Field(
+        default=[100, 80], description="Kp of each joint: N m/rad, or 1/s² under computed torque."
+    )
+    kd: JointGains = Field(
+        default=[20, 16], description="Kd of each joint: N m s/rad, or 1/s under computed torque."
+    )
     gravity: bool = Field(default=True, description="Whether the arm has weight.")
     g: Gain = Field(default=9.81, description="The acceleration of gravity, m/s².")
     amplitude: Angle = Field(default=0.5, description="A, rad.")
@@ -45,7 +59,7 @@ class Options(LabOptions):
     duration: Seconds = Field(default=10, description="How long it runs, s.")
     step: Positive = Field(default=0.001, description="The integrator's step, s.")
     settled: Gain = Field(default=2, description="When the transient counts as over, s.")
-    weights: JointGains = Field(default=[1, 1], description="The diagonal of Q in J_e.")
+    weights: JointGains = Field(default=[1, 1], description="Of each joint's squared error in J_e.")
     masses: EachLink = Field(default=[1, 1], description="Each link's mass, kg.")
     length: Positive = Field(default=1, description="From the first joint to the second, m.")
     centres: Point = Field(default=[0.5, 0.5], description="From joint to centre of mass, m.")
@@ -66,14 +80,21 @@ def run(options: Options) -> Outcome:
         law: trace.costs(options.weights) | {late: trace.rms_error(options.settled)}
         for law, trace in traces.items()
     }
+    terms = COSTS | {
+        late: Term("rad", f"The root mean square of ‖e‖ from {options.settled:g} s on.")
+    }
+    if options.weights != [1, 1]:
+        weighted = f"{COSTS['J_e'].meaning} Each joint's square is multiplied by its --weights."
+        terms["J_e"] = COSTS["J_e"]._replace(meaning=weighted)
     sections = [
-        _errors(traces, options.settled),
-        _costs(results),
+        _errors(traces, options),
+        _costs(results, terms, float(np.linalg.norm(traces["pd"].error[0]))),
         _error_equation(traces["computed-torque"], options),
         _torques(traces),
     ]
     tables = {law: trace.columns() for law, trace in traces.items()}
-    return Outcome(_finding(results, late, options.settled), results, sections, tables)
+    finding, unused = _finding(results, late, options.settled), ["g"] * (not options.gravity)
+    return Outcome(finding, results, sections, tables, EXPERIMENT, terms, unused)
 
 
 def error_equation_solution(trace: Trace, kp: list[float], kd: list[float]) -> Array:
@@ -101,30 +122,37 @@ def _finding(results: Results, late: str, settled: float) -> str:
     )
 
 
-def _errors(traces: dict[str, Trace], settled: float) -> Section:
+def _errors(traces: dict[str, Trace], options: Options) -> Section:
     figure = new_figure()
     linear, logarithmic = figure.subplots(1, 2)
-    for (law, trace), style in zip(traces.items(), ("-", "--", "-"), strict=True):
+    for (law, trace), style in zip(traces.items(), STYLES, strict=True):
         size = np.linalg.norm(trace.error, axis=1)
         linear.plot(trace.times, size, style, label=law)
         logarithmic.semilogy(trace.times, np.maximum(size, 1e-16), style)
-    logarithmic.axvline(settled, color="grey", linestyle=":")
+    logarithmic.axvline(min(options.settled, options.duration), color="grey", linestyle=":")
     linear.set(xlabel="time, s", ylabel="‖e‖, rad", title="The error")
-    logarithmic.set(xlabel="time, s", title="The same on a logarithmic scale")
+    logarithmic.set(xlabel="time, s", ylabel="‖e‖, rad", title="The same on a logarithmic scale")
     linear.legend()
     text = "All three start with the same error. What is left after it depends on the law."
+    if not options.g * options.gravity:
+        text += " The arm has no weight here, so pd and pd-gravity are one law, with one curve."
     return Section("Tracking error", text, figure)
 
 
-def _costs(results: Results) -> Section:
+def _costs(results: Results, terms: Terms, first_error: float) -> Section:
     figure = new_figure(height=2.2)
     names = [name for name, value in results["pd"].items() if value is not None]
     for axes, name in zip(figure.subplots(1, len(names), sharey=True), names, strict=True):
         bars = axes.barh(LAWS, [results[law][name] for law in LAWS], color=["C0", "C1", "C2"])
         axes.bar_label(bars, fmt="%.4g", padding=2)
-        axes.set(title=name, xticks=[], xmargin=0.45, ylim=(2.6, -0.6))
+        axes.set(title=f"{name}, {terms[name].unit}", xticks=[], xmargin=0.45, ylim=(2.6, -0.6))
         axes.grid(False)
-    text = "J_e and J_max include the starting error, which no law removes at once."
+    text = "The arm starts on its reference, so these figures measure only how it follows."
+    if first_error > 1e-9:
+        text = (
+            f"J_e and J_max include the starting error of {first_error:.3g} rad, which no law can "
+            "remove at once."
+        )
     return Section("What the metrics see", text, figure)
 
 
@@ -141,7 +169,7 @@ def _error_equation(trace: Trace, options: Options) -> Section:
     text = (
         "With an exact model, computed torque turns the arm into ë + Kd ė + Kp e = 0. The measured "
         f"error is within {np.abs(trace.error - predicted).max():.2g} rad of that equation's exact "
-        "solution. The gap is the integrator's: it shrinks with --step."
+        "solution. The simulation's steps cause that gap, so a smaller --step shrinks it."
     )
     return Section("Computed torque's error equation", text, figure)
 
@@ -149,8 +177,8 @@ def _error_equation(trace: Trace, options: Options) -> Section:
 def _torques(traces: dict[str, Trace]) -> Section:
     figure = new_figure(height=2.8)
     for joint, axes in enumerate(figure.subplots(1, 2)):
-        for law, trace in traces.items():
-            axes.plot(trace.times, trace.torque[:, joint], label=law)
+        for (law, trace), style in zip(traces.items(), STYLES, strict=True):
+            axes.plot(trace.times, trace.torque[:, joint], style, label=law)
         axes.set(xlabel="time, s", ylabel="torque, N m", title=f"Joint {joint + 1}")
     axes.legend()
     return Section("Torque", figure=figure)

@@ -6,7 +6,17 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from armdraw_labs.lab import COMMAS, Coordinate, JointGains, LabOptions, Outcome, Results, Seconds
+from armdraw_labs import wording
+from armdraw_labs.lab import (
+    COMMAS,
+    Coordinate,
+    JointGains,
+    LabOptions,
+    Outcome,
+    Results,
+    Seconds,
+    Term,
+)
 from armdraw_labs.planar import Planar
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
 from armdraw_metrics.page import Section, new_figure
@@ -14,6 +24,18 @@ from armdraw_model.arrays import Array
 from armdraw_trajectories.profiles import quintic
 
 LAWS = ("pd", "pd-gravity")
+
+EXPERIMENT = (
+    f"{wording.TWO_LINK_ARM} Inverse kinematics turns each waypoint into joint angles. The joints "
+    "move between them along a quintic, a polynomial that starts and ends with no speed and no "
+    f"acceleration.\n\n{wording.PD}"
+)
+TERMS = {
+    "waypoint_miss_mm": Term(
+        "mm", "The tip's largest distance from a waypoint when it is due to leave it."
+    ),
+    "tip_error_mm": Term("mm", "The tip's largest distance from where it should be, at any time."),
+}
 
 
 class Options(LabOptions):
@@ -69,8 +91,22 @@ def run(options: Options) -> Outcome:
         f"mm. With gravity compensation it misses by {compensated['waypoint_miss_mm']:.2g} mm, "
         f"and strays by up to {compensated['tip_error_mm']:.3g} mm on the way."
     )
-    sections = [_path(arm, waypoints, traces), _history(traces, misses, times[:: len(leg)])]
-    return Outcome(finding, results, sections, tables)
+    history = _history(traces, misses, times[:: len(leg)], _caption(options, results))
+    sections = [_path(arm, waypoints, traces), history]
+    return Outcome(finding, results, sections, tables, EXPERIMENT, TERMS)
+
+
+def _caption(options: Options, results: Results) -> str:
+    lag, left = (results["pd-gravity"][name] for name in ("tip_error_mm", "waypoint_miss_mm"))
+    when = f"Each wait of {options.dwell:g} s ends at a dotted line."
+    if not options.dwell:
+        when = "The arm does not wait: at each dotted line, one move ends and the next begins."
+    fate = "has died away" if left < 0.05 * lag else "has had no time to die away"
+    return (
+        f"{when} The lag of pd-gravity {fate} by then: it is up to {left:.2g} mm there, and up to "
+        f"{lag:.3g} mm on the way. Plain pd also sags under the arm's weight, and no wait removes "
+        "that."
+    )
 
 
 def _path(arm: Planar, waypoints: Array, traces: dict[str, Trace]) -> Section:
@@ -86,7 +122,9 @@ def _path(arm: Planar, waypoints: Array, traces: dict[str, Trace]) -> Section:
     return Section("The tip's path", text, figure)
 
 
-def _history(traces: dict[str, Trace], misses: dict[str, Array], departures: Array) -> Section:
+def _history(
+    traces: dict[str, Trace], misses: dict[str, Array], departures: Array, text: str
+) -> Section:
     figure, reference = new_figure(), traces["pd"].reference
     joints, error = figure.subplots(1, 2, subplot_kw={"xlabel": "time, s"})
     for joint in range(2):
@@ -99,5 +137,4 @@ def _history(traces: dict[str, Trace], misses: dict[str, Array], departures: Arr
     error.set(title="The tip's error, mm")
     joints.legend()
     error.legend()
-    text = "Each wait ends at a dotted line. The lag dies away by then; the sag does not."
     return Section("Joints and error", text, figure)

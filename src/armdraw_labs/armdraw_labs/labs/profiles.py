@@ -5,7 +5,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from armdraw_labs.lab import LabOptions, Outcome, Point, Results, Seconds
+from armdraw_labs import wording
+from armdraw_labs.lab import LabOptions, Outcome, Point, Results, Seconds, Term
 from armdraw_labs.planar import Planar
 from armdraw_labs.simulation import clock
 from armdraw_metrics.page import Section, new_figure
@@ -14,6 +15,19 @@ from armdraw_model.dynamics import Dynamics
 from armdraw_trajectories.profiles import cubic, quintic
 
 Columns = dict[str, Array]
+
+EXPERIMENT = (
+    f"{wording.TWO_LINK_ARM} Its tip moves between two points, from rest to rest.\n\nThe cases "
+    "cubic and quintic move the joints along polynomials of the third and the fifth degree in "
+    "time. The case joint-space is that quintic move again. The case cartesian moves the tip "
+    "along the straight line, and finds the joint angles by inverse kinematics (IK)."
+)
+TERMS = {
+    "peak_velocity": Term("rad/s", "The highest speed of any joint."),
+    "peak_acceleration": Term("rad/s²", "The highest acceleration of any joint."),
+    "torque_jump": Term("N m", "The largest sudden change of torque, as the move starts or ends."),
+    "off_line_m": Term("m", "The tip's largest distance from the straight line."),
+}
 
 
 class Options(LabOptions):
@@ -74,7 +88,9 @@ def run(options: Options) -> Outcome:
         f"joints takes the tip {joint['off_line_m']:.3f} m off the straight line; solving IK along "
         f"the line, {cartesian['off_line_m']:.3f} m."
     )
-    return Outcome(finding, results, [_timing(tables), _paths(arm, paths)], tables)
+    return Outcome(
+        finding, results, [_timing(tables), _paths(arm, paths)], tables, EXPERIMENT, TERMS
+    )
 
 
 def _off_line(points: Array) -> float:
@@ -97,8 +113,9 @@ def _timing(tables: dict[str, Columns]) -> Section:
         axes.set(title=title, xlabel="time, s")
     figure.axes[0].legend()
     text = (
-        "The first joint, with a rest before and after. A cubic cannot set the acceleration at "
-        "its ends, so the torque jumps there. A quintic can, and pays with a higher peak speed."
+        "The plots show the first joint, with a rest before and after. A cubic cannot set the "
+        "acceleration at its ends, so the torque jumps there. A quintic can, and pays with a "
+        "higher peak speed."
     )
     return Section("Cubic against quintic", text, figure)
 

@@ -3,7 +3,8 @@
 import numpy as np
 from pydantic import Field
 
-from armdraw_labs.lab import Angle, LabOptions, Outcome, Positive, Results, Series, TwoAngles
+from armdraw_labs import wording
+from armdraw_labs.lab import Angle, LabOptions, Outcome, Positive, Results, Series, Term, TwoAngles
 from armdraw_labs.planar import PLANE, Planar
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model import numerical_ik
@@ -12,6 +13,26 @@ from armdraw_model.arrays import Array
 METHODS: tuple[numerical_ik.Method, ...] = ("pinv", "dls")
 LABELS = {"pinv": "pseudo-inverse", "dls": "damped least squares"}
 Attempts = dict[tuple[str, float], numerical_ik.Result]
+
+EXPERIMENT = (
+    f"{wording.TWO_LINK_ARM} Numerical inverse kinematics moves its joints step by step toward a "
+    "target. A case's name gives its method and the target's distance from the shoulder, in m.\n\n"
+    f"{wording.JACOBIAN} Each step solves J Δq = e, where e is the tip's error. The pseudo-inverse "
+    "(pinv) solves that exactly. Damped least squares (dls) also holds the step back, by an amount "
+    f"that λ sets.\n\n{wording.SINGULARITY} The straight arm is one."
+)
+TERMS = {
+    "converged": Term("", "Whether the error fell below --tolerance."),
+    "iterations": Term("", "How many steps were taken."),
+    "final_error_m": Term("m", "The tip's distance from the target after the last step."),
+    "late_error_m": Term(
+        "m",
+        "The largest such distance in the second half of the steps, or the final one if the "
+        "method converged.",
+    ),
+    "least_possible_m": Term("m", "How far the target lies beyond the arm's reach."),
+    "largest_step_rad": Term("rad", "The longest step ‖Δq‖."),
+}
 
 
 class Options(LabOptions):
@@ -47,23 +68,26 @@ def run(options: Options) -> Outcome:
             "converged": attempt.converged,
             "iterations": attempt.iterations,
             "final_error_m": float(attempt.errors[-1]),
+            "late_error_m": _late_error(attempt),
             "least_possible_m": max(distance - arm.reach, 0.0),
             "largest_step_rad": _largest_step(attempt),
         }
         columns = [np.arange(len(attempt.path)), *attempt.path.T, attempt.errors]
         tables[case] = dict(zip(("iteration", "q1", "q2", "error_m"), columns, strict=True))
     plain, damped = (results[f"{method}-{distances[-1]:.10g}"] for method in METHODS)
-    late = [attempts[method, distances[-1]].errors for method in METHODS]
-    wander, settle = (errors[len(errors) // 2 :].max() for errors in late)
     finding = (
         f"For the target at {distances[-1]:g} m, where the least possible miss is "
         f"{plain['least_possible_m']:.3g} m, the pseudo-inverse takes steps of up to "
         f"{plain['largest_step_rad']:.3g} rad, and damped least squares of up to "
-        f"{damped['largest_step_rad']:.3g} rad. In the second half of their iterations, they miss "
-        f"by up to {wander:.3g} m and {settle:.3g} m."
+        f"{damped['largest_step_rad']:.3g} rad. Late in their search, they miss by up to "
+        f"{plain['late_error_m']:.3g} m and {damped['late_error_m']:.3g} m."
     )
-    sections = [_sweep(arm, distances, attempts), _farthest(arm, options, attempts)]
-    return Outcome(finding, results, sections, tables)
+    sections = [
+        _gains(options),
+        _sweep(arm, distances, attempts),
+        _farthest(arm, options, attempts),
+    ]
+    return Outcome(finding, results, sections, tables, EXPERIMENT, TERMS)
 
 
 def _target(options: Options, distance: float) -> Array:
@@ -91,25 +115,74 @@ def _largest_step(attempt: numerical_ik.Result) -> float:
     return float(np.linalg.norm(np.diff(attempt.path, axis=0), axis=1).max(initial=0))
 
 
+def _late_error(attempt: numerical_ik.Result) -> float:
+    """A search that never settles can end near the target by luck, so look at more than its end."""
+    errors = attempt.errors
+    return float(errors[-1] if attempt.converged else errors[len(errors) // 2 :].max())
+
+
+def _gains(options: Options) -> Section:
+    damping = options.damping
+    figure, sigma = new_figure(height=2.8), np.geomspace(damping / 100, 10 * damping, 200)
+    axes = figure.subplots()
+    for method, gain in zip(METHODS, (1 / sigma, sigma / (sigma**2 + damping**2)), strict=True):
+        axes.loglog(sigma, gain, label=LABELS[method])
+    axes.axhline(1 / (2 * damping), color="k", linestyle=":", label="1 / (2λ)")
+    axes.set(xlabel="σ, m/rad", ylabel="step for each metre of error, rad/m")
+    axes.legend()
+    text = (
+        "Let σ be how far the tip moves in some direction for each radian of the joints. Outward, "
+        "σ falls to 0 as the arm straightens. The pseudo-inverse multiplies the error by 1 / σ, "
+        "which grows without bound. Damped least squares multiplies it by σ / (σ² + λ²), which is "
+        f"at most 1 / (2λ), or {1 / (2 * damping):.3g} rad/m here."
+    )
+    return Section("Why damping bounds the step", text, figure)
+
+
 def _sweep(arm: Planar, distances: list[float], attempts: Attempts) -> Section:
-    figure = new_figure()
-    steps, errors = figure.subplots(1, 2, subplot_kw={"xlabel": "the target's distance, m"})
-    for method in METHODS:
+    figure = new_figure(height=3.8)
+    steps, counts, errors = figure.subplots(1, 3, sharex=True)
+    places = np.arange(len(distances))  # Evenly spaced, since the targets crowd around the edge.
+    for method, style in zip(METHODS, ("o-", "s--"), strict=True):
         tried = [attempts[method, distance] for distance in distances]
         largest = [max(_largest_step(attempt), 1e-9) for attempt in tried]
-        steps.semilogy(distances, largest, "o-", label=LABELS[method])
-        errors.plot(distances, [attempt.errors[-1] for attempt in tried], "o-")
-    errors.plot(distances, np.maximum(np.subtract(distances, arm.reach), 0), "k:", label="least")
-    for axes, title in ((steps, "The largest step, rad"), (errors, "The final error, m")):
-        axes.axvline(arm.reach, color="grey", linewidth=0.8)
-        axes.set(title=title)
-        axes.legend()
-    text = (
-        "The grey line is full reach. Along a singular value σ, the pseudo-inverse has the gain "
-        "1 / σ, and damped least squares σ / (σ² + λ²), which is at most 1 / 2λ. Damping pays for "
-        "that with slow convergence just inside the edge."
-    )
-    return Section("Across the edge", text, figure)
+        steps.semilogy(places, largest, style, label=LABELS[method])
+        counts.plot(places, [attempt.iterations for attempt in tried], style)
+        errors.plot(places, [_late_error(attempt) for attempt in tried], style)
+    beyond = np.maximum(np.subtract(distances, arm.reach), 0)
+    errors.plot(places, beyond, "k:", label="least possible error")
+    titles = ("The largest step, rad", "The number of steps", "The late error, m")
+    for axes, title in zip((steps, counts, errors), titles, strict=True):
+        if (beyond > 1e-9).any():
+            edge = np.argmax(beyond > 1e-9) - 0.5
+            axes.axvspan(edge, len(places) - 0.5, color="#6b7480", alpha=0.14, linewidth=0)
+        axes.set(title=title, xlabel="the target's distance, m", xlim=(-0.5, len(places) - 0.5))
+        axes.set_xticks(places, [f"{distance:g}" for distance in distances], rotation=45)
+    figure.legend(loc="outside upper center", ncols=3)
+    return Section("Across the edge", _sweep_caption(distances, beyond, attempts), figure)
+
+
+def _sweep_caption(distances: list[float], beyond: Array, attempts: Attempts) -> str:
+    outside = [distance for distance, gap in zip(distances, beyond, strict=True) if gap > 1e-9]
+    inside = [distance for distance in distances if distance not in outside]
+    sentences = []
+    if outside:
+        plain, damped = (max(_largest_step(attempts[m, d]) for d in outside) for m in METHODS)
+        sentences.append(
+            "Shaded targets are out of reach. For those, the pseudo-inverse steps by up to "
+            f"{plain:.3g} rad, and damped least squares by up to {damped:.3g} rad."
+        )
+    if inside:
+        fates = [
+            f"{'needs' if attempt.converged else 'has not converged after'} {attempt.iterations} "
+            "steps"
+            for attempt in (attempts[method, inside[-1]] for method in METHODS)
+        ]
+        sentences.append(
+            f"Damping has a price near the edge, where it shortens the steps most. At "
+            f"{inside[-1]:g} m, the pseudo-inverse {fates[0]}, and damped least squares {fates[1]}."
+        )
+    return " ".join(sentences)
 
 
 def _farthest(arm: Planar, options: Options, attempts: Attempts) -> Section:
@@ -124,4 +197,5 @@ def _farthest(arm: Planar, options: Options, attempts: Attempts) -> Section:
     plane.set(title="The last ten iterations, and the target")
     errors.set(xlabel="iteration", title="The error, m", ylim=(0, None))
     errors.legend()
-    return Section(f"The target at {distance:g} m", figure=figure)
+    text = "On the right is the arm at each of the last ten steps, in its method's colour."
+    return Section(f"The target at {distance:g} m", text, figure)

@@ -3,10 +3,25 @@
 import numpy as np
 from pydantic import Field
 
-from armdraw_labs.lab import LabOptions, Outcome, Point, Results
+from armdraw_labs import wording
+from armdraw_labs.lab import LabOptions, Outcome, Point, Results, Term
 from armdraw_labs.planar import Planar
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model.arrays import Array
+
+EXPERIMENT = (
+    f"{wording.TWO_LINK_ARM} The lab turns both joints through a whole circle, to see where the "
+    "tip gets. Inverse kinematics (IK) then finds the joint angles for one target. It has two "
+    f"answers, called branches: one with the elbow up, and one with it down.\n\n{wording.JACOBIAN} "
+    "Manipulability, |det J|, says how freely the tip can move."
+)
+TERMS = {
+    "q": Term("rad", "The two joint angles."),
+    "miss_m": Term("m", "The tip's distance from the target, at those angles."),
+    "manipulability": Term("m²", "|det J| at those angles."),
+    "nearest_m": Term("m", "The tip's least distance from the shoulder."),
+    "farthest_m": Term("m", "Its greatest distance from the shoulder."),
+}
 
 
 class Options(LabOptions):
@@ -50,7 +65,7 @@ def run(options: Options) -> Outcome:
     names = ("q1", "q2", "x_m", "y_m", "manipulability")
     table = dict(zip(names, [*grid.T, *tips.T, freedom], strict=True))
     sections = [_reach(arm, tips, freedom, branches), _ellipses(arm, options)]
-    return Outcome(finding, results, sections, {"workspace": table})
+    return Outcome(finding, results, sections, {"workspace": table}, EXPERIMENT, TERMS)
 
 
 def _reach(arm: Planar, tips: Array, freedom: Array, branches: dict[str, Array]) -> Section:

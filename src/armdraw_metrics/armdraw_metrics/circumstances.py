@@ -1,0 +1,68 @@
+"""What a reader must know before trusting a run's figures: how it ended, and what it left out."""
+
+import shlex
+
+import numpy as np
+
+from armdraw_metrics.lines import Lines
+from armdraw_metrics.measures import Measures
+from armdraw_metrics.remainder import missing_strokes
+from armdraw_metrics.summary import Summary
+
+
+def ending(summary: Summary) -> str:
+    """Say how a run ended, unless it is done."""
+    if summary["status"] == "done":
+        return ""
+    reason = str(summary.get("reason") or "").strip().rstrip(".")
+    return f"was {summary['status']}" + (f": {reason}." if reason else ".")
+
+
+def notes(summary: Summary) -> list[str]:
+    """Say that a run was a remainder or rehearsed a fault, and repeat the notices it was given."""
+    sentences = []
+    if summary.get("remainder_of"):
+        sentences.append(
+            f"This run draws only the remainder that {summary['remainder_of']} left undrawn. "
+            "Its plots and figures cover that remainder, not the whole drawing."
+        )
+    if summary.get("fault"):
+        kind, _, after = str(summary["fault"]).partition("@")
+        sentences.append(
+            f"This run was a rehearsal of a fault. --fault told the simulator to stage {kind} "
+            f"{after} s after the pen first touched the paper."
+        )
+    return sentences + list(map(str, summary.get("notices", [])))
+
+
+def drawn_share(run: Measures) -> float:
+    """Return the share of the strokes' length that ``armdraw resume`` would not draw again."""
+    missing, length = missing_strokes(run.run)[0], run.strokes.lengths().sum()
+    if not length:  # The drawing is all dots.
+        return 1 - len(missing) / len(run.run.strokes)
+    return float(np.clip(1 - Lines.from_strokes(missing).lengths().sum() / length, 0, 1))
+
+
+def warning(run: Measures, share: float | None) -> str:
+    """Say why a run has no ink, or only this ``share`` of it, and how to draw the rest."""
+    sentences = []
+    if ended := ending(run.run.summary):
+        sentences.append(f"This run {ended}")
+    if run.rehearsal:
+        sentences.append(
+            "It was a rehearsal in the air: the plots show the tip, as there is no ink."
+        )
+    elif not len(run.times):
+        sentences.append("No joint state was logged.")
+    elif not len(run.lines) and run.run.strokes:
+        sentences.append("The pen never touched the paper, so there is no ink and no path error.")
+    elif share is not None:
+        length, (x, y) = 1e3 * run.strokes.lengths().sum(), 1e3 * run.lines.points[-1]
+        sentences.append(
+            f"It drew {share * length:.0f} of {length:.0f} mm. The ink ends at ({x:.1f}, {y:.1f}) "
+            "mm from the sheet's centre, where the plot has a cross."
+        )
+    if share is not None and share < 1:
+        folder = shlex.quote(str(run.run.folder.absolute()))
+        sentences.append(f"\nTo draw the rest, run: armdraw resume {folder}")
+    return " ".join(sentences)

@@ -1,0 +1,130 @@
+"""What reports and drawing.svg tell their reader."""
+
+import html
+import json
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from armdraw_metrics.comparison import write_comparison
+from armdraw_metrics.measures import Measures
+from armdraw_metrics.plots import error_figure
+from armdraw_metrics.preview import write_preview
+from armdraw_metrics.run_folder import finish_run, load_run
+from armdraw_metrics.settings_table import shown_settings
+
+LINE = np.array([[0, 0], [0.04, 0]])
+ABOVE = LINE + np.array([0, 0.01])
+
+
+def words(folder):
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
+
+
+def test_an_aborted_run_says_how_far_it_got_and_judges_only_its_ink(make_run, plots):
+    bump = np.array([[0, 0], [0.01, 0], [0.012, 1e-4], [0.014, 0], [0.02, 0]])
+    folder = make_run([LINE, ABOVE], [bump], "my run", fault="protective-stop@2")
+    finish_run(folder, "aborted", "It stopped.")
+    page = words(folder)
+    assert "It drew 20 of 80 mm. The ink ends at (20.0, " in page
+    assert f"armdraw resume '{folder}'" in page
+    assert "Drawn 24% Ink error, max 0.100 mm" in page  # Less the overlap of 0.5 mm.
+    assert "rehearsal of a fault" in page
+    marks = {line.get_marker(): line.get_xydata() for line in plots[1].axes[0].lines}
+    assert marks["o"][0] == pytest.approx([12, 0.1], abs=0.01)
+    assert marks["x"][0] == pytest.approx([20, 0], abs=0.01)
+
+
+def test_notices_and_a_remainder_are_told_only_where_they_apply(make_run, plots):
+    told = make_run([LINE], name="a", notices=["Scaled to <58%>."], remainder_of="runs/first")
+    plain = make_run([LINE], name="b")
+    for folder in (told, plain):
+        finish_run(folder, "done")
+    assert "Scaled to <58%>." in words(told)
+    assert "remainder that runs/first left undrawn" in words(told)
+    assert not re.search("remainder|resume|rehears|Scaled", words(plain))
+
+
+def test_the_error_runs_on_in_time_across_a_change_of_pen(make_run):
+    folder = make_run([LINE, ABOVE], pens=["red", "blue"])
+    header, *rows = (folder / "trace.csv").read_text().splitlines()
+    table, column = np.loadtxt(rows, delimiter=","), header.split(",").index("plan_time_s")
+    table[:, column] %= table[len(table) // 2, column]
+    table[len(table) // 2 :, 0] += 60  # The change takes a minute, and is shown as a second.
+    np.savetxt(folder / "trace.csv", table, delimiter=",", header=header, comments="")
+    times = error_figure({"": Measures(load_run(folder))}).axes[0].lines[0].get_xdata()
+    assert (np.diff(times[np.isfinite(times)]) >= 0).all()
+    assert (np.nanmin(times), np.nanmax(times)) == pytest.approx((0, 202 * 0.008 + 1))
+
+
+def test_a_comparison_explains_links_and_lines_up_its_runs(make_run, plots, tmp_path):
+    runs = {
+        "ik": make_run([LINE], name="a #1", notices=["Its text was left out."]),
+        "resolved-rate": make_run([LINE], name="b", scheme="resolved-rate"),
+    }
+    header, first, *rows = (runs["ik"] / "trace.csv").read_text().splitlines()
+    late = "\n".join([header, first.replace("100.000000", "95", 1), *rows])  # A slow approach.
+    (runs["ik"] / "trace.csv").write_text(late + "\n")
+    (runs["ik"] / "report.html").touch()
+    write_comparison(tmp_path, runs, "Schemes")
+    links = re.findall(r'<a href="(.*?)"', (tmp_path / "report.html").read_text(encoding="utf-8"))
+    assert set(links) == {"a%20%231/report.html", "b"}
+    for expected in (
+        "resolved-rate works in every cycle",
+        "speed 50 mm/s every run",
+        "scheme resolved-rate resolved-rate",
+        "Its text was left out.",
+        "J_tau, N² m² s",
+    ):
+        assert expected in words(tmp_path)
+    for figure in plots[1:]:
+        assert [len(axes.lines) for axes in figure.axes] == [1] * len(figure.axes)
+        assert {axes.get_title("left") for axes in figure.axes} == set(runs)
+    ends = [axes.lines[0].get_xdata()[-1] for axes in plots[-1].axes]
+    assert ends == pytest.approx([101 * 0.008] * 2)
+
+
+@pytest.mark.parametrize(
+    ("changes", "shown"),
+    [
+        ({}, "margin plant"),
+        ({"target": "robot", "remainder_of": "first"}, ""),
+        ({"what": "text:Hi"}, "margin plant font"),
+        ({"what": "place-and-draw"}, "plant start_pose"),
+        ({"what": "a.svg", "hatch": 1}, "margin plant hatch hatch_angle"),
+        ({"hatch": 1, "notices": ["--hatch is ignored: it is for SVG files."]}, "margin plant"),
+    ],
+)
+def test_settings_are_listed_only_if_they_played_a_part(changes, shown):
+    summary = {"what": "batman", "robot": "ur5", "target": "sim", "plant": "ideal", "air": False}
+    summary |= {"margin": 10, "font": "futural", "start_pose": "0", "hatch_angle": 0, "cell": ""}
+    assert set(shown_settings(summary | changes)) == {"what", "robot", "target", *shown.split()}
+
+
+def test_the_drawing_has_its_sheet_margin_key_and_a_colour_for_each_pen(make_run, plots):
+    pens = ["red", "<sky>"]
+    folder = make_run([LINE, ABOVE], [ABOVE, LINE, ABOVE], pens=pens, margin=15)
+    finish_run(folder, "done")
+    svg = ElementTree.parse(folder / "drawing.svg").getroot()
+    assert svg.get("viewBox") == f"0 0 297 {svg.get('height').removesuffix('mm')}"
+    assert float(svg.find("{*}rect[@id='sheet']").get("height")) == pytest.approx(210, abs=0.5)
+    paths = {path.get("id"): path for path in svg.findall("{*}path")}
+    assert paths["margin"].get("d").startswith("M282.000 15.000L15.000 15.000")
+    assert paths["ink"].get("stroke") == "red" != paths["ink-2"].get("stroke")
+    assert paths["ink"].get("d") == paths["strokes"].get("d")
+    assert paths["ink-2"].get("d") == 2 * paths["strokes-2"].get("d")
+    key = [text.text for text in svg.findall("{*}g/{*}text")]
+    assert key[:2] == ["Sheet 297 × 210 mm. Drawing 40.0 × 10.0 mm.", "margin, 15 mm"]
+    assert key[2:] == [f"{pen}: {kind}" for pen in pens for kind in ("asked for", "measured ink")]
+
+
+def test_a_preview_with_very_many_pens_keeps_every_stroke_and_a_short_key(tmp_path, cell):
+    write_preview(tmp_path, [LINE] * 50, [f"#0000{n:02}" for n in range(50)], {}, {}, cell)
+    svg = ElementTree.parse(tmp_path / "drawing.svg")
+    strokes = [path.get("d") for path in svg.findall("{*}path") if "strokes" in path.get("id")]
+    assert "".join(strokes).count("M") == 50
+    assert svg.findall("{*}g/{*}text")[-1].text == "39 more pens: strokes"
+    assert len(json.loads((tmp_path / "summary.json").read_text())["pen_changes"]) == 50
