@@ -56,3 +56,9 @@ def plots(monkeypatch):
     figures = []
     monkeypatch.setattr("armdraw_metrics.page._data_uri", lambda f: figures.append(f) or "data:,")
     return figures
+
+
+@pytest.fixture
+def unspaced_plots(monkeypatch):
+    """Render every figure, but skip Matplotlib's spacing of it, which takes as long again."""
+    monkeypatch.setattr("matplotlib.layout_engine.ConstrainedLayoutEngine.execute", lambda *_: None)

@@ -40,7 +40,7 @@ def test_a_plain_run_reports_only_the_settings_that_shaped_it():
     """An option that only some drawings use needs a line in armdraw_metrics.settings_table."""
     cell = Settings().checked_cell()
     summary = new_summary("run", [""], {"what": "batman"} | Settings().record(cell), {}, cell)
-    drawing = {"what", "timing", "speed", "accel", "tolerance", "lift", "margin", "sheet"}
+    drawing = {"what", "timing", "speed", "accel", "tolerance", "lift", "margin", "place", "sheet"}
     assert set(shown_settings(summary)) == drawing | {
         "robot",
         "scheme",

@@ -5,7 +5,6 @@ import re
 
 import numpy as np
 import pytest
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from numpy.testing import assert_allclose
 from pytest import approx
 
@@ -27,10 +26,7 @@ def assert_explained(outcome):
 
 
 @pytest.fixture
-def lab(tmp_path, monkeypatch):
-    # Every figure is still drawn. Matplotlib's spacing of it, which no test sees, takes as long.
-    monkeypatch.setattr(ConstrainedLayoutEngine, "execute", lambda *_: None)
-
+def lab(tmp_path, unspaced_plots):
     def lab(name, **options):
         outcome, folder = run_lab(name, options, tmp_path / "out")
         assert "<img" in (folder / "report.html").read_text(encoding="utf-8")

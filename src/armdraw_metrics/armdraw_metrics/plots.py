@@ -81,8 +81,8 @@ def ink_figure(runs: Runs, factor: float = 1.0) -> Figure:
         else:
             axes.set_title(label)
         if run.error and factor != 1:
-            ring = {"color": LIMIT_COLOUR, "fillstyle": "none", "ms": 11}
-            (key["largest error"],) = axes.plot(*1e3 * worst_way(run).worst_at, "o", **ring)
+            x, y = 1e3 * worst_way(run).worst_at
+            (key["largest error"],) = axes.plot(x, y, "o", color=LIMIT_COLOUR, mfc="none", ms=11)
         if run.interrupted and len(lines):
             (key["stopped here"],) = axes.plot(*1e3 * run.lines.points[-1], "kx", ms=9, mew=2)
         axes.set(xlabel="x on the paper, mm", ylabel="y, mm")
