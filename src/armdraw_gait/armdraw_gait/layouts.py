@@ -29,8 +29,9 @@ def stated_rate(preamble: list[list[str]]) -> float:
 
 def plain_names(header: list[str], preamble: list[list[str]]) -> list[str]:
     """Rename Vicon's and Motion Analysis's columns as knee_x, fx1 and cop_x1. Others stay."""
-    if preamble and [name.lower() for name in header[:2]] == ["frame", "sub frame"]:
-        return header[:2] + _vicon_names(header[2:], preamble[-1][2:])
+    groups = [row[2:] for row in preamble if row[:2] == ["", ""]]
+    if groups and [name.lower() for name in header[:2]] == ["frame", "sub frame"]:
+        return ["Frame", "Sub Frame", *_vicon_names(header[2:], groups[-1])]
     if header[0].lower() == "#sample":  # Motion Analysis always gives the point in mm.
         return [re.sub(r"^([XYZ]\d+)$", r"cop_\1 (mm)", name) for name in header]
     return header
@@ -42,7 +43,7 @@ def _vicon_names(header: list[str], above: list[str]) -> list[str]:
     plates: dict[str, int] = {}
     for name, new_group in zip(header, above + [""] * len(header), strict=False):
         group = new_group or group
-        if re.fullmatch(r"[FC][xyz]", name):
+        if re.fullmatch(r"[FC][xyz]", name := name.capitalize()):
             number = plates.setdefault(group.rpartition(" - ")[0], len(plates) + 1)
             names.append(f"{'f' if name[0] == 'F' else 'cop_'}{name[1]}{number}")
         elif " - " in group:

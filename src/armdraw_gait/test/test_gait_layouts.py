@@ -79,6 +79,7 @@ def test_vicon_nexus_with_both_blocks_in_one_file(lab, solve, assert_as_example)
         + f"\nFrame,Sub Frame{',X,Y,Z' * 4}\n,{',mm' * 12}\n"
         + rows(",", frame[::10] + 1, within[::10], points.reshape(-1, 12))
     )
+    text = text.replace("\nFrame,Sub Frame,Fx", "\n,,,\nFRAME,SUB FRAME,FX")  # As if edited.
     assert_as_example(solve(text, text, flip_force=True))
 
 

@@ -5,12 +5,15 @@ import struct
 import numpy as np
 import pytest
 
+from armdraw_model import load_arm
+from armdraw_model.catalog import robot_names
 from armdraw_model.cell import load_cell
 from armdraw_model.dynamics import Dynamics
 from armdraw_model.errors import Refusal, RunFailure
 from armdraw_plant.plant_settings import PlantSettings, load_plant_settings
 from armdraw_virtual.buttons import Keyboard
 from armdraw_virtual.control_box import ControlBox, State
+from armdraw_virtual.identity import identity_of
 from armdraw_virtual.primary import PrimarySession
 from armdraw_virtual.readings import Sensors
 
@@ -293,3 +296,9 @@ def test_the_drivers_greeting_draws_no_complaint():
     for line in (b"sec urscript_interface_initialization:", b'textmsg("hello")', b"end"):
         session.hear_line(line)
     assert bench.box.state == State.PLAYING and not bench.said
+
+
+def test_every_ur_has_an_identity_of_its_own_series():
+    for name in robot_names("has_driver"):
+        major = identity_of(load_arm(name)).version[0]
+        assert major == (3 if name in ("ur3", "ur5", "ur10") else 5), name
