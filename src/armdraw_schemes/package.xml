@@ -8,6 +8,7 @@
 
   <exec_depend>action_msgs</exec_depend>
   <exec_depend>armdraw_controllers</exec_depend>
+  <exec_depend>armdraw_core</exec_depend>
   <exec_depend>armdraw_interfaces</exec_depend>
   <exec_depend>armdraw_model</exec_depend>
   <exec_depend>armdraw_ros</exec_depend>
@@ -20,6 +21,7 @@
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>ur_dashboard_msgs</exec_depend>
+  <exec_depend>ur_msgs</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>

@@ -58,12 +58,13 @@ def given_domain() -> int | None:
     return int(text) if text else None
 
 
-def claim_domain(attach: bool, simulated: bool) -> socket.socket:
+def claim_domain(attach: bool, simulated: bool, namespace: str = "") -> socket.socket:
     """Set the environment for a new graph, and keep other graphs off its domain.
 
     Args:
         attach: The graph is to use a driver that is running already.
         simulated: Discovery stays on this computer, and an unset domain may be any free one.
+        namespace: The graph's. Graphs in other namespaces may share its domain.
 
     Returns:
         The reservation, to be held for as long as the graph runs.
@@ -75,8 +76,10 @@ def claim_domain(attach: bool, simulated: bool) -> socket.socket:
             os.environ.pop(way_out, None)
     candidates = DOMAINS if simulated and given is None else [given or 0]
     for domain in candidates:
-        reservation = reserve(f"{'client' if attach else 'arm'}-{domain}")
-        occupant = _occupant(domain, attach, simulated) if reservation else "another armdraw graph"
+        reservation = reserve(f"{'client' if attach else 'arm'}-{domain}{namespace}"[:80])
+        occupant: str | None = "another armdraw graph"
+        if reservation:
+            occupant = _occupant(domain, attach, simulated, namespace)
         if reservation and not occupant:
             os.environ["ROS_DOMAIN_ID"] = str(domain)
             if domain and given is None:
@@ -90,9 +93,9 @@ def claim_domain(attach: bool, simulated: bool) -> socket.socket:
     )
 
 
-def _occupant(domain: int, attach: bool, simulated: bool) -> str | None:
+def _occupant(domain: int, attach: bool, simulated: bool, namespace: str) -> str | None:
     if simulated and not has_participants(domain):
         return None
     from armdraw_bringup.nodes.probe import find_occupant  # ROS is slow to import.
 
-    return find_occupant(domain, attach)
+    return find_occupant(domain, attach, namespace)

@@ -26,6 +26,7 @@ def driver_command(cell: Cell, mock: bool, robot_ip: str) -> list[str]:
         "ur_type": cell.arm.name,
         "robot_ip": "127.0.0.1" if mock else robot_ip,
         "use_mock_hardware": str(mock).lower(),
+        "activate_joint_controller": "false",  # It would keep its target while the arm is jogged.
         "launch_rviz": "false",
         "controller_spawner_timeout": "60",
     }

@@ -2,7 +2,7 @@
 
 All nodes start at once, and each waits for what it needs:
 
-- the scheme for joint states, the robot's description, an active controller and the watchdog;
+- the scheme for joint states, the robot's description, a running program and the watchdog;
 - the logger for joint states and the description;
 - the drawing server for the scheme and the logger.
 
@@ -10,6 +10,7 @@ All are asked to stop at once too, and each stays until those that need it are d
 the driver goes last.
 """
 
+import dataclasses
 import json
 import shutil
 import sys
@@ -19,12 +20,15 @@ from armdraw_bringup.settings import Settings
 from armdraw_model.cell import Cell
 from armdraw_model.resources import data_path
 from armdraw_ros import names
+from armdraw_schemes.catalog import node_name
 from armdraw_trajectories.drawing import Drawing
 
 Parameters = dict[str, str | float | int | bool]
 
 NODE_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MUJOCO_GL": "disable"}
 """A node's matrices are tiny, so idle BLAS threads would only spin. No node renders."""
+
+RVIZ_TOPICS = ("clock", "tf", "tf_static", names.ROBOT_DESCRIPTION, names.INK, names.SCENE)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class NodeSpec:
         module: The Python module that runs it.
         speaks: Its output is meant for the user, and not only for when it dies.
         arguments: What it must know before it can make its node.
+        namespace: Empty, or such as ``/left``.
     """
 
     name: str
@@ -43,10 +48,13 @@ class NodeSpec:
     parameters: Parameters = field(default_factory=dict)
     speaks: bool = False
     arguments: tuple[str, ...] = ()
+    namespace: str = ""
 
     def command(self) -> list[str]:
         """Return the command line that starts the node."""
         command = [sys.executable, "-m", self.module, *self.arguments, "--ros-args"]
+        if self.namespace:
+            command += ["-r", f"__ns:={self.namespace}"]
         for name, value in self.parameters.items():
             command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
         return command
@@ -66,7 +74,9 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
         if settings.hardware_torque:  # The plugin is in the torque node.
             own |= {"controller": "servo", "gains": ""}
         parameters = where | own | {"followers": followers}
-        return [NodeSpec(names.PLANT, "armdraw_plant.plant_node", parameters)]
+        parameters["activate_joint_controller"] = not followers  # A scheme activates its own.
+        plant = NodeSpec(names.PLANT, "armdraw_plant.plant_node", parameters)
+        return [dataclasses.replace(plant, namespace=settings.namespace)]
     if settings.attaches:
         return []
     own = settings.model_dump(include={"target", "robot_ip"})
@@ -76,7 +86,7 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
 def describe(settings: Settings, cell: Cell, drawing: Drawing | None = None) -> list[NodeSpec]:
     """List the nodes that serve /draw."""
     where = _cell_parameters(settings, cell)
-    scheme = settings.scheme.replace("-", "_")
+    scheme_node = node_name(settings.scheme)
     robot = settings.model_dump(include={"target", "trajectory_controller"})
     scheme_parameters = where | robot | settings.model_dump(include={"fast", "untuned"})
     scheme_parameters["driver_wait_s"] = 6.0 if settings.attaches else 120.0
@@ -86,7 +96,7 @@ def describe(settings: Settings, cell: Cell, drawing: Drawing | None = None) -> 
     )
     if settings.transpose_steps:
         scheme_parameters["steps"] = settings.transpose_steps
-    scheme_module = f"armdraw_schemes.nodes.{scheme}"
+    scheme_module = f"armdraw_schemes.nodes.{settings.scheme.replace('-', '_')}"
     if settings.hardware_torque:  # It is held to a robot's bounds, in simulation too.
         scheme_module = "armdraw_schemes.nodes.torque_ik"
         scheme_parameters |= {"experiment": False, "untuned": True}
@@ -100,9 +110,9 @@ def describe(settings: Settings, cell: Cell, drawing: Drawing | None = None) -> 
         "graph_settings": json.dumps(settings.record(cell) | (drawing.record() if drawing else {})),
     }
     nodes = [
-        *describe_arm(settings, cell, followers=f"{scheme}_scheme,metrics_logger"),
+        *describe_arm(settings, cell, followers=f"{scheme_node},metrics_logger"),
         NodeSpec("drawing_server", "armdraw_trajectories.server_node", server_parameters),
-        NodeSpec(f"{scheme}_scheme", scheme_module, scheme_parameters),
+        NodeSpec(scheme_node, scheme_module, scheme_parameters),
         NodeSpec("metrics_logger", "armdraw_metrics.logger_node", logger_parameters),
         NodeSpec("watchdog", "armdraw_schemes.nodes.watchdog", robot),
     ]
@@ -110,10 +120,12 @@ def describe(settings: Settings, cell: Cell, drawing: Drawing | None = None) -> 
         own = settings.model_dump(
             include={"hardware_torque", "controller", "gains", "target", "fast"}
         )
-        nodes.append(NodeSpec("torque_controller", "armdraw_controllers.nodes.torque", where | own))
+        nodes.append(
+            NodeSpec(names.TORQUE_CONTROLLER, "armdraw_controllers.nodes.torque", where | own)
+        )
     if settings.view:
         nodes.append(NodeSpec("viewer", "armdraw_viewer.viewer_node", where, speaks=True))
-    return nodes
+    return [dataclasses.replace(node, namespace=settings.namespace) for node in nodes]
 
 
 def rviz_command(settings: Settings) -> list[str] | None:
@@ -121,4 +133,7 @@ def rviz_command(settings: Settings) -> list[str] | None:
     if not (rviz := shutil.which("rviz2")):
         return None
     clock = f"use_sim_time:={json.dumps(settings.target == 'sim')}"
-    return [rviz, "-d", str(data_path("config/armdraw.rviz")), "--ros-args", "-p", clock]
+    command = [rviz, "-d", str(data_path("config/armdraw.rviz")), "--ros-args", "-p", clock]
+    for topic in RVIZ_TOPICS if settings.namespace else ():
+        command += ["-r", f"/{topic}:={settings.namespace}/{topic}"]
+    return command

@@ -1,5 +1,6 @@
 """How a drawing ended, and what the user is told of it."""
 
+import contextlib
 import json
 import sys
 from dataclasses import dataclass
@@ -7,6 +8,8 @@ from pathlib import Path
 from typing import Literal
 
 from armdraw_metrics import run_folder
+from armdraw_model.errors import Refusal
+from armdraw_model.printing import one_line, printable, shell_word
 
 Arming = Literal["ask", "yes", "service"]
 """Who arms a real robot: the user at a prompt, the command line, or a call to /arm."""
@@ -19,18 +22,20 @@ class Outcome:
     """A status of ``EXIT_STATUS``, its cause unless done, and the run folder if there is one.
 
     A run that was ``interrupted`` too late to matter is done, but nothing more must be started.
+    ``lost`` names the nodes that died or hung.
     """
 
     status: str
     message: str = ""
     directory: str = ""
     interrupted: bool = False
+    lost: tuple[str, ...] = ()
 
     def announce(self) -> int:
         """Print the result, and return the exit status."""
         if self.status != "done":
-            print(f"{self.status.capitalize()}. {self.message}".strip(), file=sys.stderr)
-        if self.directory:
+            print(f"{self.status.capitalize()}. {printable(self.message)}".strip(), file=sys.stderr)
+        if self.directory and Path(self.directory, "summary.json").exists():
             self._print_run(Path(self.directory))
         return EXIT_STATUS[self.status]
 
@@ -43,14 +48,15 @@ class Outcome:
             print("Path error  none, as the pen left no ink")
         if summary.get("draw_time_s") is not None:
             print(f"Draw time   {summary['draw_time_s']:.2f} s")
-        print(f"Run folder  {folder}")
-        print(f"Report      {folder / 'report.html'}")
+        print(f"Run folder  {one_line(folder)}")
+        print(f"Report      {one_line(folder / 'report.html')}")
         if self.status != "done":
-            print(f"To draw the rest: armdraw resume {folder}")
+            print(f"To draw the rest: armdraw resume {shell_word(folder)}")
 
 
 def complete_run(folder: Path, outcome: Outcome) -> None:
     """Finish a run folder that a dead node left unfinished, or without the cause."""
-    summary = run_folder.load_run(folder).summary
-    if summary.get("reason") != outcome.message or not (folder / "report.html").exists():
-        run_folder.finish_run(folder, outcome.status, outcome.message)
+    with contextlib.suppress(Refusal, OSError):  # The outcome says so if the folder has failed.
+        summary = run_folder.load_run(folder).summary
+        if summary.get("reason") != outcome.message or not (folder / "report.html").exists():
+            run_folder.finish_run(folder, outcome.status, outcome.message)

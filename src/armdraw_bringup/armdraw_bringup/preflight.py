@@ -1,11 +1,19 @@
-"""What happens before any node starts."""
+"""What is checked before any node starts: all that ``plan`` and ``draw`` refuse alike."""
 
 from pathlib import Path
 
 from armdraw_bringup.settings import Settings
 from armdraw_metrics import run_folder
 from armdraw_model.cell import Cell
+from armdraw_model.pen_path import PenPath
+from armdraw_model.printing import one_line, printable
+from armdraw_plant.description import with_origin_errors
+from armdraw_plant.plant_settings import load_plant_settings
+from armdraw_plant.rehearsal import parse_start
+from armdraw_schemes.commanders import sender_type
 from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.planner import plan_path
+from armdraw_trajectories.sections import split_by_pen
 from armdraw_trajectories.sources import load_drawing
 
 
@@ -16,8 +24,24 @@ def prepare(what: str, settings: Settings) -> tuple[Cell, Drawing]:
         run_folder.check_free(Path(settings.out))
     drawing = load_drawing(what, settings.drawing_options(), cell.paper_size, cell)
     for notice in drawing.notices:
-        print(f"Note: {notice}")
+        print(f"Note: {printable(notice)}")
     return cell, drawing
+
+
+def check_motion(drawing: Drawing, cell: Cell, settings: Settings) -> list[PenPath]:
+    """Time each pen's path, and check it by the very call that the scheme makes before it moves.
+
+    Only the scheme knows where a real arm stands, so only it can refuse a way from there.
+    """
+    paths = [plan_path(part, settings.drawing_options(), cell) for part in split_by_pen(drawing)]
+    if settings.target == "sim":
+        cell = cell.with_description(
+            with_origin_errors(cell.urdf(), load_plant_settings(settings.plant))
+        )
+    start = parse_start(settings.start, cell.arm)
+    for path in paths:
+        sender_type(settings.hardware_torque).checked_plan(cell, path, start, real=False)
+    return paths
 
 
 def summarise(what: str, drawing: Drawing, cell: Cell, settings: Settings) -> str:
@@ -25,7 +49,7 @@ def summarise(what: str, drawing: Drawing, cell: Cell, settings: Settings) -> st
     strokes = f"{len(drawing.strokes)} stroke{'s' * (len(drawing.strokes) != 1)}"
     speed = settings.for_cell(cell).speed
     return (
-        f"{what}: {strokes}, {1000 * drawing.pen_down_length:.0f} mm of line at up to "
+        f"{one_line(what)}: {strokes}, {1000 * drawing.pen_down_length:.0f} mm of line at up to "
         f"{speed:g} mm/s{', in the air' * settings.air}, on {cell.arm.name} "
         f"({settings.target}, {settings.scheme}, {settings.controller})"
     )

@@ -1,16 +1,21 @@
 """Runs a described graph without ros2 launch: one process a node, and none left afterwards."""
 
+import contextlib
 import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Sequence
+import time
+from collections.abc import Collection, Sequence
 from typing import IO
 
 from armdraw_bringup.graph import NODE_ENVIRONMENT, NodeSpec
 
 LONGEST_EXIT = 70.0
-"""A node that has not left so long after it was asked to is killed, s."""
+"""How long a node may take to leave while a drawing is under way, s."""
+
+IDLE_EXIT = 12.0
+"""How long the nodes may take to leave once there is none, s. Any that is left is killed."""
 
 
 def describe_exit(name: str, status: int, last_words: str = "") -> str:
@@ -48,15 +53,30 @@ class Processes:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.ask_to_stop()
+        deadline = time.monotonic() + IDLE_EXIT
+        for _node, process, log in self._running:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(max(0.0, deadline - time.monotonic()))
+            process.kill()
+            process.wait()
+            log.close()
+
+    @property
+    def names(self) -> set[str]:
+        """The nodes' names."""
+        return {node.name for node in self._nodes}
+
+    def ask_to_stop(self) -> None:
+        """Ask every node to finish its part and leave."""
         for _node, process, _log in self._running:
             process.terminate()
-        for _node, process, log in self._running:
-            try:
-                process.wait(LONGEST_EXIT)
-            except subprocess.TimeoutExpired:
+
+    def kill(self, names: Collection[str]) -> None:
+        """End the nodes of these names at once, as a node that hangs cannot be asked."""
+        for node, process, _log in self._running:
+            if node.name in names:
                 process.kill()
-                process.wait()
-            log.close()
 
     def refusal(self) -> str:
         """Return the last line of a node that has exited with a refusal, if one has."""

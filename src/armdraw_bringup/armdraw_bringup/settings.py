@@ -2,19 +2,24 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from armdraw_bringup.driver_command import driver_command
+from armdraw_core.parameters import is_real
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
 from armdraw_model.identity import on_this_computer
+from armdraw_schemes.catalog import LAWS
 from armdraw_trajectories.options import DrawingOptions
 
-Scheme = Literal["ik", "resolved-rate", "jacobian-transpose"]
-SCHEMES = get_args(Scheme)
+SCHEMES = tuple(LAWS)
+if TYPE_CHECKING:
+    Scheme = str
+else:
+    Scheme = Literal[SCHEMES]
 
 SIMULATION_ONLY = ("plant", "start", "fault", "fast")
 
@@ -65,11 +70,26 @@ class Settings(DrawingOptions):
     fault: str = Field(
         default="",
         description="Rehearse KIND@SECONDS after the pen first touches: protective-stop, "
-        "speed-slider, lost-states, program-stop or stall.",
+        "speed-slider, lost-states, program-stop, cable or stall.",
     )
     fast: bool = Field(default=False, description="Simulate as fast as the machine can.")
+    namespace: str = Field(
+        default="",
+        pattern=r"^(/?[A-Za-z][A-Za-z0-9_]*(/[A-Za-z][A-Za-z0-9_]*)*)?/?$",
+        description="Run the graph under this ROS namespace, such as left, beside other graphs.",
+    )
     view: bool = Field(default=False, description="Watch live in a browser.")
     out: str = Field(default="", description="The run folder. Default: a new one under runs/.")
+
+    @field_validator("namespace")
+    @classmethod
+    def _absolute(cls, namespace: str) -> str:
+        return f"/{namespace.strip('/')}".rstrip("/")
+
+    @property
+    def real(self) -> bool:
+        """Whether the arm is under a real robot's rules."""
+        return is_real(self.target)
 
     @property
     def attaches(self) -> bool:
@@ -83,7 +103,7 @@ class Settings(DrawingOptions):
 
     def record(self, cell: Cell) -> dict[str, Any]:
         """Return the settings as summary.json keeps them."""
-        kept = self.for_cell(cell).model_dump(exclude={"out", "view"})
+        kept = self.for_cell(cell).model_dump(exclude={"out", "view", "namespace"})
         # Under another name, so that a resumed run does not inherit the opt-in.
         kept["effort_controller"] = kept.pop("hardware_torque")
         for name in ("cell", "plant", "gains"):  # So that a run resumes from any folder.
@@ -123,6 +143,11 @@ class Settings(DrawingOptions):
                 raise Refusal(f"--{name} is for the simulated plant. Leave it out, or use sim.")
         if self.robot_ip and self.target == "sim":
             raise Refusal("--robot-ip names a real robot. Add --target robot, or leave it out.")
+        if self.namespace and self.target != "sim" and not self.attaches:
+            raise Refusal(
+                "The driver's launch file takes no namespace. Start the driver in the namespace "
+                "yourself, and use --target robot with no --robot-ip."
+            )
         if self.transpose_steps and self.scheme != "jacobian-transpose":
             raise Refusal("--transpose-steps needs --scheme jacobian-transpose.")
 

@@ -14,6 +14,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from armdraw_model.printing import printable
+
 
 def how_to_call(service: str) -> str:
     """Say how to call one of our Trigger services: by ``ros2``, where that is installed."""
@@ -29,7 +31,7 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
     heads = [str(head).replace(", ", ",\n") for head in rows[0]]  # A unit goes underneath.
     table = Table(*heads, box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows[1:]:
-        table.add_row(*map(str, row))
+        table.add_row(*map(printable, row))
     Console(markup=False, width=160).print(table)
 
 
@@ -71,7 +73,7 @@ class Terminal:
 
     def say(self, text: str) -> None:
         """Print a line above the bar."""
-        self._console.print(text)
+        self._console.print(printable(text))
 
     def show(self, phase: str, progress: float) -> None:
         """Show the phase, and the progress from 0 to 1."""

@@ -10,6 +10,7 @@ import typer
 from armdraw_bringup import __version__
 from armdraw_cli.waiting import progress_printed
 from armdraw_model.errors import Refusal, RunFailure
+from armdraw_model.printing import printable
 
 COMMANDS = (
     "draw",
@@ -71,10 +72,10 @@ def main() -> None:
         with progress_printed():
             make_app(*sys.argv[1:2])(prog_name="armdraw")
     except Refusal as refusal:
-        print(f"Refused. {refusal}", file=sys.stderr)
+        print(f"Refused. {printable(refusal)}", file=sys.stderr)
         sys.exit(2)
     except (RunFailure, OSError) as failure:
-        print(f"Failed. {failure}", file=sys.stderr)
+        print(f"Failed. {printable(failure)}", file=sys.stderr)
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)

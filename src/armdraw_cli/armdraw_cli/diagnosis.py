@@ -13,6 +13,7 @@ from armdraw_bringup.driver_command import driver_command
 from armdraw_controllers.plugins import controller_names
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
+from armdraw_model.identity import is_mock
 from armdraw_model.resources import data_path
 from armdraw_model.workcell import PLACE_UNKNOWN
 from armdraw_ros import names
@@ -132,7 +133,7 @@ def check_calibration(cell: Cell, description: str) -> Finding:
     except Refusal as refusal:
         return Finding("problem", "calibration", str(refusal))
     if not cell.nominal:
-        source = cell.calibration_file or names.ROBOT_DESCRIPTION
+        source = cell.calibration_file or f"/{names.ROBOT_DESCRIPTION}"
         return Finding("ok", "calibration", f"From {source}.")
     return Finding(
         "warning",
@@ -151,13 +152,13 @@ def check_driver(state: DriverState, trajectory_controller: str) -> Iterator[Fin
         yield Finding("problem", "driver", "The arm's joint states are not coming.", fix)
     elif not state.description:
         fix = "Start the driver with its launch file, which runs robot_state_publisher."
-        yield Finding("problem", "driver", f"Nothing publishes {names.ROBOT_DESCRIPTION}.", fix)
+        yield Finding("problem", "driver", f"Nothing publishes /{names.ROBOT_DESCRIPTION}.", fix)
     else:
         source = "the simulated plant" if state.simulated else "a driver"
         yield Finding("ok", "driver", f"Joint states and a description come from {source}.")
     controllers = list(_check_controllers(state.controllers, trajectory_controller))
     yield from controllers
-    yield _check_program(state.program_running, controllers[0].level != "problem")
+    yield _check_program(state.program_running, is_mock(state.description))
     power_on = "Power the robot on and release its brakes."
     yield _check_mode("robot mode", state.robot_mode, ("running",), power_on)
     clear = "Clear it on the teach pendant."
@@ -178,24 +179,20 @@ def _check_controllers(states: dict[str, str] | None, given: str) -> Iterator[Fi
         yield Finding(
             "problem", subject, f"{given or 'A trajectory controller'} is not loaded.", fix
         )
-    elif not active:
-        fix = f"{START_PROGRAM} If it runs: ros2 control switch_controllers --activate {loaded[0]}"
-        yield Finding("problem", subject, f"{loaded[0]} is not active.", fix)
-    elif active[0] in forward:
-        fix = f"Stop whatever commands it. A drawing switches back to {loaded[0]}."
-        yield Finding("warning", subject, f"{active[0]} holds the arm.", fix)
-    else:
+    elif active:
         yield Finding("ok", subject, f"{active[0]} is active.")
+    else:
+        yield Finding("ok", subject, f"{loaded[0]} is loaded. A drawing activates it.")
     if forward[0] not in states:
         yield Finding(
             "warning", subject, f"{forward[0]} is not loaded.", "Load it, or use ik only."
         )
 
 
-def _check_program(running: bool | None, controlled: bool) -> Finding:
+def _check_program(running: bool | None, mock: bool) -> Finding:
     if running:
         return Finding("ok", "program", "External Control is running.")
-    if running is None and controlled:
+    if running is None and mock:
         return Finding("note", "program", "Not reported, as on mock hardware.")
     text = "It has not run yet." if running is None else "It has stopped."
     return Finding("problem", "program", text, START_PROGRAM)

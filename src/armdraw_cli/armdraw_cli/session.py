@@ -1,15 +1,15 @@
-"""One drawing from the command line: start the graph, draw, and stop it."""
+"""One drawing from the command line: on a graph of its own, or simulated in this process."""
 
 import contextlib
 import dataclasses
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from armdraw_bringup.domain import claim_domain
-from armdraw_bringup.graph import describe
-from armdraw_bringup.outcome import Outcome, complete_run
+from armdraw_bringup.graph import NodeSpec, describe
+from armdraw_bringup.outcome import Arming, Outcome, complete_run
 from armdraw_bringup.preflight import prepare, summarise
 from armdraw_bringup.processes import Processes
 from armdraw_bringup.settings import Settings
@@ -17,49 +17,82 @@ from armdraw_bringup.terminal import Terminal
 from armdraw_model.cell import Cell
 from armdraw_trajectories.drawing import Drawing
 
-__all__ = ["complete_run", "prepare", "run_drawing", "summarise"]
+__all__ = ["complete_run", "prepare", "run_drawing", "run_trial", "summarise"]
 
 
-def run_drawing(what: str, drawing: Drawing, cell: Cell, settings: Settings, yes: bool) -> Outcome:
+def run_drawing(
+    what: str,
+    drawing: Drawing,
+    cell: Cell,
+    settings: Settings,
+    yes: bool,
+    ask_for_pen: bool = False,
+) -> Outcome:
     """Draw on a graph of its own. ``yes`` arms a real robot without asking."""
     print(summarise(what, drawing, cell, settings), flush=True)
-    with (
-        _ctrl_z_as_ctrl_c(),
-        claim_domain(settings.attaches, settings.target != "robot"),
-        Processes(describe(settings, cell, drawing)) as processes,
-    ):
+    described = describe(settings, cell, drawing)
+    with contextlib.ExitStack() as last, graph_running(settings, described) as nodes:
         # ROS is imported while the nodes start.
         from armdraw_bringup.nodes.client import DrawClient
         from armdraw_ros.node import ros_running, spin
         from armdraw_trajectories.conversions import drawing_to_goal
 
         goal = drawing_to_goal(drawing, what, settings.out)
+        goal.ask_for_pen = ask_for_pen
         with ros_running(), Terminal() as terminal:
-            client = DrawClient(goal, terminal, "yes" if yes else "ask", processes.death)
+            arming: Arming = "yes" if yes else "ask"
+            client = DrawClient(goal, terminal, arming, nodes.death, settings.namespace)
             spin(client)
         outcome = client.outcome or Outcome("aborted", "The graph did not stop when asked to.")
         if settings.view and outcome.status == "done" and sys.stdin.isatty():
             _keep_view_open()
-        if outcome.status == "aborted" and not outcome.directory and processes.refusal():
-            outcome = Outcome("refused", processes.refusal())
-        late: list[int] = []  # The graph must end first.
-        interrupt = signal.signal(signal.SIGINT, lambda number, _: late.append(number))
-    signal.signal(signal.SIGINT, interrupt)
-    if late:
-        outcome = dataclasses.replace(outcome, interrupted=True)
+        if outcome.status == "aborted" and not outcome.directory and nodes.refusal():
+            outcome = Outcome("refused", nodes.refusal())
+        nodes.kill(outcome.lost)
+        late = last.enter_context(interrupts_noted())  # The graph must end first.
     if outcome.directory and outcome.status == "aborted":
         complete_run(Path(outcome.directory), outcome)
-    return outcome
+    return dataclasses.replace(outcome, interrupted=outcome.interrupted or bool(late))
+
+
+def run_trial(what: str, drawing: Drawing, cell: Cell, settings: Settings, yes: bool) -> Outcome:
+    """Draw as ``run_drawing`` does, but in this process if it is a fast simulation."""
+    if not settings.fast or settings.view:
+        return run_drawing(what, drawing, cell, settings, yes)
+    from armdraw_bringup.local.graph import LocalGraph
+
+    print(summarise(what, drawing, cell, settings), flush=True)
+    with interrupts_noted() as interrupts, LocalGraph(settings) as graph:
+        result = graph.draw(what, drawing, settings.out, cancel=lambda: interrupts)
+    return Outcome(result.status.value, result.message, result.directory, bool(interrupts))
 
 
 @contextlib.contextmanager
-def _ctrl_z_as_ctrl_c() -> Iterator[None]:
-    """Ctrl-Z would suspend only us, and the arm would draw on with nobody to stop it."""
-    handler = signal.signal(signal.SIGTSTP, lambda *_: signal.raise_signal(signal.SIGINT))
+def graph_running(settings: Settings, nodes: list[NodeSpec]) -> Iterator[Processes]:
+    """Run nodes in a ROS domain that is theirs. Meanwhile, Ctrl-Z acts as Ctrl-C."""
+    with (
+        _handling(signal.SIGTSTP, lambda *_: signal.raise_signal(signal.SIGINT)),
+        claim_domain(settings.attaches, not settings.real, settings.namespace),
+        Processes(nodes) as processes,
+    ):
+        yield processes
+
+
+@contextlib.contextmanager
+def interrupts_noted() -> Iterator[list[int]]:
+    """Note each Ctrl-C in a list, and raise no ``KeyboardInterrupt``."""
+    interrupts: list[int] = []
+    with _handling(signal.SIGINT, lambda number, _: interrupts.append(number)):
+        yield interrupts
+
+
+@contextlib.contextmanager
+def _handling(number: int, handler: Callable[[int, object], None]) -> Iterator[None]:
+    before = signal.signal(number, handler)
     try:
         yield
     finally:
-        signal.signal(signal.SIGTSTP, handler)
+        signal.signal(number, before)
 
 
 def _keep_view_open() -> None:

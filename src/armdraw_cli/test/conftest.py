@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-PATIENCE = 120.0
+PATIENCE = 100.0
 ARMDRAW = (sys.executable, "-u", "-m", "armdraw_cli.cli")
 
 TAUGHT_CELL = """\
@@ -67,9 +67,9 @@ class Command:
         [process] = [key for key, words in self.processes().items() if module in words[:3]]
         os.kill(process, number)
 
-    def finish(self, status=0, runs=1):
+    def finish(self, status=0):
         """Wait for the command to exit with a status, leaving no process and no traceback."""
-        assert self.process.wait(runs * PATIENCE) == status, self.output
+        assert self.process.wait(PATIENCE) == status, self.output
         assert "Traceback" not in self.output, self.output
         assert not self.processes()
         return self

@@ -30,7 +30,7 @@ class GraphChecks:
         summary = self.draw("batman", what="batman")
         assert summary["scheme"] == self.scheme
         assert summary["path_error_mm"]["max"] <= 0.1, summary
-        assert self.observer.active_controllers() == {"scaled_joint_trajectory_controller"}
+        assert not self.observer.active_controllers()
 
     def test_an_outside_client_draws_its_own_strokes_and_sees_the_path_and_the_ink(self):
         summary = self.draw("line", strokes=LINE, speed_mm_s=80.0, options="{rotate: 90}")

@@ -66,7 +66,7 @@ class Observer:
         """The measured tip's height above the paper, m."""
         return np.inf if self.q is None else self.cell.pen_pose(self.q)[2, 3]
 
-    def until(self, condition, patience=90.0):
+    def until(self, condition, patience=60.0):
         deadline = time.monotonic() + patience
         while not condition():
             assert time.monotonic() < deadline, f"Still waiting, at {self.status}"
@@ -74,13 +74,18 @@ class Observer:
 
     def until_drawing(self, progress=0.2):
         """Wait until the pen is on the paper, some way into a drawing."""
+        self.until(lambda: self.status.phase not in ("", "idle"))
         self.until(
             lambda: (
-                self.status.phase == "drawing"
-                and progress < self.status.progress
-                and self.height < 5e-4
+                self.status.phase == "idle"
+                or (
+                    self.status.phase == "drawing"
+                    and progress < self.status.progress
+                    and self.height < 5e-4
+                )
             )
         )
+        assert self.status.phase == "drawing", self.status
 
     def travel(self, duration=0.5):
         """Watch for a time on the robot's clock, s, and return the most that a joint moved."""

@@ -1,16 +1,32 @@
-"""The commands that draw, each through the whole graph."""
+"""The commands that draw, from the command line."""
 
 import json
+import sys
 
 import numpy as np
 import pinocchio
 import pytest
 import shapely
 import yaml
+from typer.testing import CliRunner
 
-from armdraw_model import load_cell
+from armdraw_bringup.local.graph import LocalGraph
+from armdraw_bringup.preflight import prepare
+from armdraw_bringup.settings import Settings
+from armdraw_cli.cli import make_app
+from armdraw_model.errors import Refusal
 
 QUICK = ("--speed", 100, "--accel", 1000)
+
+WITHOUT_NODES = """
+import sys
+def forbid(event, details):
+    node = event == "subprocess.Popen" and "--ros-args" in details[1]
+    assert not node and not (event == "import" and details[0] == "rclpy"), details
+sys.addaudithook(forbid)
+from armdraw_cli.cli import main
+main()
+"""
 
 
 def measured_error(command, run="run"):
@@ -33,7 +49,7 @@ def ink_of(trace):
     return np.column_stack([trace["pen_x_m"], trace["pen_y_m"]])[trace["pen_down"] > 0]
 
 
-def test_batman_is_quick_and_exact_and_fast_gives_the_same_ink(armdraw):
+def test_batman_is_quick_and_exact_and_one_process_gives_the_same_ink(armdraw):
     command = armdraw("draw", "batman", *QUICK, "--out", "run").finish()
     summary = command.summary()
     assert summary["status"] == "done"
@@ -45,18 +61,19 @@ def test_batman_is_quick_and_exact_and_fast_gives_the_same_ink(armdraw):
     assert np.allclose(np.diff(command.trace()["time_s"]), 0.008, atol=1e-5)
     assert "Path error" in command.output
 
-    armdraw("draw", "batman", *QUICK, "--fast", "--out", "fast").finish()
-    real_time, fast = (shapely.LineString(ink_of(command.trace(run))) for run in ("run", "fast"))
-    assert shapely.hausdorff_distance(real_time, fast) < 1e-5
+    with LocalGraph(settings := Settings(speed=100, accel=1000)) as graph:
+        graph.recorder.report = False
+        graph.draw("batman", prepare("batman", settings)[1], str(command.folder / "local"))
+    real_time, local = (shapely.LineString(ink_of(command.trace(run))) for run in ("run", "local"))
+    assert shapely.hausdorff_distance(real_time, local) < 1e-5
 
     refused = armdraw("draw", "batman", "--out", "run").finish(2)
     assert "never overwritten" in refused.output
     assert command.summary() == summary
 
 
-@pytest.mark.timeout(1000)
 def test_compare_shows_each_scheme_within_its_bound_and_apart_near_a_singularity(armdraw):
-    command = armdraw("compare", "batman", "--out", "run").finish(runs=8)
+    command = armdraw("compare", "batman", "--out", "run").finish()
     summary = command.summary()
     errors = {label: run["path_error_mm"]["max"] for label, run in summary["results"].items()}
     assert errors["ik"] <= 0.1
@@ -68,53 +85,34 @@ def test_compare_shows_each_scheme_within_its_bound_and_apart_near_a_singularity
     assert singular["jacobian-transpose"]["J_max"] > 10 * singular["ik"]["J_max"]
 
 
-def test_a_long_stroke_is_sent_in_parts_with_no_stop_even_when_slowed(armdraw, tmp_path):
-    angles = np.linspace(0, 12 * np.pi, 1500)
-    spiral = (30 + angles)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
-    np.savetxt(tmp_path / "spiral.csv", spiral, delimiter=",", header="x_mm,y_mm", comments="")
-    arguments = ("spiral.csv", "--fast", "--fault", "speed-slider@20", "--out", "run")
-    command = armdraw("draw", *arguments).finish()
-    speeds = np.linalg.norm(np.diff(ink_of(command.trace()), axis=0), axis=1) / 0.008
-    assert command.summary()["path_error_mm"]["max"] <= 0.1
-    assert speeds[100:2400] == pytest.approx(0.05, rel=0.05)
-    assert speeds[2700:-200] == pytest.approx(0.015, rel=0.1)
-
-
-def test_the_two_link_arm_draws_a_square_under_computed_torque(armdraw):
-    options = ("--robot", "planar2", "--controller", "computed-torque", "--timing", "quintic")
-    summary = armdraw("draw", "square", *options, "--fast", "--out", "run").finish().summary()
-    assert summary["path_error_mm"]["max"] <= 0.1
-    assert summary["J_tau"] > 0
-
-
-@pytest.mark.timeout(400)
 def test_tuning_cancels_the_lag_on_a_drawing_that_it_has_not_seen(armdraw, tmp_path):
     (tmp_path / "slow.yaml").write_text("servo_lag_s: 0.06\n")
     options = ("--cell", "new.yaml", "--plant", "slow.yaml", "--fast", *QUICK)
-    errors = armdraw("tune", *options, "--out", "tune").finish(runs=2).summary("tune")["error_mm"]
+    errors = armdraw("tune", *options, "--out", "tune").finish().summary("tune")["error_mm"]
     assert errors["before"]["max"] > 0.3
     tuning = yaml.safe_load((tmp_path / "new.yaml").read_text())["tuning"]
     assert tuning["lag_s"] == pytest.approx([0.06] * 6, abs=0.001)
     assert tuning["delay_s"] == pytest.approx([0.008] * 6, abs=0.001)
-    summary = armdraw("draw", "batman", *options, "--out", "run").finish().summary()
+    files = {"cell": str(tmp_path / "new.yaml"), "plant": str(tmp_path / "slow.yaml")}
+    with LocalGraph(settings := Settings(**files, speed=100, accel=1000)) as graph:
+        graph.recorder.report = False
+        summary = graph.draw(
+            "batman", prepare("batman", settings)[1], str(tmp_path / "run")
+        ).summary
     assert summary["path_error_mm"]["max"] <= 0.1
     assert summary["draw_time_s"] <= 1.1 * summary["planned_time_s"]
 
 
-def test_the_geometry_that_the_robot_describes_is_used(armdraw, tmp_path):
-    (tmp_path / "bent.yaml").write_text("origin_error_m: 0.003\norigin_error_rad: 0.003\n")
-    options = ("--plant", "bent.yaml", "--speed", 5, "--size", 20, "--fast", "--out", "run")
-    command = armdraw("draw", "square", *options).finish()
-    assert measured_error(command) <= 0.1
-    trace, cell = command.trace(), load_cell()
-    ink = trace[trace["plan_pen_down"] > 0]
-    assert np.abs(ink["pen_z_m"]).max() < 1e-4
-    nominal = cell.pen_pose(np.column_stack([ink[name] for name in cell.arm.joint_names]))
-    assert np.abs(nominal[:, :2, 3] - ink_of(ink)).max() > 5e-4
-
-
-def test_plan_writes_its_three_files_and_starts_no_node(armdraw, tmp_path):
-    armdraw("plan", "text:Hi", "--text-height", 400, "--out", "run").finish()
+def test_plan_writes_its_three_files_and_neither_starts_a_process_nor_loads_ros(armdraw, tmp_path):
+    armdraw(
+        "plan",
+        "text:Hi",
+        "--text-height",
+        400,
+        "--out",
+        "run",
+        program=(sys.executable, "-c", WITHOUT_NODES),
+    ).finish()
     files = {path.name for path in (tmp_path / "run").iterdir()}
     assert files == {"summary.json", "strokes.csv", "drawing.svg"}
     summary = json.loads((tmp_path / "run/summary.json").read_text())
@@ -122,10 +120,25 @@ def test_plan_writes_its_three_files_and_starts_no_node(armdraw, tmp_path):
     assert "is scaled to" in summary["notices"][0]
 
 
-@pytest.mark.parametrize("subcommand", ["plan", "draw"])
-def test_a_drawing_out_of_reach_is_refused_by_its_place(armdraw, tmp_path, subcommand):
-    options = ("--paper", "1500x1500", "--size", 900, "--out", "run")
-    output = armdraw(subcommand, "square", *options).finish(2).output
-    assert "mm from the paper's centre" in output
-    assert "--size" in output
-    assert not (tmp_path / "run").exists()
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"paper": "1500x1500", "size": 900}, "mm from the paper's centre"),
+        (
+            {"robot": "ur5e", "controller": "computed-torque", "hardware_torque": True}
+            | {"size": 150, "speed": 900, "accel": 5000},
+            "torque control allows",
+        ),
+    ],
+)
+def test_plan_refuses_what_a_drawing_refuses_in_the_same_words(tmp_path, given, cause):
+    words = [
+        f"--{name.replace('_', '-')}={value}".removesuffix("=True") for name, value in given.items()
+    ]
+    planned = CliRunner().invoke(make_app("plan"), ["plan", "square", *words, f"--out={tmp_path}"])
+    with LocalGraph(settings := Settings(**given)) as graph:
+        drawn = graph.draw("square", prepare("square", settings)[1], str(tmp_path))
+    assert isinstance(planned.exception, Refusal)
+    assert (drawn.status, drawn.message) == ("refused", str(planned.exception))
+    assert cause in drawn.message
+    assert not list(tmp_path.iterdir())

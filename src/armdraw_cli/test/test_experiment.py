@@ -12,7 +12,7 @@ from armdraw_model.errors import Refusal
 
 def test_the_logger_gives_the_labs_costs(ros_domain, tmp_path):
     gains = {"kp": [150, 60], "kd": [25, 12]}
-    experiment = Experiment(**gains, fast=True, out=str(tmp_path))
+    experiment = Experiment(**gains, controllers="pd,computed-torque", fast=True, out=str(tmp_path))
     folder = experiment.prepare()
     for law in experiment.controllers:
         with Processes(experiment.describe(law, folder)) as processes:
@@ -20,7 +20,8 @@ def test_the_logger_gives_the_labs_costs(ros_domain, tmp_path):
                 time.sleep(0.05)
         assert ended[1].startswith(f"The {REFERENCE} node exited (0)")
     results = experiment.report(folder)
-    for law, expected in pd_vs_ct.run(pd_vs_ct.Options(**gains)).results.items():
+    lab = pd_vs_ct.run(pd_vs_ct.Options(**gains)).results
+    for law, expected in ((law, lab[law]) for law in experiment.controllers):
         assert results[law]["J_max"] == pytest.approx(expected["J_max"], rel=1e-3)
         assert results[law]["J_tau"] == pytest.approx(expected["J_tau"], rel=0.01)
         # The first error of 0.5 rad counts for a cycle of 8 ms, and not for a step of 1 ms.

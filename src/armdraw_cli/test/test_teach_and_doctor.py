@@ -218,6 +218,6 @@ class TestWithADriver:
         assert "ur_calibration" in output
         observer.pendant(protective_stop=True, program_running=False)
         output = armdraw(*doctor).finish(1).output
-        assert "is not active" in output
+        assert "It has stopped" in output
         assert "Protective stop" in output
         assert not observer.active_controllers()

@@ -39,6 +39,9 @@ class Outcome(NamedTuple):
     cancelled: bool = False
 
 
+CANCELLED = Outcome(Code.SUCCESSFUL, cancelled=True)
+
+
 class JointTolerance(NamedTuple):
     """What a goal asks for one joint. With position commands, only ``position`` has an effect."""
 

@@ -13,3 +13,7 @@ float64 progress  # 0 to 1, by planned time
 uint32 stroke     # How many strokes have been begun.
 uint32 strokes
 string message    # For the user, where the phase needs explaining.
+string pen        # The pen in use or, during a change of pen, the one to put in.
+bool waited       # Somebody pressed Play after this goal was sent, so ask again before arming.
+string outcome    # While idle, how the last drawing ended. Then message is its cause.
+string directory  # The run folder of this drawing or, while idle, of the last.

@@ -56,8 +56,7 @@ class LiveInk:
     def __init__(self, strokes: Lines) -> None:
         self.lines = NO_LINES
         self.worst = 0.0
-        self._strokes = strokes
-        self._distances: Distances | None = None
+        self._distances = Distances(strokes) if len(strokes) else None  # Slow, so not in motion.
         self._last_tip, self._last_ink = np.zeros((1, 2)), np.zeros(1, dtype=bool)
 
     def add(self, tip: Array, ink: Flags) -> None:
@@ -68,8 +67,7 @@ class LiveInk:
         if not ink.any():
             return
         fresh = Lines.from_samples(points, chosen)
-        if len(self._strokes):
-            self._distances = self._distances or Distances(self._strokes)
+        if self._distances:
             offsets = self._distances.offsets(fresh.subdivided(SPACING)[0].points)
             self.worst = max(self.worst, float(np.hypot(*offsets.T).max()))
         fresh = fresh.simplified(TOLERANCE)

@@ -45,6 +45,17 @@ def missing_strokes(run: Run) -> tuple[list[Array], list[str]]:
     return strokes, pens
 
 
+def last_pen(run: Run, missing: list[Array]) -> str:
+    """Name the pen that made a run's last ink, given what ``missing_strokes`` returned."""
+    untouched = set(map(id, missing))
+    used = [
+        pen
+        for stroke, pen in zip(run.strokes, run.pens, strict=True)
+        if id(stroke) not in untouched
+    ]
+    return used[-1] if used else run.pens[0]
+
+
 def _places(lines: Lines) -> Array:
     """Return each point's distance along the whole drawing."""
     lengths = lines.lengths() + BETWEEN * lines.ends

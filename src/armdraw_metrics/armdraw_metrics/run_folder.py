@@ -104,14 +104,14 @@ def write_plan(
     write_summary(folder, summary | {"status": "aborted", "reason": UNFINISHED})
 
 
-def finish_run(folder: Path | str, status: str | None = None, reason: str = "") -> Summary:
-    """Measure the trace, and write summary.json, drawing.svg and report.html.
+def finish_run(
+    folder: Path | str, status: str | None = None, reason: str = "", report: bool = True
+) -> Summary:
+    """Measure the trace, and write summary.json and, with ``report``, the drawing and the page.
 
     Without ``status`` the run keeps the status and the reason that it has.
     """
-    from armdraw_metrics.drawing_svg import write_drawing
     from armdraw_metrics.measures import Measures
-    from armdraw_metrics.report import write_report
 
     folder = Path(folder).expanduser()
     if status is not None:
@@ -122,8 +122,12 @@ def finish_run(folder: Path | str, status: str | None = None, reason: str = "") 
     measures = Measures(run)
     run.summary.update(measures.figures())
     write_summary(folder, run.summary)
-    write_drawing(folder / "drawing.svg", run.summary, measures.strokes, ink=run.ink())
-    write_report(measures)
+    if report:
+        from armdraw_metrics.drawing_svg import write_drawing
+        from armdraw_metrics.report import write_report
+
+        write_drawing(folder / "drawing.svg", run.summary, measures.strokes, ink=run.ink())
+        write_report(measures)
     return run.summary
 
 
@@ -131,5 +135,5 @@ def discard_run(folder: Path, keep_folder: bool) -> None:
     """Remove the files of a run in which nothing moved, and nothing else."""
     for name in FILES:
         (folder / name).unlink(missing_ok=True)
-    if not keep_folder and not any(folder.iterdir()):
+    if not keep_folder and folder.is_dir() and not any(folder.iterdir()):
         folder.rmdir()

@@ -1,5 +1,7 @@
 """trace.csv as it grows: joint states, joined with the plan's reference, which comes later."""
 
+import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +47,7 @@ class TraceWriter:
         states: Append a row for each state: its time, the joints in chain order, and with
             ``torque_known`` their torques.
         covered: The time of the newest reference, s.
+        error: Why the file could not be written, or empty. Its rows are then kept in memory.
     """
 
     def __init__(self, folder: Path, cell: Cell, torque_known: bool) -> None:
@@ -56,7 +59,36 @@ class TraceWriter:
         self._row_format = ",".join(_formats(cell, torque_known).values()) + "\n"
         # Time, plan time, compute time, pen down, joints. The first row is before any state.
         self._references = np.array([[-1e18, -1, 0, 0, *np.zeros(cell.arm.dof)]])
-        self._path.write_text(trace_header(cell, torque_known), encoding="utf-8")
+        self.error = ""
+        self._unwritten = trace_header(cell, torque_known).encode()
+        self._file = self._path.open("w+b", buffering=0)  # Stays readable if it is deleted.
+        self.flush()
+
+    def close(self) -> None:
+        """Close the file."""
+        self._file.close()
+
+    def flush(self) -> bool:
+        """Write the rows that wait, and tell whether the file is whole and in its place."""
+        try:
+            while self._unwritten:
+                self._unwritten = self._unwritten[self._file.write(self._unwritten) :]
+            if os.path.samestat(self._path.stat(), os.fstat(self._file.fileno())):
+                return True
+            self.error = "its trace.csv was replaced"
+        except FileNotFoundError:
+            self.error = "it was deleted or moved"
+        except OSError as error:
+            self.error = str(error.strerror).lower()
+        return False
+
+    def copy_to(self, folder: Path) -> None:
+        """Write the whole trace as a new trace.csv in ``folder``."""
+        (path := folder / "trace.csv").unlink(missing_ok=True)
+        self._file.seek(0)
+        with path.open("wb") as copy:
+            shutil.copyfileobj(self._file, copy)
+            copy.write(self._unwritten)
 
     def add_references(
         self,
@@ -91,8 +123,8 @@ class TraceWriter:
         planned = self._planned(times, q)
         ink = tip[:, 2] < INK_HEIGHT if self._cell.can_lift else planned[:, -2] > 0
         rows = np.column_stack([times, q, tip, ink, torques, planned])
-        with self._path.open("a", encoding="utf-8") as file:
-            file.write(self._row_format * count % tuple(rows.ravel().tolist()))
+        self._unwritten += (self._row_format * count % tuple(rows.ravel().tolist())).encode()
+        self.flush()
         return tip, ink
 
     def _planned(self, times: Array, q: Array) -> Array:

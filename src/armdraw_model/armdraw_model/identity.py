@@ -12,6 +12,9 @@ from armdraw_model.ur import URArm
 TORQUE_SINCE = {5: 23, 10: 11}
 """For each major version of PolyScope, the first minor version that takes torque commands."""
 
+PLANT_MARK = "<!-- The simulated plant of armdraw. -->"
+"""Ends the plant's description. That names mock hardware too, yet the plant acts as a robot."""
+
 _MOCK_HARDWARE = "mock_components/GenericSystem"
 _UR_HARDWARE = "ur_robot_driver/URPositionHardwareInterface"
 
@@ -84,6 +87,11 @@ def is_real(urdf: str) -> bool:
     if _UR_HARDWARE in hardware:
         return not on_this_computer(hardware[_UR_HARDWARE].strip())
     return set(hardware) != {_MOCK_HARDWARE}
+
+
+def is_mock(urdf: str) -> bool:
+    """Tell whether a description is the driver's on mock hardware, which has no program to play."""
+    return _MOCK_HARDWARE in urdf and PLANT_MARK not in urdf
 
 
 def on_this_computer(address: str) -> bool:

@@ -24,6 +24,7 @@ MOVED = {
     "armdraw_trajectories.svg.outline": "armdraw_trajectories.geometry.outline",
     "armdraw_trajectories.svg.pens": "armdraw_trajectories.readers.pens",
     "armdraw_trajectories.svg.regions": "armdraw_trajectories.geometry.regions",
+    "armdraw_ros.state_monitor": "armdraw_core.state_monitor",
 }
 """Each old name and its new one. A package's row covers the modules in it that have no row.
 

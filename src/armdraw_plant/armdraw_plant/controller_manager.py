@@ -50,3 +50,17 @@ def after_switch(
     if EFFORT in wanted:
         find_robot(robot).require("takes_torque")
     return wanted[0] if wanted else None
+
+
+def after_step(name: str, state: str | None, step: str) -> str | None:
+    """Return a controller's state after it is loaded, configured or unloaded. None is unloaded."""
+    steps = {
+        ("load", None): "unconfigured",
+        ("configure", "unconfigured"): "inactive",
+        ("configure", "inactive"): "inactive",
+        ("unload", "unconfigured"): None,
+        ("unload", "inactive"): None,
+    }
+    if name not in MOTION_CONTROLLERS or (step, state) not in steps:
+        raise Refusal(f"The plant cannot {step} {name}, which is {state or 'not loaded'}.")
+    return steps[step, state]

@@ -1,5 +1,6 @@
 """A UR driver with its robot, without ROS: controllers, speed scaling, stops and faults."""
 
+import contextlib
 import math
 from collections.abc import Sequence
 
@@ -8,10 +9,20 @@ import numpy as np
 from armdraw_controllers.following import Code, Follower, Outcome
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_plant.controller_manager import EFFORT, PLAIN, POSITION, SCALED, after_switch
+from armdraw_model.errors import Refusal
+from armdraw_plant.controller_manager import (
+    EFFORT,
+    MOTION_CONTROLLERS,
+    PLAIN,
+    POSITION,
+    SCALED,
+    after_step,
+    after_switch,
+)
 from armdraw_plant.plant_settings import PlantSettings
 from armdraw_plant.rehearsal import Fault
 from armdraw_plant.robot import Robot
+from armdraw_plant.stopper import Stopper
 
 FIRST_STAMP = 1.0
 """Where the clock starts, s. To ROS, a stamp of zero means none."""
@@ -24,6 +35,9 @@ TOUCH_HEIGHT = 0.0005
 
 FAULTY_SLIDER = 0.3
 
+JITTER = 1e-9
+"""Added to every other cycle's efforts, N m, as a robot's currents never repeat exactly."""
+
 _DEACTIVATED = Outcome(Code.INVALID_GOAL, "The controller was deactivated.")
 
 
@@ -35,6 +49,9 @@ class SimulatedDriver:
         active: The name of the active motion controller, or None.
         slider: The speed slider, 0 to 1.
         protective_stop: While it is set, the arm stands still and scaling is 0.
+        paused: Likewise, for the pendant's Pause. The program still counts as running.
+        played: Whether the program has ever run. Until then, the driver says nothing of it.
+        loaded: Each loaded motion controller's state when not active: inactive or unconfigured.
         states_lost: While it is set, the joint states are not to be published.
     """
 
@@ -47,6 +64,8 @@ class SimulatedDriver:
         fault: Fault | None = None,
         gravity: bool = True,
         gains: str = "",
+        active: str | None = SCALED,
+        played: bool = True,
     ) -> None:
         self.arm = cell.arm
         self.period = 1 / self.arm.rate_hz
@@ -55,15 +74,18 @@ class SimulatedDriver:
         self.followers = {n: Follower(self.arm.joint_names, self.period) for n in (SCALED, PLAIN)}
         self.active: str | None = None
         self.slider = 1.0
-        self.protective_stop = False
-        self.program_running = True
+        self.protective_stop = self.paused = False
+        self.program_running = self.played = played
+        self.loaded = dict.fromkeys(MOTION_CONTROLLERS, "inactive")
+        self.stopper = Stopper(lambda: self.active, self._switch_for_stopper)
         self.states_lost = False
         self._can_lift = cell.can_lift
         self._fault, self._fault_time = fault, math.inf
         self._cycles = 0
         self._resumed = 1.0
-        self._active_before_stop: str | None = None
-        self._activate(SCALED)
+        self._stop_outcome: Outcome | None = _DEACTIVATED
+        self._frozen: tuple[tuple[Array, Array, Array], float] | None = None
+        self._activate(active)
 
     @property
     def time(self) -> float:
@@ -73,12 +95,26 @@ class SimulatedDriver:
     @property
     def scaling(self) -> float:
         """The speed scaling of the next cycle, 0 to 1."""
-        return 0.0 if self.protective_stop else min(self.slider, self._resumed)
+        if self._frozen:
+            return self._frozen[1]
+        return 0.0 if self._halted else min(self.slider, self._resumed)
+
+    @property
+    def _halted(self) -> bool:
+        return self.protective_stop or self.paused or not self.program_running
 
     @property
     def stopped(self) -> bool:
         """Whether the robot would obey no command."""
-        return not (self.scaling and self.program_running) or bool(self.robot.failure)
+        return not self.scaling or bool(self._frozen) or bool(self.robot.failure)
+
+    @property
+    def readings(self) -> tuple[Array, Array, Array]:
+        """The positions, velocities and efforts that the driver has read last, each (dof,)."""
+        if self._frozen:
+            return self._frozen[0]
+        robot = self.robot
+        return robot.q, robot.v, robot.torque + JITTER if self._cycles % 2 else robot.torque
 
     @property
     def following(self) -> bool:
@@ -88,8 +124,18 @@ class SimulatedDriver:
     def switch(self, activate: Sequence[str], deactivate: Sequence[str], strict: bool) -> None:
         """Switch controllers, or raise a ``Refusal`` and change nothing."""
         wanted = after_switch(self.active, activate, deactivate, strict, self.arm.name)
+        if wanted and self.loaded.get(wanted) != "inactive":
+            raise Refusal(f"{wanted} is not loaded and configured.")
         if wanted != self.active or self.active in deactivate:
             self._activate(wanted)
+
+    def change(self, step: str, name: str) -> None:
+        """Load, configure or unload a controller, or raise a ``Refusal`` and change nothing."""
+        state = "active" if name == self.active else self.loaded.get(name)
+        if state := after_step(name, state, step):
+            self.loaded[name] = state
+        else:
+            del self.loaded[name]
 
     def command(self, controller: str, values: Sequence[float]) -> None:
         """Give a forward controller the command that it repeats until the next."""
@@ -103,19 +149,36 @@ class SimulatedDriver:
     def stop_program(self, with_result: bool = True) -> None:
         """Press Stop on the pendant. Old drivers left the running goal without a result."""
         if self.program_running:
-            self.program_running = False
-            self._active_before_stop = self.active
-            self._activate(None, _DEACTIVATED if with_result else None)
+            self.program_running = self.paused = False
+            self._stop_outcome = _DEACTIVATED if with_result else None
+            self.stopper.program_stopped()
 
     def start_program(self) -> None:
-        """Press Play: the controller that the stop took away holds the measured position."""
+        """Press Play. After a stop, the stopper brings back the controller that it took away."""
+        self.paused = False
         if not self.program_running:
-            self.program_running = True
-            self._activate(self.active or self._active_before_stop)
+            self.program_running = self.played = True
+            self.stopper.program_started()
+
+    def pull_cable(self) -> None:
+        """Cut the robot off. It stops, and the driver repeats its last readings."""
+        self._frozen = self._frozen or (self.readings, self.scaling)
+
+    def plug_cable(self) -> None:
+        """Connect the robot again. The driver then learns that the program has ended."""
+        if self._frozen:
+            self._frozen = None
+            self.stop_program()
 
     def jog(self, q: Array) -> None:
-        """Move the arm by hand. A running goal or a forward command keeps its target."""
+        """Move the arm by hand. An active controller keeps its target, and Play goes back to it.
+
+        A person cannot jog a robot that plays. There, this is a way to place the simulated arm,
+        and a controller that only holds a position holds the new one.
+        """
         self.robot.place(q)
+        if self.active and self.stopped:
+            return
         self._stand()
         for follower in self.followers.values():
             if follower.goal is None:
@@ -125,18 +188,28 @@ class SimulatedDriver:
         """Let the active controller act on the current state, and simulate one period."""
         robot = self.robot
         span = self._reference()
-        if self.stopped:
+        if self.stopped or (self.active is None and robot.plugin):
             robot.brake()
-        elif self.active == EFFORT and self._command is not None:
-            robot.push(self._command)
+            if self.active is None:
+                self._stand()
+        elif self.active == EFFORT:
+            robot.push(np.zeros(self.arm.dof) if self._command is None else self._command)
         else:
             robot.follow(span)
         if robot.failure and self.active in self.followers:
             self.followers[self.active].hold(Outcome(Code.INVALID_GOAL, robot.failure))
-        self._resumed = 0.0 if self.protective_stop else min(1.0, self._resumed + RESUME_STEP)
+        self._resumed = 0.0 if self._halted else min(1.0, self._resumed + RESUME_STEP)
+        self.stopper.cycle()
         self._cycles += 1
         if self._fault:
             self._watch_for(self._fault)
+
+    def _switch_for_stopper(self, name: str, on: bool) -> None:
+        if on:
+            with contextlib.suppress(Refusal):
+                self.switch([name], [], strict=True)
+        elif name == self.active:
+            self._activate(None, self._stop_outcome)
 
     def _activate(self, name: str | None, outcome: Outcome | None = _DEACTIVATED) -> None:
         self.active, self._command = name, None
@@ -146,15 +219,16 @@ class SimulatedDriver:
         self._stand()
 
     def _stand(self) -> None:
+        q = self.readings[0] if self.active else self.robot.q  # With none, the robot holds itself.
         rest = np.zeros(self.arm.dof)
-        self._streamed = np.array([self.robot.q, rest, self.robot.q, rest])
+        self._streamed = np.array([q, rest, q, rest])
 
     def _reference(self) -> Array:
         """Return the span (4, dof) that the active controller asks for in this cycle."""
         if self.active in self.followers:
             scaling = self.scaling if self.active == SCALED else 1.0
             follower = self.followers[self.active]
-            now, ahead = follower.update(self.time, self.robot.q, self.robot.v, scaling)
+            now, ahead = follower.update(self.time, *self.readings[:2], scaling)
             return np.concatenate([now[:2], ahead[:2]])
         if self.active == POSITION and self._command is not None:
             # A stream has no velocities. The parabola through its last three positions has.
@@ -180,5 +254,7 @@ class SimulatedDriver:
                 self.states_lost = True
             case "program-stop":
                 self.stop_program()
+            case "cable":
+                self.pull_cable()
             case "stall":
                 self.robot.physics.seize(0)

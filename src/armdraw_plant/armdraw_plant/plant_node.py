@@ -4,23 +4,21 @@ import math
 import time
 from functools import partial
 
-from armdraw_interfaces.msg import Heartbeat, Lockstep
+from armdraw_interfaces.msg import Lockstep
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Float64MultiArray
 
 from armdraw_controllers.nodes.trajectory_server import TrajectoryServer
+from armdraw_core.supervisor import Doing, Role
 from armdraw_plant.controller_manager import EFFORT, POSITION
-from armdraw_plant.driver import SimulatedDriver
 from armdraw_plant.nodes.broadcasters import Frames, JointStates, Status
 from armdraw_plant.nodes.pendant import Pendant
 from armdraw_plant.nodes.services import Services
 from armdraw_plant.pacing import Readers, RealTime, Stream
-from armdraw_plant.plant_settings import load_plant_settings
-from armdraw_plant.rehearsal import parse_fault, parse_start
+from armdraw_plant.parameters import PlantParameters
 from armdraw_ros import lockstep, names, qos
-from armdraw_ros.cell_source import configured_cell
 from armdraw_ros.conversions import to_time
-from armdraw_ros.node import GraphNode, SchemeMonitor, run_node
+from armdraw_ros.node import GraphNode, run_node
 
 SLOW_PERIOD = 0.05
 """Of /tf and the estimates, and of speed scaling in a fast simulation, s on the wall clock."""
@@ -40,27 +38,18 @@ class PlantNode(GraphNode):
     """Owns the clock: it takes a cycle when real time, its readers and any stream allow one."""
 
     def __init__(self) -> None:
-        super().__init__(names.PLANT)
-        cell = configured_cell(self)
-        self._fast = self.setting("fast", False)
-        self._driver = driver = SimulatedDriver(
-            cell,
-            load_plant_settings(self.setting("plant", "") or "ideal"),
-            self.setting("controller", "") or "servo",
-            parse_start(self.setting("start", ""), cell.arm),
-            parse_fault(self.setting("fault", "")),
-            self.setting("gravity", True),
-            self.setting("gains", ""),
-        )
-        followers = self.setting("followers", "").replace(",", " ").split()
+        super().__init__(names.PLANT, Role.ARM)
+        parameters = self.read_parameters(PlantParameters)
+        self._fast = parameters.fast
+        self._driver = driver = parameters.make_driver()
+        followers = parameters.followers.replace(",", " ").split()
         self._readers = Readers(followers if self._fast else [], lockstep.WINDOW)
         self._stream = Stream()
-        self._scheme = SchemeMonitor(self)
         self._moved_at = -math.inf
         self._queued = False
         self._slow_time = RealTime(SLOW_PERIOD, time.monotonic())
 
-        self._clock_publisher = self.create_publisher(Clock, "/clock", 10)
+        self._clock_publisher = self.create_publisher(Clock, "clock", 10)
         self._joint_states = JointStates(self, driver)
         self._status = Status(self, driver, self._fast)
         self._frames = Frames(self, driver)
@@ -80,7 +69,7 @@ class PlantNode(GraphNode):
         self.create_timer(driver.period, self._keep_time)
 
     def can_exit(self) -> bool:
-        return self._scheme.gone
+        return self.supervisor.gone(Role.SCHEME)
 
     def tick(self) -> None:
         self._slow_time.tick(time.monotonic())
@@ -152,7 +141,7 @@ class PlantNode(GraphNode):
             return 0.0
         if self._fast:
             return FAST_PATIENCE
-        drawing = driver.active == POSITION and self._scheme.last.state == Heartbeat.MOVING
+        drawing = driver.active == POSITION and self.supervisor.doing(Role.SCHEME) is Doing.MOVING
         return REAL_TIME_PATIENCE if drawing else 0.0
 
 

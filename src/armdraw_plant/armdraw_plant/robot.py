@@ -7,6 +7,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import Dynamics
 from armdraw_model.errors import RunFailure
+from armdraw_model.identity import PLANT_MARK
 from armdraw_plant.description import with_origin_errors
 from armdraw_plant.drives import EffortDrive, PluginDrive, Servo
 from armdraw_plant.physics import STEP, Physics
@@ -34,7 +35,7 @@ class Robot:
         gravity: bool,
         gains: str = "",
     ) -> None:
-        self.urdf = with_origin_errors(cell.urdf(meshes=True), settings)
+        self.urdf = with_origin_errors(cell.urdf(meshes=True), settings) + PLANT_MARK
         true_model = with_origin_errors(cell.urdf(), settings)
         self.physics = Physics(cell, settings, gravity, start, true_model)
         self._steps = round(1 / (cell.arm.rate_hz * STEP))

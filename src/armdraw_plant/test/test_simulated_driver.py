@@ -148,7 +148,7 @@ def test_only_the_ur5e_takes_torques_which_come_late_and_without_gravity():
         ("protective-stop", [], 0),
         ("speed-slider", [Code.SUCCESSFUL], 0.3),
         ("lost-states", [Code.SUCCESSFUL], 1),
-        ("program-stop", [Code.INVALID_GOAL], 1),
+        ("program-stop", [Code.INVALID_GOAL], 0),
         ("stall", [Code.PATH_TOLERANCE_VIOLATED], 1),
     ],
 )

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from std_msgs.msg import String
 
-from armdraw_model.cell import Cell, load_cell
+from armdraw_core.parameters import CellParameters
+from armdraw_model.cell import Cell
 from armdraw_model.errors import Refusal
 from armdraw_ros import names, qos
 from armdraw_ros.node import GraphNode
@@ -12,11 +13,7 @@ from armdraw_ros.node import GraphNode
 
 def configured_cell(node: GraphNode) -> Cell:
     """Load the cell that the node's ``cell``, ``robot`` and ``paper`` parameters give."""
-    return load_cell(
-        node.setting("cell", "") or None,
-        robot=node.setting("robot", "") or None,
-        paper=node.setting("paper", "") or None,
-    )
+    return node.read_parameters(CellParameters).load_cell()
 
 
 class CellSource:

@@ -9,6 +9,7 @@ from builtin_interfaces.msg import Duration, Time
 from numpy.typing import ArrayLike
 from sensor_msgs.msg import JointState
 
+from armdraw_core.reports import References
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
 from armdraw_model.pen_path import PenPath
@@ -102,3 +103,20 @@ def pen_path_from_message(message: msg.PenPath) -> PenPath:
         if len(message.rotations)
         else None,
     )
+
+
+def references_to_message(references: References) -> msg.Reference:
+    """Make a message from a batch of references."""
+    return msg.Reference(
+        times=floats(references.times),
+        plan_times=floats(references.plan_times),
+        positions=floats(references.positions),
+        pen_down=np.asarray(references.pen_down, dtype=bool).tolist(),
+        compute_times=floats(references.compute_times),
+    )
+
+
+def references_from_message(batch: msg.Reference) -> References:
+    """Read a batch of references. One without times of computing took none."""
+    compute_times = batch.compute_times or [0.0] * len(batch.times)
+    return References(batch.times, batch.plan_times, batch.positions, batch.pen_down, compute_times)

@@ -45,7 +45,7 @@ class GoalServer(ActionServer):
     async def _run(self, goal: ServerGoalHandle) -> None:
         result = await self._serve(goal)
         super().notify_execute(goal, functools.partial(_conclude, result=result))
-        await self._host.until(lambda: False, DELIVERY)
+        await self._host.stepper.sleep(DELIVERY)
         self.open_goals -= 1
 
 

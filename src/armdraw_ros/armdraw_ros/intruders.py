@@ -18,9 +18,10 @@ def state_publishers(node: Node) -> set[str]:
 
 def arm_endpoints(node: Node) -> dict[str, int]:
     """Count the nodes that offer each of the names that only an arm's driver does."""
+    switch = node.resolve_service_name(names.SWITCH_CONTROLLER)
     counts = {
         names.JOINT_STATES: node.count_publishers(names.JOINT_STATES),
-        names.SWITCH_CONTROLLER: node.count_services(names.SWITCH_CONTROLLER),
+        names.SWITCH_CONTROLLER: node.count_services(switch),
     }
     for action in map(names.trajectory_action, names.TRAJECTORY_CONTROLLERS):
         counts[action] = node.count_publishers(f"{action}/_action/status")
@@ -32,7 +33,7 @@ def find_intruder(node: Node) -> str | None:
     for name, count in arm_endpoints(node).items():
         if count > 1:
             return (
-                f"Something else offers {name} in this ROS domain, perhaps a robot's driver. "
-                "Stop it, or set ROS_DOMAIN_ID to another number."
+                f"Something else offers {node.resolve_topic_name(name)} in this ROS domain, "
+                "perhaps a robot's driver. Stop it, or set ROS_DOMAIN_ID to another number."
             )
     return None

@@ -1,48 +1,60 @@
-"""Every name on the graph."""
+"""Every name on the graph. They are relative, so a whole graph can run in a namespace."""
 
 # The driver's, which the plant offers too.
-JOINT_STATES = "/joint_states"
-ROBOT_DESCRIPTION = "/robot_description"
-SPEED_SCALING = "/speed_scaling_state_broadcaster/speed_scaling"
-ROBOT_MODE = "/io_and_status_controller/robot_mode"
-SAFETY_MODE = "/io_and_status_controller/safety_mode"
-PROGRAM_RUNNING = "/io_and_status_controller/robot_program_running"
-SET_SPEED_SLIDER = "/io_and_status_controller/set_speed_slider"
-LIST_CONTROLLERS = "/controller_manager/list_controllers"
-SWITCH_CONTROLLER = "/controller_manager/switch_controller"
+JOINT_STATES = "joint_states"
+ROBOT_DESCRIPTION = "robot_description"
+SPEED_SCALING = "speed_scaling_state_broadcaster/speed_scaling"
+ROBOT_MODE = "io_and_status_controller/robot_mode"
+SAFETY_MODE = "io_and_status_controller/safety_mode"
+PROGRAM_RUNNING = "io_and_status_controller/robot_program_running"
+SET_SPEED_SLIDER = "io_and_status_controller/set_speed_slider"
+SOFTWARE_VERSION = "ur_configuration_controller/get_robot_software_version"
+LIST_CONTROLLERS = "controller_manager/list_controllers"
+SWITCH_CONTROLLER = "controller_manager/switch_controller"
 TRAJECTORY_CONTROLLERS = ("scaled_joint_trajectory_controller", "joint_trajectory_controller")
 FORWARD_POSITION_CONTROLLER = "forward_position_controller"
 FORWARD_EFFORT_CONTROLLER = "forward_effort_controller"
 
 # Ours.
-DRAW = "/draw"
-FOLLOW_PEN_PATH = "/follow_pen_path"
-ARM = "/arm"
-PAUSE = "/pause"
-CONTINUE = "/continue"
-STOP = "/stop"
-DRAW_STATUS = "/draw_status"
-PEN_PATH = "/pen_path"
-INK = "/ink"
-SCENE = "/scene"
-PATH_ERROR = "/path_error"
-REFERENCE = "/joint_reference"
-ESTIMATES = "/parameter_estimates"
-HEARTBEAT = "/heartbeat"
-ALARM = "/alarm"
-LOCKSTEP = "/lockstep"
-START_RUN = "/start_run"
-FINISH_RUN = "/finish_run"
+DRAW = "draw"
+FOLLOW_PEN_PATH = "follow_pen_path"
+ARM = "arm"
+PAUSE = "pause"
+CONTINUE = "continue"
+STOP = "stop"
+DRAW_STATUS = "draw_status"
+PEN_PATH = "pen_path"
+INK = "ink"
+SCENE = "scene"
+PATH_ERROR = "path_error"
+REFERENCE = "joint_reference"
+ESTIMATES = "parameter_estimates"
+HEARTBEAT = "heartbeat"
+DIAGNOSTICS = "diagnostics"
+ALARM = "alarm"
+LOCKSTEP = "lockstep"
+START_RUN = "start_run"
+FINISH_RUN = "finish_run"
 
 # The simulated arm's node. A simulation moves no arm of another name.
 PLANT = "plant"
 
+# The torque node, which is also the controller under whose name it offers a trajectory action.
+TORQUE_CONTROLLER = "torque_controller"
+ENGAGE_TORQUE = f"{TORQUE_CONTROLLER}/engage"
+TORQUE_HEARTBEAT = f"{TORQUE_CONTROLLER}/heartbeat"
+
+
+def controller_service(step: str) -> str:
+    """Name the manager's service that will ``load``, ``configure`` or ``unload`` a controller."""
+    return f"controller_manager/{step}_controller"
+
 
 def trajectory_action(controller: str) -> str:
     """Name a trajectory controller's action."""
-    return f"/{controller}/follow_joint_trajectory"
+    return f"{controller}/follow_joint_trajectory"
 
 
 def commands_topic(controller: str) -> str:
     """Name a forward controller's input."""
-    return f"/{controller}/commands"
+    return f"{controller}/commands"

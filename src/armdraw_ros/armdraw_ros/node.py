@@ -1,105 +1,118 @@
 """The life cycle of every node: parameters, a steady tick, and a stop that waits for the arm."""
 
-import concurrent.futures
 import contextlib
 import gc
 import math
 import os
 import signal
 import sys
-import threading
 import time
-import types
-from collections.abc import Callable, Coroutine, Generator, Iterator
+from collections.abc import Callable, Coroutine, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 import rclpy
 from armdraw_interfaces.msg import Heartbeat
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import String
 
+from armdraw_core.parameters import is_real
+from armdraw_core.pulse import Pulse
+from armdraw_core.stepper import TICK, Abandoned, Stepper, next_tick
+from armdraw_core.supervisor import GUARDS, ONLOOKERS, Doing, Role, Supervisor
 from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros import names, qos
+from armdraw_ros.diagnostics import Diagnostics
 
-TICK = 0.02
-"""The period of ``GraphNode.tick`` on the wall clock, s."""
-
-LONGEST_GAP = 0.25
-"""Beyond this time between two ticks, a node was too busy to read its messages, s."""
+__all__ = ["Abandoned", "GraphNode", "next_tick", "ros_running", "run_node", "spin"]
 
 LONGEST_STOP = 60.0
 """A node that was asked to stop exits after this long, whatever it waits for, s."""
 
+LONGEST_TEARDOWN = 8
+"""A node's process ends this long after its node has closed, s, even if DDS has deadlocked."""
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGTSTP)
+"""Ctrl-Z is one of them: a suspended node would leave the arm moving, with nobody to stop it."""
+
 Value = TypeVar("Value", str, float, int, bool)
 Result = TypeVar("Result")
-
-
-class Abandoned(Refusal):
-    """Slow work was called off before it had a result."""
-
-
-@types.coroutine
-def next_tick() -> Generator[None, None, None]:
-    """Let the node read its messages before the calling coroutine goes on."""
-    yield
+Parameters = TypeVar("Parameters", bound=BaseModel)
 
 
 class GraphNode(Node):
     """A node that finishes its part before it exits.
 
-    SIGINT, SIGTERM and the death of the parent process only set ``stopping``. The node then runs
+    ``STOP_SIGNALS`` and the death of the parent process only set ``stopping``. The node then runs
     on until ``can_exit``, so that Ctrl-C on a whole process group still stops the arm in order.
+
+    Args:
+        role: With one, the node has a ``supervisor``, and shows on /diagnostics that it lives.
     """
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
+    supervisor: Supervisor
+
+    def __init__(self, name: str, role: Role | None = None, namespace: str = "") -> None:
+        super().__init__(name, namespace=namespace or None)
         self.stopping: bool = False
         self.failure: Refusal | RunFailure | None = None
-        self._tasks: list[Coroutine[Any, Any, None]] = []
-        self._listened, self._ticked_at = 0.0, time.monotonic()
+        self.stepper, self._role = Stepper(), role
+        if role:
+            real = is_real(self.setting("target", "robot"))
+            diagnostics = Diagnostics(self, lambda sign: self.supervisor.hear(sign))
+            # A node that must stop the arm quickly is of no use while it is busy.
+            quick = role is Role.TORQUE or (real and role in GUARDS)
+            self.pulse = Pulse(diagnostics.send, covers_work=not quick)
+            self.supervisor = Supervisor(self.get_name(), role, real, self.stepper, self.pulse.send)
         self.create_timer(TICK, self._tick)
 
     @property
     def listened(self) -> float:
-        """A clock, s, that stands while the node stalls, as messages then wait unread."""
-        return self._listened + min(time.monotonic() - self._ticked_at, LONGEST_GAP)
+        """The time for which the node has been reading its messages, s."""
+        return self.stepper.listened
 
     def setting(self, name: str, default: Value) -> Value:
-        """Read a parameter that cannot change while the node runs."""
-        if not self.has_parameter(name):
-            self.declare_parameter(name, default, ParameterDescriptor(read_only=True))
+        """Read a parameter that cannot change while the node runs, as the type of its default."""
+        given = self._declared(name, default)
+        try:
+            return TypeAdapter(type(default)).validate_python(given)
+        except ValidationError as error:
+            raise self._refusal(name, error.errors()[0]) from None
+
+    def read_parameters(self, model: type[Parameters]) -> Parameters:
+        """Read a parameter for each field of a model."""
+        fields = model.model_fields.items()
+        try:
+            return model(**{name: self._declared(name, field.default) for name, field in fields})
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise self._refusal(str(first["loc"][0]), first) from None
+
+    def _declared(self, name: str, default: object) -> Any:
+        if not self.has_parameter(name):  # A file's 20 is an integer, and serves as a float too.
+            descriptor = ParameterDescriptor(read_only=True, dynamic_typing=True)
+            self.declare_parameter(name, default, descriptor)
         return self.get_parameter(name).value
+
+    def _refusal(self, name: str, error: Mapping[str, Any]) -> Refusal:
+        return Refusal(
+            f"The parameter {name} of {self.get_name()} is {error['input']!r}. {error['msg']}."
+        )
 
     async def until(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
         """Wait until ``condition`` holds at a tick. False after ``timeout``, s ``listened``."""
-        deadline = self.listened + timeout
-        while not condition():
-            if self.listened > deadline:
-                return False
-            await next_tick()
-        return True
+        return await self.stepper.until(condition, timeout)
 
     async def in_thread(
         self, work: Callable[[], Result], give_up: Callable[[], bool] = lambda: False
     ) -> Result:
         """Do slow work while the node stays responsive, unless it stops or ``give_up`` holds."""
-        outcome: concurrent.futures.Future[Result] = concurrent.futures.Future()
-
-        def run() -> None:
-            try:
-                outcome.set_result(work())
-            except Exception as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=run, daemon=True).start()
-        await self.until(lambda: outcome.done() or self.stopping or give_up())
-        if not outcome.done():
-            raise Abandoned("The work was called off.")
-        return outcome.result()
+        return await self.stepper.in_thread(work, lambda: self.stopping or give_up())
 
     async def call(self, client: Any, request: Any, timeout: float) -> Any:
         """Call a service. None if it does not appear, or does not answer, within ``timeout``, s."""
@@ -113,19 +126,30 @@ class GraphNode(Node):
 
         The executor would poll a waiting coroutine without rest, and hide its exceptions.
         """
-        self._tasks.append(task)
+        self.stepper.start(task)
+
+    def on_alarm(self, hear: Callable[[str], None]) -> None:
+        """Have ``hear`` called with the cause of each alarm."""
+
+        def read(alarm: String) -> None:
+            hear(alarm.data)
+
+        self.create_subscription(String, names.ALARM, read, qos.EVERY)
+
+    def alarm_raiser(self) -> Callable[[str], None]:
+        """Return what stops the arm for a cause. Ask early, so that the others discover it."""
+        publisher = self.create_publisher(String, names.ALARM, qos.EVERY)
+        return lambda cause: publisher.publish(String(data=cause))
 
     def _tick(self) -> None:
-        self._listened, self._ticked_at = self.listened, time.monotonic()
-        self.tick()
-        for task in self._tasks[:]:
-            try:
-                task.send(None)
-            except StopIteration:
-                self._tasks.remove(task)
-            except (Refusal, RunFailure) as error:  # The executor would log it with a traceback.
-                self._tasks.remove(task)
-                self.failure = error
+        try:
+            if self._role:
+                self.supervisor.stopping = self.stopping
+                self.supervisor.tick()
+            self.tick()
+            self.stepper.step()
+        except (Refusal, RunFailure) as error:  # The executor would log it with a traceback.
+            self.failure = error
 
     def tick(self) -> None:
         """Do whatever is due by the wall clock."""
@@ -137,9 +161,19 @@ class GraphNode(Node):
     def close(self) -> None:
         """Take leave, just before the node is destroyed, after an exception too."""
 
+    def _may_leave(self) -> bool:
+        needed = self._role not in (None, *ONLOOKERS) and self.supervisor.arm_moves
+        return not needed and self.can_exit()
+
+    def _leave(self) -> None:
+        self.stepper.close()
+        self.close()
+        if self._role:
+            self.supervisor.tell(Doing.GONE)
+
 
 class SchemeMonitor:
-    """Follows the heartbeat of the node that commands the arm."""
+    """Follows /heartbeat, for a node of your own that has no role, and so no supervisor."""
 
     def __init__(self, node: GraphNode, profile: QoSProfile = qos.NEWEST) -> None:
         self._node = node
@@ -171,10 +205,10 @@ def patience(node: GraphNode) -> float:
 
     A simulation shares its computer with anything, and can hurt nobody.
     """
-    return 0.5 if node.setting("target", "robot") == "robot" else 2.0
+    return 0.5 if is_real(node.setting("target", "robot")) else 2.0
 
 
-def spin(node: GraphNode) -> None:
+def spin(node: GraphNode, on_closed: Callable[[], object] = lambda: None) -> None:
     """Run a node until it was asked to stop and has finished its part."""
     executor = EventsExecutor(context=node.context)
     executor.add_node(node)
@@ -185,21 +219,21 @@ def spin(node: GraphNode) -> None:
     def ask_to_stop(*_: object) -> None:
         node.stopping = True
 
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    handlers = [signal.signal(number, ask_to_stop) for number in numbers]
+    handlers = [signal.signal(number, ask_to_stop) for number in STOP_SIGNALS]
     try:
         # In rclpy 7.1.6 this executor's spin_until_future_complete hangs, so it is stepped.
-        while not (node.stopping and (node.can_exit() or time.monotonic() > deadline)):
+        while not (node.stopping and (node._may_leave() or time.monotonic() > deadline)):
             executor.spin_once(5 * TICK)
             if node.failure:
                 raise node.failure
             if node.stopping or os.getppid() != parent:
                 node.stopping, deadline = True, min(deadline, time.monotonic() + LONGEST_STOP)
     finally:
-        node.close()
+        node._leave()
+        on_closed()
         executor.shutdown()
         node.destroy_node()
-        for number, handler in zip(numbers, handlers, strict=True):
+        for number, handler in zip(STOP_SIGNALS, handlers, strict=True):
             signal.signal(number, handler)
 
 
@@ -221,7 +255,7 @@ def run_node(make: Callable[[], GraphNode]) -> None:
         with ros_running():
             node = make()
             gc.freeze()  # A collection that looked at all imported objects would miss cycles.
-            spin(node)
+            spin(node, on_closed=lambda: signal.alarm(LONGEST_TEARDOWN))
     except (Refusal, RunFailure) as error:
         print(error, file=sys.stderr)
         sys.exit(2 if isinstance(error, Refusal) else 1)

@@ -13,3 +13,9 @@ NEWEST = QoSProfile(depth=1)
 
 UNRELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """How the driver's controllers read their commands."""
+
+RECENT = QoSProfile(depth=50)
+"""About the last second of a topic that several nodes share."""
+
+LATCHED_CHANGES = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""For reading a latched topic on which even a brief change matters."""

@@ -29,6 +29,9 @@ INTERPOLATION_ERROR = 5e-5
 ROUNDING = 1.02
 """How much of a speed or acceleration limit a plan that was timed to that limit may use."""
 
+LONGEST_PATH = 24 * 3600.0
+"""The longest pen path, s. Its joint plan takes some hundreds of megabytes."""
+
 CHUNK = 20_000
 """Knots that are checked at once, which bounds the memory needed."""
 
@@ -86,6 +89,11 @@ def samples(spline: Spline) -> Iterator[Array]:
 
 def check_pen_path(cell: Cell, path: PenPath) -> None:
     """Check what can be seen without the arm: rest at the ends, the paper, and the speed cap."""
+    if path.duration > LONGEST_PATH:
+        raise Refusal(
+            f"The path takes {path.duration / 3600:.3g} hours, and the limit is "
+            f"{LONGEST_PATH / 3600:g}. Give its times in seconds, or split it."
+        )
     for spline in filter(None, (path.position, path.rotation)):
         moving = np.abs(spline.rates[[0, -1]]).max(axis=1) > 1e-9
         require(
@@ -129,10 +137,12 @@ def check_joints(cell: Cell, joints: Spline, path: PenPath | None = None) -> Non
     for times in samples(joints):
         q, rates, accelerations = joints.sample(times)
         if path is not None:
-            _check_following(cell, path, times, q)
+            _check_branch(cell, times, q)
         _check_positions(cell, times, q)
         _check_size(cell, times, rates, cell.arm.max_velocity, "speed", "rad/s")
         _check_size(cell, times, accelerations, cell.arm.max_acceleration, "acceleration", "rad/s²")
+        if path is not None:  # Last, as a path that is too fast is missed between its knots too.
+            _check_following(cell, path, times, q)
         for pair, clearance in clearances(cell, q).items():
             why = f"there is no clearance between {pair}"
             require(clearance > 0, times, _saying(why), MOVE_PAPER)
@@ -150,18 +160,19 @@ def _saying(why: str) -> Callable[[int], str]:
     return lambda _: why
 
 
-def _check_following(cell: Cell, path: PenPath, times: Array, q: Array) -> None:
+def _check_branch(cell: Cell, times: Array, q: Array) -> None:
     for name, margin in margins(cell.arm, q).items():
         why = f"the arm comes too near its {name} singularity"
         require(np.abs(margin) > SINGULARITY_MARGIN, times, _saying(why), MOVE_PAPER)
     branches = np.asarray(cell.arm.branch(q))
+    why = "the arm would have to change its branch to stay on the path"
+    require(branches == branches[0], times, _saying(why), MOVE_PAPER)
+
+
+def _check_following(cell: Cell, path: PenPath, times: Array, q: Array) -> None:
     miss = np.linalg.norm(cell.pen_pose(q)[:, :3, 3] - path.position.sample(times)[0], axis=1)
-    require(
-        (branches == branches[0]) & (miss < INTERPOLATION_ERROR),
-        times,
-        _saying("the arm would have to change its branch, or swing round, to stay on the path"),
-        MOVE_PAPER,
-    )
+    why = "the joints cannot keep the pen on a path that is this fast"
+    require(miss < INTERPOLATION_ERROR, times, _saying(why), SLOW_DOWN)
 
 
 def _check_positions(cell: Cell, times: Array, q: Array) -> None:

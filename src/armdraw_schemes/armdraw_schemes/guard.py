@@ -12,7 +12,7 @@ from armdraw_schemes.joint_plan import JointPlan
 LONGEST_LAG = 0.15
 """How far a healthy arm may trail its commands, s."""
 
-MOVED = 0.002
+MOVED = 0.001
 """A joint that turns this far while it should stand makes the plan void, rad."""
 
 NEARBY = np.linspace(-0.6, 0.6, 61)
@@ -46,16 +46,22 @@ class Bounds:
 
 
 class Stall:
-    """Notices an arm that is jogged at zero speed scaling. It would leap back on resuming."""
+    """Notices an arm that is jogged at zero speed scaling, after which its plan is void.
+
+    Attributes:
+        rests: Whether the arm has had the time to come to rest.
+    """
 
     def __init__(self) -> None:
+        self.rests = False
         self._since = math.inf
         self._rest: list[float] = []
 
     def moved(self, scaling: float, time: float, q: list[float]) -> bool:
         """Take a joint state with its ``time``, s, and tell whether the arm has left its rest."""
         self._since = math.inf if scaling > 0 else min(self._since, time)
-        if time - self._since < 3 * LONGEST_LAG:
+        self.rests = time - self._since >= 3 * LONGEST_LAG
+        if not self.rests:
             self._rest = q
             return False
         return bool(np.abs(np.subtract(q, self._rest)).max() > MOVED)

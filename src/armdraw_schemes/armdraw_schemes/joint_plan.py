@@ -2,7 +2,9 @@
 
 import dataclasses
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,15 +12,21 @@ from numpy.typing import ArrayLike, NDArray
 from armdraw_model import progress, se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell, Tuning
-from armdraw_model.errors import Refusal
+from armdraw_model.errors import Refusal, RunFailure
 from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
 from armdraw_schemes import check, moves, reach
 from armdraw_schemes.approach import nearest_turns, plan_approach
 from armdraw_schemes.lead import lead
+from armdraw_schemes.pace import PaceLimits, ink_acceleration
 
 KNOT_SPACING = 0.04
 """The longest time between two points of a joint trajectory, s."""
+
+BEHIND = np.arange(-0.6, 0.1, 0.001)
+"""Where a paused arm is looked for on its plan, s from the last command. A servo lags."""
+
+JOGGED = "The arm was moved while the robot was paused. Resume the drawing anew."
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,10 @@ class JointPlan:
         commands: What to command for that: ``joints``, led by ``tuning`` if there is any.
         tuning: The lag and delay that the commands make up for.
         braking_from: When the motion leaves the plan's pace to stop early, s.
+        braking_time: How long that stop takes, s.
+        on_pace_from: When a motion that starts in mid-plan has reached the plan's pace, s.
+        starting_time: How long that start takes, s.
+        ink_acceleration: The path's greatest acceleration on the paper, m/s², if it is known.
     """
 
     path: PenPath
@@ -38,27 +50,64 @@ class JointPlan:
     commands: Spline
     tuning: Tuning | None = None
     braking_from: float = math.inf
+    braking_time: float = moves.BRAKING_TIME
+    on_pace_from: float = -math.inf
+    starting_time: float = moves.BRAKING_TIME
+    ink_acceleration: float | None = None
 
     def path_time(self, times: ArrayLike) -> Array:
         """Return how far along the pen path the motion is at ``times``, s."""
-        braked, _ = moves.braking_clock(np.asarray(times) - self.braking_from)
-        return np.minimum(np.minimum(times, self.braking_from) + braked, self.path.duration)
+        times = np.asarray(times)
+        braked, _ = moves.braking_clock(times - self.braking_from, self.braking_time)
+        to_go, _ = moves.braking_clock(self.on_pace_from - times, self.starting_time)
+        on_pace = np.clip(times, self.on_pace_from, self.braking_from)
+        return np.minimum(on_pace + braked - to_go, self.path.duration)
 
     def pen_down(self, times: ArrayLike) -> NDArray[np.bool_]:
         """Tell whether the pen is meant to be drawing at ``times``, s."""
-        moving = np.asarray(times) <= self.braking_from + moves.BRAKING_TIME
+        moving = np.asarray(times) <= self.braking_from + self.braking_time
         return self.path.pen_down(self.path_time(times)) & moving
 
+    def stop_for(self, cell: Cell) -> Callable[[float], tuple[float, float]]:
+        """Return what gives a gentle stop's start and duration, s, from its earliest start."""
+        return lambda earliest: self._limits(cell).stop(max(earliest, self.on_pace_from))
+
     def stopped(self, cell: Cell, at: float) -> "JointPlan":
-        """Return the plan that keeps to this one until ``at``, s, then slows down and lifts."""
-        joints = moves.brake(self.joints, at - 2.0, at)
+        """Return the plan that keeps to this one until ``at``, s, then slows down and lifts.
+
+        It brakes a little later, or for longer, where the limits of the joints or the ink ask it.
+        """
+        start, duration = self.stop_for(cell)(at)
+        joints = moves.brake(self.joints, at - 2.0, start, duration)
         try:
-            if at > 0 and (lift := moves.rise(cell, joints.values[-1])):
+            if start + duration / 2 > 0 and (lift := moves.rise(cell, joints.values[-1])):
                 check.check_joints(cell, lift)
                 joints = joints.then(lift)
         except check.Fault:
             pass  # With no room to lift, the pen stays where it stopped.
-        return JointPlan(self.path, joints, lead(joints, self.tuning), self.tuning, at)
+        return self._with(joints, braking_from=start, braking_time=duration)
+
+    def restarted(self, cell: Cell, q: Array, reached: float, off_plan: float) -> "JointPlan":
+        """Return the rest of the plan for an arm that rests at ``q``, near time ``reached``, s.
+
+        Raises:
+            RunFailure: A joint is more than ``off_plan``, rad, from the plan.
+        """
+        times = np.maximum(reached + BEHIND, self.joints.times[0])
+        misses = np.abs(self.joints.sample(times)[0] - q).max(axis=1)
+        if misses.min() > off_plan:
+            raise RunFailure(JOGGED)
+        at = float(times[misses <= misses.min() + 1e-6].max())
+        duration = self._limits(cell).restart(at)
+        joints = moves.speed_up(self.joints, at, duration, q)
+        return self._with(joints, on_pace_from=at + duration / 2, starting_time=duration)
+
+    def _with(self, joints: Spline, **pace: Any) -> "JointPlan":
+        return dataclasses.replace(self, joints=joints, commands=lead(joints, self.tuning), **pace)
+
+    def _limits(self, cell: Cell) -> PaceLimits:
+        on_paper = self.ink_acceleration or ink_acceleration(self.path)
+        return PaceLimits(self.path, self.joints, cell.arm.max_acceleration, on_paper)
 
     def at_pace(self, scaling: float) -> "JointPlan":
         """Return the plan for a robot that is slowed to ``scaling``, and so trails by less."""
@@ -99,6 +148,16 @@ def make_plan(cell: Cell, path: PenPath, start: Array, real: bool = False) -> Jo
         raise fault.on(path) from None
 
 
+def describe_plan(plan: JointPlan) -> str:
+    """Say what a user should know of a plan before arming it."""
+    approach = plan.joints.values[plan.joints.times <= 0]
+    turn = np.degrees(np.ptp(approach, axis=0).max())
+    return (
+        f"The arm takes {-plan.joints.times[0]:.1f} s to reach the paper, turning no joint more "
+        f"than {turn:.0f}°, and then draws for {plan.path.duration:.1f} s."
+    )
+
+
 def _seeds(cell: Cell, path: PenPath, start: Array) -> list[Array]:
     """List the solutions for the path's first pose, the nearest to ``start`` first."""
     pen = pen_poses(cell, path, np.zeros(1))[0]
@@ -116,7 +175,7 @@ def _plan_on_branch(cell: Cell, path: PenPath, start: Array, seed: Array, real: 
     commands = lead(joints, cell.tuning)
     if cell.tuning:
         check.check_commands(cell, commands)
-    return JointPlan(path, joints, commands, cell.tuning)
+    return JointPlan(path, joints, commands, cell.tuning, ink_acceleration=ink_acceleration(path))
 
 
 def _solve(cell: Cell, path: PenPath, seed: Array) -> Spline:

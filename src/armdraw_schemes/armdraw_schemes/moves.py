@@ -20,7 +20,7 @@ CLEAR_HEIGHT = 0.02
 """How high the pen is lifted off the paper, m."""
 
 BRAKING_TIME = 0.4
-"""How long a stop along the line takes, s. It covers half as much of the plan's time."""
+"""The least time that a stop along the line takes, s. It covers half as much of the plan's time."""
 
 PEAK_RATE = 1.875
 """A quintic's greatest speed over its mean speed."""
@@ -74,15 +74,36 @@ def rise(cell: Cell, start: Array, height: float = CLEAR_HEIGHT) -> Spline | Non
     return _timed(cell, x, q, rates, duration)
 
 
-def braking_clock(elapsed: Array) -> tuple[Array, Array]:
+def braking_clock(elapsed: Array, duration: float = BRAKING_TIME) -> tuple[Array, Array]:
     """Return how far the plan's clock has run after braking for ``elapsed``, s, and its rate."""
-    x = np.clip(elapsed / BRAKING_TIME, 0, 1)
-    return BRAKING_TIME * (x - x**3 + x**4 / 2), 1 - 3 * x**2 + 2 * x**3
+    x = np.clip(elapsed / duration, 0, 1)
+    return duration * (x - x**3 + x**4 / 2), 1 - 3 * x**2 + 2 * x**3
 
 
-def brake(motion: Spline, since: float, at: float) -> Spline:
+def brake(motion: Spline, since: float, at: float, duration: float = BRAKING_TIME) -> Spline:
     """Follow ``motion`` from ``since`` to ``at``, s, then slow to rest without leaving its line."""
-    elapsed = np.linspace(0, BRAKING_TIME, 51)
-    advance, rate = braking_clock(elapsed)
+    elapsed = _ramp_times(duration)
+    advance, rate = braking_clock(elapsed, duration)
     values, rates, _ = motion.sample(at + advance)
     return motion.between(since, at).then(Spline(elapsed, values, rates * rate[:, None]))
+
+
+def speed_up(motion: Spline, at: float, duration: float, start: Array) -> Spline:
+    """Start from rest at ``start``, near ``motion`` at time ``at``, and join it in ``duration``, s.
+
+    From then on the result keeps the clock of ``motion``.
+    """
+    left = _ramp_times(duration)[::-1]
+    advance, rate = braking_clock(left, duration)
+    joined = at + duration / 2
+    values, rates, _ = motion.sample(joined - advance)
+    _, along, along_rate = _quintic(len(left))
+    offset = start - values[0]
+    values = values + np.outer(1 - along, offset)
+    rates = rates * rate[:, None] - np.outer(along_rate / duration, offset)
+    ramp = Spline(joined - left, values, rates)
+    return ramp.then(motion.between(joined, max(motion.duration, joined + 0.01)))
+
+
+def _ramp_times(duration: float) -> Array:
+    return np.linspace(0, duration, 1 + round(duration / 0.008))

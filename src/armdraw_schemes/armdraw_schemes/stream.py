@@ -16,6 +16,8 @@ FURTHEST_FROM_PLAN = 0.2
 class Stream:
     """Follows the pen path with a Cartesian law, and the approach and any stop in joint space.
 
+    The law takes over only once ``Trailing`` has seen the arm move.
+
     Attributes:
         plan: May be replaced by one that stops early.
         time: Where on the plan's clock the last command puts the arm, s.
@@ -28,7 +30,7 @@ class Stream:
         self._last = self._sent = plan.joints.values[0]
         self._offset = self._step = np.zeros(cell.arm.dof)
         self._upright = cell.upright_poses(np.zeros(3))
-        self._target = self._pose_at(0.0)
+        self._target: Array | None = None
 
     def command(self, q: Array, elapsed: float, scaling: float) -> Array:
         """Return the next joint positions, rad.
@@ -43,15 +45,17 @@ class Stream:
         elapsed = min(max(elapsed, cycle / 2), 2 * cycle)
         if scaling <= 0:
             return self._sent
-        if self.time < 0:
-            self._trailing.learn(self._last, q)
-        else:
-            q = q + self._trailing.pending(self._step, state_missed=elapsed > 1.5 * cycle)
         plan, period = self.plan, elapsed * scaling
-        self.time += period
+        closed = self._trailing.learned and self.time >= max(0.0, plan.on_pace_from)
+        if closed:
+            q = q + self._trailing.pending(self._step, state_missed=elapsed > 1.5 * cycle)
+        else:
+            self._trailing.learn(self._last, q)
+        before, self.time = self.time, self.time + period
         planned = plan.joints.value_at(self.time)
-        if 0 < self.time <= min(plan.braking_from, plan.path.duration):
-            wanted, self._target = self._target, self._pose_at(self.time)
+        if closed and self.time <= min(plan.braking_from, plan.path.duration):
+            wanted = self._pose_at(before) if self._target is None else self._target
+            self._target = self._pose_at(self.time)
             goal = self._law.command(q, self._last, wanted, self._target, period)
             self._offset = goal - planned
         if not np.abs(self._offset).max() < FURTHEST_FROM_PLAN:

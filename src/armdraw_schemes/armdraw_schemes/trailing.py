@@ -1,10 +1,17 @@
 """How far an arm trails its streamed commands, so that feedback does not take that for an error."""
 
+from collections import deque
 from functools import cached_property
 
 import numpy as np
 
 from armdraw_model.arrays import Array
+
+ENOUGH_MOTION = 0.015
+"""How far a joint must have turned before the lag can be told from noise, rad."""
+
+MEMORY = 500
+"""The steps that are kept from the learning. Older ones have long shown in the joints."""
 
 
 class Trailing:
@@ -12,28 +19,40 @@ class Trailing:
 
     ros2_control shows a command only in the second joint state after it, and a servo lags as well.
     Feedback that integrated this would overshoot at every stop, and push the pen into the paper.
+
+    Attributes:
+        learned: Whether it has seen enough motion. Until then, commands must use no feedback.
     """
 
     def __init__(self, dof: int) -> None:
-        self._before: tuple[Array, Array] | None = None
+        self.learned = False
+        self._before: tuple[Array, Array, Array] | None = None
         self._count = 0
-        self._sums = np.zeros((4, dof))
+        self._sums = np.zeros((5, dof))
+        self._steps: deque[Array] = deque(maxlen=MEMORY)
         self._pending = np.zeros(dof)
 
     def learn(self, command: Array, q: Array) -> None:
         """Note the last command and the measured joints, each (dof,) rad."""
+        step = np.zeros_like(q)
         if self._before:
-            behind, move = self._before[0] - self._before[1], q - self._before[1]
+            last_command, last_q, last_step = self._before
+            behind, move, step = last_command - last_q, q - last_q, command - last_command
             self._count += 1
-            self._sums += (behind, move, behind * move, move * move)
-        self._before = (command, q)
+            self._sums += (behind, move, last_step, behind * last_step, move * last_step)
+            self._steps.append(step)
+            self.learned = self.learned or bool(np.abs(self._sums[1]).max() > ENOUGH_MOTION)
+        self._before = (command, q, step)
 
     @cached_property
     def cycles(self) -> float:
-        """The slope of how far the joints are behind against their next move. Sag is left out."""
-        behind, move, product, square = self._sums / max(self._count, 1)
-        spread = float(np.sum(square - move * move))
-        return float(np.sum(product - behind * move)) / spread if spread > 1e-12 else 0
+        """The slope of how far the joints are behind against their next move.
+
+        Both are correlated with the commanded step, which has no noise. A steady sag is left out.
+        """
+        behind, move, step, behind_by_step, move_by_step = self._sums / max(self._count, 1)
+        spread = float(np.sum(move_by_step - move * step))
+        return float(np.sum(behind_by_step - behind * step)) / spread if spread > 1e-14 else 0
 
     def pending(self, step: Array, state_missed: bool) -> Array:
         """Return the commanded motion that the newest joint state lacks, (dof,) rad.
@@ -42,5 +61,7 @@ class Trailing:
         """
         if self.cycles >= 0.5:
             kept = 1 - 1 / max(self.cycles, 1)
+            while self._steps:  # The learning may have ended in mid-motion.
+                self._pending = self._steps.popleft() + kept * self._pending
             self._pending = (step + kept * self._pending) * (kept if state_missed else 1)
         return self._pending

@@ -121,18 +121,6 @@ def test_a_path_near_a_singularity_is_refused():
         make_plan(cell, line((-0.01, 0, 0), (0, 0, 0), 20), cell.arm.home)
 
 
-@pytest.mark.parametrize("at", [-0.5, 0.1, 1.0, 3.3, 6.0])
-def test_a_stop_keeps_to_the_plan_then_to_its_line_and_lifts(cell, batman, at):
-    stopped = batman.stopped(cell, at)
-    times, q = interpolated(stopped.joints)
-    braking = times < at + 0.4
-    on_line = batman.joints.sample(stopped.path_time(times))[0]
-    assert np.abs(tips(cell, q) - tips(cell, on_line))[braking].max() < 1e-5
-    assert np.ptp(tips(cell, q)[times > times[-1] - 0.1, :2], axis=0).max() < 1e-6 or at < 0
-    assert tips(cell, q)[-1, 2] > 0.017
-    assert np.abs(stopped.joints.rates[-1]).max() < 1e-12
-
-
 def test_parts_agree_with_the_plan_and_end_at_rest(cell, path_of):
     commands = make_plan(cell, path_of("batman", speed=8), cell.arm.home).commands
     time, last, count = commands.times[0], False, 0

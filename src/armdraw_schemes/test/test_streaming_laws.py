@@ -85,9 +85,12 @@ def test_a_late_node_makes_no_jump_and_zero_scaling_holds(cell, path_of):
 
 def test_a_growing_error_stops_the_stream(cell, path_of):
     stream = Stream(cell, ResolvedRate(cell), make_plan(cell, path_of("square"), cell.arm.home))
+    q = cell.arm.home
+    while stream.time < 0:
+        q = stream.command(q, 0.008, 1.0)
     with pytest.raises(RunFailure, match="error grew"):
         for _ in range(1000):
-            stream.command(cell.arm.home, 0.008, 1.0)
+            stream.command(q, 0.008, 1.0)
 
 
 @pytest.mark.parametrize("law", [ResolvedRate, JacobianTranspose])

@@ -11,6 +11,7 @@ from std_msgs.msg import Float64
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
+from armdraw_core.supervisor import Role
 from armdraw_ros import names, qos
 from armdraw_ros.cell_source import CellSource
 from armdraw_ros.node import GraphNode, run_node
@@ -32,7 +33,7 @@ class Viewer(GraphNode):
     """Serves the page. Callbacks store what comes, and ``tick`` shows it."""
 
     def __init__(self) -> None:
-        super().__init__("viewer")
+        super().__init__("viewer", Role.VIEWER)
         cell = CellSource(self).cell
         self._stage = Stage(cell.urdf(), cell.paper_size, self.setting("port", PORT))
         self._stage.robot.move(dict(zip(cell.arm.joint_names, cell.arm.home, strict=True)))

@@ -10,9 +10,10 @@ import threading
 from typing import IO
 
 from armdraw_bringup.driver_command import driver_command
+from armdraw_core.parameters import CellParameters, Target
+from armdraw_core.supervisor import Role
 from armdraw_model.errors import RunFailure
-from armdraw_ros.cell_source import configured_cell
-from armdraw_ros.node import GraphNode, SchemeMonitor, run_node
+from armdraw_ros.node import GraphNode, run_node
 
 WITH_US = ("setpriv", "--pdeathsig", "INT")
 """Before a command, this has the kernel interrupt it if our process is killed."""
@@ -20,14 +21,21 @@ WITH_US = ("setpriv", "--pdeathsig", "INT")
 VITAL_EXIT = re.compile(r"\[(ros2_control_node|robot_state_publisher)-\d+\]: process has ")
 
 
+class DriverParameters(CellParameters):
+    """Unless told, the driver runs on mock hardware."""
+
+    target: Target = "mock"
+    robot_ip: str = ""
+
+
 class Driver(GraphNode):
-    """Parameters: ``target`` (mock or robot), ``robot_ip``, and the cell's."""
+    """Starts the driver's launch file, and fails if that ends."""
 
     def __init__(self) -> None:
-        super().__init__("driver")
-        mock = self.setting("target", "mock") == "mock"
-        self._command = driver_command(configured_cell(self), mock, self.setting("robot_ip", ""))
-        self._scheme = SchemeMonitor(self)
+        super().__init__("driver", Role.ARM)
+        parameters = self.read_parameters(DriverParameters)
+        mock = parameters.target == "mock"
+        self._command = driver_command(parameters.load_cell(), mock, parameters.robot_ip)
         self._launch: subprocess.Popen[bytes] | None = None
         self._ended = ""
         self.start(self._run())
@@ -59,7 +67,7 @@ class Driver(GraphNode):
                 self._ended = self._ended or ended[1]
 
     def can_exit(self) -> bool:
-        return self._scheme.gone
+        return self.supervisor.gone(Role.SCHEME)
 
     def close(self) -> None:
         if self._launch:

@@ -4,7 +4,7 @@ import contextlib
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -86,12 +86,16 @@ class NodeGroup:
 
     def stop(self, context: LaunchContext) -> None:
         """Ask the nodes to stop, until they have."""
-        for node in self._running.values():
-            if node.return_code is None and (process := (node.process_details or {}).get("pid")):
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(process, signal.SIGINT)
+        self.send(signal.SIGINT, self._running)
         if self._running:
             context.asyncio_loop.call_later(REPEAT, self.stop, context)
+
+    def send(self, number: int, names: Collection[str]) -> None:
+        """Send a signal to those of the nodes of these names that still run."""
+        for node in (self._running[name] for name in names if name in self._running):
+            if node.return_code is None and (process := (node.process_details or {}).get("pid")):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(process, number)
 
     def _describe(self, node: NodeSpec) -> Node:
         executable, *arguments = node.command()
@@ -100,8 +104,11 @@ class NodeGroup:
             arguments=arguments,
             name=node.name,
             exec_name=node.name,
-            # Until a node has its own handler, Ctrl-C would end it with a traceback.
-            prefix=["env --ignore-signal=INT ", LaunchConfiguration("launch-prefix", default="")],
+            # Until a node has its own handler, Ctrl-C would end it, and Ctrl-Z suspend it.
+            prefix=[
+                "env --ignore-signal=INT,TSTP ",
+                LaunchConfiguration("launch-prefix", default=""),
+            ],
             output="screen",
             additional_env=NODE_ENVIRONMENT
             | {"PYTHONUNBUFFERED": "1", "ARMDRAW_PARENT": str(os.getpid())},

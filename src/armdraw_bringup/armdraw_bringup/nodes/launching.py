@@ -58,7 +58,7 @@ class DrawingLaunch:
         self._settings = settings = Settings(**given)
         self._cell, drawing = prepare(arguments.what, settings)
         self._drawing = drawing
-        self._domain = claim_domain(settings.attaches, settings.target != "robot")
+        self._domain = claim_domain(settings.attaches, not settings.real, settings.namespace)
         print(summarise(arguments.what, drawing, self._cell, settings), flush=True)
         self._folder = tempfile.TemporaryDirectory(prefix="armdraw-")
         self._write("goal", (drawing, arguments.what, settings.out))
@@ -70,9 +70,12 @@ class DrawingLaunch:
         """Return the actions that start the graph and RViz."""
         rviz = self._start_rviz() if self._stays else []
         module = "armdraw_bringup.nodes.launch_client"
-        client = NodeSpec(CLIENT, module, arguments=(self._folder.name,))
+        client = NodeSpec(
+            CLIENT, module, arguments=(self._folder.name,), namespace=self._settings.namespace
+        )
         nodes = [*describe(self._settings, self._cell, self._drawing), client]
-        return [*NodeGroup(nodes, self._on_exit, self._finish).start(), *rviz]
+        self._nodes = NodeGroup(nodes, self._on_exit, self._finish)
+        return [*self._nodes.start(), *rviz]
 
     def _start_rviz(self) -> list[Action]:
         command = rviz_command(self._settings)
@@ -99,6 +102,7 @@ class DrawingLaunch:
     def _on_exit(self, name: str, status: int, context: LaunchContext) -> list[Action]:
         if name == CLIENT and status == 0:
             self._outcome = pickle.loads(Path(self._folder.name, "outcome").read_bytes())
+            self._nodes.send(signal.SIGKILL, self._outcome.lost if self._outcome else ())
             if self._outcome and self._outcome.status == "done":
                 self._outcome.announce()
                 if self._stays:
@@ -107,7 +111,7 @@ class DrawingLaunch:
             self._death = describe_exit(name, status)
             self._write("death", (name, self._death))
         if context.is_shutdown or not (name == CLIENT or self._outcome):
-            return []  # The client raises the alarm, and ends once the arm has stopped.
+            return []  # The client tells the graph, and ends once the arm has stopped.
         return [Shutdown(reason="The drawing has ended.")]
 
     def _finish(self, _: LaunchContext) -> list[Action]:

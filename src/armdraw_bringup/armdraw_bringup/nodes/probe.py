@@ -13,13 +13,13 @@ GLANCE = 1.0
 """How long a graph that attaches looks for another graph, s. An arm is given all its time."""
 
 
-def find_occupant(domain: int, attach: bool) -> str | None:
+def find_occupant(domain: int, attach: bool, namespace: str = "") -> str | None:
     """Name what is in a new graph's way. A robot is not, if the graph is to ``attach`` to it."""
     context = rclpy.Context()
     rclpy.init(
         args=[], context=context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO
     )
-    node = rclpy.create_node(f"_armdraw_probe_{os.getpid()}", context=context)
+    node = rclpy.create_node(f"_armdraw_probe_{os.getpid()}", context=context, namespace=namespace)
     try:
         deadline = time.monotonic() + (GLANCE if attach else DISCOVERY_TIME)
         while time.monotonic() < deadline:
@@ -28,7 +28,7 @@ def find_occupant(domain: int, attach: bool) -> str | None:
                 return "another armdraw graph"
             for name, count in arm_endpoints(node).items():
                 if count and not attach:
-                    return f"a robot or a simulation (it offers {name})"
+                    return f"a robot or a simulation (it offers {node.resolve_topic_name(name)})"
         return None
     finally:
         node.destroy_node()

@@ -12,10 +12,10 @@ from rclpy.action import ActionClient
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectoryPoint
 
+from armdraw_core.parameters import CellParameters
 from armdraw_model.arrays import Array
 from armdraw_model.errors import RunFailure
 from armdraw_ros import names, qos
-from armdraw_ros.cell_source import configured_cell
 from armdraw_ros.conversions import floats, seconds, to_duration
 from armdraw_ros.intruders import UNNAMED, find_intruder, state_publishers
 from armdraw_ros.lockstep import LockstepReader
@@ -31,18 +31,28 @@ STARTUP = 60.0
 """How long the other nodes may take to appear or to answer, s."""
 
 
-class SineReference(GraphNode):
-    """Parameters: ``amplitude``, ``frequency``, ``duration``, and the run's ``out``, ``settings``.
+class SineParameters(CellParameters):
+    """A in rad, ω in rad/s and the duration in s; the run's folder, and its settings as JSON."""
 
-    The goal lifts every tolerance and begins with a step, so it is for the simulated plant only.
-    """
+    amplitude: float = 0.5
+    frequency: float = 0.5
+    duration: float = 10.0
+    out: str = ""
+    settings: str = "{}"
+
+
+class SineReference(GraphNode):
+    """Its goal lifts every tolerance and begins with a step, so it is for the plant only."""
 
     def __init__(self) -> None:
         super().__init__("sine_reference")
-        self._joints = configured_cell(self).arm.joint_names
-        self._amplitude = self.setting("amplitude", 0.5)
-        self._frequency = self.setting("frequency", 0.5)
-        self._duration = self.setting("duration", 10.0)
+        self._given = given = self.read_parameters(SineParameters)
+        self._joints = given.load_cell().arm.joint_names
+        self._amplitude, self._frequency, self._duration = (
+            given.amplitude,
+            given.frequency,
+            given.duration,
+        )
         self._stamps: list[float] = []  # Of the joint states that have no reference yet.
         self._began: float | None = None
         self._finished = False
@@ -132,9 +142,7 @@ class SineReference(GraphNode):
             raise RunFailure("The plant and the logger did not both start.")
         if find_intruder(self) or state_publishers(self) != {names.PLANT}:
             raise RunFailure("Another arm is in this ROS domain. Set ROS_DOMAIN_ID to a free one.")
-        request = StartRun.Request(
-            directory=self.setting("out", ""), settings_json=self.setting("settings", "{}")
-        )
+        request = StartRun.Request(directory=self._given.out, settings_json=self._given.settings)
         answer = await self.call(self._start_run, request, STARTUP)
         if not (answer and answer.ok):
             raise RunFailure(answer.message if answer else "The logger does not answer.")
@@ -153,7 +161,7 @@ class SineReference(GraphNode):
             return "cancelled", ""
         if outcome.result().status != GoalStatus.STATUS_SUCCEEDED:
             return "aborted", outcome.result().result.error_string
-        await self.until(lambda: False, 0.2)  # The last references go ahead of the request.
+        await self.stepper.sleep(0.2)  # The last references go ahead of the request.
         return "done", ""
 
 

@@ -10,7 +10,7 @@ import typer
 from armdraw_bringup.settings import SCHEMES, Settings
 from armdraw_bringup.terminal import print_table
 from armdraw_cli.flags import What, Yes, with_settings
-from armdraw_cli.session import prepare, run_drawing
+from armdraw_cli.session import prepare, run_trial
 from armdraw_metrics import run_folder
 from armdraw_model.cell import Cell
 from armdraw_trajectories.drawing import Drawing
@@ -103,7 +103,7 @@ def _draw_each(
     for label, settings in variants.items():
         runs[label] = folder / re.sub(r"\W+", "-", label)
         settings = settings.model_copy(update={"out": str(runs[label])})
-        outcome = run_drawing(what, drawing, cell, settings, yes)
+        outcome = run_trial(what, drawing, cell, settings, yes)
         if outcome.interrupted:
             outcome.announce()
             raise KeyboardInterrupt

@@ -9,7 +9,9 @@ from armdraw_bringup.settings import SIMULATION_ONLY, Settings
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.session import run_drawing
 from armdraw_metrics import run_folder
-from armdraw_metrics.remainder import missing_strokes
+from armdraw_metrics.cell_changes import cell_changes
+from armdraw_metrics.remainder import last_pen, missing_strokes
+from armdraw_model.printing import one_line
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.validation import validated
 
@@ -41,10 +43,13 @@ def command(
     settings = validated(Settings, earlier | given)
     strokes, pens = missing_strokes(run)
     if not strokes:
-        print(f"The ink of {directory} is complete. There is nothing to draw.")
+        print(f"The ink of {one_line(directory)} is complete. There is nothing to draw.")
         return
     cell = settings.checked_cell()
-    what = run.summary["what"]
+    for change in cell_changes(run, cell):
+        print(f"Warning: {change} since that run, so the new ink may not meet the old.")
+    new_pen = pens[0] != last_pen(run, strokes)
     notices = tuple(run.summary.get("notices", ()))
     drawing = Drawing(strokes, pens, notices, remainder_of=str(run.folder.absolute()))
-    raise typer.Exit(run_drawing(what, drawing, cell, settings, yes).announce())
+    outcome = run_drawing(run.summary["what"], drawing, cell, settings, yes, new_pen)
+    raise typer.Exit(outcome.announce())

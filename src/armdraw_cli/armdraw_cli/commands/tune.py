@@ -8,7 +8,7 @@ import typer
 from armdraw_bringup.settings import Settings
 from armdraw_bringup.terminal import print_table
 from armdraw_cli.flags import Yes, with_settings
-from armdraw_cli.session import run_drawing
+from armdraw_cli.session import run_trial
 from armdraw_metrics import run_folder
 from armdraw_metrics.run import Run
 from armdraw_model.cell import Cell
@@ -66,7 +66,7 @@ def command(settings: Settings, yes: Yes = False) -> None:
 
 def _trace(figure: Drawing, cell: Cell, settings: Settings, out: Path, yes: bool) -> Run:
     settings = settings.model_copy(update={"out": str(out), "air": cell.can_lift})
-    outcome = run_drawing("tuning star", figure, cell, settings, yes)
+    outcome = run_trial("tuning star", figure, cell, settings, yes)
     if outcome.status != "done":
         raise typer.Exit(outcome.announce())
     if outcome.interrupted:

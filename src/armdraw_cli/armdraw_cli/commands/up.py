@@ -1,15 +1,14 @@
 """armdraw up."""
 
-import signal
+import contextlib
 from typing import Annotated
 
 import typer
 
-from armdraw_bringup.domain import claim_domain
 from armdraw_bringup.graph import describe, describe_arm
-from armdraw_bringup.processes import Processes
 from armdraw_bringup.settings import Settings
 from armdraw_cli.flags import with_settings
+from armdraw_cli.session import graph_running, interrupts_noted
 from armdraw_model.errors import Refusal, RunFailure
 
 ArmOnly = Annotated[
@@ -30,14 +29,15 @@ def command(settings: Settings, arm_only: ArmOnly = False) -> None:
     nodes = describe_arm(settings, cell) if arm_only else describe(settings, cell)
     if not nodes:
         raise Refusal("--arm-only has nothing to start. Give --robot-ip, or another --target.")
-    with claim_domain(settings.attaches, settings.target != "robot"), Processes(nodes) as processes:
+    with contextlib.ExitStack() as last, graph_running(settings, nodes) as processes:
         from armdraw_cli.nodes.host import Host
         from armdraw_ros.node import ros_running, spin
 
         with ros_running():
-            host = Host(processes.death, [node.name for node in nodes], settings.target != "robot")
+            host = Host(processes, not settings.real, settings.namespace)
             spin(host)
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The graph must end first.
+        processes.kill(host.lost)
+        last.enter_context(interrupts_noted())  # The graph must end first.
     if host.cause:
         raise RunFailure(host.cause)
     raise typer.Exit(130)

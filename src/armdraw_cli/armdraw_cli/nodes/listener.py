@@ -24,7 +24,8 @@ from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import in_chain_order, seconds
 from armdraw_ros.intruders import DISCOVERY_TIME, arm_endpoints, find_intruder, state_publishers
-from armdraw_schemes.nodes.robot_link import NO_DRIVER
+from armdraw_ros.robot_topics import mode_name
+from armdraw_schemes.robot_view import NO_DRIVER
 
 LATCHED_TIME = 1.0
 """How long a topic that may be silent is given to speak, s."""
@@ -68,7 +69,7 @@ class Listener:
         """Wait for the arm to appear, for at most ``timeout``, s, and return its URDF."""
         if not self._until(lambda: self._states and self._heard, timeout):
             missing = names.ROBOT_DESCRIPTION if self._states else names.JOINT_STATES
-            raise Refusal(f"Nothing publishes a UR arm's {missing}. {NO_DRIVER}")
+            raise Refusal(f"Nothing publishes a UR arm's /{missing}. {NO_DRIVER}")
         return str(self._heard[names.ROBOT_DESCRIPTION].data)
 
     def watch(self, duration: float) -> Array:
@@ -79,7 +80,7 @@ class Listener:
         while abs(stamp - start) < duration:
             stamp, q = self._next_state()
             seen.append(q)
-        if self._node.count_services(names.SWITCH_CONTROLLER) > 1:
+        if self._node.count_services(f"/{names.SWITCH_CONTROLLER}") > 1:
             raise Refusal("There are two arms in this ROS domain. Stop one of them.")
         return np.array(seen)
 
@@ -109,12 +110,12 @@ class Listener:
         listed = self._call(ListControllers, names.LIST_CONTROLLERS, ListControllers.Request())
         self._until(lambda: len(heard) == 5, LATCHED_TIME)
         told: dict[str, Any] = {
-            topic: message.data if hasattr(message, "data") else _mode(message)
+            topic: message.data if hasattr(message, "data") else mode_name(message)
             for topic, message in heard.items()
         }
         return DriverState(
             joint_states=len(self._states) > 1,
-            managers=self._node.count_services(names.SWITCH_CONTROLLER),
+            managers=self._node.count_services(f"/{names.SWITCH_CONTROLLER}"),
             simulated=names.PLANT in state_publishers(self._node),
             description=told.get(names.ROBOT_DESCRIPTION, ""),
             controllers={each.name: each.state for each in listed.controller} if listed else None,
@@ -164,8 +165,3 @@ class Listener:
                 return False
             self._executor.spin_once(0.02)
         return True
-
-
-def _mode(message: RobotMode | SafetyMode) -> str:
-    matching = [n for n in dir(message) if n.isupper() and getattr(message, n) == message.mode]
-    return matching[0].lower().replace("_", " ") if matching else "unknown"

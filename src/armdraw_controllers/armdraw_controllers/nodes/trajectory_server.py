@@ -11,6 +11,7 @@ from rclpy.node import Node
 from trajectory_msgs.msg import JointTrajectoryPoint
 
 from armdraw_controllers.following import (
+    CANCELLED,
     Code,
     Follower,
     Goal,
@@ -103,7 +104,7 @@ class TrajectoryServer:
 
     def _cancel(self, handle: ServerGoalHandle) -> CancelResponse:
         if handle is self._handle and self._follower.goal:
-            self._follower.hold(Outcome(Code.SUCCESSFUL, cancelled=True))
+            self._follower.hold(CANCELLED)
         return CancelResponse.ACCEPT
 
     def _send_feedback(self) -> None:

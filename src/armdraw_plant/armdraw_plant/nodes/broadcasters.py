@@ -55,8 +55,8 @@ class JointStates:
         """Publish the current state, unless the states are lost."""
         if self._driver.states_lost:
             return
-        robot, stamp = self._driver.robot, self._message.header.stamp
-        for field, values in zip(self._fields, (robot.q, robot.v, robot.torque), strict=True):
+        stamp = self._message.header.stamp
+        for field, values in zip(self._fields, self._driver.readings, strict=True):
             field[self._slots] = values
         stamp.sec, stamp.nanosec = divmod(round(self._driver.time * 1e3) * 10**6, 10**9)
         self._publisher.publish(self._message)
@@ -121,10 +121,10 @@ class Frames:
         description = node.create_publisher(String, names.ROBOT_DESCRIPTION, qos.LATCHED)
         description.publish(String(data=urdf))
         joints = joints_of(urdf)
-        static = node.create_publisher(TFMessage, "/tf_static", qos.LATCHED)
+        static = node.create_publisher(TFMessage, "tf_static", qos.LATCHED)
         static.publish(self._transforms([joint for joint in joints if joint.fixed]))
         self._moving = [joint for joint in joints if not joint.fixed]
-        self._publisher = node.create_publisher(TFMessage, "/tf", 100)
+        self._publisher = node.create_publisher(TFMessage, "tf", 100)
 
     def publish(self) -> None:
         """Publish the moving links."""

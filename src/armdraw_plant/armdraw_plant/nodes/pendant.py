@@ -15,6 +15,9 @@ PARAMETERS: dict[str, tuple[str | float | bool, str]] = {
     "joint_order": ("sorted", "Of /joint_states: sorted, chain, shuffled or with-gripper."),
     "speed_slider": (1.0, "From 0 to 1. Unlike the service, it takes 0."),
     "protective_stop": (False, "Raise a protective stop, or clear it."),
+    "paused": (False, "Pause the robot's program, or let it go on."),
+    "cable_pulled": (False, "Pull the robot's cable, or plug it in again."),
+    "stopper_delay_s": (0.0, "How long each request of the controller stopper takes."),
     "states_lost": (False, "Publish no joint states."),
     "stop_aborts_goal": (True, "If false, stopping the program leaves a goal without a result."),
     "program_running": (True, "Stop or start the robot's program."),
@@ -29,6 +32,7 @@ class Pendant:
         self._driver, self._joint_states = driver, joint_states
         self._stop_aborts_goal = True
         for name, (default, text) in PARAMETERS.items():
+            default = driver.program_running if name == "program_running" else default
             parameter = node.declare_parameter(name, default, ParameterDescriptor(description=text))
             self._act(name, parameter.value)
         node.add_on_set_parameters_callback(self._set)
@@ -52,6 +56,14 @@ class Pendant:
                 driver.slider = value
             case "protective_stop":
                 driver.protective_stop = value
+            case "paused":
+                driver.paused = value
+            case "cable_pulled" if value:
+                driver.pull_cable()
+            case "cable_pulled":
+                driver.plug_cable()
+            case "stopper_delay_s":
+                driver.stopper.delay = round(value / driver.period)
             case "states_lost":
                 driver.states_lost = value
             case "stop_aborts_goal":

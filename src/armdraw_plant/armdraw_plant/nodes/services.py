@@ -1,7 +1,17 @@
-"""The driver's services: list and switch controllers, and set the speed slider."""
+"""The driver's services: the controller manager's, and the speed slider."""
+
+import contextlib
+from functools import partial
+from typing import Any
 
 from controller_manager_msgs.msg import ControllerState
-from controller_manager_msgs.srv import ListControllers, SwitchController
+from controller_manager_msgs.srv import (
+    ConfigureController,
+    ListControllers,
+    LoadController,
+    SwitchController,
+    UnloadController,
+)
 from rclpy.node import Node
 from rclpy.qos import HistoryPolicy, QoSProfile
 from ur_msgs.srv import SetSpeedSliderFraction
@@ -12,6 +22,8 @@ from armdraw_plant.driver import SimulatedDriver
 from armdraw_ros import names
 
 SLOWEST_SLIDER = 0.01
+
+STEPS = {"load": LoadController, "configure": ConfigureController, "unload": UnloadController}
 
 
 class Services:
@@ -26,19 +38,22 @@ class Services:
         node.create_service(
             SwitchController, names.SWITCH_CONTROLLER, self._switch, qos_profile=keep_all
         )
+        for step, kind in STEPS.items():
+            node.create_service(kind, names.controller_service(step), partial(self._change, step))
         node.create_service(SetSpeedSliderFraction, names.SET_SPEED_SLIDER, self._slide)
 
     def _list(
         self, _: ListControllers.Request, response: ListControllers.Response
     ) -> ListControllers.Response:
         arm = self._driver.arm
-        for name, kind in (BROADCASTERS | MOTION_CONTROLLERS).items():
-            state = ControllerState(name=name, type=kind, state="inactive")
+        kinds = BROADCASTERS | MOTION_CONTROLLERS
+        for name, resting in (dict.fromkeys(BROADCASTERS, "active") | self._driver.loaded).items():
+            state = ControllerState(name=name, type=kinds[name], state=resting)
             state.update_rate = int(arm.rate_hz)
             if name in MOTION_CONTROLLERS:
                 command = "effort" if name == EFFORT else "position"
                 state.required_command_interfaces = [f"{j}/{command}" for j in arm.joint_names]
-            if name in BROADCASTERS or name == self._driver.active:
+            if name == self._driver.active:
                 state.state, state.claimed_interfaces = "active", state.required_command_interfaces
             response.controller.append(state)
         return response
@@ -54,6 +69,12 @@ class Services:
             response.ok = True
         except Refusal as refusal:
             response.message = str(refusal)
+        return response
+
+    def _change(self, step: str, request: Any, response: Any) -> Any:
+        with contextlib.suppress(Refusal):
+            self._driver.change(step, request.name)
+            response.ok = True
         return response
 
     def _slide(

@@ -10,9 +10,7 @@ from trajectory_msgs.msg import JointTrajectoryPoint
 from armdraw_model.arrays import Array
 from armdraw_model.spline import Spline
 from armdraw_ros.conversions import to_duration
-
-GOAL_TIME = 2.0
-"""How long after its last point the arm may take to get there, s."""
+from armdraw_schemes.driver_port import GOAL_TIME
 
 
 def trajectory_goal(

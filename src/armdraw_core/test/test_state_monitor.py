@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from armdraw_ros.state_monitor import StateMonitor
+from armdraw_core.state_monitor import StateMonitor
 
 
 @pytest.mark.parametrize(("may_stand", "silence"), [(False, 4.0), (True, 1.0)])
@@ -19,3 +19,13 @@ def test_a_repeated_stamp_is_a_sign_of_life_only_from_a_plant_that_may_stand(may
     assert states.silence == silence
     assert states.hear(0.008)
     assert states.silence == 0
+
+
+def test_equal_readings_with_fresh_stamps_are_frozen_and_silent():
+    times = [0.0]
+    states = StateMonitor(may_stand=False, clock=lambda: times[-1])
+    for cycle, current in enumerate([0.1, 0.2, *[0.3] * 30]):
+        times.append(cycle * 0.008)
+        assert states.hear(times[-1], ([0.0], [0.0], [current]))
+        assert states.frozen == (cycle >= 15)
+    assert states.silence == pytest.approx(29 * 0.008)

@@ -1,0 +1,1 @@
+"""The whole graph in one process, with no ROS, on a counted clock."""

@@ -1,0 +1,196 @@
+"""The graph's own classes, wired to the simulated driver in one process.
+
+It runs what the nodes run, from the same description, so a fault can be tested or a trial
+simulated without starting a graph. The clock counts the driver's cycles, so a run repeats exactly.
+"""
+
+import json
+import math
+from collections.abc import Callable
+from functools import partial
+
+from armdraw_bringup.graph import describe
+from armdraw_bringup.local.driver_link import LocalDriverLink
+from armdraw_bringup.local.job_link import LocalJobLink
+from armdraw_bringup.local.network import Member, Network
+from armdraw_bringup.settings import Settings
+from armdraw_controllers.torque_service import TorqueParameters, TorqueService
+from armdraw_core.reports import Phase, References
+from armdraw_core.robot_status import RobotStatus
+from armdraw_core.stepper import Task
+from armdraw_core.supervisor import Role
+from armdraw_metrics.recorder import Recorder
+from armdraw_model.errors import RunFailure
+from armdraw_plant.controller_manager import EFFORT
+from armdraw_plant.driver import SimulatedDriver
+from armdraw_plant.parameters import PlantParameters
+from armdraw_ros import names
+from armdraw_schemes import catalog
+from armdraw_schemes.commanders import make_commander
+from armdraw_schemes.motion import Motion
+from armdraw_schemes.parameters import SchemeParameters
+from armdraw_schemes.robot_view import RobotView
+from armdraw_schemes.watchdog import Watchdog
+from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.job import DrawingJob, JobResult, Order
+
+FEEDBACK_PERIOD = 0.05
+"""The time between two messages of a trajectory controller's feedback, s."""
+
+
+class LocalGraph:
+    """A context in which the drawing server, the scheme, the watchdog and the logger run.
+
+    Args:
+        driver: The arm, for settings that attach to a running driver. Else it is made here.
+
+    Attributes:
+        network: Its ``members`` can be made to hang, and its ``latency`` raised.
+        job: The last drawing that was started.
+    """
+
+    def __init__(self, settings: Settings, driver: SimulatedDriver | None = None) -> None:
+        self._settings, self._cell = settings, settings.checked_cell()
+        nodes = {node.name: node.parameters for node in describe(settings, self._cell)}
+        self.driver = driver or PlantParameters.model_validate(nodes[names.PLANT]).make_driver()
+        self._torque_known = bool(nodes["metrics_logger"]["torque_known"])
+        self._record = json.loads(str(nodes["drawing_server"]["graph_settings"]))
+        self.network = network = Network(settings.real)
+        self._arm = network.join(names.PLANT, Role.ARM)
+        self._server = network.join("drawing_server", Role.SERVER)
+        self._statuses: list[tuple[Member, RobotStatus]] = []
+        self._torque: TorqueService | None = None
+        if names.TORQUE_CONTROLLER in nodes:
+            self._add_torque(TorqueParameters.model_validate(nodes[names.TORQUE_CONTROLLER]))
+        self._add_logger()
+        self._add_scheme(nodes[catalog.node_name(settings.scheme)])
+        self._add_watchdog()
+        self._statuses.append((self._server, RobotStatus(self._on_stop)))
+        self._server.on_alarm = lambda cause: self.job.alarm(cause) if self.job else None
+        self.job: DrawingJob | None = None
+        self._told: tuple[bool, bool, str] = (False, False, "")
+        self._fed_back_at = -math.inf
+
+    def __enter__(self) -> "LocalGraph":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.network.close()
+        self.recorder.abandon()
+
+    def _add_torque(self, parameters: TorqueParameters) -> None:
+        member = self.network.join(names.TORQUE_CONTROLLER, Role.TORQUE)
+        self._torque = TorqueService(
+            parameters,
+            member.supervisor,
+            member.stepper,
+            lambda torque: self.driver.command(EFFORT, torque.tolist()),
+            self.network.alarm,
+        )
+        member.on_tick = self._torque.tick
+        self._statuses.append((member, self._torque.status))
+
+    def _add_logger(self) -> None:
+        self._logger = member = self.network.join("metrics_logger", Role.LOGGER)
+        self.recorder = Recorder(member.stepper, False, self.network.alarm)
+        member.on_tick = self.recorder.tick
+
+    def _add_scheme(self, given: dict) -> None:
+        name = self._settings.scheme
+        self._scheme = member = self.network.join(catalog.node_name(name), Role.SCHEME)
+        self._link = LocalDriverLink(self.network, member, self.driver, self._torque)
+        self.robot = RobotView(SchemeParameters.model_validate(given), self._link, member.stepper)
+        self.robot.describe(self.driver.robot.urdf)
+        commander = make_commander(name, bool(self._torque), given, self.robot, member.stepper)
+        self.motion = Motion(commander, member.supervisor, member.stepper, self._log_references)
+        member.on_tick, member.on_alarm = self.motion.tick, self.motion.fail
+        self._statuses.append((member, self.robot.status))
+
+    def _add_watchdog(self) -> None:
+        member = self.network.join("watchdog", Role.WATCHDOG)
+        link = LocalDriverLink(self.network, member, self.driver, self._torque)
+        watchdog = Watchdog(link, member.supervisor, member.stepper, self.network.alarm)
+        member.on_tick, member.on_alarm = watchdog.tick, watchdog.halt
+        self._statuses.append((member, watchdog.status))
+
+    def _log_references(self, references: References) -> None:
+        self._logger.deliver(partial(self.recorder.hear_references, references))
+
+    def _on_stop(self, cause: str) -> None:
+        if self.job:
+            self.job.robot_stopped(cause)
+
+    def start(
+        self, what: str, drawing: Drawing, out: str = "", ask_for_pen: bool = False
+    ) -> Task[JobResult]:
+        """Begin a placed and ordered drawing. It goes on while ``run_until`` runs."""
+        options = self._settings.drawing_options().for_cell(self._cell)
+        order = Order(what, lambda: (drawing, options), out, ask_for_pen, self._record)
+        link = LocalJobLink(self.network, self.robot, self.motion, self.recorder)
+        server = self._server
+        self.job = DrawingJob(order, self._cell, link, server.supervisor, server.stepper)
+        return server.stepper.start(self.job.run())
+
+    def draw(
+        self, what: str, drawing: Drawing, out: str = "", cancel: Callable[[], object] = bool
+    ) -> JobResult:
+        """Draw to the end, or until ``cancel`` holds. Pens are changed, and arms armed, at once."""
+        task, job = self.start(what, drawing, out), self.job
+        assert job is not None
+        while not task.done:
+            self.cycle()
+            job.cancelled |= bool(cancel())
+            job.paused &= job.status.phase is not Phase.PAUSED
+            self.motion.arm()
+        assert task.result is not None
+        return task.result
+
+    def run_until(self, condition: Callable[[], object], timeout: float = 60.0) -> None:
+        """Take cycles until ``condition`` holds. Fail if ``timeout``, s, passes first."""
+        deadline = self.network.time + timeout
+        while not condition():
+            if self.network.time > deadline:
+                raise RunFailure(f"The simulation was still waiting after {timeout:g} s.")
+            self.cycle()
+
+    def run_for(self, duration: float) -> None:
+        """Take cycles for ``duration``, s."""
+        end = self.network.time + duration
+        self.run_until(lambda: self.network.time >= end, math.inf)
+
+    def cycle(self) -> None:
+        """Take one of the driver's cycles, and let the others answer."""
+        if not self._arm.hung:
+            self.driver.cycle()
+            self._tell_status()
+            if not self.driver.states_lost:
+                self._tell_state()
+        self.network.advance(self.driver.period)
+
+    def _tell_status(self) -> None:
+        driver = self.driver
+        news = (driver.protective_stop, driver.program_running, driver.robot.failure)
+        (was_stopped, was_running, had_failed), self._told = self._told, news
+        for member, status in self._statuses:
+            if driver.protective_stop != was_stopped:
+                mode = "protective stop" if driver.protective_stop else "normal"
+                member.deliver(partial(status.hear_safety_mode, mode))
+            if driver.played and (driver.program_running != was_running or self.network.time == 0):
+                member.deliver(partial(status.hear_program, driver.program_running))
+            if not member.hung:
+                status.hear_scaling(100 * driver.scaling)
+        if driver.robot.failure and not had_failed:
+            self.network.alarm(driver.robot.failure)
+
+    def _tell_state(self) -> None:
+        stamp, (q, v, effort) = self.driver.time, (each.tolist() for each in self.driver.readings)
+        torque = effort if self._torque_known else None
+        self._logger.deliver(partial(self.recorder.hear_state, stamp, q, torque))
+        if self._torque and not self.network.members[Role.TORQUE].hung:
+            self._torque.hear_state(stamp, q, v)
+        if self._scheme.hung:
+            return
+        self.robot.hear_state(stamp, q, (q, v, effort))
+        if stamp - self._fed_back_at >= FEEDBACK_PERIOD:
+            self._fed_back_at = stamp
+            self._link.give_feedback()

@@ -1,0 +1,44 @@
+"""The node of whoever started the graph. It alone can see the other nodes' processes end."""
+
+from collections.abc import Callable
+
+from armdraw_core.supervisor import Role
+from armdraw_ros.node import GraphNode
+
+Death = Callable[[], tuple[str, str] | None]
+"""Gives the name of a node whose process has ended, and how, if there is one."""
+
+HALTING = 6.0
+"""How long the guards may take to stop the arm after a fault, s."""
+
+
+class Overseer(GraphNode):
+    """Tells the graph of a death, and tells the user at once of any node that is lost.
+
+    Attributes:
+        cause: Why the graph is not whole, or empty.
+        lost: The nodes that have died or hung. Those that hang will not leave when asked to.
+    """
+
+    def __init__(self, name: str, death: Death, say: Callable[[str], None], namespace: str) -> None:
+        super().__init__(name, Role.CLIENT, namespace)
+        self._death, self._say = death, say
+        self.cause = ""
+        self.lost: set[str] = set()
+
+    def tick(self) -> None:
+        # Nodes that were asked to stop together with us end in good order.
+        if not (self.lost or self.stopping) and (death := self._death()):
+            self.supervisor.report_death(*death)
+        self.lost.update(filter(self.minds, self.supervisor.lost))
+        if self.lost and not self.cause and self.supervisor.cause:
+            self.cause = self.supervisor.cause
+            self._say(f"{self.cause.splitlines()[0]} Stopping.")
+
+    def minds(self, node: str) -> bool:
+        """Tell whether the loss of a node ends our graph."""
+        return True
+
+    async def arm_at_rest(self) -> None:
+        """Wait until the guards have stopped the arm, so that nothing ends under them."""
+        await self.until(lambda: not self.supervisor.arm_moves, HALTING)

@@ -1,0 +1,112 @@
+"""The whole graph in this process, on a counted clock, with a person at the simulated pendant."""
+
+import contextlib
+import itertools
+
+import numpy as np
+import pytest
+
+from armdraw_bringup.local.graph import LocalGraph
+from armdraw_bringup.settings import Settings
+from armdraw_core.reports import Phase
+from armdraw_metrics.run_folder import load_run
+from armdraw_plant.parameters import PlantParameters
+from armdraw_trajectories.sources import load_drawing
+
+TAUGHT_CELL = """\
+format_version: 1
+pen: {tip_m: [0, 0, 0.12]}
+paper: {frame: base, position_m: [-0.5, 0, 0], rpy_rad: [0, 0, -1.5707963]}
+safety: {speed_cap_m_s: 0.1}
+"""
+
+UNDER_TORQUE = {"robot": "ur5e", "controller": "computed-torque", "hardware_torque": True}
+
+
+class Bench(LocalGraph):
+    """A local graph that notes the arm's true joints in every cycle, and writes no report."""
+
+    def __init__(self, settings, driver, folders):
+        super().__init__(settings, driver)
+        self.settings, self.cell, self._folders = settings, settings.checked_cell(), folders
+        self.recorder.report = False
+        self.joints = []
+
+    def cycle(self):
+        super().cycle()
+        self.joints.append(self.driver.robot.q)
+
+    @property
+    def q(self):
+        return self.driver.robot.q
+
+    @property
+    def height(self):
+        return self.cell.pen_pose(self.q)[2, 3]
+
+    def send(self, what="circle", **order):
+        """Begin a shape or a ``Drawing``."""
+        if isinstance(what, str):
+            what = load_drawing(what, self.settings.drawing_options(), self.cell.paper_size)
+        self.task = self.start("test", what, str(next(self._folders)), **order)
+        return self
+
+    def until_phase(self, phase):
+        self.run_until(lambda: self.job.status.phase is phase or self.task.done)
+        assert not self.task.done, self.task.result
+
+    def until_drawing(self, progress=0.25):
+        """Arm if that is needed, and go on until the pen is some way into the drawing."""
+        status = self.job.status
+        self.run_until(lambda: self.motion.arm() or status.progress > progress or self.task.done)
+        self.run_until(lambda: status.progress > progress or self.task.done)
+        assert status.phase is Phase.DRAWING, self.task.result
+
+    def result(self, timeout=60.0):
+        self.run_until(lambda: self.task.done, timeout)
+        return self.task.result
+
+    def done(self):
+        """Arm if that is needed, require a good end, and return the summary."""
+        self.run_until(lambda: self.motion.arm() or self.task.done)
+        result = self.result()
+        assert result.status == "done", result.message
+        return result.summary
+
+    def run(self):
+        return load_run(self.result().directory)
+
+    def travel(self, duration=0.5):
+        """Let time pass, and return the most that a joint moved, rad."""
+        before, first = self.q, len(self.joints)
+        self.run_for(duration)
+        return np.abs(np.array(self.joints[first:]) - before).max()
+
+    def last_motion(self):
+        """Return how long ago a joint last moved faster than 0.001 rad/s, s."""
+        speeds = np.abs(np.diff(self.joints, axis=0)).max(axis=1) / self.driver.period
+        return self.driver.period * int(np.argmax(speeds[::-1] > 1e-3))
+
+
+@pytest.fixture
+def bench(tmp_path):
+    """Makes a ``Bench`` from settings. ``scheme="torque"`` stands for ik under hardware torque.
+
+    With ``target="robot"`` it attaches to ``driver``: a simulated one, or the parameters of one.
+    """
+    folders = (tmp_path / f"run-{number}" for number in itertools.count())
+    with contextlib.ExitStack() as stack:
+
+        def make(driver=None, **given):
+            given = {"size": 30.0} | given
+            if given.get("scheme") == "torque":
+                given |= UNDER_TORQUE | {"scheme": "ik"}
+            if given.get("target") == "robot":
+                (cell := tmp_path / "taught.yaml").write_text(TAUGHT_CELL)
+                given = {"cell": str(cell)} | given
+                if not driver or isinstance(driver, dict):
+                    own = {"robot": given.get("robot", ""), "activate_joint_controller": False}
+                    driver = PlantParameters(**own | (driver or {})).make_driver()
+            return stack.enter_context(Bench(Settings(**given), driver, folders))
+
+        yield make

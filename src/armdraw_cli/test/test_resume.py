@@ -1,0 +1,74 @@
+"""What ``armdraw resume`` asks and warns of, and the command that is printed for it."""
+
+import subprocess
+
+import numpy as np
+import pytest
+import typer
+
+from armdraw_bringup.local.graph import LocalGraph
+from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.settings import Settings
+from armdraw_cli.commands import resume
+from armdraw_core.reports import Phase
+from armdraw_trajectories.drawing import Drawing
+
+TWO_PENS = Drawing(
+    [np.array([[0, y], [0.06, y]]) for y in (0.0, 0.01)], ["red", "blue"], ("A notice.",)
+)
+CELL = "format_version: 1\npen: {tip_m: [0, 0, %s]}\n"
+
+
+def stopped_run(folder, when):
+    (folder / "cell.yaml").write_text(CELL % 0.12)
+    with LocalGraph(Settings(cell=str(folder / "cell.yaml"))) as graph:
+        graph.recorder.report = False
+        task = graph.start("two pens", TWO_PENS, str(folder / "run"))
+        graph.run_until(lambda: when(graph.job.status))
+        graph.job.alarm("Stop.")
+        graph.run_until(lambda: task.done)
+    return folder / "run"
+
+
+def resumed(run, monkeypatch):
+    """Return the pens that the command would draw with, and whether it would ask for the first."""
+    calls = []
+    monkeypatch.setattr(resume, "run_drawing", lambda *call: calls.append(call) or Outcome("done"))
+    with pytest.raises(typer.Exit):
+        resume.command.__wrapped__(run, Settings())
+    [(_, drawing, *_, ask_for_pen)] = calls
+    assert drawing.record() == {"notices": ["A notice."], "remainder_of": str(run)}
+    return drawing.pens, ask_for_pen
+
+
+def test_after_a_stop_at_a_change_of_pen_it_asks_for_the_new_pen(tmp_path, monkeypatch):
+    run = stopped_run(tmp_path, lambda status: status.phase is Phase.PAUSED)
+    assert resumed(run, monkeypatch) == (["blue"], True)
+
+
+def test_in_mid_stroke_it_keeps_the_pen_and_warns_of_a_changed_cell(tmp_path, monkeypatch, capsys):
+    run = stopped_run(tmp_path, lambda status: status.progress > 0.18)
+    assert resumed(run, monkeypatch) == (["red", "blue"], False)
+    assert "Warning" not in capsys.readouterr().out
+    (tmp_path / "cell.yaml").write_text(CELL % 0.123)
+    resumed(run, monkeypatch)
+    assert "the pen's tip has moved by 3.00 mm" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["my run", "it's $HOME; ls", "red\x1b[31m\nline", "Zoë"])
+def test_the_printed_command_can_be_pasted_and_holds_no_control_character(tmp_path, capsys, name):
+    (folder := tmp_path / name).mkdir()
+    (folder / "summary.json").write_text("{}")
+    Outcome("aborted", f"Cannot read {name}.", str(folder)).announce()
+    printed = capsys.readouterr()
+    assert "\x1b" not in printed.out + printed.err
+    word = printed.out.splitlines()[-1].partition("armdraw resume ")[2]
+    assert subprocess.check_output(["bash", "-c", f"printf %s {word}"], text=True) == str(folder)
+
+
+def test_a_complete_run_has_nothing_to_resume(tmp_path, capsys):
+    with LocalGraph(Settings()) as graph:
+        graph.recorder.report = False
+        graph.draw("two pens", TWO_PENS, str(tmp_path))
+    resume.command.__wrapped__(tmp_path, Settings())
+    assert "nothing to draw" in capsys.readouterr().out

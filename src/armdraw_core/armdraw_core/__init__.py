@@ -1,0 +1,1 @@
+"""What every node decides alike, without ROS: waiting, supervision and the robot's state."""

@@ -1,0 +1,119 @@
+"""What the scheme, the drawing server and the logger tell each other."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, NamedTuple
+
+from numpy.typing import ArrayLike
+
+from armdraw_model.arrays import Array
+from armdraw_model.pen_path import PenPath
+
+
+class Phase(str, Enum):
+    """What a drawing is doing now, as ``DrawStatus`` names it."""
+
+    IDLE = "idle"
+    PLANNING = "planning"
+    UNARMED = "unarmed"
+    APPROACHING = "approaching"
+    DRAWING = "drawing"
+    STALLED = "stalled"
+    PAUSED = "paused"
+    STOPPING = "stopping"
+    REPORTING = "reporting"
+
+
+class Status(str, Enum):
+    """How a motion or a drawing ended. ``REFUSED`` means that nothing moved."""
+
+    DONE = "done"
+    REFUSED = "refused"
+    CANCELLED = "cancelled"
+    ABORTED = "aborted"
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How a motion is getting on.
+
+    Attributes:
+        reached: How far along its path the pen is, s. It is negative on the way to the path.
+        waited: The robot was stopped or paused when the motion was asked for. Somebody has
+            pressed Play since, so an approval from before that must not start the arm.
+    """
+
+    phase: Phase = Phase.PLANNING
+    message: str = ""
+    reached: float = -1.0
+    waited: bool = False
+
+
+@dataclass(frozen=True)
+class MotionResult:
+    """How a motion ended. After a check, ``message`` says what the check found."""
+
+    status: Status
+    message: str = ""
+    notices: tuple[str, ...] = ()
+    moved: bool = False
+    reached: float = -1.0
+    waited: bool = False
+
+
+@dataclass
+class Leg:
+    """One pen path that the scheme is asked to check or to follow.
+
+    Whoever asks may set ``cancel_asked``. The scheme sets ``progress``, and at last ``result``.
+    """
+
+    path: PenPath
+    check_only: bool = False
+    cancel_asked: bool = False
+    progress: Progress = field(default_factory=Progress)
+    result: MotionResult | None = None
+
+
+class References(NamedTuple):
+    """Where the plan wanted the arm at n joint states.
+
+    Attributes:
+        times: The states' stamps, s on the robot's clock.
+        plan_times: s along the pen path.
+        positions: (n, dof), rad.
+        compute_times: The processor time that the scheme spent on each, s.
+    """
+
+    times: ArrayLike
+    plan_times: ArrayLike
+    positions: ArrayLike
+    pen_down: ArrayLike
+    compute_times: ArrayLike
+
+
+@dataclass(frozen=True)
+class RunStart:
+    """What the logger needs to open a run folder.
+
+    Attributes:
+        directory: Empty for a new one under runs/.
+        settings, plan: For summary.json.
+        strokes: Each (n, 2) in the ``paper`` frame, m.
+    """
+
+    directory: str
+    settings: Mapping[str, Any]
+    plan: Mapping[str, Any]
+    strokes: Sequence[Array]
+    pens: Sequence[str]
+
+
+@dataclass(frozen=True)
+class RunEnd:
+    """A closed run: where it is, its summary, and what went wrong with its files, if anything."""
+
+    directory: str
+    summary: Mapping[str, Any] = field(default_factory=dict)
+    failure: str = ""

@@ -1,0 +1,203 @@
+"""Who is alive. Every node sends signs of life, and holds a ``Supervisor`` that reads the others'.
+
+The scheme and the watchdog are the guards. Each guard watches every other node, and names in its
+own signs the nodes that it has lost. The other nodes take the guards' word for it.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+
+from armdraw_core.stepper import Stepper
+
+
+class Role(Enum):
+    """A node's job. A graph has at most one node in each."""
+
+    SCHEME = "scheme"
+    WATCHDOG = "watchdog"
+    TORQUE = "torque"
+    ARM = "arm"
+    SERVER = "server"
+    LOGGER = "logger"
+    CLIENT = "client"
+    VIEWER = "viewer"
+
+
+class Doing(Enum):
+    """What a node says of itself. A watchdog that is ``MOVING`` is guarding a motion."""
+
+    IDLE = "idle"
+    MOVING = "moving"
+    GONE = "gone"
+
+
+GUARDS = (Role.SCHEME, Role.WATCHDOG)
+
+ONLOOKERS = (Role.CLIENT, Role.VIEWER)
+"""They may leave while the arm moves, but not hang, as users stop the arm through them."""
+
+PERIODS = {Role.SCHEME: 0.1, Role.WATCHDOG: 0.1, Role.TORQUE: 0.0}
+PERIOD = 0.25
+"""The time between two signs of a role, and of any role that is not listed, s."""
+
+PATIENCE_ON_A_ROBOT = {Role.SCHEME: 0.6, Role.WATCHDOG: 0.6, Role.TORQUE: 0.1}
+PATIENCE_IN_SIMULATION = {Role.TORQUE: 1.2}
+PATIENCE = 3.0
+"""How long a role, and any role that is not listed, may be silent while the arm moves, s.
+
+A simulation shares its computer with other programs, and can hurt nobody, so it is given longer.
+"""
+
+PATIENCE_AT_REST = 10.0
+"""How long any node may be silent while the arm is at rest, s. It may be busy with a long plan."""
+
+
+@dataclass(frozen=True)
+class Sign:
+    """A sign of life. ``lost`` maps the name of each node that the sender has lost to the cause."""
+
+    node: str
+    role: Role
+    doing: Doing = Doing.IDLE
+    lost: Mapping[str, str] = field(default_factory=dict)
+
+
+class Supervisor:
+    """One node's view of the others.
+
+    Args:
+        node: This node's name.
+        real: Whether the arm may be a real one.
+        send: Publishes a sign.
+
+    Attributes:
+        stopping: Set it once the graph is asked to stop. The client may be gone by then.
+    """
+
+    def __init__(
+        self, node: str, role: Role, real: bool, stepper: Stepper, send: Callable[[Sign], None]
+    ) -> None:
+        self._node, self._role, self._stepper, self._send = node, role, stepper, send
+        self._patience = PATIENCE_ON_A_ROBOT if real else PATIENCE_IN_SIMULATION
+        self.stopping = False
+        self._doing = Doing.IDLE
+        self._signs: dict[Role, Sign] = {}
+        self._heard_at: dict[Role, float] = {}
+        self._silent: dict[str, str] = {}
+        self._dead: dict[str, str] = {}
+        self._sent_at, self._moving_since = -math.inf, math.inf
+
+    @property
+    def sign(self) -> Sign:
+        """What this node says of itself now."""
+        verdicts = self._silent if self._role in GUARDS else {}
+        return Sign(self._node, self._role, self._doing, verdicts | self._dead)
+
+    @property
+    def lost(self) -> dict[str, str]:
+        """Map each node that has died or hangs to the cause, by our count or by another node's."""
+        lost = dict(self._silent)
+        for sign in self._signs.values():
+            if sign.doing is not Doing.GONE and sign.node not in self._silent:
+                lost |= sign.lost
+        return lost | self._dead
+
+    @property
+    def cause(self) -> str:
+        """Why the graph is not whole, or empty if it is."""
+        return next(iter((self._dead or self.lost).values()), "")
+
+    @property
+    def arm_moves(self) -> bool:
+        """Whether a guard says that a motion is under way."""
+        return any(self.doing(role) is Doing.MOVING for role in GUARDS)
+
+    def doing(self, role: Role) -> Doing:
+        """Return what a role's node does. One that is lost, or never came, is ``GONE``."""
+        if role is self._role:
+            return self._doing
+        sign = self._signs.get(role)
+        return Doing.GONE if sign is None or sign.node in self.lost else sign.doing
+
+    def gone(self, role: Role) -> bool:
+        """Tell whether a role's node has left, is lost, or never came."""
+        return self.doing(role) is Doing.GONE
+
+    def has_lost(self, role: Role) -> bool:
+        """Tell whether a role's node came, and then died or hung."""
+        return role in self._signs and self._signs[role].node in self.lost
+
+    def tell(self, doing: Doing) -> None:
+        """Say what this node does. The others hear of a change at once."""
+        if doing is not self._doing:
+            self._doing = doing
+            self._send_sign()
+
+    @property
+    def present(self) -> set[str]:
+        """The names of the other nodes that have come, and have neither left nor been lost."""
+        return {sign.node for role, sign in self._signs.items() if not self.gone(role)}
+
+    def report_death(self, node: str, cause: str) -> None:
+        """Tell the graph that a node's process has ended. Only its parent can know that at once."""
+        if node not in self._dead:
+            self._dead[node] = cause
+            self._send_sign()
+
+    def hear(self, sign: Sign) -> None:
+        """Take another node's sign."""
+        if sign.role is self._role:
+            return
+        if earlier := self._signs.get(sign.role):
+            self._silent.pop(earlier.node, None)
+        if sign.doing is Doing.GONE and self.arm_moves and sign.role not in ONLOOKERS:
+            self._silent[sign.node] = f"The {sign.node} node left while the arm moved."
+        if sign.doing is Doing.GONE:  # What it had lost stays lost, until we hear from that again.
+            known = {other.node for other in self._signs.values()}
+            self._silent |= {node: cause for node, cause in sign.lost.items() if node in known}
+        self._signs[sign.role], self._heard_at[sign.role] = sign, self._stepper.listened
+
+    def tick(self) -> None:
+        """Look for silent nodes, and send a sign if one is due."""
+        now = self._stepper.listened
+        self._moving_since = min(self._moving_since, now) if self.arm_moves else math.inf
+        self._forget_onlookers(now - 2 * PATIENCE_AT_REST)
+        news = False
+        for role, sign in self._signs.items():
+            watched = self._watches(role) and sign.doing is not Doing.GONE
+            if watched and sign.node not in self._silent and now > self._deadline(sign):
+                self._silent[sign.node] = f"The {sign.node} node hangs or has died."
+                news = True
+        period = PERIODS.get(self._role, PERIOD)
+        if self._role is Role.TORQUE and self._doing is not Doing.MOVING:
+            period = PERIOD
+        if news or now - self._sent_at >= period - 1e-9:
+            self._send_sign()
+
+    def _forget_onlookers(self, silent_since: float) -> None:
+        """Let later drawings go on without a client or a viewer that was lost long ago."""
+        for role in ONLOOKERS:
+            if role in self._signs and self._heard_at[role] < silent_since:
+                self._silent.pop(self._signs.pop(role).node, None)
+
+    def _watches(self, role: Role) -> bool:
+        """Tell whether this node watches a role. Everyone watches the guards, lest both hang."""
+        if self._role not in GUARDS:
+            return role in GUARDS
+        return not (role in ONLOOKERS and self.stopping)
+
+    def _deadline(self, sign: Sign) -> float:
+        heard_at = self._heard_at[sign.role]
+        deadline = heard_at + PATIENCE_AT_REST
+        if self._role not in GUARDS:
+            return deadline
+        resting_torque_node = sign.role is Role.TORQUE and sign.doing is not Doing.MOVING
+        patience = PATIENCE if resting_torque_node else self._patience.get(sign.role, PATIENCE)
+        # A node that was busy before the motion began gets its whole patience from then.
+        return min(deadline, max(heard_at, self._moving_since) + patience)
+
+    def _send_sign(self) -> None:
+        self._sent_at = self._stepper.listened
+        self._send(self.sign)

@@ -1,0 +1,46 @@
+"""Verdicts that must not outlive their cause. armdraw_bringup's tests have the whole graph's."""
+
+from armdraw_core.stepper import Stepper
+from armdraw_core.supervisor import Doing, Role, Sign, Supervisor
+
+SCHEME = Sign("ik_scheme", Role.SCHEME, Doing.MOVING)
+
+
+class Node:
+    def __init__(self, role):
+        self.time, self.sent = 0.0, []
+        self.stepper = Stepper(lambda: self.time)
+        self.supervisor = Supervisor("me", role, True, self.stepper, self.sent.append)
+
+    def listen(self, duration, *signs):
+        for _ in range(round(duration / 0.1)):
+            self.time += 0.1
+            for sign in signs:
+                self.supervisor.hear(sign)
+            self.supervisor.tick()
+            self.stepper.step()
+        return self.supervisor
+
+
+def test_an_arm_that_outlives_a_graph_passes_no_verdict_on_to_the_next():
+    plant = Node(Role.ARM)
+    plant.listen(0.1, SCHEME)
+    leaving = Sign("watchdog", Role.WATCHDOG, Doing.GONE, {"ik_scheme": "It hangs."})
+    assert not plant.listen(0.1, leaving).arm_moves
+    plant.listen(12.0)
+    assert not any(sign.lost for sign in plant.sent)
+    assert not plant.listen(0.1, SCHEME).lost
+
+
+def test_a_viewer_that_was_killed_stops_one_drawing_and_not_every_later_one():
+    watchdog = Node(Role.WATCHDOG)
+    watchdog.listen(0.1, Sign("viewer", Role.VIEWER))
+    assert "viewer" in watchdog.listen(3.5, SCHEME).cause
+    assert not watchdog.listen(20.0, Sign("ik_scheme", Role.SCHEME)).cause
+
+
+def test_a_node_that_leaves_is_lost_only_while_the_arm_moves():
+    for doing, lost in ((Doing.IDLE, False), (Doing.MOVING, True)):
+        gone = Sign("metrics_logger", Role.LOGGER, Doing.GONE)
+        supervisor = Node(Role.WATCHDOG).listen(0.1, Sign("ik_scheme", Role.SCHEME, doing), gone)
+        assert (supervisor.gone(Role.LOGGER), supervisor.has_lost(Role.LOGGER)) == (True, lost)

@@ -1,0 +1,63 @@
+"""Signs of life as /diagnostics, where ROS's own tools show them too."""
+
+from collections.abc import Callable
+
+from armdraw_interfaces.msg import Heartbeat
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from armdraw_core.supervisor import Doing, Role, Sign
+from armdraw_ros import names, qos
+
+HARDWARE_ID = "armdraw"
+LOST = "lost "
+"""Before a node's name, this makes the key under which a sign says why that node is lost."""
+
+BEATS = {Heartbeat.IDLE: Doing.IDLE, Heartbeat.MOVING: Doing.MOVING, Heartbeat.GONE: Doing.GONE}
+
+
+def to_heartbeat(doing: Doing) -> Heartbeat:
+    """Make the message of /heartbeat."""
+    return Heartbeat(state=next(state for state, each in BEATS.items() if each is doing))
+
+
+class Diagnostics:
+    """Sends a node's signs, and passes the others' to ``hear``.
+
+    A scheme node of a user's own may show that it lives on /heartbeat alone.
+    """
+
+    def __init__(self, node: Node, hear: Callable[[Sign], None]) -> None:
+        self._node, self._hear = node, hear
+        self._scheme_signs = False
+        self._publisher = node.create_publisher(DiagnosticArray, names.DIAGNOSTICS, qos.RECENT)
+        node.create_subscription(DiagnosticArray, names.DIAGNOSTICS, self._read, qos.RECENT)
+        node.create_subscription(Heartbeat, names.HEARTBEAT, self._read_heartbeat, qos.NEWEST)
+
+    def send(self, sign: Sign) -> None:
+        """Publish a sign."""
+        values = {"role": sign.role.value, "doing": sign.doing.value}
+        values |= {LOST + node: cause for node, cause in sign.lost.items()}
+        status = DiagnosticStatus(
+            level=DiagnosticStatus.ERROR if sign.lost else DiagnosticStatus.OK,
+            name=sign.node,
+            message=" ".join(sign.lost.values()) or sign.doing.value,
+            hardware_id=HARDWARE_ID,
+            values=[KeyValue(key=key, value=value) for key, value in values.items()],
+        )
+        message = DiagnosticArray(status=[status])
+        message.header.stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(message)
+
+    def _read(self, message: DiagnosticArray) -> None:
+        for status in message.status:
+            if status.hardware_id == HARDWARE_ID:
+                values = {each.key: each.value for each in status.values}
+                role, doing = Role(values.pop("role")), Doing(values.pop("doing"))
+                lost = {key.removeprefix(LOST): cause for key, cause in values.items()}
+                self._scheme_signs |= role is Role.SCHEME
+                self._hear(Sign(status.name, role, doing, lost))
+
+    def _read_heartbeat(self, heartbeat: Heartbeat) -> None:
+        if not self._scheme_signs and heartbeat.state in BEATS:
+            self._hear(Sign("scheme", Role.SCHEME, BEATS[heartbeat.state]))

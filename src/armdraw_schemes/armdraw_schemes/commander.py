@@ -1,0 +1,65 @@
+"""What sets the schemes apart: how a checked plan becomes the arm's commands."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from armdraw_core.stepper import Stepper
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_model.pen_path import PenPath
+from armdraw_schemes.guard import MOVED, Bounds
+from armdraw_schemes.joint_plan import JointPlan, make_plan
+from armdraw_schemes.robot_view import RobotView
+
+CONNECTING = 10.0
+"""How long a controller may take to connect, or to answer a goal, s."""
+
+
+class Commander(ABC):
+    """Commands the joints for ``Motion``, which does all the checking and watching.
+
+    Attributes:
+        plan: The motion that ``follow`` was given, or what has become of it.
+        clock: Where on that plan the arm should have been at the newest joint state, s.
+        planning_time: The processor time that the plan took to make and check, s.
+        off_plan: How far a paused arm's joints may be from the plan, if it is to go on, rad.
+    """
+
+    plan: JointPlan
+
+    def __init__(self, robot: RobotView, stepper: Stepper) -> None:
+        self.robot, self._stepper = robot, stepper
+        simulated = robot.parameters.target == "sim"
+        experiment = simulated and robot.parameters.experiment
+        self.bounds = Bounds.of(robot.cell, experiment)
+        self.off_plan = self.bounds.joint if experiment else MOVED
+        self.clock, self.planning_time = 0.0, 0.0
+
+    @abstractmethod
+    def controllers(self) -> Sequence[str]:
+        """Name the driver's controllers that must be active."""
+
+    @classmethod
+    def checked_plan(cls, cell: Cell, path: PenPath, start: Array, real: bool) -> JointPlan:
+        """Make a plan as ``make_plan`` does, and refuse one that this commander cannot follow."""
+        return make_plan(cell, path, start, real)
+
+    @abstractmethod
+    async def take_control(self) -> None:
+        """Activate the controllers, or raise ``Refusal``."""
+
+    @abstractmethod
+    async def follow(self, plan: JointPlan) -> None:
+        """Move until the plan's end, or until ``brake`` has ended it. Raise on failure."""
+
+    @abstractmethod
+    def brake(self) -> None:
+        """Have ``follow`` slow down along the line, and lift the pen."""
+
+    @abstractmethod
+    def on_state(self, elapsed: float) -> float:
+        """Move ``clock`` on to a new joint state. Return the time spent on the arm's command, s."""
+
+    @abstractmethod
+    def halt(self) -> None:
+        """Stop commanding at once."""

@@ -1,0 +1,28 @@
+"""Which commander a scheme needs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from armdraw_core.stepper import Stepper
+from armdraw_schemes.catalog import LAWS, gains_of
+from armdraw_schemes.commander import Commander
+from armdraw_schemes.robot_view import RobotView
+from armdraw_schemes.streamer import Streamer
+from armdraw_schemes.torque_sender import TorqueSender
+from armdraw_schemes.trajectory_sender import TrajectorySender
+
+
+def sender_type(torque: bool) -> type[TrajectorySender]:
+    """Return what sends ``ik``'s joint plan: to the ``torque`` node, or to the driver."""
+    return TorqueSender if torque else TrajectorySender
+
+
+def make_commander(
+    scheme: str, torque: bool, gains: Mapping[str, Any], robot: RobotView, stepper: Stepper
+) -> Commander:
+    """Make a scheme's commander. Its law takes those of ``gains`` that it has."""
+    law = LAWS[scheme]
+    if law is None:
+        return sender_type(torque)(robot, stepper)
+    own = {name: gains[name] for name in gains_of(law) if name in gains}
+    return Streamer(robot, stepper, lambda: law(robot.cell, **own))

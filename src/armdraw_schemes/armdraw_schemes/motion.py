@@ -1,0 +1,291 @@
+"""One motion after another: check the plan, wait to be armed, watch the arm, and stop.
+
+``states.TRANSITIONS`` says which state follows which. Each state has one coroutine here. It ends
+by returning an event, or is cancelled when another event comes first.
+"""
+
+import dataclasses
+import time
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from armdraw_core.reports import Leg, MotionResult, Phase, Progress, References, Status
+from armdraw_core.robot_status import PAUSED
+from armdraw_core.stepper import Stepper, Task, next_tick
+from armdraw_core.supervisor import Doing, Role, Supervisor
+from armdraw_model.errors import Refusal, RunFailure
+from armdraw_schemes.commander import Commander
+from armdraw_schemes.guard import MOVED, Stall, find_straying
+from armdraw_schemes.joint_plan import JOGGED, JointPlan, describe_plan
+from armdraw_schemes.readiness import Readiness
+from armdraw_schemes.reference_log import ReferenceLog
+from armdraw_schemes.robot_view import STATES_FROZEN
+from armdraw_schemes.states import COMMANDING, TRANSITIONS, Event, State
+
+CRAWL = 0.1
+"""Below this speed scaling a cancel halts the arm at once, as a lift would take very long."""
+
+SETTLING = 0.3
+"""How long the arm is given to catch up with its last command, s on the robot's clock."""
+
+
+@dataclass
+class _Run:
+    """What is known of the leg in hand.
+
+    Attributes:
+        checked: The whole plan, as it was checked.
+        engaged: Whether the watchdog was told that the arm moves.
+        reached: How far the arm has been commanded, s on the checked plan's clock.
+    """
+
+    leg: Leg
+    checked: JointPlan | None = None
+    engaged: bool = False
+    moved: bool = False
+    reached: float = -1.0
+    cancelled: bool = False
+    failure: str = ""
+
+
+class Motion:
+    """Sees one ``Leg`` at a time through, with a ``commander`` that commands the joints.
+
+    Attributes:
+        stopping: Set it to end the leg in hand gently, and any that follow.
+    """
+
+    def __init__(
+        self,
+        commander: Commander,
+        supervisor: Supervisor,
+        stepper: Stepper,
+        send_references: Callable[[References], None],
+    ) -> None:
+        self._commander, self._supervisor, self._stepper = commander, supervisor, stepper
+        self._robot = robot = commander.robot
+        robot.on_state, robot.on_stop = self._on_state, self._on_stop
+        self.state, self.stopping = State.IDLE, False
+        self._log = ReferenceLog(send_references)
+        self._activity: Task[None] | None = None
+        self._following: Task[None] | None = None
+        self._activities: dict[State, Callable[[], Coroutine[Any, Any, Event]]] = {
+            State.WAITING: self._wait,
+            State.CHECKING: self._check,
+            State.ENGAGING: self._engage,
+            State.MOVING: self._move,
+            State.BRAKING: self._brake,
+            State.HELD: self._hold,
+            State.SETTLING: self._settle,
+            State.RELEASING: self._release,
+        }
+
+    def begin(self, leg: Leg) -> None:
+        """Take a leg, unless another is in hand."""
+        if self.state is not State.IDLE:
+            busy = "The arm is following another path. Wait for it, or cancel it."
+            leg.result = MotionResult(Status.REFUSED, busy)
+            return
+        self._run = _Run(leg)
+        self._readiness = Readiness(self._commander, self._supervisor, self._stepper)
+        self._fire(Event.GOAL)
+
+    def arm(self) -> bool:
+        """Let a checked plan move a real robot. False if no plan waits for that."""
+        return self.state is State.UNARMED and self._fire(Event.ARMED)
+
+    def fail(self, cause: str) -> None:
+        """Halt the arm, and end the leg in hand. The first cause is the one that is told."""
+        if Event.FAULT in TRANSITIONS[self.state]:
+            # Frozen readings look like an arm that is held back, long before they count as lost.
+            self._run.failure = STATES_FROZEN if self._robot.frozen else cause
+            self._fire(Event.FAULT)
+
+    def tick(self) -> None:
+        """Look for what ends a state from outside, and report the progress."""
+        if self.state is State.IDLE:
+            return
+        run, robot = self._run, self._robot
+        if cause := self._supervisor.cause or (run.engaged and robot.loss):
+            self.fail(cause)
+        if (self.stopping or run.leg.cancel_asked) and Event.CANCEL in TRANSITIONS[self.state]:
+            run.cancelled = True
+            self._fire(Event.CANCEL)
+        if robot.scaling < CRAWL:
+            self._fire(Event.CRAWLING)
+        if robot.status.paused:
+            self._fire(Event.PAUSE)
+        run.leg.progress = self._progress()
+
+    def _fire(self, event: Event) -> bool:
+        """Go to the state that follows on ``event``. False if this state ignores it."""
+        following = TRANSITIONS[self.state].get(event)
+        if following is None:
+            return False
+        if self._activity:
+            self._activity.cancel()
+        if self.state in COMMANDING and following not in COMMANDING:
+            self._halt()
+        self.state, activity = following, self._activities.get(following)
+        self._activity = self._stepper.start(self._carry_out(activity)) if activity else None
+        return True
+
+    async def _carry_out(self, activity: Callable[[], Coroutine[Any, Any, Event]]) -> None:
+        state = self.state
+        try:
+            event = await activity()
+        except (Refusal, RunFailure) as error:
+            return self.fail(str(error))
+        if self.state is state:
+            self._fire(event)
+
+    async def _wait(self) -> Event:
+        await self._readiness.wait()
+        return Event.FINISHED
+
+    async def _check(self) -> Event:
+        robot, commander, path = self._robot, self._commander, self._run.leg.path
+        cell, start, real = robot.cell, np.array(robot.q), robot.parameters.real
+        if robot.parameters.untuned:
+            cell = dataclasses.replace(cell, tuning=None)
+
+        def plan_and_check() -> JointPlan:
+            began = time.thread_time()
+            plan = commander.checked_plan(cell, path, start, real)
+            commander.planning_time = time.thread_time() - began
+            return plan
+
+        self._run.checked = commander.plan = await self._stepper.in_thread(plan_and_check)
+        if self._run.leg.check_only:
+            return Event.CHECK_ONLY
+        return Event.NEEDS_ARMING if real else Event.ARMED
+
+    async def _engage(self) -> Event:
+        run, robot, commander = self._run, self._robot, self._commander
+        run.engaged = True
+        await self._readiness.have_guarded()
+        self._require_unmoved()
+        await commander.take_control()
+        self._require_unmoved()
+        if run.moved:
+            assert run.checked is not None
+            q, off_plan = np.array(robot.q), commander.off_plan
+            commander.plan = run.checked.restarted(robot.cell, q, run.reached, off_plan)
+        return Event.FINISHED
+
+    def _require_unmoved(self) -> None:
+        run = self._run
+        assert run.checked is not None
+        if run.moved:
+            return
+        if np.abs(self._robot.q - run.checked.joints.values[0]).max() > MOVED:
+            raise Refusal("The arm moved after its plan was checked. Let go of it, and try again.")
+
+    async def _move(self) -> Event:
+        plan = self._commander.plan
+        self._commander.clock = float(plan.commands.times[0]) - 1.0
+        self._following = self._stepper.start(self._follow(plan))
+        return await self._followed()
+
+    async def _follow(self, plan: JointPlan) -> None:
+        """Command the arm, through both ``MOVING`` and ``BRAKING``."""
+        try:
+            await self._commander.follow(plan)
+        except (Refusal, RunFailure) as error:
+            self.fail(str(error))
+
+    async def _followed(self) -> Event:
+        await self._stepper.until(lambda: self._following and self._following.done)
+        return Event.FINISHED
+
+    async def _brake(self) -> Event:
+        self._commander.brake()
+        return await self._followed()
+
+    def _halt(self) -> None:
+        if self._following:
+            self._following.cancel()
+        self._commander.halt()
+        plan, clock = self._commander.plan, self._commander.clock
+        self._log.flush(plan)
+        self._run.reached = float(plan.path_time(clock))
+
+    async def _hold(self) -> Event:
+        robot, stall = self._robot, Stall()
+        await robot.controllers.release()
+        if not self._run.moved:
+            raise Refusal(f"{PAUSED} Nothing has moved. Press Play, and start again.")
+        while True:
+            if stall.moved(0.0, robot.stamp, robot.q):
+                raise RunFailure(JOGGED)
+            if not robot.status.paused and stall.rests:
+                return Event.FINISHED
+            await next_tick()
+
+    async def _settle(self) -> Event:
+        settled = self._robot.stamp + SETTLING
+        await self._stepper.until(lambda: self._robot.stamp >= settled)
+        return Event.FINISHED
+
+    async def _release(self) -> Event:
+        run, robot = self._run, self._robot
+        if (robot.controllers.holding or robot.halted) and not self._supervisor.has_lost(Role.ARM):
+            try:
+                await robot.controllers.release()
+            except RunFailure as failure:
+                run.failure = f"{run.failure} {failure}".strip()
+        self._supervisor.tell(Doing.IDLE)
+        run.leg.result = self._result()
+        return Event.FINISHED
+
+    def _result(self) -> MotionResult:
+        run = self._run
+        status, message = Status.CANCELLED, ""
+        if run.failure:
+            status, message = Status.ABORTED if run.moved else Status.REFUSED, run.failure
+        elif run.leg.check_only and run.checked:
+            status, message = Status.DONE, describe_plan(run.checked)
+        elif run.reached >= run.leg.path.duration:
+            status = Status.DONE
+        notices, waited = self._robot.notices, self._readiness.waited
+        return MotionResult(status, message, notices, run.moved, run.reached, waited)
+
+    def _progress(self) -> Progress:
+        run = self._run
+        phase, message = Phase.PLANNING, ""
+        if self.state is State.WAITING:
+            message = self._readiness.advice
+        elif self.state is State.UNARMED and run.checked:
+            phase, message = Phase.UNARMED, describe_plan(run.checked)
+        elif run.engaged and (run.cancelled or run.failure):
+            phase = Phase.STOPPING
+        elif self.state is State.HELD:
+            phase, message = Phase.STALLED, PAUSED
+        elif run.moved or self.state in COMMANDING:
+            phase = Phase.DRAWING if run.reached >= 0 else Phase.APPROACHING
+        return Progress(phase, message, run.reached, self._readiness.waited)
+
+    def _on_stop(self, cause: str) -> None:
+        if self.state is not State.WAITING:  # There, the user still has time to clear the stop.
+            self.fail(cause)
+
+    def _on_state(self, elapsed: float) -> None:
+        if self.state not in COMMANDING:
+            return
+        run, robot, commander = self._run, self._robot, self._commander
+        try:
+            clock, compute_time = commander.clock, commander.on_state(elapsed)
+        except RunFailure as failure:
+            return self.fail(str(failure))
+        plan = commander.plan
+        run.moved |= bool(clock > plan.commands.times[0])
+        if self._log.add(robot.stamp, commander.clock, robot.q, compute_time):
+            measured = self._log.flush(plan)
+            run.reached = float(plan.path_time(commander.clock))
+            if cause := find_straying(
+                robot.cell, commander.bounds, plan, commander.clock, measured
+            ):
+                self.fail(cause)

@@ -1,0 +1,137 @@
+"""The driver's controllers, by their actions and topics."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from action_msgs.msg import GoalStatus
+from control_msgs.action import FollowJointTrajectory
+from rclpy.action import ActionClient
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray
+from std_srvs.srv import Trigger
+from ur_msgs.srv import GetRobotSoftwareVersion
+
+from armdraw_controllers.following import CANCELLED, Code, Outcome
+from armdraw_model.arrays import Array
+from armdraw_model.identity import is_mock
+from armdraw_ros import names, qos
+from armdraw_ros.conversions import floats, seconds, to_time
+from armdraw_ros.intruders import UNNAMED, find_intruder, state_publishers
+from armdraw_ros.lockstep import LockstepReader
+from armdraw_ros.node import GraphNode
+from armdraw_schemes.commander import CONNECTING
+from armdraw_schemes.driver_port import TrajectoryGoal
+from armdraw_schemes.nodes.conversions import trajectory_goal
+from armdraw_schemes.nodes.manager_link import ManagerLink
+from armdraw_schemes.parameters import SchemeParameters
+
+FORWARD = names.FORWARD_POSITION_CONTROLLER
+
+
+class DriverLink(ManagerLink):
+    """A ``DriverPort``."""
+
+    def __init__(self, node: GraphNode, parameters: SchemeParameters) -> None:
+        super().__init__(node, parameters.trajectory_controller)
+        arm = parameters.load_cell().arm
+        self._target, self._joint_names = parameters.target, arm.joint_names
+        self._cycle, self._stamp = 1 / arm.rate_hz, 0.0
+        self._lockstep = LockstepReader(node)
+        self._actions = {
+            name: ActionClient(node, FollowJointTrajectory, names.trajectory_action(name))
+            for name in self._followers
+        }
+        self._positions = node.create_publisher(
+            Float64MultiArray, names.commands_topic(FORWARD), qos.NEWEST
+        )
+        self._command = Float64MultiArray()
+        self._engage = node.create_client(Trigger, names.ENGAGE_TORQUE)
+        self._version = node.create_client(GetRobotSoftwareVersion, names.SOFTWARE_VERSION)
+
+    def dealt_with(self, state: JointState) -> None:
+        """Let a fast simulation run on past a joint state."""
+        self._stamp = seconds(state.header.stamp)
+        self._lockstep.reached(self._stamp)
+
+    def find_other_arm(self, description: str) -> str:
+        if self._target == "mock":
+            simulated = is_mock(description)
+        else:
+            simulated = state_publishers(self._node) == {names.PLANT}
+        other = (
+            f"The arm in this ROS domain is not the {self._target} one, and may be real. "
+            "Set ROS_DOMAIN_ID to another number, or use --target robot."
+        )
+        return find_intruder(self._node) or ("" if simulated else other)
+
+    def identified(self) -> bool:
+        return UNNAMED not in state_publishers(self._node)
+
+    async def software_version(self) -> tuple[int, int] | None:
+        if not self._version.service_is_ready():
+            return None
+        answer = await self._node.call(self._version, GetRobotSoftwareVersion.Request(), 1.0)
+        return (answer.major, answer.minor) if answer and answer.major else None
+
+    def listens(self, controller: str) -> bool:
+        if controller == FORWARD:
+            return bool(self._positions.get_subscription_count())
+        return bool(self._actions[controller].server_is_ready())
+
+    def send_goal(self, controller: str, goal: TrajectoryGoal) -> None:
+        message = trajectory_goal(
+            goal.joints, self._joint_names, goal.path_tolerances, goal.goal_tolerance, goal.lead
+        )
+        message.trajectory.header.stamp = to_time(goal.stamp)
+        answer = self._actions[controller].send_goal_async(
+            message, lambda update: _pass_on(update.feedback, goal, self._joint_names)
+        )
+        self._node.start(self._see_through(answer, goal))
+
+    async def _see_through(self, answer: Any, goal: TrajectoryGoal) -> None:
+        await self._node.until(answer.done)
+        goal.accepted = answer.result().accepted
+        if not goal.accepted:
+            return
+        if goal.withdrawn:  # It was on its way when the arm was halted.
+            answer.result().cancel_goal_async()
+        ended = answer.result().get_result_async()
+        ended.add_done_callback(lambda _: setattr(goal, "outcome", _outcome(ended.result())))
+
+    def send_positions(self, q: Array) -> None:
+        self._command.data = floats(q)
+        self._positions.publish(self._command)
+
+    async def engage_torque(self) -> tuple[bool, str]:
+        answer = await self._node.call(self._engage, Trigger.Request(), 1.0)
+        return (answer.success, answer.message) if answer else (False, "")
+
+    async def hold_simulation(self) -> bool:
+        lockstep = self._lockstep
+        lockstep.held = lockstep.fast
+        if lockstep.fast:  # The plant runs up to its limit, and is then no further than we know.
+            limit = lockstep.limit - 1.5 * self._cycle
+            await self._node.until(lambda: self._stamp > limit, CONNECTING)
+        return bool(lockstep.fast)
+
+    def resume_simulation(self) -> None:
+        self._lockstep.held = False
+        self._lockstep.reached(self._stamp)
+
+
+def _pass_on(feedback: Any, goal: TrajectoryGoal, joint_names: Sequence[str]) -> None:
+    desired = dict(zip(feedback.joint_names, feedback.desired.positions, strict=False))
+    if desired.keys() >= set(joint_names):
+        stamp, into_goal = map(seconds, (feedback.header.stamp, feedback.desired.time_from_start))
+        goal.on_feedback(stamp, into_goal, np.array([desired[name] for name in joint_names]))
+
+
+def _outcome(ended: Any) -> Outcome:
+    if ended.status == GoalStatus.STATUS_CANCELED:
+        return CANCELLED
+    if ended.status == GoalStatus.STATUS_SUCCEEDED:
+        return Outcome(Code.SUCCESSFUL)
+    failures = {code.value: code for code in Code if code}
+    code = failures.get(ended.result.error_code, Code.INVALID_GOAL)
+    return Outcome(code, ended.result.error_string)

@@ -1,0 +1,81 @@
+"""The controller manager, by its services."""
+
+from collections.abc import Sequence
+
+from action_msgs.srv import CancelGoal
+from controller_manager_msgs import srv
+from std_msgs.msg import Float64MultiArray
+
+from armdraw_ros import names, qos
+from armdraw_ros.conversions import to_duration
+from armdraw_ros.node import GraphNode
+from armdraw_schemes.driver_port import ANSWERING, Listed
+
+STEPS = {
+    "load": srv.LoadController,
+    "configure": srv.ConfigureController,
+    "unload": srv.UnloadController,
+}
+JOINT_COMMANDS = ("/position", "/velocity", "/effort")
+
+
+class ManagerLink:
+    """A ``ManagerPort``. ``trajectory`` names the trajectory controller, if not the usual one."""
+
+    def __init__(self, node: GraphNode, trajectory: str = "") -> None:
+        self._node = node
+        self._followers = {*names.TRAJECTORY_CONTROLLERS, names.TORQUE_CONTROLLER, trajectory} - {
+            ""
+        }
+        self._list = node.create_client(srv.ListControllers, names.LIST_CONTROLLERS)
+        self._switch = node.create_client(srv.SwitchController, names.SWITCH_CONTROLLER)
+        self._steps = {
+            step: node.create_client(kind, names.controller_service(step))
+            for step, kind in STEPS.items()
+        }
+        self._cancels = [
+            node.create_client(CancelGoal, f"{names.trajectory_action(name)}/_action/cancel_goal")
+            for name in self._followers
+        ]
+        effort = names.commands_topic(names.FORWARD_EFFORT_CONTROLLER)
+        self._efforts = node.create_publisher(Float64MultiArray, effort, qos.NEWEST)
+
+    @property
+    def reachable(self) -> bool:
+        return bool(self._list.service_is_ready() and self._switch.service_is_ready())
+
+    async def controllers(self) -> dict[str, Listed] | None:
+        response = await self._node.call(self._list, srv.ListControllers.Request(), ANSWERING)
+        if response is None:
+            return None
+        return {
+            each.name: Listed(
+                each.state, any(name.endswith(JOINT_COMMANDS) for name in each.claimed_interfaces)
+            )
+            for each in response.controller
+        }
+
+    async def switch(self, on: Sequence[str], off: Sequence[str], strict: bool) -> bool:
+        kind = srv.SwitchController.Request
+        request = kind(
+            activate_controllers=on,
+            deactivate_controllers=off,
+            strictness=kind.STRICT if strict else kind.BEST_EFFORT,
+            timeout=to_duration(ANSWERING / 2),
+        )
+        response = await self._node.call(self._switch, request, ANSWERING)
+        return bool(response and response.ok)
+
+    async def change(self, step: str, name: str) -> bool:
+        response = await self._node.call(
+            self._steps[step], STEPS[step].Request(name=name), ANSWERING
+        )
+        return bool(response and response.ok)
+
+    def cancel_goals(self) -> None:
+        for client in self._cancels:
+            if client.service_is_ready():
+                client.call_async(CancelGoal.Request())
+
+    def send_zero_torque(self) -> None:
+        self._efforts.publish(Float64MultiArray(data=[0.0] * 6))

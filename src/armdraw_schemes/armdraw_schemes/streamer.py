@@ -1,0 +1,67 @@
+"""The streaming schemes' commander: it answers every joint state with joint positions."""
+
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from armdraw_core.stepper import Stepper
+from armdraw_model.errors import Refusal, RunFailure
+from armdraw_ros import names
+from armdraw_schemes.cartesian_law import CartesianLaw
+from armdraw_schemes.commander import CONNECTING, Commander
+from armdraw_schemes.joint_plan import JointPlan
+from armdraw_schemes.robot_view import RobotView
+from armdraw_schemes.stream import Stream
+
+FORWARD = names.FORWARD_POSITION_CONTROLLER
+
+STOP_LEAD = 0.05
+"""Braking starts this long after it is asked for, s, as tuned commands look ahead."""
+
+
+class Streamer(Commander):
+    """Streams what a law from ``make_law`` computes to the forward position controller."""
+
+    def __init__(
+        self, robot: RobotView, stepper: Stepper, make_law: Callable[[], CartesianLaw]
+    ) -> None:
+        Commander.__init__(self, robot, stepper)
+        self._make_law = make_law
+        self._stream: Stream | None = None
+
+    def controllers(self) -> Sequence[str]:
+        return [FORWARD]
+
+    async def take_control(self) -> None:
+        if not await self.robot.controllers.take([FORWARD]):
+            raise Refusal(f"{FORWARD} could not be activated. Load it, or use --scheme ik.")
+        if not await self._stepper.until(lambda: self.robot.port.listens(FORWARD), CONNECTING):
+            raise Refusal(f"{FORWARD} does not listen for commands. Run `armdraw doctor`.")
+
+    async def follow(self, plan: JointPlan) -> None:
+        self._tolerances = self.bounds.joint_tolerances(plan)
+        self._last = np.array(self.robot.q)
+        self._stream = Stream(self.robot.cell, self._make_law(), plan)
+        await self._stepper.until(lambda: self.clock >= self.plan.commands.duration)
+
+    def brake(self) -> None:
+        if self._stream and self.clock < self.plan.commands.duration:
+            stopped = self.plan.stopped(self.robot.cell, self._stream.time + STOP_LEAD)
+            self.plan = self._stream.plan = stopped
+
+    def on_state(self, elapsed: float) -> float:
+        if self._stream is None:
+            return 0.0
+        began = time.perf_counter()
+        q = np.array(self.robot.q)
+        if (behind := np.abs(q - self._last) / self._tolerances).max() > 1:
+            joint = self.robot.cell.arm.joint_names[int(behind.argmax())]
+            raise RunFailure(f"{joint} does not follow its commands. Check what holds the arm.")
+        self.clock = self._stream.time
+        self._last = self._stream.command(q, elapsed, self.robot.scaling)
+        self.robot.port.send_positions(self._last)
+        return time.perf_counter() - began
+
+    def halt(self) -> None:
+        self._stream = None

@@ -1,0 +1,59 @@
+"""The IK scheme's commander, with the torque node in the place of the trajectory controller."""
+
+from collections.abc import Sequence
+
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_model.errors import Refusal
+from armdraw_model.pen_path import PenPath
+from armdraw_ros import names
+from armdraw_schemes.joint_plan import JointPlan
+from armdraw_schemes.trajectory_sender import TrajectorySender
+
+ENGAGING = 60.0
+"""How long the torque node may take to start and to measure its rate, s."""
+
+EFFORT = names.FORWARD_EFFORT_CONTROLLER
+
+
+class TorqueSender(TrajectorySender):
+    """Its parts are short, as the torque loop stands still while it reads a goal."""
+
+    part, reserve = 2.6, 1.0
+
+    @property
+    def follower(self) -> str:
+        return names.TORQUE_CONTROLLER
+
+    def controllers(self) -> Sequence[str]:
+        return [EFFORT]
+
+    @classmethod
+    def checked_plan(cls, cell: Cell, path: PenPath, start: Array, real: bool) -> JointPlan:
+        # Pinocchio is slow to import, and only this commander needs it.
+        from armdraw_controllers.hardware_law import check_motion, load_limits
+        from armdraw_model.dynamics import Dynamics
+
+        plan = super().checked_plan(cell, path, start, real)
+        check_motion(Dynamics(cell), load_limits(cell.arm.dof), plan.commands)
+        return plan
+
+    async def take_control(self) -> None:
+        await self.robot.controllers.configure(self.controllers())
+        deadline = self._stepper.listened + ENGAGING
+        while not (answer := await self.robot.port.engage_torque())[0]:
+            if answer[1]:
+                raise Refusal(answer[1])
+            if self._stepper.listened > deadline:
+                raise Refusal(
+                    f"The torque node did not get ready. It needs {EFFORT} to be loaded, and "
+                    "velocities in the joint states. Run `armdraw doctor --target robot`."
+                )
+            await self._stepper.sleep(0.05)
+        await super().take_control()
+
+    def _why_not_activated(self) -> str:
+        return (
+            f"{EFFORT} could not be activated. It needs ur_robot_driver 3.5 and PolyScope "
+            "5.23 or 10.11, or later ones. Update them, or use --controller servo."
+        )

@@ -1,0 +1,280 @@
+"""One drawing from its order to its report: plan it, have all of it checked, and see it through."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+from armdraw_core.reports import Leg, MotionResult, Phase, RunEnd, RunStart, Status
+from armdraw_core.stepper import Abandoned, Stepper, next_tick
+from armdraw_core.supervisor import Role, Supervisor
+from armdraw_model.cell import Cell
+from armdraw_model.errors import Refusal, RunFailure
+from armdraw_model.pen_path import PenPath
+from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.planner import plan_path
+from armdraw_trajectories.sections import plan_figures, rest_of, split_by_pen
+
+STARTUP = 60.0
+"""How long the other nodes may take to appear, s."""
+
+HALTING = 6.0
+"""How long the watchdog may take to stop the arm of a scheme that is lost, s."""
+
+Result = TypeVar("Result")
+
+
+class JobPort(Protocol):
+    """The scheme and the logger, as a job reaches them."""
+
+    def scheme_ready(self) -> bool:
+        """Tell whether the scheme takes legs."""
+
+    def send(self, leg: Leg) -> None:
+        """Give the scheme a leg, and keep both sides' fields of it up to date until it ends."""
+
+    def arm(self) -> None:
+        """Arm the leg that waits."""
+
+    def logger_ready(self) -> bool:
+        """Tell whether the logger takes runs."""
+
+    async def start_run(self, start: RunStart) -> str:
+        """Open a run, and return its folder. Raise ``Refusal`` if that fails."""
+
+    async def finish_run(self, status: Status, reason: str, discard: bool) -> RunEnd | None:
+        """Close the run. None if the logger is gone."""
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a client asks for.
+
+    Attributes:
+        what: The drawing's title.
+        read: Reads, places and orders the strokes. It may be slow, and may refuse.
+        out: The run folder, or empty for a new one.
+        ask_for_pen: Pause before the first stroke too, until its pen is put in.
+        settings: The graph's, for summary.json.
+    """
+
+    what: str
+    read: Callable[[], tuple[Drawing, DrawingOptions]]
+    out: str = ""
+    ask_for_pen: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class JobStatus:
+    """What a drawing is doing now. ``DrawStatus`` explains the fields."""
+
+    phase: Phase = Phase.PLANNING
+    progress: float = 0.0
+    stroke: int = 0
+    strokes: int = 0
+    message: str = ""
+    pen: str = ""
+    waited: bool = False
+    directory: str = ""
+
+
+@dataclass(frozen=True)
+class JobResult:
+    """How a drawing ended, with its run folder and that folder's summary if anything moved."""
+
+    status: Status
+    message: str = ""
+    directory: str = ""
+    summary: Mapping[str, Any] = field(default_factory=dict)
+
+
+class DrawingJob:
+    """A pause cancels the leg under way. What is left is then planned and checked afresh.
+
+    Attributes:
+        notices: For the user. Whoever shows them empties the list.
+        paused: Set it to lift the pen and wait, and clear it to go on.
+        cancelled: Set it to end the drawing gently.
+    """
+
+    def __init__(
+        self, order: Order, cell: Cell, port: JobPort, supervisor: Supervisor, stepper: Stepper
+    ) -> None:
+        self._order, self._cell, self._port = order, cell, port
+        self._supervisor, self._stepper = supervisor, stepper
+        self.status = JobStatus()
+        self.notices: list[str] = []
+        self.paused = self.cancelled = False
+        self._alarm = ""
+        self._moved = False
+        self._time_left = self._total_time = 1.0
+
+    def alarm(self, cause: str) -> None:
+        """Fail the drawing. The first cause is the one that is told."""
+        self._alarm = self._alarm or cause
+
+    def robot_stopped(self, cause: str) -> None:
+        """Fail a drawing that has begun. A paused one must not go on after a stop either."""
+        if self._moved and self.status.phase is Phase.PAUSED:
+            self.alarm(cause)
+
+    async def run(self) -> JobResult:
+        """Draw, and close the run folder however that goes."""
+        message = ""
+        try:
+            await self._draw()
+            status = Status.DONE
+        except Abandoned:
+            status = Status.CANCELLED
+        except (Refusal, RunFailure) as error:
+            status, message = Status.ABORTED if self._moved else Status.REFUSED, str(error)
+        if not self.status.directory:
+            return JobResult(status, message)
+        return await self._close_run(status, message)
+
+    async def _draw(self) -> None:
+        drawing, options = await self._work(self._order.read)
+        self.notices += drawing.notices
+        sections = split_by_pen(drawing)
+        paths = [await self._plan(section, options) for section in sections]
+        self.status.strokes = len(drawing.strokes)
+        self._total_time = self._time_left = sum(path.duration for path in paths)
+        for path in paths:
+            checked = await self._send(Leg(path, check_only=True))
+        self.notices += checked.notices
+        await self._open_run(drawing, options, paths)
+        for number, (section, path) in enumerate(zip(sections, paths, strict=True)):
+            self._time_left -= path.duration
+            self.status.pen = pen = section.pens[0]
+            if number or self._order.ask_for_pen:
+                self.paused = True
+                await self._sit_out_pause(f"Change to the pen for {pen}.")
+            elif len(sections) > 1:
+                self.notices.append(f"The first pen is {pen}.")
+            await self._draw_section(section, path, options)
+        self.status.progress = 1.0
+
+    async def _draw_section(self, section: Drawing, path: PenPath, options: DrawingOptions) -> None:
+        """Draw with one pen, planning the rest anew after each pause."""
+        last_stroke = self.status.stroke + len(section.strokes)
+        while True:
+            await self._sit_out_pause("")
+            self.status.stroke = last_stroke - len(section.strokes)
+            followed = await self._send(Leg(path))
+            rest = rest_of(section, path, followed.reached)
+            if rest is None:
+                self.status.stroke = last_stroke
+                return
+            section, path = rest, await self._plan(rest, options)
+
+    async def _sit_out_pause(self, why: str) -> None:
+        if self.paused:
+            self.status.phase, self.status.message = Phase.PAUSED, why
+            await self._wait(lambda: not self.paused)
+            self.status.phase, self.status.message = Phase.PLANNING, ""
+
+    async def _plan(self, drawing: Drawing, options: DrawingOptions) -> PenPath:
+        return await self._work(lambda: plan_path(drawing, options, self._cell))
+
+    async def _work(self, work: Callable[[], Result]) -> Result:
+        """Do slow work in a thread, unless the drawing fails or is cancelled first."""
+        self._require_going()
+        try:
+            return await self._stepper.in_thread(work, lambda: self._fault or self.cancelled)
+        except Abandoned:
+            self._require_going()
+            raise
+
+    @property
+    def _fault(self) -> str:
+        self.alarm(self._supervisor.cause)
+        return self._alarm
+
+    def _require_going(self) -> None:
+        """Raise ``RunFailure`` after a fault, and ``Abandoned`` after a cancel."""
+        if self._fault:
+            raise RunFailure(self._fault)
+        if self.cancelled:
+            raise Abandoned("The drawing was cancelled.")
+
+    async def _wait(self, condition: Callable[[], object], missing: str = "") -> None:
+        """Wait for a condition. With ``missing``, fail for that cause if it takes too long."""
+        timeout = STARTUP if missing else float("inf")
+        held = await self._stepper.until(
+            lambda: self._fault or self.cancelled or condition(), timeout
+        )
+        self._require_going()
+        if not held:
+            raise RunFailure(missing)
+
+    async def _send(self, leg: Leg) -> MotionResult:
+        """Have the scheme check or follow a leg, and return its result if done or cancelled.
+
+        Once a leg is sent, nothing ends this wait but its result or the loss of the scheme. So no
+        leg is ever left running with nobody to cancel it.
+        """
+        await self._wait(self._port.scheme_ready, "No scheme node is running.")
+        first_stroke, approved = self.status.stroke, self._moved
+        self._port.send(leg)
+        while leg.result is None and not self._supervisor.has_lost(Role.SCHEME):
+            leg.cancel_asked |= bool(self._fault) or self.cancelled
+            leg.cancel_asked |= self.paused and not leg.check_only
+            self._relay(leg, first_stroke, approved)
+            await next_tick()
+        result, withdrawn, leg.cancel_asked = leg.result, leg.cancel_asked, True
+        if result is None:
+            raise RunFailure(self._fault + self._where())
+        self._moved = approved or result.moved
+        self.status.waited |= result.waited
+        self.cancelled |= result.status is Status.CANCELLED and not withdrawn  # By someone else.
+        if result.status in (Status.REFUSED, Status.ABORTED):
+            loss = self._supervisor.cause  # A lost node explains whatever the scheme then saw.
+            raise RunFailure((result.message if loss in result.message else loss) + self._where())
+        if result.status is Status.CANCELLED and self._fault:
+            raise RunFailure(self._fault + self._where())
+        return result
+
+    def _relay(self, leg: Leg, first_stroke: int, approved: bool) -> None:
+        """Show a leg's progress as the drawing's."""
+        progress, status = leg.progress, self.status
+        if approved and progress.phase is Phase.UNARMED and not progress.waited:
+            return self._port.arm()  # The user armed this drawing, and has said to continue.
+        status.phase, status.message = progress.phase, progress.message
+        status.waited |= progress.waited
+        self._moved |= progress.phase in (Phase.APPROACHING, Phase.DRAWING)
+        if progress.reached >= 0:
+            left = self._time_left + leg.path.duration - progress.reached
+            status.progress = max(status.progress, 1 - left / self._total_time)
+            status.stroke = first_stroke + int(leg.path.strokes_begun(progress.reached))
+
+    def _where(self) -> str:
+        status = self.status
+        return f" It had begun stroke {status.stroke} of {status.strokes}." if status.stroke else ""
+
+    async def _open_run(
+        self, drawing: Drawing, options: DrawingOptions, paths: list[PenPath]
+    ) -> None:
+        await self._wait(self._port.logger_ready, "No logger is running.")
+        order = self._order
+        settings = {"what": order.what or "strokes", **order.settings, **options.model_dump()}
+        settings |= drawing.record()
+        figures = plan_figures(drawing, paths)
+        start = RunStart(order.out, settings, figures, drawing.strokes, drawing.pens)
+        self.status.directory = await self._port.start_run(start)
+
+    async def _close_run(self, status: Status, message: str) -> JobResult:
+        await self._stepper.until(lambda: not self._supervisor.arm_moves, HALTING)
+        self.status.phase, self.status.message = Phase.REPORTING, ""
+        kept = Status.ABORTED if status is Status.REFUSED else status
+        end = await self._port.finish_run(kept, message, discard=not self._moved)
+        if not self._moved:
+            self.status.directory = ""
+            return JobResult(status, message)
+        if end is None:
+            cause = message or self._fault or "The logger does not answer."
+            return JobResult(Status.ABORTED, cause, self.status.directory)
+        self.status.directory = end.directory
+        if end.failure:
+            status, message = Status.ABORTED, end.summary.get("reason") or end.failure
+        return JobResult(status, message, end.directory, end.summary)

@@ -1,0 +1,1 @@
+"""The parts of the drawing server that speak ROS."""

@@ -1,0 +1,98 @@
+"""The scheme and the logger, by their actions and services."""
+
+import json
+from typing import Any
+
+from armdraw_interfaces.action import FollowPenPath
+from armdraw_interfaces.msg import PenPath
+from armdraw_interfaces.srv import FinishRun, StartRun
+from rclpy.action import ActionClient
+from std_srvs.srv import Trigger
+
+from armdraw_core.reports import Leg, MotionResult, Phase, Progress, RunEnd, RunStart, Status
+from armdraw_core.supervisor import Role
+from armdraw_model.errors import Refusal
+from armdraw_ros import names, qos
+from armdraw_ros.conversions import pen_path_to_message, strokes_to_messages
+from armdraw_ros.node import GraphNode
+
+LAST_REPLY = 0.5
+"""How long a reply may come after the news that its sender has left, s."""
+
+
+class JobLink:
+    """A ``JobPort``."""
+
+    def __init__(self, node: GraphNode) -> None:
+        self._node = node
+        self._follow = ActionClient(node, FollowPenPath, names.FOLLOW_PEN_PATH)
+        self._arm = node.create_client(Trigger, names.ARM)
+        self._start_run = node.create_client(StartRun, names.START_RUN)
+        self._finish_run = node.create_client(FinishRun, names.FINISH_RUN)
+        self._pen_path = node.create_publisher(PenPath, names.PEN_PATH, qos.LATCHED)
+
+    def scheme_ready(self) -> bool:
+        return self._follow.server_is_ready() and not self._node.supervisor.gone(Role.SCHEME)
+
+    def send(self, leg: Leg) -> None:
+        self._node.start(self._carry(leg))
+
+    async def _carry(self, leg: Leg) -> None:
+        """Stay with a leg's goal, so that one that is accepted late is cancelled all the same."""
+
+        def hear(update: Any) -> None:
+            told = update.feedback
+            leg.progress = Progress(Phase(told.phase), told.message, told.reached, told.waited)
+
+        path = pen_path_to_message(leg.path)
+        if not leg.check_only:
+            self._pen_path.publish(path)
+        answer = self._follow.send_goal_async(
+            FollowPenPath.Goal(path=path, check_only=leg.check_only), hear
+        )
+        await self._node.until(answer.done)
+        ended = answer.result().get_result_async()
+        await self._node.until(lambda: ended.done() or leg.cancel_asked)
+        if not ended.done():
+            answer.result().cancel_goal_async()
+            await self._node.until(ended.done)
+        told = ended.result().result
+        leg.result = MotionResult(
+            Status(told.status),
+            told.message,
+            tuple(told.notices),
+            told.moved,
+            told.reached,
+            told.waited,
+        )
+
+    def arm(self) -> None:
+        self._arm.call_async(Trigger.Request())
+
+    def logger_ready(self) -> bool:
+        return self._start_run.service_is_ready() and not self._node.supervisor.gone(Role.LOGGER)
+
+    async def start_run(self, start: RunStart) -> str:
+        request = StartRun.Request(
+            directory=start.directory,
+            settings_json=json.dumps(start.settings),
+            plan_json=json.dumps(start.plan),
+            strokes=strokes_to_messages(start.strokes, start.pens),
+        )
+        answer = await self._ask_logger(self._start_run, request)
+        if answer is None or not answer.ok:
+            raise Refusal(answer.message if answer else "The logger does not answer.")
+        return str(answer.directory)
+
+    async def finish_run(self, status: Status, reason: str, discard: bool) -> RunEnd | None:
+        request = FinishRun.Request(status=status.value, reason=reason, discard=discard)
+        answer = await self._ask_logger(self._finish_run, request)
+        if answer is None:
+            return None
+        return RunEnd(answer.directory, json.loads(answer.summary_json or "{}"), answer.message)
+
+    async def _ask_logger(self, client: Any, request: Any) -> Any:
+        """Wait for as long as the logger lives, since a long run's report takes minutes."""
+        answer = client.call_async(request)
+        await self._node.until(lambda: answer.done() or self._node.supervisor.gone(Role.LOGGER))
+        return answer.result() if await self._node.until(answer.done, LAST_REPLY) else None
