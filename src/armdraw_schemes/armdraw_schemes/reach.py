@@ -43,12 +43,12 @@ def advice_on_reach(cell: Cell, path: PenPath) -> str:
     x, y = (np.linspace(-side / 2, side / 2, _SAMPLES) for side in size)
     reached = is_reachable(cell, np.stack(np.meshgrid(x, y), axis=-1))
     if not (corners := _largest_rectangle(reached)):
-        return "It can reach none of the sheet. Move the paper in the cell file."
+        return "The arm can reach none of the sheet. Move the paper in the cell file."
     (bottom, left), (top, right) = corners
     low = np.ceil(1000 * np.array([x[left], y[bottom]]) - 1e-6) + 0
     high = np.floor(1000 * np.array([x[right], y[top]]) + 1e-6) + 0
     return (
-        f"It can draw on {math.floor(100 * reached.mean())}% of the sheet, which includes all from "
+        f"The arm can draw on {math.floor(100 * reached.mean())}% of the sheet, and on all from "
         f"x = {low[0]:g} to {high[0]:g} mm and y = {low[1]:g} to {high[1]:g} mm. Put the drawing "
         "there with --place, --offset and --size, or move the paper in the cell file.\n"
         f"{_map(cell, drawing)}"

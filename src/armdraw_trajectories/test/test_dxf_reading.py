@@ -2,6 +2,7 @@
 
 import io
 from math import pi, sqrt
+from pathlib import Path
 
 import ezdxf
 import numpy as np
@@ -157,6 +158,13 @@ def test_copies_and_patterns_are_counted_before_they_are_made(document):
     document.modelspace().add_blockref("9", (0, 0))
     with pytest.raises(Refusal, match="limit of 250,000 entities"):
         read(document)
+
+
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b"  \n"])
+def test_a_file_that_an_editor_has_saved(line_end):
+    lines = (Path(__file__).parent / "cases/two_lines.dxf").read_bytes().splitlines()
+    data = b"\xef\xbb\xbf" + line_end.join(lines) + 2 * line_end
+    assert figures(read_dxf(data, DrawingOptions(), (0.297, 0.21)))[:2] == pytest.approx([2, 80])
 
 
 @pytest.mark.parametrize(("data", "message"), [(b"AC1032\0", "DWG"), (b"<svg/>\n", "as DXF")])

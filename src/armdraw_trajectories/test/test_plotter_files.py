@@ -102,7 +102,7 @@ def test_gcode_dots(program):
 
 
 def test_tools_and_pens_are_layers():
-    assert gcode("T2 M6|G1 X9|T1 M6|G1 Y9", layers="1").pens == {1: "tool 1"}
+    assert gcode("T2 M6|T1|G1 X9|M6|G1 Y9", layers="1").pens == {1: "tool 1"}
     assert hpgl("SP3;PD400,0;PU;SP1;PD0,400;", pens="layer").pens == {0: "pen 3", 1: "pen 1"}
 
 

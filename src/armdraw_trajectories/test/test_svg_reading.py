@@ -146,6 +146,7 @@ LENGTHS = {
     "faded group": (f"<g opacity='.5'>{fills('0 0 20 20 red', '10 10 20 20 blue')}</g>", 140),
     "marker under the line": (f"<marker id='m' overflow='inherit' markerUnits='userSpaceOnUse'>{fills('-2 -2 4 4 red')}</marker><path d='M9 9h9' marker-end='url(#m)' paint-order='markers'/>", 25),
     "context of a context": ("<defs><line id='a' x2='9' stroke='context-fill'/><use id='b' href='#a' fill='context-stroke'/></defs><use href='#b'/>", 9),
+    "symbol's transform": ("<symbol id='s' transform='scale(2)'><line x2='9'/></symbol><use href='#s'/>", 9),
     "rem": ("<style>svg{font-size:3px}</style><line x2='2rem' font-size='9'/>", 6),
     "dashes": ("<path d='M0 5h20' transform='scale(2)' stroke-dasharray='3 2' stroke-dashoffset='1'/>", 24),
     "odd dashes": ("<path d='M0 5h20' stroke-dasharray='25' pathLength='100'/>", 10),

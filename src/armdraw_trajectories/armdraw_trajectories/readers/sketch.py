@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
@@ -12,7 +13,7 @@ from armdraw_trajectories.artwork import Artwork, PaperSize
 from armdraw_trajectories.geometry import line_patterns, regions
 from armdraw_trajectories.geometry.line_patterns import Dashes
 from armdraw_trajectories.geometry.outline import FLATNESS, Outline, Subpath, flatten
-from armdraw_trajectories.geometry.plane import Points
+from armdraw_trajectories.geometry.plane import Box, Points
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.readers.omissions import Omissions
 from armdraw_trajectories.readers.pens import NO_LAYER, Trace, choose_pens
@@ -28,7 +29,7 @@ class Figure:
     Attributes:
         is_filled: They enclose an area, by the even-odd rule, which ``--hatch`` fills.
         dashes: The lengths of dashes and gaps in turn, or none for a solid line.
-        window: Only what lies in this area is drawn.
+        window: Only what lies in this box is drawn.
     """
 
     subpaths: list[Subpath]
@@ -36,7 +37,7 @@ class Figure:
     color: str = "#000000"
     is_filled: bool = False
     dashes: tuple[float, ...] = ()
-    window: regions.Region | None = None
+    window: Box | None = None
 
 
 class Sketch:
@@ -106,8 +107,13 @@ def _patterned(
 def _in_window(lines: list[Points], figure: Figure, unit: float) -> list[Points]:
     if figure.window is None:
         return lines
-    cut = regions.Stencil(figure.window, 1e-6).cut([line / unit for line in lines])
-    return [line * unit for line in cut]
+    x, y, width, height = (unit * length for length in figure.window)
+    from_centre = np.concatenate([[], *lines]) - complex(x + width / 2, y + height / 2)
+    if (np.abs(from_centre.real) <= width / 2).all() and (
+        np.abs(from_centre.imag) <= height / 2
+    ).all():
+        return lines
+    return regions.Stencil(shapely.box(x, y, x + width, y + height), 1e-6 * unit).cut(lines)
 
 
 def _pairs(lines: list[Points]) -> Array:

@@ -1,7 +1,9 @@
 """Walking a DXF's model space and its blocks, with their layers, colours and line types."""
 
+import codecs
 import io
 import logging
+import re
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,6 +15,7 @@ import numpy as np
 from ezdxf import colors, recover
 from ezdxf.document import Drawing
 from ezdxf.lldxf.tagger import binary_tags_loader
+from ezdxf.protocols import virtual_entities
 from ezdxf.render import hatching
 
 from armdraw_model.arrays import Array
@@ -29,6 +32,8 @@ _RESAVE = "Open it in a CAD program and save it as DXF again."
 _TEXT = {"TEXT", "MTEXT", "ATTRIB"}
 _MADE_OF_OTHERS = {"DIMENSION", "ARC_DIMENSION", "LARGE_RADIAL_DIMENSION", "LEADER", "MULTILEADER"}
 _MADE_OF_OTHERS |= {"MLINE", "ACAD_TABLE"}
+# Of ezdxf's repairs, those that take something from the picture.
+_LOSS = re.compile(rf"structure error|(Deleted|Removed).*\b({'|'.join(curves.KINDS)}|INSERT)\b")
 _BY_BLOCK, _BY_LAYER, _INK = 0, 256, 7  # colour numbers; 7 is black on paper and white on a screen
 # The metres in each value of $INSUNITS.
 _UNITS = {1: 0.0254, 2: 0.3048, 3: 1609.344, 4: 1e-3, 5: 1e-2, 6: 1.0, 7: 1e3, 8: 2.54e-8}
@@ -42,7 +47,7 @@ class LeftOut(Enum):
     """Each value is a notice, in which ``{}`` stands for the things that it is about."""
 
     TEXT = "Text is not drawn ({}). Explode it to lines first: TXTEXP in AutoCAD."
-    KIND = "These kinds of entity are not drawn: {}. Explode them to lines first."
+    KIND = "These kinds of entity are not drawn: {}. Export them as lines and curves."
     LAYER = "Layers that are off, frozen or not for plotting are not drawn ({})."
     BLOCK = "A block that is missing, in another file or inside itself is not drawn ({})."
     CLIP = "A block's clipping is ignored, so all of it is drawn ({})."
@@ -84,17 +89,20 @@ def read_dxf(data: bytes, options: DrawingOptions, paper_size: PaperSize) -> Art
 
 
 def _load(data: bytes, sketch: Sketch) -> Drawing:
+    if not data.strip():
+        raise Refusal("It is empty. Save the drawing again.")
     if data.startswith(b"AC10"):
         raise Refusal(f"It is a DWG file. {_RESAVE}")
-    limits.DXF_LINES.check(data.count(b"\n"))
+    limits.DXF_LINES.check(max(data.count(b"\n"), data.count(b"\r")))
     try:
         if data.startswith(b"AutoCAD Binary DXF"):
             return Drawing.load(binary_tags_loader(data))
-        document, auditor = recover.read(io.BytesIO(data.removeprefix(b"\xef\xbb\xbf").strip()))
+        lines = data.removeprefix(codecs.BOM_UTF8).strip().splitlines()
+        document, auditor = recover.read(io.BytesIO(b"\n".join(map(bytes.rstrip, lines))))
     except (*_DAMAGE, struct.error, StopIteration) as error:
         raise Refusal(f"It cannot be read as DXF: {printable(str(error), 100)} {_RESAVE}") from None
     for fault in (*auditor.errors, *auditor.fixes):
-        if fault.entity is None or not fault.entity.is_alive:
+        if _LOSS.search(fault.message):
             sketch.omissions.add(LeftOut.DAMAGED, fault.message)
     if b"EOF" not in data[-200:]:
         sketch.omissions.add(LeftOut.DAMAGED, "the file stops before its end")
@@ -150,8 +158,10 @@ class _Walker:
                 omit(LeftOut.TEXT, repr(words[:30]))
         elif kind not in _MADE_OF_OTHERS | curves.KINDS:
             omit(LeftOut.KIND, kind)
-        elif kind in _MADE_OF_OTHERS or (kind == "POLYLINE" and _is_mesh(entity)):
+        elif kind == "POLYLINE" and _is_mesh(entity):
             self.walk(entity.virtual_entities(), context)
+        elif kind in _MADE_OF_OTHERS:
+            self.walk(virtual_entities(entity), context)
         elif kind == "HATCH" and entity.has_pattern_fill:
             self._add_pattern(entity, context)
         else:
@@ -164,10 +174,11 @@ class _Walker:
         """An entity's layer, colour and line type. On layer 0, it takes its block's layer."""
         name = outer.layer if entity.dxf.layer == "0" else entity.dxf.layer
         layer = self._layers.get(name.casefold())
-        color = _color(entity.rgb, entity.dxf.color)
-        if entity.rgb is None and entity.dxf.color == _BY_BLOCK:
+        rgb = getattr(entity, "rgb", None)  # A table has none.
+        color = _color(rgb, entity.dxf.color)
+        if rgb is None and entity.dxf.color == _BY_BLOCK:
             color = outer.color
-        elif entity.rgb is None and entity.dxf.color == _BY_LAYER and layer is not None:
+        elif rgb is None and entity.dxf.color == _BY_LAYER and layer is not None:
             color = _color(layer.rgb, layer.color)
         line_type = entity.dxf.linetype.upper()
         if line_type == "BYBLOCK":

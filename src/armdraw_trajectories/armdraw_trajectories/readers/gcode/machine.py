@@ -73,7 +73,8 @@ class Machine:
         self._power: float = 1
         self._is_on = not has_spindle
         self._is_switched = has_spindle
-        self._tool = 0
+        self._tool = self._next_tool = 0
+        self._has_changer = False
         self._last_handle = 0j
 
     def run(self, block: Block, line: int) -> None:
@@ -94,7 +95,7 @@ class Machine:
             self._origin |= {axis: here[axis] - values[axis] for axis in "XYZ" if axis in values}
             self._z = self._height if "Z" in values else self._z
         elif 53 in codes and "Z" in values:
-            self._z = math.nan
+            self._go(self._at, math.nan, is_rapid=True)
         elif not codes & _NOT_IN_THE_DRAWING and (codes & _MOTIONS or not _takes_axes(block)):
             self._move(values, block.values.get("P", 1), line)
 
@@ -132,7 +133,11 @@ class Machine:
     def _set_switch(self, block: Block) -> None:
         before, codes = self._switch, set(block.m)
         if "T" in block.values and codes <= {3, 4, 6}:
-            self._tool = int(block.values["T"])
+            self._next_tool = int(block.values["T"])
+        # Once M6 changes the tools, a T alone only gets the next one ready.
+        self._has_changer |= 6 in codes
+        if 6 in codes or not self._has_changer:
+            self._tool = self._next_tool
         is_fan = not self._has_spindle and bool(codes & {106, 107})
         if codes & {3, 4} or codes & _SERVOS or (is_fan and 106 in codes):
             self._is_on = self._is_switched = True

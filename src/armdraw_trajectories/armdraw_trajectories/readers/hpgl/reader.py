@@ -6,13 +6,13 @@ import math
 import re
 from enum import Enum
 
-import shapely
 import webencodings
 
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import limits
 from armdraw_trajectories.artwork import Artwork, PaperSize
 from armdraw_trajectories.geometry.outline import Subpath
+from armdraw_trajectories.geometry.plane import Box
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.readers.hpgl import syntax
 from armdraw_trajectories.readers.hpgl.frame import Frame, pairs
@@ -46,6 +46,8 @@ class LeftOut(Enum):
 def read_hpgl(data: bytes, options: DrawingOptions, paper_size: PaperSize) -> Artwork:
     """The ``Reader`` of HPGL. Each pen is a layer."""
     source = webencodings.decode(data, _BYTES)[0]
+    if not source.strip():
+        raise Refusal("It is empty. Export the drawing again.")
     limits.COMMANDS.check(source.count(";"))
     limits.POINTS.check(source.count(",") / 2)
     plotter = _Plotter()
@@ -67,7 +69,7 @@ class _Plotter:
         self._at, self._pen = 0j, 1
         self._is_down = self._is_relative = self._chords_deviate = self._page_is_done = False
         self._stroke: Subpath | None = None
-        self._window: shapely.Polygon | None = None
+        self._window: Box | None = None
         self._polygon: list[Subpath] = []
         self._in_polygon = False
 
@@ -123,8 +125,8 @@ class _Plotter:
             self._chords_deviate = first == 1
         elif name == "IW":
             corners = [self._frame.to_plotter(corner) for corner in pairs(numbers)]
-            points = shapely.MultiPoint([(corner.real, corner.imag) for corner in corners])
-            self._window = shapely.box(*points.bounds) if corners else None
+            x, y = sorted(z.real for z in corners), sorted(z.imag for z in corners)
+            self._window = (x[0], y[0], x[-1] - x[0], y[-1] - y[0]) if corners else None
         elif name in ("PG", "AF", "AH"):
             self._page_is_done = bool(self._sketch.figures)
         else:

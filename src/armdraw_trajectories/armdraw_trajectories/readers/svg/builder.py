@@ -220,7 +220,7 @@ class SceneBuilder:
 
     def _own_transform(self, size: Lengths) -> Array:
         element, style = size.element, size.style
-        if "transform" not in style:
+        if "transform" not in style or element.tag == "symbol":
             return values.IDENTITY
         box = (0.0, 0.0, *size.viewport)
         is_known = style.get("transform-box", "view-box") == "view-box"

@@ -217,6 +217,8 @@ def _normalised(name: str, text: str) -> str:
         is_valid = text in special or values.color(text) is not None
     elif name in ("color", "stop-color"):
         is_valid = text == "currentcolor" or values.color(text) is not None
+    elif name == "paint-order":
+        is_valid = set(text.split()) <= {"normal", "fill", "stroke", "markers"}
     elif name in _OPACITIES or name == "stroke-width":
         value = values.length(text)
         is_valid = value is not None and (value >= 0 or name in _OPACITIES)
