@@ -29,6 +29,14 @@ def test_a_lift_on_the_spot_takes_its_closed_form_time_and_no_rest():
     assert lifts == pytest.approx(4 * np.sqrt(1.5 / 990), rel=0.01)
 
 
+@pytest.mark.parametrize("lift", [3, 30])
+def test_a_high_lift_on_the_spot_does_not_stop_on_its_way(lift):
+    dots = [np.array([(x, 0)]) for x in (0, 0, 0.0005)]
+    path = plan_path(Drawing(dots, [""] * 3), DrawingOptions(lift=lift), load_cell())
+    on_the_spot, across = path.stroke_times[1:, 0] - path.stroke_times[:-1, 1]
+    assert on_the_spot < across
+
+
 def test_a_dot_between_strokes_reaches_the_paper():
     dots = [np.array([(0.003 * x, 0)]) for x in range(6)]
     path = plan_path(Drawing(dots, [""] * 6), DrawingOptions(tolerance=1, accel=100), load_cell())

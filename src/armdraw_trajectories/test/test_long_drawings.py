@@ -37,11 +37,12 @@ def test_no_plan_beats_the_bound(seed):
     assert 0 < least_duration(strokes, options, cell) <= in_order <= planned
 
 
-def test_the_bound_is_close_for_dense_dots():
-    dots, options = scattered(300, 0), DrawingOptions()
-    drawing = arrange(dots, [""] * len(dots), options, A4)
+@pytest.mark.parametrize("shape", [SQUARE[:1], 5 * SQUARE[:2]], ids=["dots", "dashes"])
+def test_the_bound_is_close_for_dense_strokes(shape):
+    strokes, options = scattered(150, shape), DrawingOptions()
+    drawing = arrange(strokes, [""] * len(strokes), options, A4)
     planned = np.ptp(plan_path(drawing, options, load_cell()).stroke_times)
-    assert least_duration(dots, options) > 0.8 * planned
+    assert 0.85 * planned < least_duration(strokes, options) < planned
 
 
 @pytest.mark.parametrize("shape", [SQUARE[:1], SQUARE[:2], SQUARE], ids=["dots", "dashes", "loops"])

@@ -28,6 +28,8 @@ def move_times(gaps: Array, options: DrawingOptions, cell: Cell | None = None) -
     moves = blend(pen_up.moves_around(dots, heights))
     limits = pen_up.tip_limits(moves, Limits.loose(len(moves.length)), options, cell)
     timed = time_optimally(moves, limits).durations[1:-1]
+    # A tiny arch may brake harder than a low lift on the spot. The estimate never falls.
+    timed = np.minimum.accumulate(timed[::-1])[::-1]
     beyond = np.maximum(gaps - _TIMED_GAPS[-1], 0) / pen_up.TRAVEL_SPEED
     return np.interp(gaps, _TIMED_GAPS, timed) + beyond
 
@@ -56,13 +58,16 @@ def least_duration(
     lasts = np.flatnonzero(np.diff(owner, append=-1))
     steps = norm(np.diff(points, axis=0))
     gaps, steps[lasts[:-1]] = steps[lasts[:-1]], 0
-    inking = np.bincount(owner[1:], steps, len(strokes)) / budget.speed
+    lengths = np.bincount(owner[1:], steps, len(strokes))
     if ordered:
         free_ends = np.full(len(strokes), 2)
     else:
         free_ends = _free_ends(strokes, options.tolerance / 1000)
         gaps = np.zeros(max(free_ends.sum() // 2 - 1, 0))
-    inking = np.where(free_ends == 2, np.maximum(inking, budget.shortest_stroke), inking)
+    # A stroke that is joined to no other runs from rest to rest.
+    peak = np.clip(np.sqrt(lengths * budget.accel), 1e-12, budget.speed)
+    alone = np.maximum(lengths / peak + peak / budget.accel, budget.shortest_stroke)
+    inking = np.where(free_ends == 2, alone, lengths / budget.speed)
     return float(inking.sum() + move_times(gaps, options, cell).sum())
 
 
@@ -87,6 +92,8 @@ def _free_ends(strokes: list[Array], reach: float) -> Array:
 
     Strokes are joined where they are within ``reach``, m: at their ends, and anywhere on a loop.
     """
+    from scipy.spatial import KDTree  # Only a very long drawing needs it.
+
     loops = np.array([is_closed(stroke) for stroke in strokes])
     points, owner = np.concatenate(strokes), _owners(strokes)
     is_first, is_last = np.diff(owner, prepend=-1) != 0, np.diff(owner, append=-1) != 0
@@ -98,5 +105,13 @@ def _free_ends(strokes: list[Array], reach: float) -> Array:
         _, first, square = np.unique(column * 2**32 + row, return_index=True, return_inverse=True)
         strangers = np.bincount(square, owner[joinable] != owner[joinable[first]][square])
         touches[joinable] |= strangers[square] > 0
+    # That is generous, so those points are measured too. A tree is slow for points that coincide.
+    near, which, copies = np.unique(
+        points[touches], axis=0, return_inverse=True, return_counts=True
+    )
+    if len(near):
+        touches[touches] = ((copies > 1) | (KDTree(near).query(near, 2)[0][:, 1] <= reach))[
+            which.ravel()
+        ]
     on_loops = np.where(np.bincount(owner, touches) > 0, 0, 2)
     return np.where(loops, on_loops, 2 - touches[is_first].astype(int) - touches[is_last])

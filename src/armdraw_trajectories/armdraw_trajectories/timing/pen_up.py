@@ -8,7 +8,7 @@ from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.timing.budget import ACCEL_SHARE, SPEED_SHARE, Budget
 from armdraw_trajectories.timing.heights import GENTLE_HEIGHT, REST_HEIGHT, Heights
 from armdraw_trajectories.timing.limits import Limits
-from armdraw_trajectories.timing.polylines import Polylines, norm
+from armdraw_trajectories.timing.polylines import SAME_POINT, Polylines, norm
 from armdraw_trajectories.timing.track import Track
 
 TRAVEL_SPEED = 0.2
@@ -40,7 +40,8 @@ def lifts(stroke_ends: Array, surface: float, lift: float = 0.003) -> Polylines:
     corners[:, [1, 4], 2] = surface + min(GENTLE_HEIGHT, lift)
     corners[:, [2, 3], 2] = surface + lift + radius[:, None]
     corners[0, :4, 2] = corners[-1, 2:, 2] = surface + max(REST_HEIGHT, lift)
-    return _joined(corners, radius * np.tan(np.pi / 8))
+    # With no leeway at all, a lift on the spot would stop at every point on its way up.
+    return _joined(corners, np.maximum(radius, SAME_POINT) * np.tan(np.pi / 8))
 
 
 def slides(stroke_ends: Array) -> Polylines:
