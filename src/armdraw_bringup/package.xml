@@ -28,6 +28,7 @@
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
+  <exec_depend>ros2controlcli</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
@@ -35,6 +36,7 @@
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>ur_description</exec_depend>
+  <exec_depend>ur_calibration</exec_depend>
   <exec_depend>ur_robot_driver</exec_depend>
 
   <test_depend>python3-pytest</test_depend>

@@ -16,7 +16,7 @@ import shutil
 import sys
 from dataclasses import dataclass, field
 
-from armdraw_bringup.settings import Settings
+from armdraw_bringup.settings import DRIVER_ONLY, Settings
 from armdraw_model.cell import Cell
 from armdraw_model.resources import data_path
 from armdraw_ros import names
@@ -79,7 +79,7 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
         return [dataclasses.replace(plant, namespace=settings.namespace)]
     if settings.attaches:
         return []
-    own = settings.model_dump(include={"target", "robot_ip"})
+    own = settings.model_dump(include={"target", "robot_ip", "plant", "start", *DRIVER_ONLY})
     return [NodeSpec("driver", "armdraw_bringup.nodes.driver", where | own)]
 
 
@@ -88,7 +88,10 @@ def describe(settings: Settings, cell: Cell, drawing: Drawing | None = None) -> 
     where = _cell_parameters(settings, cell)
     scheme_node = node_name(settings.scheme)
     robot = settings.model_dump(include={"target", "trajectory_controller"})
-    scheme_parameters = where | robot | settings.model_dump(include={"fast", "untuned"})
+    scheme_parameters = (
+        where | robot | settings.model_dump(include={"fast", "untuned", "steady_readings"})
+    )
+    scheme_parameters["plays_itself"] = settings.headless or settings.target == "virtual"
     scheme_parameters["driver_wait_s"] = 6.0 if settings.attaches else 120.0
     # These laws are run to show their errors, so a simulation lets them stray.
     scheme_parameters["experiment"] = (

@@ -27,11 +27,15 @@ def describe_exit(name: str, status: int, last_words: str = "") -> str:
 class Processes:
     """A context in which the nodes run.
 
-    Each has a session of its own, so that Ctrl-C reaches only us, and stops if we are killed.
+    Each has a process group of its own, so that Ctrl-C reaches only us, and stops if we are killed.
+
+    Args:
+        give_way: Keep the nodes in our session. Linux shares the processors out among sessions, so
+            together they then weigh no more than a robot's driver does.
     """
 
-    def __init__(self, nodes: Sequence[NodeSpec]) -> None:
-        self._nodes = nodes
+    def __init__(self, nodes: Sequence[NodeSpec], give_way: bool = False) -> None:
+        self._nodes, self._give_way = nodes, give_way
         self._running: list[tuple[NodeSpec, subprocess.Popen[bytes], IO[str]]] = []
 
     def __enter__(self) -> "Processes":
@@ -44,7 +48,8 @@ class Processes:
                     stdout=None if node.speaks else log,
                     stderr=log,
                     env=os.environ | NODE_ENVIRONMENT | {"ARMDRAW_PARENT": str(os.getpid())},
-                    start_new_session=True,
+                    start_new_session=not self._give_way,
+                    preexec_fn=os.setpgrp if self._give_way else None,
                 )
                 self._running.append((node, process, log))
         except BaseException:

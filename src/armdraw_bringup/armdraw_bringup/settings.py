@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, field_validator
 
-from armdraw_bringup.driver_command import driver_command
-from armdraw_core.parameters import is_real
+from armdraw_bringup.driver_command import LOOPBACK, driver_command
+from armdraw_core.parameters import Target, is_real
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
@@ -22,6 +22,7 @@ else:
     Scheme = Literal[SCHEMES]
 
 SIMULATION_ONLY = ("plant", "start", "fault", "fast")
+DRIVER_ONLY = ("headless", "driver_args")
 
 
 class Settings(DrawingOptions):
@@ -48,14 +49,27 @@ class Settings(DrawingOptions):
         description="Opt in to running the torque plugin through the driver's effort controller. "
         "e-Series only. With --target sim, rehearse that.",
     )
-    target: Literal["sim", "mock", "robot"] = Field(
-        default="sim", description="The simulated plant, the driver on mock hardware, or a robot."
+    target: Target = Field(
+        default="sim",
+        description="The simulated plant; the driver on mock hardware, on the virtual robot, or on "
+        "a robot.",
     )
     robot_ip: str = Field(
         default="", description="Start the driver for this robot. Without it, use a running one."
     )
+    headless: bool = Field(
+        default=False,
+        description="Have the driver start the robot's program itself. Needs Remote Control mode.",
+    )
+    driver_args: str = Field(
+        default="", description="More launch arguments for the driver, as 'NAME:=VALUE ...'."
+    )
+    steady_readings: bool = Field(
+        default=False,
+        description="The robot's readings have no noise, as URSim's. Never take them for frozen.",
+    )
     trajectory_controller: str = Field(
-        default="", description="The driver's trajectory controller. Default: the active one."
+        default="", description="The driver's trajectory controller. Default: the scaled one."
     )
     plant: str = Field(
         default="ideal", description="ideal, realistic, or a YAML file of changes to realistic."
@@ -96,6 +110,11 @@ class Settings(DrawingOptions):
         """Whether the graph uses a driver that is running already."""
         return self.target == "robot" and not self.robot_ip
 
+    @property
+    def starts_driver(self) -> bool:
+        """Whether the graph starts ur_robot_driver itself."""
+        return self.target != "sim" and not self.attaches
+
     def drawing_options(self) -> DrawingOptions:
         """Return only the drawing's options. They still know which of them were given."""
         own = set(DrawingOptions.model_fields)
@@ -119,14 +138,15 @@ class Settings(DrawingOptions):
         cell.arm.robot.require("draws")
         if self.hardware_torque or (self.controller != "servo" and self.target != "sim"):
             self._check_hardware_torque(cell)
-        if self.target == "sim":
+        if self.target in ("sim", "virtual"):
             self._check_simulation(cell)
-        else:
+        if self.target != "sim":
             cell.arm.robot.require("has_driver", "Use --target sim, or a UR arm.")
         if self.target == "robot" and self.robot_ip and not on_this_computer(self.robot_ip):
             cell.require_not_simulated()
-        if self.target != "sim" and not self.attaches:
-            driver_command(cell, self.target == "mock", self.robot_ip)
+        if self.starts_driver:
+            address = self.robot_ip or LOOPBACK
+            driver_command(cell, self.target == "mock", address, self.headless, self.driver_args)
         if self.target == "robot":
             from armdraw_schemes.check import require_taught
 
@@ -138,12 +158,22 @@ class Settings(DrawingOptions):
         return cell
 
     def _check_target(self) -> None:
-        for name in SIMULATION_ONLY if self.target != "sim" else ():
-            if getattr(self, name) != Settings.model_fields[name].default:
-                raise Refusal(f"--{name} is for the simulated plant. Leave it out, or use sim.")
-        if self.robot_ip and self.target == "sim":
+        given = {
+            name
+            for name, field in Settings.model_fields.items()
+            if getattr(self, name) != field.default
+        }
+        simulated = {"sim": SIMULATION_ONLY, "virtual": ("plant", "start")}.get(self.target, ())
+        for name in given.intersection(SIMULATION_ONLY).difference(simulated):
+            raise Refusal(f"--{name} is for the simulated plant. Leave it out, or use sim.")
+        if self.robot_ip and self.target in ("sim", "virtual"):
             raise Refusal("--robot-ip names a real robot. Add --target robot, or leave it out.")
-        if self.namespace and self.target != "sim" and not self.attaches:
+        for name in () if self.starts_driver else given.intersection(DRIVER_ONLY):
+            raise Refusal(
+                f"--{name.replace('_', '-')} is for a driver that armdraw starts. Give --target "
+                "robot with --robot-ip, or leave it out."
+            )
+        if self.namespace and self.starts_driver:
             raise Refusal(
                 "The driver's launch file takes no namespace. Start the driver in the namespace "
                 "yourself, and use --target robot with no --robot-ip."

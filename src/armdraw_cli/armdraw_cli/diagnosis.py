@@ -11,9 +11,10 @@ import numpy as np
 
 from armdraw_bringup.driver_command import driver_command
 from armdraw_controllers.plugins import controller_names
+from armdraw_core.robot_status import START_PROGRAM
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
-from armdraw_model.identity import is_mock
+from armdraw_model.identity import is_mock, require_software
 from armdraw_model.resources import data_path
 from armdraw_model.workcell import PLACE_UNKNOWN
 from armdraw_ros import names
@@ -28,7 +29,6 @@ SHIPPED = ("config/plant/ideal.yaml", "launch/draw.launch.py", "urdf/ur_family.y
 
 REINSTALL = "In a checkout, delete .venv and run ./armdraw. Under ROS, build and source again."
 START_DRIVER = "Start ur_robot_driver, and check that ROS_DOMAIN_ID is the same for both."
-START_PROGRAM = "Start the External Control program on the teach pendant."
 
 
 class Finding(NamedTuple):
@@ -49,6 +49,10 @@ class DriverState:
         managers: How many controller managers there are.
         simulated: Whether it is our plant.
         controllers: Each loaded controller's state, by name.
+        frozen: Whether the joint states only repeat the last readings.
+        holding: The active controllers that keep a target for the joints.
+        released: Those that ``doctor`` has just deactivated.
+        software: The major and minor version of the robot's software.
     """
 
     joint_states: bool
@@ -60,6 +64,16 @@ class DriverState:
     robot_mode: str | None
     safety_mode: str | None
     speed_percent: float | None
+    frozen: bool = False
+    holding: tuple[str, ...] = ()
+    released: tuple[str, ...] = ()
+    software: tuple[int, int] | None = None
+
+    @property
+    def halted(self) -> bool:
+        """Whether the robot follows no command now, so that a person may jog it."""
+        playing = self.program_running and self.speed_percent != 0 and not self.frozen
+        return not (playing or is_mock(self.description))
 
 
 def check_modules(subject: str, modules: tuple[str, ...]) -> Finding:
@@ -89,9 +103,12 @@ def check_installation(target: str) -> Iterator[Finding]:
         driver_command(load_cell(), True, "")
         yield Finding("ok", "ur_robot_driver", "Installed.")
     except Refusal as refusal:
-        text = "Not installed. Only --target mock and --robot-ip need it here."
+        text = "Not installed. Only --target mock or virtual, and --robot-ip, need it here."
         yield Finding(
-            "problem" if target == "mock" else "note", "ur_robot_driver", text, f"{refusal}"
+            "problem" if target in ("mock", "virtual") else "note",
+            "ur_robot_driver",
+            text,
+            f"{refusal}",
         )
     if shutil.which("rviz2"):
         yield Finding("ok", "RViz", "Installed.")
@@ -150,20 +167,24 @@ def check_driver(state: DriverState, trajectory_controller: str) -> Iterator[Fin
     elif not state.joint_states:
         fix = "Check the robot's network, and that the driver has no tf_prefix."
         yield Finding("problem", "driver", "The arm's joint states are not coming.", fix)
+    elif state.frozen:
+        fix = "Check the robot's cable, then restart the driver."
+        yield Finding("problem", "driver", "The arm's joint states are frozen.", fix)
     elif not state.description:
         fix = "Start the driver with its launch file, which runs robot_state_publisher."
         yield Finding("problem", "driver", f"Nothing publishes /{names.ROBOT_DESCRIPTION}.", fix)
     else:
         source = "the simulated plant" if state.simulated else "a driver"
         yield Finding("ok", "driver", f"Joint states and a description come from {source}.")
-    controllers = list(_check_controllers(state.controllers, trajectory_controller))
-    yield from controllers
+    yield from _check_controllers(state.controllers, trajectory_controller)
+    yield from _check_targets(state)
     yield _check_program(state.program_running, is_mock(state.description))
     power_on = "Power the robot on and release its brakes."
     yield _check_mode("robot mode", state.robot_mode, ("running",), power_on)
     clear = "Clear it on the teach pendant."
     yield _check_mode("safety mode", state.safety_mode, ("normal", "reduced"), clear)
-    yield _check_slider(state.speed_percent)
+    if state.program_running or not state.halted:  # A stopped program has no speed to report.
+        yield _check_slider(state.speed_percent)
 
 
 def _check_controllers(states: dict[str, str] | None, given: str) -> Iterator[Finding]:
@@ -172,21 +193,45 @@ def _check_controllers(states: dict[str, str] | None, given: str) -> Iterator[Fi
         yield Finding("problem", subject, "No controller manager answers.", START_DRIVER)
         return
     loaded = [n for n in ((given,) if given else names.TRAJECTORY_CONTROLLERS) if n in states]
-    forward = (names.FORWARD_POSITION_CONTROLLER, names.FORWARD_EFFORT_CONTROLLER)
-    active = [name for name in (*loaded, *forward) if states.get(name) == "active"]
+    forward = names.FORWARD_POSITION_CONTROLLER
     if not loaded:
         fix = f"Name one with --trajectory-controller. Loaded: {', '.join(states) or 'none'}."
         yield Finding(
             "problem", subject, f"{given or 'A trajectory controller'} is not loaded.", fix
         )
-    elif active:
-        yield Finding("ok", subject, f"{active[0]} is active.")
     else:
         yield Finding("ok", subject, f"{loaded[0]} is loaded. A drawing activates it.")
-    if forward[0] not in states:
-        yield Finding(
-            "warning", subject, f"{forward[0]} is not loaded.", "Load it, or use ik only."
+    if forward not in states:
+        yield Finding("warning", subject, f"{forward} is not loaded.", "Load it, or use ik only.")
+
+
+def _check_targets(state: DriverState) -> Iterator[Finding]:
+    subject, restart = "controllers", "Start the driver with activate_joint_controller:=false."
+    for name in state.released:
+        text = f"{name} kept a target while the arm could be jogged. It is now deactivated."
+        yield Finding("warning", subject, text, restart)
+    for name in state.holding:
+        text = (
+            f"{name} is active. After Pause and a jog, Play would pull the arm back to its target."
         )
+        fix = f"Before you jog, run: ros2 control switch_controllers --deactivate {name}"
+        yield Finding("warning", subject, text, fix)
+
+
+def check_model(cell: Cell, software: tuple[int, int]) -> Finding:
+    """Check that the robot's software is of the series that the cell's arm belongs to."""
+    try:
+        require_software(cell.arm.robot, *software)
+    except Refusal as refusal:
+        return Finding("problem", "model", str(refusal))
+    return Finding("ok", "model", f"PolyScope {software[0]}.{software[1]} suits a {cell.arm.name}.")
+
+
+def check_rclpy(version: str) -> Iterator[Finding]:
+    """Warn of the releases of rclpy that are known to break actions."""
+    if version in ("7.1.8", "7.1.9"):
+        text = f"rclpy {version} can send an action's result empty, which aborts a drawing."
+        yield Finding("warning", "ROS", text, "Update ros-jazzy-rclpy.")
 
 
 def _check_program(running: bool | None, mock: bool) -> Finding:

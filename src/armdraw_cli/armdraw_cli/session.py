@@ -72,8 +72,8 @@ def graph_running(settings: Settings, nodes: list[NodeSpec]) -> Iterator[Process
     """Run nodes in a ROS domain that is theirs. Meanwhile, Ctrl-Z acts as Ctrl-C."""
     with (
         _handling(signal.SIGTSTP, lambda *_: signal.raise_signal(signal.SIGINT)),
-        claim_domain(settings.attaches, not settings.real, settings.namespace),
-        Processes(nodes) as processes,
+        claim_domain(settings.attaches, settings.target != "robot", settings.namespace),
+        Processes(nodes, give_way=settings.real) as processes,
     ):
         yield processes
 

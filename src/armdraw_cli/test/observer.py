@@ -137,7 +137,11 @@ class Observer:
 
     def active_controllers(self):
         listed = self.call("/controller_manager/list_controllers", ListControllers).controller
-        return {each.name for each in listed if each.state == "active" and each.claimed_interfaces}
+        return {
+            each.name
+            for each in listed
+            if any(name.endswith(("/position", "/effort")) for name in each.claimed_interfaces)
+        }
 
     def send(self, **fields):
         """Send /draw a goal, and return its handle."""

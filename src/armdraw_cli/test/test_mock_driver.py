@@ -4,6 +4,7 @@ import signal
 
 import numpy as np
 import pytest
+from controller_manager_msgs.srv import SwitchController
 
 from armdraw_bringup.driver_command import driver_installed
 from armdraw_bringup.settings import SCHEMES
@@ -13,7 +14,6 @@ pytestmark = pytest.mark.skipif(
     not driver_installed(), reason="ur_robot_driver is not installed, or its ROS is not sourced."
 )
 
-TRAJECTORY = {"scaled_joint_trajectory_controller"}
 ROBOT = ("--target", "robot", "--cell", "taught.yaml")
 
 
@@ -48,7 +48,15 @@ class TestAttached:
     def driver(self, shared_armdraw, observer):
         shared_armdraw("up", "--arm-only", "--target", "mock")
         observer.until(lambda: observer.q is not None)
-        observer.until(lambda: observer.active_controllers() >= TRAJECTORY)
+        service, held = (
+            "/controller_manager/switch_controller",
+            ["scaled_joint_trajectory_controller"],
+        )
+        observer.until(
+            lambda: (
+                observer.call(service, SwitchController, activate_controllers=held, strictness=2).ok
+            )
+        )
         observer.move_to(observer.cell.arm.home)
 
     def test_the_parts_of_a_long_drawing_join_without_a_jump(self, armdraw):
@@ -62,9 +70,7 @@ class TestAttached:
         assert (steps[1:] < 0.008 * (np.maximum(cycles[1:], cycles[:-1]) + 0.016)).all()
 
     @pytest.mark.parametrize("scheme", ["ik", "resolved-rate"])
-    def test_a_pause_lifts_the_pen_and_the_controller_is_handed_back(
-        self, armdraw, observer, scheme
-    ):
+    def test_a_pause_lifts_the_pen_and_the_controller_is_released(self, armdraw, observer, scheme):
         options = ("--scheme", scheme, "--speed", 25, "--yes", "--out", "run")
         command = armdraw("draw", "circle", *ROBOT, *options)
         observer.until(lambda: "drawing [##" in command.output or command.ended)
@@ -75,8 +81,7 @@ class TestAttached:
         assert observer.height > 0.015
         assert observer.call("/continue").success
         assert command.finish().summary()["path_error_mm"]["max"] <= 0.1
-        active = observer.active_controllers()
-        assert active >= TRAJECTORY and "forward_position_controller" not in active
+        assert not observer.active_controllers()
 
     def test_tune_finds_that_mock_hardware_has_no_lag(self, armdraw, tmp_path):
         armdraw("tune", *ROBOT, "--yes", "--out", "run").finish()

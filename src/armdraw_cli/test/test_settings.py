@@ -1,10 +1,11 @@
+import dataclasses
 import re
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
-from armdraw_bringup import domain
+from armdraw_bringup import domain, driver_command
 from armdraw_bringup.settings import Settings
 from armdraw_cli.cli import COMMANDS, make_app
 from armdraw_metrics.settings_table import shown_settings
@@ -28,6 +29,13 @@ from armdraw_trajectories.validation import validated
         ({"target": "robot", "fast": True}, "--fast"),
         ({"target": "robot", "start": "0,0,0,0,0,0"}, "--start"),
         ({"target": "robot", "fault": "lost-states@1"}, "--fault"),
+        ({"target": "virtual", "fault": "stall@1"}, "--fault"),
+        ({"target": "virtual", "robot_ip": "127.0.0.1"}, "--target robot"),
+        ({"target": "virtual", "namespace": "left"}, "takes no namespace"),
+        ({"namespace": "my arm"}, "--namespace"),
+        ({"headless": True}, "--headless"),
+        ({"target": "mock", "driver_args": "reverse_ip=127.0.0.1"}, "reverse_ip:="),
+        ({"target": "mock", "driver_args": "activate_joint_controller:=true"}, "jogged arm"),
         ({"transpose_steps": 1}, "jacobian-transpose"),
     ],
 )
@@ -47,6 +55,19 @@ def test_a_plain_run_reports_only_the_settings_that_shaped_it():
         "controller",
         "target",
         "plant",
+    }
+
+
+def test_the_driver_starts_with_no_motion_controller_and_with_the_users_arguments(monkeypatch):
+    monkeypatch.setattr(driver_command, "driver_installed", lambda: True)
+    cell = dataclasses.replace(Settings().checked_cell(), calibration_file=Path("mine.yaml"))
+    passed = "reverse_ip:=127.0.0.1 'controllers_file:=my file.yaml'"
+    assert set(driver_command.driver_command(cell, False, "127.0.0.1", True, passed)) >= {
+        "activate_joint_controller:=false",
+        "headless_mode:=true",
+        "reverse_ip:=127.0.0.1",
+        "controllers_file:=my file.yaml",
+        f"kinematics_params_file:={Path.cwd()}/mine.yaml",
     }
 
 

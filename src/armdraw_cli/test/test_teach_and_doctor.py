@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from controller_manager_msgs.srv import SwitchController
 
 from armdraw_cli import diagnosis
 from armdraw_cli.commands import teach
@@ -97,11 +98,15 @@ def test_teach_refuses_before_anything_is_touched(options, cause, tmp_path, monk
 def teach_against(description, file, monkeypatch, **options):
     """Teach as on a robot that has this description, with a person who touches every point."""
     touches = CORNER_TOUCHES if options.get("only") else (*PIVOT_TOUCHES, *CORNER_TOUCHES)
-    watched = iter(touching(load_cell(), touches))
+    watched = iter(touching(load_cell(), (touches[0], *touches)))
     listener = SimpleNamespace(
-        description=lambda _: description, watch=lambda _: next(watched)[None], close=lambda: None
+        description=lambda _: description,
+        watch=lambda _: next(watched)[None],
+        close=lambda: None,
+        release=list,
+        software=lambda: None,
     )
-    monkeypatch.setattr("armdraw_cli.nodes.listener.Listener", lambda *_: listener)
+    monkeypatch.setattr("armdraw_cli.nodes.listener.Listener", lambda *_, **__: listener)
     monkeypatch.setattr("sys.stdin", io.StringIO("\n" * 9))
     teach.command(cell=str(file), target="robot", **options)
     return load_cell(file).taught_where
@@ -144,6 +149,10 @@ HEALTHY = diagnosis.DriverState(
     [
         ({"managers": 2}, "problem", "Stop one"),
         ({"joint_states": False}, "problem", "network"),
+        ({"frozen": True}, "problem", "cable"),
+        ({"holding": ("joint_trajectory_controller",)}, "warning", "--deactivate"),
+        ({"released": ("joint_trajectory_controller",)}, "warning", "activate_joint_controller"),
+        ({"program_running": None, "speed_percent": 0.0}, "problem", "External Control"),
         ({"description": ""}, "problem", "robot_state_publisher"),
         ({"controllers": None}, "problem", "ur_robot_driver"),
         ({"controllers": {"forward_position_controller": "inactive"}}, "problem", "Name one"),
@@ -159,6 +168,12 @@ def test_each_trouble_of_a_driver_comes_with_what_to_do(change, level, advice):
     [trouble] = [finding for finding in findings if finding.level != "ok"]
     assert trouble.level == level
     assert advice in trouble.fix
+
+
+def test_doctor_knows_a_wrong_series_and_a_broken_rclpy():
+    assert diagnosis.check_model(load_cell(), (3, 15)).level == "ok"
+    assert "e-Series" in diagnosis.check_model(load_cell(), (5, 25)).text
+    assert [len([*diagnosis.check_rclpy(version)]) for version in ("7.1.6", "7.1.9")] == [0, 1]
 
 
 def test_doctor_finds_a_sheet_out_of_reach_and_a_missing_library(tmp_path):
@@ -206,18 +221,25 @@ class TestWithADriver:
                 observer.jog(q)
                 keyboard.write("\n")
             assert "nominal" in command.finish().output
+        assert "Deactivated scaled_joint_trajectory_controller" in command.output
+        assert not observer.active_controllers()
         assert_same(load_cell(file), odd, 1e-4)
         assert load_cell(file).safety.speed_cap == 0.07
         assert load_cell(file).taught_where == "in simulation"  # The plant is no robot.
         assert observer.q == pytest.approx(q, abs=1e-4)
 
-    def test_doctor_reads_the_robots_state(self, armdraw, observer):
-        doctor = ("doctor", "--target", "robot", "--cell", "taught.yaml")
-        output = armdraw(*doctor).finish().output
-        assert "scaled_joint_trajectory_controller is active" in output
-        assert "ur_calibration" in output
-        observer.pendant(protective_stop=True, program_running=False)
-        output = armdraw(*doctor).finish(1).output
-        assert "It has stopped" in output
-        assert "Protective stop" in output
+    def test_doctor_releases_a_stale_controller_and_both_refuse_frozen_states(
+        self, armdraw, observer
+    ):
+        stale = {"activate_controllers": ["scaled_joint_trajectory_controller"]}
+        observer.call("/controller_manager/switch_controller", SwitchController, **stale)
+        observer.pendant(protective_stop=True)
+        observer.travel(0.1)
+        observer.pendant(cable_pulled=True)
+        output = armdraw("doctor", "--target", "robot", "--cell", "taught.yaml").finish(1).output
+        for told in ("now deactivated", "Protective stop", "frozen", "ur_calibration"):
+            assert told in output
         assert not observer.active_controllers()
+        assert (
+            "frozen" in armdraw("teach", "--target", "robot", "--cell", "new.yaml").finish(2).output
+        )

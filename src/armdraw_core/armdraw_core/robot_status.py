@@ -20,6 +20,7 @@ class RobotStatus:
     Attributes:
         program_running: None until the driver says. It says nothing before the first Play.
         program_stops: How often the program has stopped.
+        has_played: Whether the robot has yet been seen to play.
         scaling: The speed scaling, 0 to 1. It is 1 until ``scaling_known``.
     """
 
@@ -27,7 +28,7 @@ class RobotStatus:
         self._on_stop = on_stop
         self._stops = dict.fromkeys(("safety", "robot", "program"), "")
         self.program_running: bool | None = None
-        self.program_stops = 0
+        self.program_stops, self.has_played = 0, False
         self.scaling, self.scaling_known = 1.0, False
 
     @property
@@ -60,6 +61,7 @@ class RobotStatus:
         """Take the speed scaling, 0 to 100. Mock hardware may give NaN, which is ignored."""
         if percent >= 0:
             self.scaling, self.scaling_known = min(percent / 100, 1.0), True
+            self.has_played |= bool(self.program_running and percent)
 
     def _note(self, source: str, fine: bool, cause: str) -> None:
         self._stops[source] = "" if fine else cause

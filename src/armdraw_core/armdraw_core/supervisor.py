@@ -152,11 +152,11 @@ class Supervisor:
             return
         if earlier := self._signs.get(sign.role):
             self._silent.pop(earlier.node, None)
-        if sign.doing is Doing.GONE and self.arm_moves and sign.role not in ONLOOKERS:
-            self._silent[sign.node] = f"The {sign.node} node left while the arm moved."
         if sign.doing is Doing.GONE:  # What it had lost stays lost, until we hear from that again.
             known = {other.node for other in self._signs.values()}
             self._silent |= {node: cause for node, cause in sign.lost.items() if node in known}
+            if self.arm_moves and sign.role not in ONLOOKERS:
+                self._silent[sign.node] = f"The {sign.node} node left while the arm moved."
         self._signs[sign.role], self._heard_at[sign.role] = sign, self._stepper.listened
 
     def tick(self) -> None:

@@ -21,6 +21,7 @@ ROBOTS = {name: robot.title for name, robot in CATALOG.items()}
 TARGETS = {
     "sim": "a simulated {}",
     "mock": "the driver's mock hardware for a {}",
+    "virtual": "a virtual {} through the real driver",
     "robot": "a {} through its driver",
 }
 

@@ -19,9 +19,11 @@ class SchemeParameters(CellParameters, WatchdogParameters):
         experiment: A simulated arm may stray far from its plan.
         untuned: Ignore the cell's tuning.
         steady_readings: The robot's sensors have no noise, so equal readings are not frozen ones.
+        plays_itself: The robot's program first starts by itself, with nobody pressing Play.
     """
 
     driver_wait_s: NonNegativeFloat = 6.0
     experiment: bool = False
     untuned: bool = False
     steady_readings: bool = False
+    plays_itself: bool = False

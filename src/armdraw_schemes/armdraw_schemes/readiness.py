@@ -37,17 +37,17 @@ class Readiness:
             if waiting > parameters.driver_wait_s:
                 raise Refusal(obstacle)
             if robot.halted:
-                self.waited = True
+                self.waited |= robot.status.has_played or not parameters.plays_itself
                 if robot.controllers.active:  # Its target would go stale if the user jogs now.
                     await robot.controllers.release()
-            if robot.halted or waiting > QUIET_WAIT:
-                starting = not (parameters.real or robot.halted)
+            if self.waited or waiting > QUIET_WAIT:
+                starting = parameters.target != "robot" and not self.waited
                 advice = "Its simulation is starting." if starting else obstacle
                 self.advice = f"Waiting for the robot. {advice}"
             await self._stepper.sleep(0.05)
         self.advice = ""
         await robot.require_model(names.FORWARD_EFFORT_CONTROLLER in self._commander.controllers())
-        if not parameters.real and (other := robot.port.find_other_arm(robot.description)):
+        if parameters.target != "robot" and (other := robot.port.find_other_arm(robot.description)):
             raise Refusal(other)
 
     async def have_guarded(self) -> None:

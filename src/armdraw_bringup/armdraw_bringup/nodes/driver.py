@@ -1,18 +1,22 @@
 """Runs ur_robot_driver out of Ctrl-C's reach, so that it stops only after the arm has."""
 
 import contextlib
+import dataclasses
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
+from pathlib import Path
 from typing import IO
 
-from armdraw_bringup.driver_command import driver_command
+from armdraw_bringup.driver_command import LOOPBACK, driver_command, virtual_robot_command
 from armdraw_core.parameters import CellParameters, Target
 from armdraw_core.supervisor import Role
-from armdraw_model.errors import RunFailure
+from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros.node import GraphNode, run_node
 
 WITH_US = ("setpriv", "--pdeathsig", "INT")
@@ -20,39 +24,71 @@ WITH_US = ("setpriv", "--pdeathsig", "INT")
 
 VITAL_EXIT = re.compile(r"\[(ros2_control_node|robot_state_publisher)-\d+\]: process has ")
 
+LEAVING = 7.0
+"""How long the driver may take to end, s. Its control node sometimes hangs as it exits."""
+
 
 class DriverParameters(CellParameters):
-    """Unless told, the driver runs on mock hardware."""
+    """As the command's options. Unless told, the driver runs on mock hardware."""
 
     target: Target = "mock"
     robot_ip: str = ""
+    headless: bool = False
+    driver_args: str = ""
+    plant: str = ""
+    start: str = ""
 
 
 class Driver(GraphNode):
-    """Starts the driver's launch file, and fails if that ends."""
+    """Starts the driver's launch file, after the virtual robot if that is the target."""
 
     def __init__(self) -> None:
         super().__init__("driver", Role.ARM)
-        parameters = self.read_parameters(DriverParameters)
-        mock = parameters.target == "mock"
-        self._command = driver_command(parameters.load_cell(), mock, parameters.robot_ip)
-        self._launch: subprocess.Popen[bytes] | None = None
-        self._ended = ""
+        self._given = self.read_parameters(DriverParameters)
+        self._cell = self._given.load_cell()
+        self._started = contextlib.ExitStack()
+        self._ended = self._last_line = ""
         self.start(self._run())
 
     async def _run(self) -> None:
         # Only now are our signal handlers in place, so the driver inherits no ignored signal.
-        self._launch = launch = subprocess.Popen(
-            [*WITH_US, *self._command],
+        given, cell = self._given, self._cell
+        robot = await self._start_virtual_robot() if given.target == "virtual" else None
+        if cell.calibration_file:  # The driver's launch file splits a path at its spaces.
+            folder = self._started.enter_context(tempfile.TemporaryDirectory(prefix="armdraw-"))
+            copy = shutil.copy(cell.calibration_file, Path(folder, "calibration.yaml"))
+            cell = dataclasses.replace(cell, calibration_file=copy)
+        address = LOOPBACK if robot else given.robot_ip
+        mock = given.target == "mock"
+        launch = self._start(driver_command(cell, mock, address, given.headless, given.driver_args))
+        running = [launch, robot] if robot else [launch]
+        await self.until(lambda: self._ended or any(each.poll() is not None for each in running))
+        if robot and robot.poll() is not None:
+            raise RunFailure("The virtual robot ended, for the cause above.")
+        raise RunFailure(f"ur_robot_driver's {self._ended or 'launch'} ended, for the cause above.")
+
+    async def _start_virtual_robot(self) -> subprocess.Popen[bytes]:
+        given, name = self._given, self._cell.arm.name
+        robot = self._start(
+            virtual_robot_command(name, given.cell, given.plant, given.start, not given.headless)
+        )
+        await self.until(lambda: self._last_line)
+        if self._last_line.startswith("Refused. "):
+            raise Refusal(self._last_line.removeprefix("Refused. ").strip())
+        return robot
+
+    def _start(self, command: list[str]) -> subprocess.Popen[bytes]:
+        process = subprocess.Popen(
+            [*WITH_US, *command],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             env=os.environ | {"PYTHONUNBUFFERED": "1"},
             start_new_session=True,
         )
-        threading.Thread(target=self._relay, args=[launch.stdout], daemon=True).start()
-        await self.until(lambda: launch.poll() is not None or self._ended)
-        raise RunFailure(f"ur_robot_driver's {self._ended or 'launch'} ended, for the cause above.")
+        self._started.callback(_end, process)
+        threading.Thread(target=self._relay, args=[process.stdout], daemon=True).start()
+        return process
 
     def _relay(self, output: IO[bytes]) -> None:
         """Pass on the driver's warnings, and note when its launch has lost a vital process.
@@ -65,14 +101,24 @@ class Driver(GraphNode):
                     print(line, end="", file=sys.stderr, flush=True)
             if ended := VITAL_EXIT.search(line):
                 self._ended = self._ended or ended[1]
+            self._last_line = line
 
     def can_exit(self) -> bool:
         return self.supervisor.gone(Role.SCHEME)
 
     def close(self) -> None:
-        if self._launch:
-            self._launch.send_signal(signal.SIGINT)
-            self._launch.wait()
+        with self.pulse.busy():
+            self._started.close()
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Interrupt a process, and then kill whatever is left of its session's process group."""
+    process.send_signal(signal.SIGINT)
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(LEAVING)
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
 def main() -> None:

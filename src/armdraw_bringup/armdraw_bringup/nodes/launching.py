@@ -58,7 +58,9 @@ class DrawingLaunch:
         self._settings = settings = Settings(**given)
         self._cell, drawing = prepare(arguments.what, settings)
         self._drawing = drawing
-        self._domain = claim_domain(settings.attaches, not settings.real, settings.namespace)
+        self._domain = claim_domain(
+            settings.attaches, settings.target != "robot", settings.namespace
+        )
         print(summarise(arguments.what, drawing, self._cell, settings), flush=True)
         self._folder = tempfile.TemporaryDirectory(prefix="armdraw-")
         self._write("goal", (drawing, arguments.what, settings.out))

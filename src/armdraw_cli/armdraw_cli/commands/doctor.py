@@ -1,9 +1,11 @@
 """armdraw doctor."""
 
 import contextlib
+import dataclasses
+import importlib.metadata
 import os
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from rich.console import Console
@@ -13,6 +15,7 @@ from armdraw_bringup.domain import given_domain, has_participants
 from armdraw_bringup.settings import Settings
 from armdraw_cli import diagnosis
 from armdraw_cli.diagnosis import DriverState, Finding
+from armdraw_core.parameters import Target
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
@@ -25,9 +28,7 @@ PATIENCE = 5.0
 
 
 def command(
-    target: Annotated[
-        Literal["sim", "mock", "robot"], typer.Option(help="What you mean to draw on.")
-    ] = "sim",
+    target: Annotated[Target, typer.Option(help="What you mean to draw on.")] = "sim",
     cell: Annotated[str, typer.Option(help="The cell file to check.")] = "",
     robot: Annotated[
         DrawingRobotName | None,
@@ -36,15 +37,26 @@ def command(
     trajectory_controller: Annotated[
         str, typer.Option(help=Settings.model_fields["trajectory_controller"].description)
     ] = "",
+    steady_readings: Annotated[
+        bool,
+        typer.Option(
+            "--steady-readings", help=Settings.model_fields["steady_readings"].description
+        ),
+    ] = False,
 ) -> None:
     """Check the installation, the cell and the robot's driver, and say what to do. Nothing moves.
 
+    On a robot that is stopped or paused, it deactivates a controller that keeps a stale target.
     The exit status is 0 if the target has all that it needs, and else 1.
 
     Example: armdraw doctor --target robot --cell cell.yaml
     """
     settings = Settings(
-        target=target, cell=cell, robot=robot, trajectory_controller=trajectory_controller
+        target=target,
+        cell=cell,
+        robot=robot,
+        trajectory_controller=trajectory_controller,
+        steady_readings=steady_readings,
     )
     console = Console(highlight=False, soft_wrap=True)
     problems = 0
@@ -74,6 +86,8 @@ def _examine(settings: Settings) -> Iterator[Finding]:
         yield Finding("problem", "ROS", str(refusal))
         return
     if ros.level == "ok":
+        for found in importlib.metadata.distributions(name="rclpy"):
+            yield from diagnosis.check_rclpy(found.version)
         yield from _examine_domain(settings, cell, domain)
 
 
@@ -82,7 +96,7 @@ def _examine_domain(settings: Settings, cell: Cell | None, domain: int) -> Itera
     real = settings.target == "robot"
     if not real:
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    state = _survey() if real or has_participants(domain) else None
+    state = _survey(settings) if real or has_participants(domain) else None
     findings: list[Finding] = []
     if state:
         findings += diagnosis.check_driver(state, settings.trajectory_controller)
@@ -95,6 +109,8 @@ def _examine_domain(settings: Settings, cell: Cell | None, domain: int) -> Itera
         text = f"None on this computer in ROS domain {domain}, and {settings.target} needs none."
         fix = "To check a robot's controllers, program, modes and calibration, add --target robot."
         findings.append(Finding("note", "driver", text, fix))
+    if cell and state and state.software and state.software[0]:
+        findings.append(diagnosis.check_model(cell, state.software))
     if cell and (real or state):
         findings.append(diagnosis.check_calibration(cell, state.description if state else ""))
     for finding in findings:
@@ -104,8 +120,11 @@ def _examine_domain(settings: Settings, cell: Cell | None, domain: int) -> Itera
         yield Finding("warning", "ROS", text, "Unset ROS_DOMAIN_ID, or set it to another number.")
 
 
-def _survey() -> DriverState | None:
+def _survey(settings: Settings) -> DriverState | None:
     from armdraw_cli.nodes.listener import Listener  # Only once ROS is known to load.
 
-    with contextlib.closing(Listener(UR_JOINTS, PATIENCE)) as listener:
-        return listener.survey()
+    with contextlib.closing(Listener(UR_JOINTS, PATIENCE, steady=settings.steady_readings)) as arm:
+        state = arm.survey()
+        if state and state.holding and state.halted and settings.target == "robot":
+            return dataclasses.replace(state, holding=(), released=tuple(arm.release()))
+        return state

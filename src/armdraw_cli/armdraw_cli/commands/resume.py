@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from armdraw_bringup.settings import SIMULATION_ONLY, Settings
+from armdraw_bringup.settings import DRIVER_ONLY, SIMULATION_ONLY, Settings
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.session import run_drawing
 from armdraw_metrics import run_folder
@@ -34,7 +34,7 @@ def command(
     given = settings.model_dump(exclude_unset=True)
     inherited = set(Settings.model_fields) - NOT_INHERITED
     if given.get("target", run.summary.get("target")) != run.summary.get("target"):
-        inherited -= {*SIMULATION_ONLY, "robot_ip"}
+        inherited -= {*SIMULATION_ONLY, *DRIVER_ONLY, "robot_ip"}
     if "scheme" in given:
         inherited -= {"transpose_steps"}
     if "controller" in given:

@@ -3,9 +3,8 @@
 import contextlib
 import dataclasses
 import os
-import shlex
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -14,12 +13,17 @@ from armdraw_bringup.driver_command import driver_command
 from armdraw_bringup.graph import describe_arm
 from armdraw_bringup.processes import Processes
 from armdraw_bringup.settings import Settings
-from armdraw_cli.teaching import Lesson, Person, Rehearsal
+from armdraw_cli.teaching import AVERAGING, Lesson, Person, Rehearsal
+from armdraw_model.arrays import Array
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
-from armdraw_model.identity import is_real
+from armdraw_model.identity import is_real, require_software
+from armdraw_model.printing import shell_word
 from armdraw_model.yaml_file import read_yaml
+
+if TYPE_CHECKING:
+    from armdraw_cli.nodes.listener import Listener
 
 DEFAULT_SPEED_CAP = 100.0
 HIGHEST_SPEED_CAP = 2000.0
@@ -30,9 +34,13 @@ SIMULATED = (
     "before you draw on a robot, teach it there with --target robot."
 )
 BY_HAND = (
-    "teach only listens: you move the arm, with freedrive or the pendant's Move tab. "
+    "teach never moves the arm: you do, with freedrive or the pendant's Move tab. "
     "Ctrl-C stops, and keeps what was saved."
 )
+
+
+def _flag(name: str) -> Any:
+    return typer.Option(f"--{name.replace('_', '-')}", help=Settings.model_fields[name].description)
 
 
 def command(
@@ -57,6 +65,13 @@ def command(
     robot_ip: Annotated[str, typer.Option(help=Settings.model_fields["robot_ip"].description)] = "",
     plant: Annotated[str, typer.Option(help=Settings.model_fields["plant"].description)] = "ideal",
     paper: Annotated[str, typer.Option(help="The simulated sheet: A4, A3, letter or WxH.")] = "",
+    freedrive: Annotated[
+        bool,
+        typer.Option("--freedrive", help="Switch freedrive on through the driver, for the lesson."),
+    ] = False,
+    headless: Annotated[bool, _flag("headless")] = False,
+    driver_args: Annotated[str, _flag("driver_args")] = "",
+    steady_readings: Annotated[bool, _flag("steady_readings")] = False,
 ) -> None:
     """Measure the pen's tip and the paper's pose with the arm, into a cell file.
 
@@ -73,7 +88,12 @@ def command(
         robot_ip=robot_ip,
         plant=plant,
         paper=paper,
+        headless=headless,
+        driver_args=driver_args,
+        steady_readings=steady_readings,
     )
+    if freedrive and target != "robot":
+        raise Refusal("--freedrive is for a robot. Add --target robot, or leave it out.")
     given = _checked_cell(settings)
     pen = saved.get("pen") or {}
     if only == "paper" and not pen.get("tip_m"):
@@ -84,7 +104,7 @@ def command(
 
     print(SIMULATED if target == "sim" else BY_HAND, flush=True)
     with contextlib.ExitStack() as stack:
-        measured, person = _connect(settings, given, stack)
+        measured, person = _connect(settings, given, stack, freedrive)
         if measured.taught_where == "in simulation":
             _keep_real_teaching(file, saved)
         elif only == "paper" and pen.get("taught") == "in simulation":
@@ -107,7 +127,7 @@ def command(
     print(f"\nThe speed cap is {1000 * cap:g} mm/s.")
     if measured.taught_where == "in simulation":
         print(SIMULATED)
-    options = f"--cell {shlex.quote(str(file))}{' --target robot' * (target == 'robot')}"
+    options = f"--cell {shell_word(file)}{' --target robot' * (target == 'robot')}"
     if load_cell(file).taught:
         print(f"Next: armdraw draw square {options} --air")
     else:
@@ -148,7 +168,7 @@ def _checked_cell(settings: Settings) -> Cell:
     if not cell.can_lift:
         raise Refusal(f"{cell.arm.name} has a fixed pen and paper. Teach a UR arm.")
     if settings.robot_ip:
-        driver_command(cell, False, settings.robot_ip)
+        driver_command(cell, False, settings.robot_ip, settings.headless, settings.driver_args)
     return cell
 
 
@@ -161,7 +181,9 @@ def _speed_cap(asked: float | None, cell: Cell) -> float:
     return asked / 1000
 
 
-def _connect(settings: Settings, cell: Cell, stack: contextlib.ExitStack) -> tuple[Cell, Person]:
+def _connect(
+    settings: Settings, cell: Cell, stack: contextlib.ExitStack, freedrive: bool
+) -> tuple[Cell, Person]:
     """Start or find the arm. Return the cell with its geometry and place, and who moves it."""
     simulated = settings.target == "sim"
     if settings.attaches:
@@ -171,7 +193,8 @@ def _connect(settings: Settings, cell: Cell, stack: contextlib.ExitStack) -> tup
     processes = stack.enter_context(Processes(describe_arm(settings, cell)))
     from armdraw_cli.nodes.listener import Listener  # ROS is imported while the arm starts.
 
-    listener = Listener(cell.arm.joint_names, 30.0 if simulated else 3.0, processes.death)
+    patience = 3.0 if settings.attaches else 30.0
+    listener = Listener(cell.arm.joint_names, patience, processes.death, settings.steady_readings)
     stack.callback(listener.close)
     description = listener.description(6.0 if settings.attaches else 120.0)
     cell = dataclasses.replace(cell, taught_where=None)  # It is about to be taught anew.
@@ -179,6 +202,30 @@ def _connect(settings: Settings, cell: Cell, stack: contextlib.ExitStack) -> tup
     real = not simulated and is_real(description)
     measured = dataclasses.replace(measured, taught_where="on a robot" if real else "in simulation")
     if not simulated:
-        return measured, Person(listener.watch)
+        return measured, _hand_over(listener, measured, stack, freedrive)
     true = dataclasses.replace(cell, calibration_file=None).with_description(description)
     return measured, Rehearsal(listener.watch, listener.jog_plant, true)
+
+
+def _hand_over(
+    listener: "Listener", cell: Cell, stack: contextlib.ExitStack, freedrive: bool
+) -> Person:
+    """Make a robot safe to jog, and return the person who will."""
+
+    def release() -> None:
+        for name in listener.release():
+            print(f"Deactivated {name}, which would have pulled the jogged arm back at Play.")
+
+    def watch(duration: float) -> Array:
+        release()  # Pressing Play may have brought a controller back.
+        return listener.watch(duration)
+
+    release()
+    require_software(cell.arm.robot, *listener.software() or (0, 0))
+    listener.watch(AVERAGING)  # Refuses frozen joint states before anyone touches anything.
+    if freedrive:
+        from armdraw_cli.nodes.freedrive import freedrive as in_freedrive
+
+        stack.enter_context(in_freedrive(listener))
+        print("Freedrive is on until teach ends. Hold the arm: a wrong payload makes it drift.")
+    return Person(watch)

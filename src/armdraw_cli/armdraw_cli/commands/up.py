@@ -34,7 +34,7 @@ def command(settings: Settings, arm_only: ArmOnly = False) -> None:
         from armdraw_ros.node import ros_running, spin
 
         with ros_running():
-            host = Host(processes, not settings.real, settings.namespace)
+            host = Host(processes, settings.target != "robot", settings.namespace)
             spin(host)
         processes.kill(host.lost)
         last.enter_context(interrupts_noted())  # The graph must end first.

@@ -1,4 +1,4 @@
-"""Listens to an arm's driver on behalf of ``teach`` and ``doctor``. It commands nothing."""
+"""Listens to an arm's driver on behalf of ``teach`` and ``doctor``. It never moves the arm."""
 
 import math
 import os
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import rclpy
-from controller_manager_msgs.srv import ListControllers
+from controller_manager_msgs.srv import ListControllers, SwitchController
 from rcl_interfaces.srv import SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
@@ -17,15 +17,19 @@ from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64, String
 from ur_dashboard_msgs.msg import RobotMode, SafetyMode
+from ur_msgs.srv import GetRobotSoftwareVersion
 
 from armdraw_cli.diagnosis import DriverState
+from armdraw_core.state_monitor import FROZEN, StateMonitor
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal, RunFailure
+from armdraw_model.identity import is_mock
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import in_chain_order, seconds
 from armdraw_ros.intruders import DISCOVERY_TIME, arm_endpoints, find_intruder, state_publishers
 from armdraw_ros.robot_topics import mode_name
-from armdraw_schemes.robot_view import NO_DRIVER
+from armdraw_schemes.nodes.manager_link import moves_joints
+from armdraw_schemes.robot_view import NO_DRIVER, STATES_FROZEN
 
 LATCHED_TIME = 1.0
 """How long a topic that may be silent is given to speak, s."""
@@ -38,7 +42,7 @@ class Listener:
     """A node that runs only while one of its methods waits.
 
     ``patience`` is how long the driver may take to answer, s. ``death`` names a node of our own
-    that has ended, and how.
+    that has ended, and how. With ``steady``, readings that repeat exactly are not frozen ones.
     """
 
     def __init__(
@@ -46,11 +50,13 @@ class Listener:
         joint_names: Sequence[str],
         patience: float,
         death: Callable[[], tuple[str, str] | None] = lambda: None,
+        steady: bool = False,
     ) -> None:
+        self._monitor, self._steady = StateMonitor(may_stand=False), steady
         self._joint_names, self._patience, self._death = joint_names, patience, death
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
-        self._node = node = rclpy.create_node(f"listener_{os.getpid()}", context=self._context)
+        self.node = node = rclpy.create_node(f"listener_{os.getpid()}", context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(node)
         self._states: list[tuple[float, list[float]]] = []
@@ -62,7 +68,7 @@ class Listener:
     def close(self) -> None:
         """Leave the graph."""
         self._executor.shutdown()
-        self._node.destroy_node()
+        self.node.destroy_node()
         self._context.shutdown()
 
     def description(self, timeout: float) -> str:
@@ -80,13 +86,54 @@ class Listener:
         while abs(stamp - start) < duration:
             stamp, q = self._next_state()
             seen.append(q)
-        if self._node.count_services(f"/{names.SWITCH_CONTROLLER}") > 1:
+        if self._frozen:
+            raise Refusal(STATES_FROZEN)
+        if self.node.count_services(f"/{names.SWITCH_CONTROLLER}") > 1:
             raise Refusal("There are two arms in this ROS domain. Stop one of them.")
         return np.array(seen)
 
+    @property
+    def _frozen(self) -> bool:
+        description = self._heard.get(names.ROBOT_DESCRIPTION)
+        noiseless = self._steady or (description and is_mock(description.data))
+        return self._monitor.frozen and not noiseless
+
+    def switch(self, on: Sequence[str] = (), off: Sequence[str] = ()) -> bool:
+        """Activate some controllers, and deactivate others."""
+        request = SwitchController.Request(
+            activate_controllers=on,
+            deactivate_controllers=off,
+            strictness=SwitchController.Request.BEST_EFFORT,
+        )
+        answer = self._call(SwitchController, names.SWITCH_CONTROLLER, request)
+        return bool(answer and answer.ok)
+
+    def release(self) -> list[str]:
+        """Deactivate every controller that keeps a target for the joints, and name them."""
+        if stale := _holding(self._controllers()):
+            self.switch(off=stale)
+            if _holding(self._controllers()):
+                raise Refusal(
+                    f"{stale[0]} could not be deactivated, and would pull a jogged arm back at "
+                    "Play. Restart the driver with activate_joint_controller:=false."
+                )
+        return stale
+
+    def software(self) -> tuple[int, int] | None:
+        """Ask for the major and minor version of the robot's software, if the driver tells it."""
+        if not self.node.count_services(f"/{names.SOFTWARE_VERSION}"):
+            return None
+        kind = GetRobotSoftwareVersion
+        answer = self._call(kind, names.SOFTWARE_VERSION, kind.Request())
+        return (answer.major, answer.minor) if answer else None
+
+    def _controllers(self) -> list[Any] | None:
+        answer = self._call(ListControllers, names.LIST_CONTROLLERS, ListControllers.Request())
+        return answer.controller if answer else None
+
     def jog_plant(self, q: Array) -> None:
         """Put the simulated arm at ``q``, rad, by a parameter that no robot has."""
-        if intruder := find_intruder(self._node):
+        if intruder := find_intruder(self.node):
             raise RunFailure(intruder)
         jog = Parameter("jog", value=",".join(map(repr, q.tolist()))).to_parameter_msg()
         request = SetParameters.Request(parameters=[jog])
@@ -103,11 +150,12 @@ class Listener:
         self._keep(SafetyMode, names.SAFETY_MODE, qos.LATCHED)
         self._keep(Bool, names.PROGRAM_RUNNING, qos.LATCHED)
         self._keep(Float64, names.SPEED_SCALING, qos.NEWEST)
-        if not self._until(lambda: any(arm_endpoints(self._node).values()), DISCOVERY_TIME):
+        if not self._until(lambda: any(arm_endpoints(self.node).values()), DISCOVERY_TIME):
             return None
         heard = self._heard
         self._until(lambda: len(self._states) > 1 and names.ROBOT_DESCRIPTION in heard)
-        listed = self._call(ListControllers, names.LIST_CONTROLLERS, ListControllers.Request())
+        listed, first = self._controllers(), self._states[-1:]
+        self._until(lambda: not first or self._states[-1][0] > first[0][0] + FROZEN, LATCHED_TIME)
         self._until(lambda: len(heard) == 5, LATCHED_TIME)
         told: dict[str, Any] = {
             topic: message.data if hasattr(message, "data") else mode_name(message)
@@ -115,25 +163,26 @@ class Listener:
         }
         return DriverState(
             joint_states=len(self._states) > 1,
-            managers=self._node.count_services(f"/{names.SWITCH_CONTROLLER}"),
-            simulated=names.PLANT in state_publishers(self._node),
+            managers=self.node.count_services(f"/{names.SWITCH_CONTROLLER}"),
+            simulated=names.PLANT in state_publishers(self.node),
             description=told.get(names.ROBOT_DESCRIPTION, ""),
-            controllers={each.name: each.state for each in listed.controller} if listed else None,
+            controllers={each.name: each.state for each in listed} if listed else None,
             program_running=told.get(names.PROGRAM_RUNNING),
             robot_mode=told.get(names.ROBOT_MODE),
             safety_mode=told.get(names.SAFETY_MODE),
             speed_percent=told.get(names.SPEED_SCALING),
+            frozen=self._frozen,
+            holding=tuple(_holding(listed)),
+            software=self.software(),
         )
 
     def _keep(self, kind: Any, topic: str, profile: Any) -> None:
-        self._node.create_subscription(
-            kind, topic, partial(self._heard.__setitem__, topic), profile
-        )
+        self.node.create_subscription(kind, topic, partial(self._heard.__setitem__, topic), profile)
 
     def _hear_state(self, state: JointState) -> None:
         q, stamp = in_chain_order(state, self._joint_names), seconds(state.header.stamp)
-        repeated = self._states and self._states[-1][0] == stamp
-        if q is not None and math.isfinite(sum(q)) and not repeated:
+        readings = (state.position, state.velocity, state.effort)
+        if q is not None and math.isfinite(sum(q)) and self._monitor.hear(stamp, readings):
             self._states = [*self._states[-1:], (stamp, q)]
 
     def _next_state(self) -> tuple[float, list[float]]:
@@ -146,7 +195,7 @@ class Listener:
 
     def _call(self, kind: Any, service: str, request: Any) -> Any:
         if service not in self._service_clients:
-            self._service_clients[service] = self._node.create_client(kind, service)
+            self._service_clients[service] = self.node.create_client(kind, service)
         client = self._service_clients[service]
         if not self._until(client.service_is_ready):
             return None
@@ -165,3 +214,7 @@ class Listener:
                 return False
             self._executor.spin_once(0.02)
         return True
+
+
+def _holding(controllers: list[Any] | None) -> list[str]:
+    return [each.name for each in controllers or () if moves_joints(each)]

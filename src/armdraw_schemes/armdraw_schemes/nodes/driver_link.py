@@ -14,7 +14,7 @@ from ur_msgs.srv import GetRobotSoftwareVersion
 
 from armdraw_controllers.following import CANCELLED, Code, Outcome
 from armdraw_model.arrays import Array
-from armdraw_model.identity import is_mock
+from armdraw_model.identity import is_mock, is_real
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import floats, seconds, to_time
 from armdraw_ros.intruders import UNNAMED, find_intruder, state_publishers
@@ -57,6 +57,8 @@ class DriverLink(ManagerLink):
     def find_other_arm(self, description: str) -> str:
         if self._target == "mock":
             simulated = is_mock(description)
+        elif self._target == "virtual":
+            simulated = not is_real(description)
         else:
             simulated = state_publishers(self._node) == {names.PLANT}
         other = (

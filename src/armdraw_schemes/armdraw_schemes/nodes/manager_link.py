@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from action_msgs.srv import CancelGoal
 from controller_manager_msgs import srv
+from controller_manager_msgs.msg import ControllerState
 from std_msgs.msg import Float64MultiArray
 
 from armdraw_ros import names, qos
@@ -17,6 +18,11 @@ STEPS = {
     "unload": srv.UnloadController,
 }
 JOINT_COMMANDS = ("/position", "/velocity", "/effort")
+
+
+def moves_joints(controller: ControllerState) -> bool:
+    """Tell whether a listed controller is active, and commands joints."""
+    return any(name.endswith(JOINT_COMMANDS) for name in controller.claimed_interfaces)
 
 
 class ManagerLink:
@@ -48,12 +54,7 @@ class ManagerLink:
         response = await self._node.call(self._list, srv.ListControllers.Request(), ANSWERING)
         if response is None:
             return None
-        return {
-            each.name: Listed(
-                each.state, any(name.endswith(JOINT_COMMANDS) for name in each.claimed_interfaces)
-            )
-            for each in response.controller
-        }
+        return {each.name: Listed(each.state, moves_joints(each)) for each in response.controller}
 
     async def switch(self, on: Sequence[str], off: Sequence[str], strict: bool) -> bool:
         kind = srv.SwitchController.Request

@@ -20,7 +20,7 @@ class WatchdogNode(GraphNode):
         self._watchdog = Watchdog(manager, self.supervisor, self.stepper, self._alarm)
         self.on_alarm(self._watchdog.halt)
         watch_stops(self, self._watchdog.status)
-        if not parameters.real:
+        if parameters.target != "robot":
             self.create_timer(0.1, self._look_for_intruder)
 
     def tick(self) -> None:

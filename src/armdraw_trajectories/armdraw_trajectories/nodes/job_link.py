@@ -58,8 +58,8 @@ class JobLink:
             await self._node.until(ended.done)
         told = ended.result().result
         leg.result = MotionResult(
-            Status(told.status),
-            told.message,
+            Status(told.status or Status.ABORTED),
+            told.message if told.status else "The scheme's result is empty. Run `armdraw doctor`.",
             tuple(told.notices),
             told.moved,
             told.reached,

@@ -1,0 +1,182 @@
+"""A day in the lab, with the real ur_robot_driver on the virtual robot.
+
+The driver listens on every interface, so these tests run only where there is none but loopback.
+"""
+
+import os
+import socket
+
+import numpy as np
+import pytest
+
+from armdraw_bringup.driver_command import driver_installed
+from armdraw_model import load_cell
+from armdraw_virtual.pendant import Pendant
+
+pytestmark = [
+    pytest.mark.skipif(
+        not driver_installed(),
+        reason="ur_robot_driver is not installed, or its ROS is not sourced.",
+    ),
+    pytest.mark.skipif(
+        [name for _, name in socket.if_nameindex()] != ["lo"],
+        reason="Run this in a network namespace that has only loopback: see docs/tested-with.md.",
+    ),
+]
+
+MOST = 0.001
+"""How far Play may move a joint, rad."""
+
+ROBOT = ("--target", "robot", "--cell", "taught.yaml")
+SLOW = ("draw", "circle", "--size", 40, "--speed", 10, *ROBOT, "--yes", "--out", "run")
+DRIVER = ("ros2", "launch", "ur_robot_driver", "ur_control.launch.py", "robot_ip:=127.0.0.1")
+
+
+@pytest.mark.parametrize("scheme", ["ik", "resolved-rate"])
+def test_batman_is_drawn_on_the_virtual_target(armdraw, scheme):
+    options = ("--target", "virtual", "--scheme", scheme, "--yes", "--out", "run")
+    summary = armdraw("draw", "batman", *options).finish().summary()
+    print(scheme, summary["path_error_mm"], summary["draw_time_s"])
+    assert summary["path_error_mm"]["max"] <= 0.15
+
+
+class Lab:
+    """A virtual robot, and a driver that somebody has started with its default arguments."""
+
+    robot = "ur5"
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def pendant(cls, shared_armdraw, observer):
+        observer.cell = load_cell(robot=cls.robot)
+        robot = shared_armdraw("virtual-robot", "--robot", cls.robot, "--timeout", 5)
+        observer.until(lambda: "listens" in robot.output)
+        arguments = (
+            f"ur_type:={cls.robot}",
+            "launch_rviz:=false",
+            "controller_spawner_timeout:=60",
+        )
+        driver = shared_armdraw(*arguments, program=DRIVER)
+        observer.until(
+            lambda: driver.output.count("spawner-") and driver.output.count("finished cleanly") >= 2
+        )
+        with Pendant() as pendant:
+            yield pendant
+
+    def play(self, pendant, observer):
+        """Clear everything, press Play, and return the most that a joint then moves, rad."""
+        if not pendant.status().plugged:
+            pendant.plug_cable()
+            pendant.wait_until(lambda now: now.state == "stopped")
+        if pendant.status().protective_stopped:
+            pendant.unlock()
+        before, seen = np.array(pendant.status().q), []
+        pendant.play()
+        end = observer.stamp + 1.5
+        observer.until(lambda: seen.append(pendant.status()) or observer.stamp > end)
+        assert "torque" not in {status.mode for status in seen}
+        return np.abs([status.q for status in seen] - before).max()
+
+    def halt_jog_and_play(self, command, pendant, observer, halt):
+        observer.until_drawing(0.03)
+        getattr(pendant, halt)()
+        observer.until(lambda: not observer.active_controllers())
+        pendant.jog_pen(z=0.03)
+        summary = command.finish(1).summary()
+        assert self.play(pendant, observer) < MOST
+        assert not observer.active_controllers()
+        return summary["reason"]
+
+
+class TestUr5(Lab):
+    def test_doctor_releases_the_controller_that_is_active_before_the_first_play(
+        self, armdraw, pendant, observer
+    ):
+        stale = observer.active_controllers()
+        output = armdraw("doctor", *ROBOT).finish(1).output
+        assert ("now deactivated" in output) == bool(stale)
+        assert "It has not run yet" in output
+        assert "slider" not in output
+        assert "PolyScope 3.15 suits a ur5" in output
+        assert not observer.active_controllers()
+
+    def test_a_drawing_that_was_approved_before_the_first_play_does_not_start(
+        self, armdraw, pendant, observer
+    ):
+        pendant.jog_pen(z=0.02)
+        command = armdraw(*SLOW)
+        observer.until(lambda: "has not run yet" in observer.status.message or command.ended)
+        assert self.play(pendant, observer) < MOST
+        assert "was not armed" in command.finish(2).output
+
+    @pytest.mark.parametrize("scheme", ["ik", "resolved-rate"])
+    @pytest.mark.parametrize(
+        ("halt", "cause"),
+        [
+            ("stop", "program has stopped"),
+            ("pause", "was moved"),
+            ("protective_stop", "protective"),
+        ],
+    )
+    def test_play_moves_nothing_after_a_jog(self, armdraw, pendant, observer, scheme, halt, cause):
+        observer.forget()
+        command = armdraw(*SLOW, "--scheme", scheme)
+        assert cause in self.halt_jog_and_play(command, pendant, observer, halt)
+
+    @pytest.mark.parametrize("scheme", ["ik", "resolved-rate"])
+    def test_play_after_a_mere_pause_goes_on(self, armdraw, pendant, observer, scheme):
+        observer.forget()
+        command = armdraw(*SLOW, "--scheme", scheme, "--speed", 25)
+        observer.until_drawing(0.2)
+        pendant.pause()
+        observer.until(lambda: not observer.active_controllers())
+        pendant.play()
+        assert command.finish().summary()["path_error_mm"]["max"] <= 0.15
+
+    def test_a_splice_under_the_slider_makes_no_step(self, armdraw, pendant, observer):
+        """The first splice comes 15 s into the plan, and a cancel makes another."""
+        observer.forget()
+        command = armdraw(*SLOW, "--size", 100)
+        observer.until_drawing(0.35)
+        pendant.set_slider(0.3)
+        slowed = observer.stamp + 0.5
+        observer.until_drawing(0.48)
+        assert observer.call("/stop").success
+        trace = command.finish(130).trace()
+        pendant.set_slider(1.0)
+        ink = trace[(trace["time_s"] > slowed) & (trace["pen_down"] > 0)]
+        steps = np.hypot(np.diff(ink["pen_x_m"]), np.diff(ink["pen_y_m"]))
+        print("largest step, mm", 1000 * steps.max())
+        assert steps.max() < 3 * 0.3 * 0.01 * 0.008
+
+    def test_teach_switches_freedrive_on_and_off(self, armdraw, pendant, observer):
+        reader, writer = os.pipe()
+        with open(reader) as keys, open(writer, "w"):  # noqa: PTH123
+            command = armdraw("teach", *ROBOT, "--freedrive", stdin=keys)
+            observer.until(lambda: pendant.status().freedrive or command.ended)
+            pendant.jog_pen(z=0.01)
+        assert "input ended" in command.finish(2).output
+        assert not pendant.status().freedrive
+        assert observer.travel() < MOST
+
+    def test_a_pulled_cable_is_named(self, armdraw, pendant, observer):
+        observer.forget()
+        command = armdraw(*SLOW)
+        observer.until_drawing(0.03)
+        pendant.pull_cable()
+        assert "frozen" in command.finish(1).summary()["reason"]
+        assert "frozen" in armdraw("doctor", *ROBOT).finish(1).output
+        pendant.plug_cable()
+        pendant.stop()
+        pendant.jog_pen(z=0.03)
+        assert self.play(pendant, observer) < MOST
+
+
+class TestUr5e(Lab):
+    robot = "ur5e"
+
+    def test_stop_and_play_bring_no_effort_controller_back(self, armdraw, pendant, observer):
+        pendant.play()
+        torque = ("--robot", "ur5e", "--controller", "computed-torque", "--hardware-torque")
+        command = armdraw(*SLOW, *torque)
+        assert "program has stopped" in self.halt_jog_and_play(command, pendant, observer, "stop")
