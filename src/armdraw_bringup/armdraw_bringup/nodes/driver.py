@@ -57,7 +57,7 @@ class Driver(GraphNode):
         if cell.calibration_file:  # The driver's launch file splits a path at its spaces.
             folder = self._started.enter_context(tempfile.TemporaryDirectory(prefix="armdraw-"))
             copy = shutil.copy(cell.calibration_file, Path(folder, "calibration.yaml"))
-            cell = dataclasses.replace(cell, calibration_file=copy)
+            cell = dataclasses.replace(cell, calibration_file=Path(copy))
         address = LOOPBACK if robot else given.robot_ip
         mock = given.target == "mock"
         launch = self._start(driver_command(cell, mock, address, given.headless, given.driver_args))
