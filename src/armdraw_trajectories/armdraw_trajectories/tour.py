@@ -44,11 +44,12 @@ class Cost:
         # Even steps of the length's root are fine for short moves, where the cost bends.
         self._step = math.sqrt(longest + 1e-6) / _COST_STEPS
         self._table = of_gaps((self._step * np.arange(_COST_STEPS + 2)) ** 2)
+        self._places = np.arange(len(self._table), dtype=float)
         self._values: list[float] = self._table.tolist()
         self._slopes: list[float] = np.diff(self._table).tolist()
 
     def of_many(self, gaps: Array) -> Array:
-        return np.interp(np.sqrt(gaps) / self._step, np.arange(len(self._table)), self._table)
+        return np.interp(np.sqrt(gaps) / self._step, self._places, self._table)
 
     def of_one(self, gap: float) -> float:
         place = math.sqrt(gap) / self._step
@@ -176,15 +177,11 @@ class _Search:
         self.reset(np.concatenate([route[:a], route[c:d], route[b:c], route[a:b], route[d:]]))
         return list(dict.fromkeys(route[[a - 1, a, b - 1, b, c - 1, c, d - 1, d]].tolist()))
 
-    def _cost_between(self, first: int, second: int) -> float:
-        if first >= self.count or second >= self.count:
-            return 0.0
-        return self.cost.of_one(abs(self.points[first] - self.points[second]))
-
     def _extend(self, chain: list[int], gain: float, depth: int) -> bool:
         """``chain`` lists the moves taken out, end by end; new moves link each to the next."""
         candidates = self.neighbours[chain[-1]][: self.breadth[depth]]
         may_go_on = depth + 1 < len(self.breadth)
+        count, points, first, cost_of = self.count, self.points, chain[0], self.cost.of_one
         for other, gap in self.imaginary + candidates if depth == 0 else candidates:
             if gap >= gain - _LEAST_GAIN:
                 break
@@ -193,9 +190,9 @@ class _Search:
             displaced = self.mate[other]
             new_gain = gain - gap + self.move[other]
             chain += other, displaced
-            if new_gain - self._cost_between(displaced, chain[0]) > _LEAST_GAIN and self._close(
-                chain
-            ):
+            is_real = displaced < count and first < count
+            closing = cost_of(abs(points[displaced] - points[first])) if is_real else 0.0
+            if new_gain - closing > _LEAST_GAIN and self._close(chain):
                 return True
             if may_go_on and self._extend(chain, new_gain, depth + 1):
                 return True
@@ -226,5 +223,7 @@ class _Search:
         self.position[middle] = np.arange(cuts[1], cuts[-1])
         for first, second in zip(chain[1::2], chain[2::2] + chain[:1], strict=True):
             self.mate[first], self.mate[second] = second, first
-            self.move[first] = self.move[second] = self._cost_between(first, second)
+            is_real = first < self.count and second < self.count
+            cost = self.cost.of_one(abs(self.points[first] - self.points[second])) if is_real else 0
+            self.move[first] = self.move[second] = cost
         return True
