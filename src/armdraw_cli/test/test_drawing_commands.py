@@ -104,7 +104,7 @@ def test_tuning_cancels_the_lag_on_a_drawing_that_it_has_not_seen(armdraw, tmp_p
 
 
 def test_plan_writes_its_three_files_and_neither_starts_a_process_nor_loads_ros(armdraw, tmp_path):
-    armdraw(
+    command = armdraw(
         "plan",
         "text:Hi",
         "--text-height",
@@ -118,6 +118,8 @@ def test_plan_writes_its_three_files_and_neither_starts_a_process_nor_loads_ros(
     summary = json.loads((tmp_path / "run/summary.json").read_text())
     assert min(summary["pen_down_mm"], summary["pen_up_mm"], summary["planned_time_s"]) > 0
     assert "is scaled to" in summary["notices"][0]
+    assert f"{summary['planned_time_s'] / 60:.1f} minutes" in command.output
+    assert "lifting" in command.output
 
 
 @pytest.mark.parametrize(

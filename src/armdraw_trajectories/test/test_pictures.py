@@ -75,8 +75,8 @@ def test_a_grey_is_as_dark_whatever_the_pen(saved, pen_width):
 
 def test_the_budget_holds_in_a_slow_cell_and_counts_the_caption(saved):
     cell = replace(cell := load_cell(), safety=replace(cell.safety, speed_cap=0.02))
-    drawing = load(saved(PORTRAIT), cell, size=70, minutes=2, caption="Zoë")
-    assert 1.9 <= minutes(drawing, cell) <= 2
+    drawing = load(saved(PORTRAIT), cell, size=50, minutes=1.5, caption="Zoë")
+    assert 0.95 * 1.5 <= minutes(drawing, cell) <= 1.5
 
 
 def test_spare_time_gets_a_notice_and_too_little_a_refusal(saved):

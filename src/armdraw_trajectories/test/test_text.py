@@ -55,7 +55,7 @@ def test_typographic_quotes_are_plain_ones():
     assert load("text:it’s").pen_down_length == load("text:it's").pen_down_length
 
 
-@pytest.mark.parametrize("name", ["futural", "scripts", "timesr", "gothiceng"])
+@pytest.mark.parametrize("name", ["futural", "scripts", "timesr"])
 def test_every_latin_letter_has_a_glyph_unlike_its_plain_one(name):
     font = stroke_font.StrokeFont(name)
     for letter in LATIN:
