@@ -96,7 +96,7 @@ class Driver(GraphNode):
         The rest would bury the drawing's own messages. It is in the log that the first line names.
         """
         for line in (raw.decode(errors="replace") for raw in output):
-            if not self.stopping and ("[INFO]" not in line or "log files" in line):
+            if not (self.stopping or self._ended) and ("[INFO]" not in line or "log files" in line):
                 with contextlib.suppress(BrokenPipeError):
                     print(line, end="", file=sys.stderr, flush=True)
             if ended := VITAL_EXIT.search(line):

@@ -33,7 +33,7 @@ class Overseer(GraphNode):
         self.lost.update(filter(self.minds, self.supervisor.lost))
         if self.lost and not self.cause and self.supervisor.cause:
             self.cause = self.supervisor.cause
-            self._say(f"{self.cause.splitlines()[0]} Stopping.")
+            self._say(f"{self.cause.partition('. ')[0].rstrip('.')}. Stopping.")
 
     def minds(self, node: str) -> bool:
         """Tell whether the loss of a node ends our graph."""
