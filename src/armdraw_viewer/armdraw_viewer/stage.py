@@ -9,14 +9,11 @@ import threading
 import webbrowser
 
 import numpy as np
-import viser
 
 from armdraw_metrics import display
 from armdraw_model.arrays import Array
+from armdraw_viewer.gate import HOST, guarded_server
 from armdraw_viewer.robot import Robot
-
-HOST = "127.0.0.1"
-"""The page can stop and continue an arm, so it is never offered to the network."""
 
 PORT = 8080
 
@@ -32,8 +29,7 @@ class Stage:
     """A page on ``port``, or on the next one that is free."""
 
     def __init__(self, urdf: str, paper_size: tuple[float, float], port: int) -> None:
-        with contextlib.redirect_stdout(io.StringIO()):  # viser prints a banner.
-            self.server = viser.ViserServer(HOST, port, label="armdraw", verbose=False)
+        self.server = guarded_server(port)
         gui, scene = self.server.gui, self.server.scene
         gui.configure_theme(
             control_width="small",

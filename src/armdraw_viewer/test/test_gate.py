@@ -1,0 +1,53 @@
+"""Who may talk to the page's server. Every request goes to the test's own server on 127.0.0.1."""
+
+import contextlib
+import http.client
+
+import pytest
+
+from armdraw_model import load_cell
+from armdraw_viewer.stage import Stage
+
+UPGRADE = {
+    "Upgrade": "websocket",
+    "Connection": "Upgrade",
+    "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
+    "Sec-WebSocket-Version": "13",
+}
+
+
+@pytest.fixture(scope="module")
+def port():
+    cell = load_cell(robot="planar2")
+    with contextlib.closing(Stage(cell.urdf(), cell.paper_size, 0)) as stage:
+        yield stage.server.get_port()
+
+
+def ask(port, path, headers):
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as client:
+        client.request("GET", path, headers={k: v.format(port) for k, v in headers.items()})
+        return client.getresponse()
+
+
+@pytest.mark.parametrize("path", ["/", "/panel"])
+@pytest.mark.parametrize(
+    ("host", "origin", "status"),
+    [
+        ("127.0.0.1:{}", "http://127.0.0.1:{}", 101),
+        ("localhost:9000", "http://localhost:9000", 101),  # Forwarded by ssh.
+        ("127.0.0.1:{}", "https://other.example", 403),
+        ("127.0.0.1:{}", "http://127.0.0.1:1", 403),
+        ("127.0.0.1:{}", "null", 403),
+        ("other.example:{}", "http://other.example:{}", 403),
+        ("localhost.other.example", "http://localhost.other.example", 403),
+    ],
+)
+def test_only_the_page_itself_may_open_a_websocket(port, path, host, origin, status):
+    assert ask(port, path, UPGRADE | {"Host": host, "Origin": origin}).status == status
+
+
+def test_the_page_is_served_under_its_own_name_only_and_in_no_other_site_s_frame(port):
+    assert ask(port, "/", {"Host": "other.example:{}"}).status == 403
+    page = ask(port, "/", {})
+    assert page.status == 200
+    assert "frame-ancestors 'self'" in page.getheader("Content-Security-Policy")
