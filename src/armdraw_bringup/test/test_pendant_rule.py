@@ -129,9 +129,8 @@ def test_a_jog_while_the_robot_is_paused_aborts(bench, after):
     graph.driver.paused = True
     graph.run_for(after)
     graph.driver.jog(graph.q + np.array([0, 0, 0, 0, 0, 0.003]))
-    graph.run_for(0.5)
+    assert "moved while the robot was paused" in graph.result(timeout=1.0).message
     assert play(graph.driver, graph.cycle) < 1e-5
-    assert "moved while the robot was paused" in graph.result().message
 
 
 def test_before_the_first_play_nothing_is_armed_and_a_stale_controller_is_released(bench):

@@ -14,7 +14,7 @@ import numpy as np
 
 from armdraw_core.reports import Leg, MotionResult, Phase, Progress, References, Status
 from armdraw_core.robot_status import PAUSED
-from armdraw_core.stepper import Stepper, Task, next_tick
+from armdraw_core.stepper import Stepper, Task
 from armdraw_core.supervisor import Doing, Role, Supervisor
 from armdraw_model.errors import Refusal, RunFailure
 from armdraw_schemes.commander import Commander
@@ -164,17 +164,22 @@ class Motion:
         return Event.NEEDS_ARMING if real else Event.ARMED
 
     async def _engage(self) -> Event:
-        run, robot, commander = self._run, self._robot, self._commander
+        run, commander = self._run, self._commander
         run.engaged = True
         await self._readiness.have_guarded()
         self._require_unmoved()
         await commander.take_control()
         self._require_unmoved()
         if run.moved:
-            assert run.checked is not None
-            q, off_plan = np.array(robot.q), commander.off_plan
-            commander.plan = run.checked.restarted(robot.cell, q, run.reached, off_plan)
+            commander.plan = self._rest_of_plan()
         return Event.FINISHED
+
+    def _rest_of_plan(self) -> JointPlan:
+        """Plan how a paused arm goes on. Fail if it is no longer on its path."""
+        run, robot = self._run, self._robot
+        assert run.checked is not None
+        q = np.array(robot.q)
+        return run.checked.restarted(robot.cell, q, run.reached, self._commander.off_plan)
 
     def _require_unmoved(self) -> None:
         run = self._run
@@ -218,12 +223,16 @@ class Motion:
         await robot.controllers.release()
         if not self._run.moved:
             raise Refusal(f"{PAUSED} Nothing has moved. Press Play, and start again.")
-        while True:
-            if stall.moved(0.0, robot.stamp, robot.q):
-                raise RunFailure(JOGGED)
-            if not robot.status.paused and stall.rests:
-                return Event.FINISHED
-            await next_tick()
+
+        def jogged() -> bool:
+            return stall.moved(0.0, robot.stamp, robot.q)
+
+        await self._stepper.until(lambda: jogged() or stall.rests)
+        self._rest_of_plan()  # The arm may have been jogged before it was taken to be at rest.
+        await self._stepper.until(lambda: jogged() or not robot.status.paused)
+        if jogged():
+            raise RunFailure(JOGGED)
+        return Event.FINISHED
 
     async def _settle(self) -> Event:
         settled = self._robot.stamp + SETTLING
