@@ -69,7 +69,9 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 def test_the_readme_lists_every_page_and_every_image_is_shown():
-    assert set(PAGES) - {path for path, _ in local_links(ROOT / "README.md")} <= {ROOT / "README.md"}
+    assert set(PAGES) - {path for path, _ in local_links(ROOT / "README.md")} <= {
+        ROOT / "README.md"
+    }
     shown = {path for page in PAGES for path, _ in local_links(page)}
     assert not set(ROOT.glob("docs/images/*")) - shown
 
@@ -144,5 +146,7 @@ def test_python_examples_run_in_order(page, tmp_path, monkeypatch, plots):
     for example in fenced(page, "python"):
         code = ast.parse(example)
         if NEEDS_A_SERVER.search(example):
-            code.body = [line for line in code.body if isinstance(line, ast.Import | ast.ImportFrom)]
+            code.body = [
+                line for line in code.body if isinstance(line, ast.Import | ast.ImportFrom)
+            ]
         exec(compile(code, page.name, "exec"), names)

@@ -8,7 +8,7 @@ from armdraw_core.reports import Phase
 from armdraw_ros import names
 
 DEAF = 0.5
-"""For this long after a pause begins, no key ends it, s. That key was meant to pause."""
+"""Keys are ignored for this long after a pause begins, s, so a double press does not end it."""
 
 ASK = "Stand clear, with the emergency stop in reach. Move the arm? [y/N]"
 TOO_EARLY = "The robot was started after you gave --yes, and Play must not move the arm."
@@ -58,7 +58,7 @@ class Dialogue:
     def _ask_for_arming(self, waited: bool) -> None:
         self._answer = ""
         if waited and self._arming != "service":
-            self._terminal.typed()  # An answer that was typed ahead.
+            self._terminal.typed()  # Discard anything that was typed before the question.
             if self._arming == "yes":
                 self._terminal.say(TOO_EARLY)
             self._arming = "ask"

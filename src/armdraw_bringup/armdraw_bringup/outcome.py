@@ -56,7 +56,8 @@ class Outcome:
 
 def complete_run(folder: Path, outcome: Outcome) -> None:
     """Finish a run folder that a dead node left unfinished, or without the cause."""
-    with contextlib.suppress(Refusal, OSError):  # The outcome says so if the folder has failed.
+    # If the folder cannot be written, the outcome already says so.
+    with contextlib.suppress(Refusal, OSError):
         summary = run_folder.load_run(folder).summary
         if summary.get("reason") != outcome.message or not (folder / "report.html").exists():
             run_folder.finish_run(folder, outcome.status, outcome.message)

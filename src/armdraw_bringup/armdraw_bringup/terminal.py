@@ -28,7 +28,7 @@ def how_to_call(service: str) -> str:
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
     """Print rows, the header first, as wide as they need to be."""
-    heads = [str(head).replace(", ", ",\n") for head in rows[0]]  # A unit goes underneath.
+    heads = [str(head).replace(", ", ",\n") for head in rows[0]]  # Put each unit on a second line.
     table = Table(*heads, box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows[1:]:
         table.add_row(*map(printable, row))

@@ -20,7 +20,7 @@ QUIETER = "Close other programs, or use a faster computer or a low-latency kerne
 
 
 class EffortLoop:
-    """One spell of torque control, which starts by holding the arm where it is.
+    """One period of torque control, which starts by holding the arm where it is.
 
     Args:
         needed_rate: The lowest loop rate, Hz. None where the robot waits for each command.

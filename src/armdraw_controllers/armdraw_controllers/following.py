@@ -151,7 +151,7 @@ class Follower:
             goal.on_end(outcome)
 
     def update(self, now: float, q: Array, v: Array, scaling: float = 1.0) -> tuple[Array, Array]:
-        """Take the state measured at ``now``, s, and return the reference now and a period on.
+        """Take the state measured at ``now``, s, and return the reference now and next cycle.
 
         Each is (3, dof): positions, velocities and accelerations, slowed by ``scaling``, 0 to 1.
         """

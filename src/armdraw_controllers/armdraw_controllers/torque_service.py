@@ -85,7 +85,7 @@ class TorqueService:
         return self._supervisor.doing(Role.SCHEME) is Doing.MOVING
 
     def engage(self) -> tuple[bool, str]:
-        """Run the loop dry until its rate is known, and only then let its commands out.
+        """Run the loop without sending commands until its rate is known, then start to send them.
 
         Returns:
             Whether it now commands, and a message. A failure with none means "not yet".
@@ -94,7 +94,7 @@ class TorqueService:
         if not (self._needed and watched and self._states.silence < math.inf):
             return False, ""
         if self._engaged:
-            self.let_go()  # Of the last motion, or of this one before a pause.
+            self.let_go()  # End the last motion's loop, or this motion's loop from before a pause.
         if self._loop is None or self._ended:
             try:
                 rate = self._law.needed_rate(self._q)

@@ -1,1 +1,1 @@
-"""What every node decides alike, without ROS: waiting, supervision and the robot's state."""
+"""The ROS-free logic that all nodes share: waiting, supervision and the robot's state."""

@@ -10,12 +10,12 @@ Target = Literal["sim", "mock", "virtual", "robot"]
 
 
 def is_real(target: str) -> bool:
-    """Tell whether a target is under a real robot's rules: arming, a speed cap, short patience."""
+    """Tell whether a target follows a real robot's rules, such as arming and short time-outs."""
     return target in ("virtual", "robot")
 
 
 class NodeParameters(BaseModel):
-    """Every field is a read-only ROS parameter. Unless told, a node takes the arm to be real."""
+    """Every field is a read-only ROS parameter. By default, a node assumes a real arm."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 

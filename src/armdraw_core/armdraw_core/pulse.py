@@ -1,4 +1,4 @@
-"""Signs of life from a node that is hard at work, and so misses its ticks."""
+"""Keep sending a node's signs of life while it is too busy computing to send them itself."""
 
 import contextlib
 import threading
@@ -19,7 +19,7 @@ class Pulse:
     """Sends the signs of the thread that made it, and repeats the last while that thread works.
 
     Args:
-        covers_work: If false, only ``busy`` has a sign repeated.
+        covers_work: If false, a sign is repeated only inside a ``busy`` block.
     """
 
     def __init__(self, publish: Callable[[Sign], None], covers_work: bool) -> None:
@@ -32,7 +32,7 @@ class Pulse:
         threading.Thread(target=self._repeat, daemon=True).start()
 
     def send(self, sign: Sign) -> None:
-        """Publish a sign. Nothing follows one that says that the node is gone."""
+        """Publish a sign. After a ``GONE`` sign, no more are repeated."""
         with self._lock:
             self._last, self._sent_at, self._spent_then = sign, time.monotonic(), self._spent()
             if sign.doing is Doing.GONE:

@@ -88,10 +88,11 @@ class Stepper:
 
     @property
     def listened(self) -> float:
-        """The time for which the node has been reading its messages, s.
+        """The time that the node has spent reading its messages, s.
 
-        This clock stops while the node itself is stalled. So a node that wakes up does not blame
-        others for messages that it has yet to read.
+        This clock stops while the node is held up, as by a busy computer. Messages wait in its
+        queue during that time. By the wall clock, the node would wake up and wrongly conclude that
+        their senders had gone silent.
         """
         return self._listened + min(self.clock() - self._stepped_at, LONGEST_GAP)
 

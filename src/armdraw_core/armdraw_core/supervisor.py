@@ -1,7 +1,8 @@
 """Who is alive. Every node sends signs of life, and holds a ``Supervisor`` that reads the others'.
 
 The scheme and the watchdog are the guards. Each guard watches every other node, and names in its
-own signs the nodes that it has lost. The other nodes take the guards' word for it.
+own signs the nodes that it has lost. The other nodes watch only the guards, and learn of any other
+loss from the guards' signs.
 """
 
 import math
@@ -36,16 +37,16 @@ class Doing(Enum):
 GUARDS = (Role.SCHEME, Role.WATCHDOG)
 
 ONLOOKERS = (Role.CLIENT, Role.VIEWER)
-"""They may leave while the arm moves, but not hang, as users stop the arm through them."""
+"""These may exit while the arm moves. A hang aborts the run, as users stop the arm through them."""
 
 PERIODS = {Role.SCHEME: 0.1, Role.WATCHDOG: 0.1, Role.TORQUE: 0.0}
 PERIOD = 0.25
-"""The time between two signs of a role, and of any role that is not listed, s."""
+"""The time between two signs, s: by role, and for the roles that are not listed."""
 
 PATIENCE_ON_A_ROBOT = {Role.SCHEME: 0.6, Role.WATCHDOG: 0.6, Role.TORQUE: 0.1}
 PATIENCE_IN_SIMULATION = {Role.TORQUE: 1.2}
 PATIENCE = 3.0
-"""How long a role, and any role that is not listed, may be silent while the arm moves, s.
+"""How long a node may be silent while the arm moves, s: by role, and for the other roles.
 
 A simulation shares its computer with other programs, and can hurt nobody, so it is given longer.
 """
@@ -97,7 +98,7 @@ class Supervisor:
 
     @property
     def lost(self) -> dict[str, str]:
-        """Map each node that has died or hangs to the cause, by our count or by another node's."""
+        """Map each dead or hung node to the cause, whether we noticed it or another node did."""
         lost = dict(self._silent)
         for sign in self._signs.values():
             if sign.doing is not Doing.GONE and sign.node not in self._silent:
@@ -152,7 +153,8 @@ class Supervisor:
             return
         if earlier := self._signs.get(sign.role):
             self._silent.pop(earlier.node, None)
-        if sign.doing is Doing.GONE:  # What it had lost stays lost, until we hear from that again.
+        # The sender is leaving. Remember the nodes that it had lost, until we hear from them again.
+        if sign.doing is Doing.GONE:
             known = {other.node for other in self._signs.values()}
             self._silent |= {node: cause for node, cause in sign.lost.items() if node in known}
             if self.arm_moves and sign.role not in ONLOOKERS:
@@ -183,7 +185,7 @@ class Supervisor:
                 self._silent.pop(self._signs.pop(role).node, None)
 
     def _watches(self, role: Role) -> bool:
-        """Tell whether this node watches a role. Everyone watches the guards, lest both hang."""
+        """Tell whether this node watches a role. All watch the guards, in case both hang."""
         if self._role not in GUARDS:
             return role in GUARDS
         return not (role in ONLOOKERS and self.stopping)
@@ -195,7 +197,7 @@ class Supervisor:
             return deadline
         resting_torque_node = sign.role is Role.TORQUE and sign.doing is not Doing.MOVING
         patience = PATIENCE if resting_torque_node else self._patience.get(sign.role, PATIENCE)
-        # A node that was busy before the motion began gets its whole patience from then.
+        # Count from the motion's start at the earliest, as the node may have been busy planning.
         return min(deadline, max(heard_at, self._moving_since) + patience)
 
     def _send_sign(self) -> None:

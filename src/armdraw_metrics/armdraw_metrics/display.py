@@ -56,7 +56,8 @@ class LiveInk:
     def __init__(self, strokes: Lines) -> None:
         self.lines = NO_LINES
         self.worst = 0.0
-        self._distances = Distances(strokes) if len(strokes) else None  # Slow, so not in motion.
+        # This is slow, so it is done before the arm moves.
+        self._distances = Distances(strokes) if len(strokes) else None
         self._last_tip, self._last_ink = np.zeros((1, 2)), np.zeros(1, dtype=bool)
 
     def add(self, tip: Array, ink: Flags) -> None:

@@ -23,7 +23,7 @@ WRITE_PERIOD = 0.2
 """How often the trace is written, s."""
 
 HOLD = 1.0
-"""A state waits for its reference until it is this old on both clocks, s."""
+"""How long a joint state waits for its reference, s, by the robot's clock and the wall's."""
 
 RESERVE = 400_000
 """Bytes of disk that a run keeps back. They hold the trace of a stop on a disk that is full."""

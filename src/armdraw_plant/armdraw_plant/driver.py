@@ -173,8 +173,8 @@ class SimulatedDriver:
     def jog(self, q: Array) -> None:
         """Move the arm by hand. An active controller keeps its target, and Play goes back to it.
 
-        A person cannot jog a robot that plays. There, this is a way to place the simulated arm,
-        and a controller that only holds a position holds the new one.
+        A person cannot jog a robot while its program plays. If it does play, this call just places
+        the simulated arm, and a controller that is only holding a position holds the new one.
         """
         self.robot.place(q)
         if self.active and self.stopped:
@@ -231,7 +231,8 @@ class SimulatedDriver:
             now, ahead = follower.update(self.time, *self.readings[:2], scaling)
             return np.concatenate([now[:2], ahead[:2]])
         if self.active == POSITION and self._command is not None:
-            # A stream has no velocities. The parabola through its last three positions has.
+            # Streamed commands have no velocities. Estimate them from the parabola through the last
+            # three positions.
             before, _, q, v = self._streamed
             ahead = (3 * self._command - 4 * q + before) / (2 * self.period)
             self._streamed = np.array([q, v, self._command, ahead])

@@ -35,7 +35,7 @@ REAL_TIME_PATIENCE = 0.1
 
 
 class PlantNode(GraphNode):
-    """Owns the clock: it takes a cycle when real time, its readers and any stream allow one."""
+    """Owns the clock. It waits for real time, for slow readers and for streamed commands."""
 
     def __init__(self) -> None:
         super().__init__(names.PLANT, Role.ARM)
@@ -77,7 +77,8 @@ class PlantNode(GraphNode):
             self._status.repeat()
             self._frames.publish()
         if self._readers.holding(time.monotonic()):
-            # The clock stands. A late reader needs a state, and the others a sign of life.
+            # The clock is waiting for a reader. Repeat the state, in case that reader missed it,
+            # and so that the other nodes know the plant is alive.
             self._joint_states.publish()
 
     @property

@@ -1,4 +1,4 @@
-"""The driver's controller stopper, with the delays that let others race it."""
+"""The driver's controller stopper, with its delays, so that tests can race it."""
 
 from collections.abc import Callable
 

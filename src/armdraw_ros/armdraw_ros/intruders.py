@@ -8,7 +8,7 @@ DISCOVERY_TIME = 4.0
 """How long a new node may take to learn of an old one, s. Fast DDS announces every 3 s."""
 
 UNNAMED = "_NODE_NAME_UNKNOWN_"
-"""Stands for a node whose topics have been discovered before its name."""
+"""The name that ROS gives a node when it has discovered its topics, but not yet its name."""
 
 
 def state_publishers(node: Node) -> set[str]:

@@ -65,7 +65,7 @@ class GraphNode(Node):
         if role:
             real = is_real(self.setting("target", "robot"))
             diagnostics = Diagnostics(self, lambda sign: self.supervisor.hear(sign))
-            # A node that must stop the arm quickly is of no use while it is busy.
+            # These nodes must be ready to stop the arm, so a busy one counts as lost.
             quick = role is Role.TORQUE or (real and role in GUARDS)
             self.pulse = Pulse(diagnostics.send, covers_work=not quick)
             self.supervisor = Supervisor(self.get_name(), role, real, self.stepper, self.pulse.send)
@@ -137,7 +137,10 @@ class GraphNode(Node):
         self.create_subscription(String, names.ALARM, read, qos.EVERY)
 
     def alarm_raiser(self) -> Callable[[str], None]:
-        """Return what stops the arm for a cause. Ask early, so that the others discover it."""
+        """Return a function that raises the alarm.
+
+        Call this when the node starts, so that the others discover its publisher in time.
+        """
         publisher = self.create_publisher(String, names.ALARM, qos.EVERY)
         return lambda cause: publisher.publish(String(data=cause))
 
@@ -159,7 +162,7 @@ class GraphNode(Node):
         return True
 
     def close(self) -> None:
-        """Take leave, just before the node is destroyed, after an exception too."""
+        """Clean up just before the node is destroyed. This runs after an exception too."""
 
     def _may_leave(self) -> bool:
         needed = self._role not in (None, *ONLOOKERS) and self.supervisor.arm_moves
@@ -203,7 +206,7 @@ class SchemeMonitor:
 def patience(node: GraphNode) -> float:
     """Return how long a stream of messages may be silent before its sender counts as lost, s.
 
-    A simulation shares its computer with anything, and can hurt nobody.
+    A simulation gets longer, as it shares its computer with other programs and can hurt nobody.
     """
     return 0.5 if is_real(node.setting("target", "robot")) else 2.0
 
@@ -254,7 +257,9 @@ def run_node(make: Callable[[], GraphNode]) -> None:
     try:
         with ros_running():
             node = make()
-            gc.freeze()  # A collection that looked at all imported objects would miss cycles.
+            # Keep the garbage collector from scanning every imported object, which would make the
+            # node miss control cycles.
+            gc.freeze()
             spin(node, on_closed=lambda: signal.alarm(LONGEST_TEARDOWN))
     except (Refusal, RunFailure) as error:
         print(error, file=sys.stderr)

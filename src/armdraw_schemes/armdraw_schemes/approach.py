@@ -24,7 +24,7 @@ TURN = 2 * np.pi
 def nearest_turns(cell: Cell, q: Array, start: Array) -> Array:
     """Return the whole turns, rad, that bring a motion ``q`` (n, dof) nearest to ``start``.
 
-    Of the turns that keep the motion within the joints' limits, that is, if there are any.
+    It prefers turns that keep the motion within the joints' limits.
     """
     fewest = np.ceil((cell.arm.lower + LIMIT_MARGIN - q.min(axis=0)) / TURN)
     most = np.floor((cell.arm.upper - LIMIT_MARGIN - q.max(axis=0)) / TURN)
@@ -35,7 +35,7 @@ def nearest_turns(cell: Cell, q: Array, start: Array) -> Array:
 def plan_approach(cell: Cell, start: Array, end: Array, real: bool) -> Spline:
     """Find a way between two sets of joint angles, or refuse and say how to jog the arm.
 
-    A ``real`` robot is refused a long way, which its user could not foresee.
+    On a ``real`` robot it also refuses a long way, because the user could not foresee it.
     """
     whys = []
     for route in _routes(cell, start, end):

@@ -141,7 +141,9 @@ def check_joints(cell: Cell, joints: Spline, path: PenPath | None = None) -> Non
         _check_positions(cell, times, q)
         _check_size(cell, times, rates, cell.arm.max_velocity, "speed", "rad/s")
         _check_size(cell, times, accelerations, cell.arm.max_acceleration, "acceleration", "rad/s²")
-        if path is not None:  # Last, as a path that is too fast is missed between its knots too.
+        # This comes after the limits. A path that is too fast fails here too, but the limits'
+        # message is more useful.
+        if path is not None:
             _check_following(cell, path, times, q)
         for pair, clearance in clearances(cell, q).items():
             why = f"there is no clearance between {pair}"
@@ -149,7 +151,7 @@ def check_joints(cell: Cell, joints: Spline, path: PenPath | None = None) -> Non
 
 
 def check_commands(cell: Cell, commands: Spline) -> None:
-    """Check commands that lead the arm's motion, which only the joints' own limits bind."""
+    """Check tuned commands against the joints' limits. The arm itself follows the plan."""
     for times in samples(commands):
         q, rates, _ = commands.sample(times)
         _check_positions(cell, times, q)

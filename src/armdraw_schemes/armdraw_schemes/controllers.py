@@ -62,7 +62,7 @@ class Controllers:
         return listed is not None
 
     def adopt(self) -> None:
-        """Count the program's stops from now, as a controller is about to be taken."""
+        """Start counting the program's stops. Call this just before a controller is activated."""
         self._stops_before = self._status.program_stops
 
     async def configure(self, wanted: Sequence[str]) -> None:

@@ -1,4 +1,4 @@
-"""The watch over a moving arm: does its measured pose keep to the plan?"""
+"""Check that a moving arm's measured pose keeps to the plan."""
 
 import math
 from dataclasses import dataclass
@@ -13,10 +13,10 @@ LONGEST_LAG = 0.15
 """How far a healthy arm may trail its commands, s."""
 
 MOVED = 0.001
-"""A joint that turns this far while it should stand makes the plan void, rad."""
+"""If a joint turns this far while the arm should be still, the plan is dropped, rad."""
 
 NEARBY = np.linspace(-0.6, 0.6, 61)
-"""The stretch of the plan, s around the expected time, on which the tip must be."""
+"""The tip must be near the plan's position at one of these offsets from the expected time, s."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Bounds:
 
 
 class Stall:
-    """Notices an arm that is jogged at zero speed scaling, after which its plan is void.
+    """Notices when someone jogs the arm while the robot is paused, which spoils the plan.
 
     Attributes:
         rests: Whether the arm has had the time to come to rest.

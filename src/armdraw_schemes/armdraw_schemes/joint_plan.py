@@ -24,7 +24,7 @@ KNOT_SPACING = 0.04
 """The longest time between two points of a joint trajectory, s."""
 
 BEHIND = np.arange(-0.6, 0.1, 0.001)
-"""Where a paused arm is looked for on its plan, s from the last command. A servo lags."""
+"""Where on the plan to look for a paused arm, s from the last command, as the servo lags."""
 
 JOGGED = "The arm was moved while the robot was paused. Resume the drawing anew."
 
@@ -138,7 +138,7 @@ def make_plan(cell: Cell, path: PenPath, start: Array, real: bool = False) -> Jo
             try:
                 return _plan_on_branch(cell, path, start, seed, real)
             except Refusal as refusal:
-                # The home branch is the one that the user expects to hear about.
+                # If every branch fails, report the home branch's refusal, as users expect.
                 at_home = cell.arm.branch(seed) == cell.arm.branch(cell.arm.home)
                 refusals.insert(0 if at_home else len(refusals), refusal)
         raise refusals[0]

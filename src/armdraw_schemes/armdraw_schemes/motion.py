@@ -34,7 +34,7 @@ SETTLING = 0.3
 
 @dataclass
 class _Run:
-    """What is known of the leg in hand.
+    """The state of the current leg, which is one pen path to check or to follow.
 
     Attributes:
         checked: The whole plan, as it was checked.
@@ -52,10 +52,10 @@ class _Run:
 
 
 class Motion:
-    """Sees one ``Leg`` at a time through, with a ``commander`` that commands the joints.
+    """Checks and runs one ``Leg`` at a time, with a ``commander`` that commands the joints.
 
     Attributes:
-        stopping: Set it to end the leg in hand gently, and any that follow.
+        stopping: Set it to end the current leg gently, and any that follow.
     """
 
     def __init__(
@@ -84,7 +84,7 @@ class Motion:
         }
 
     def begin(self, leg: Leg) -> None:
-        """Take a leg, unless another is in hand."""
+        """Take a leg, unless another is running."""
         if self.state is not State.IDLE:
             busy = "The arm is following another path. Wait for it, or cancel it."
             leg.result = MotionResult(Status.REFUSED, busy)
@@ -98,14 +98,15 @@ class Motion:
         return self.state is State.UNARMED and self._fire(Event.ARMED)
 
     def fail(self, cause: str) -> None:
-        """Halt the arm, and end the leg in hand. The first cause is the one that is told."""
+        """Halt the arm, and end the current leg. Only the first cause is reported."""
         if Event.FAULT in TRANSITIONS[self.state]:
-            # Frozen readings look like an arm that is held back, long before they count as lost.
+            # Frozen readings first trip the guard, as if something held the arm. Report the real
+            # cause.
             self._run.failure = STATES_FROZEN if self._robot.frozen else cause
             self._fire(Event.FAULT)
 
     def tick(self) -> None:
-        """Look for what ends a state from outside, and report the progress."""
+        """Check for a fault, a cancel or a pause, and report the progress."""
         if self.state is State.IDLE:
             return
         run, robot = self._run, self._robot
@@ -278,7 +279,7 @@ class Motion:
         return Progress(phase, message, run.reached, self._readiness.waited)
 
     def _on_stop(self, cause: str) -> None:
-        if self.state is not State.WAITING:  # There, the user still has time to clear the stop.
+        if self.state is not State.WAITING:  # While we wait, the user may still clear the stop.
             self.fail(cause)
 
     def _on_state(self, elapsed: float) -> None:

@@ -17,7 +17,7 @@ DURATIONS = BRAKING_TIME * np.array([1, 1.5, 2, 3, 4, 6, 9])
 """How long a change of pace may take, s."""
 
 DELAYS = np.array([0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.4, 2])
-"""How long a stop may be put off, s. Before a corner, the motion is braking already."""
+"""The delays to try for a stop, s. Just before a corner there is no room to brake harder."""
 
 SHARES = np.linspace(0, 1, 61)
 """Where a change of pace is checked, as shares of its duration."""

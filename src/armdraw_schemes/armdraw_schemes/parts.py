@@ -15,7 +15,7 @@ RESERVE = 5.0
 """The next goal is sent when this much of the running one is left, s."""
 
 OVERLAP = 0.6
-"""How far back a goal reaches, so that the controller finds itself inside it, s."""
+"""How far in the past a goal begins, s, so that it covers the controller's present time."""
 
 Stop = Callable[[float], tuple[float, float]]
 """Gives the start and the duration of a stop, s, from the earliest time at which it may start."""
@@ -30,8 +30,9 @@ def part_from(
 ) -> tuple[Spline, bool]:
     """Cut the goal that covers ``time``, s, and tell whether it is the last.
 
-    Any other ends by braking along the line. That end is never reached unless the next goal fails
-    to come, and it gives every goal the zero final velocity that the controller demands.
+    Every goal but the last ends by braking along the line. The arm reaches that end only if the
+    next goal never comes. The braking also gives each goal the zero final velocity that the
+    controller demands.
     """
     since = max(float(commands.times[0]), min(time, commands.duration) - OVERLAP)
     if since + length + reserve >= commands.duration:

@@ -16,7 +16,7 @@ GUARDING = 5.0
 
 
 class Readiness:
-    """The waits of one motion.
+    """Waits until the robot, the driver and the watchdog are ready for one motion.
 
     Attributes:
         advice: What to tell the user of the wait.
@@ -38,7 +38,8 @@ class Readiness:
                 raise Refusal(obstacle)
             if robot.halted:
                 self.waited |= robot.status.has_played or not parameters.plays_itself
-                if robot.controllers.active:  # Its target would go stale if the user jogs now.
+                # If the user jogs now, Play would pull the arm back to this controller's target.
+                if robot.controllers.active:
                     await robot.controllers.release()
             if self.waited or waiting > QUIET_WAIT:
                 starting = parameters.target != "robot" and not self.waited

@@ -8,13 +8,13 @@ class State(Enum):
 
     IDLE = auto()
     WAITING = auto()
-    """For the driver, the watchdog, and a robot whose program is known to run."""
+    """Waits for the driver, for the watchdog, and for the robot's program to run."""
     CHECKING = auto()
     """Makes the joint plan from the measured pose, and checks all of it."""
     UNARMED = auto()
     """A real robot's plan waits for a call to /arm."""
     ENGAGING = auto()
-    """Gets the watchdog's word that it guards, then activates the controller."""
+    """Waits for the watchdog to confirm that it is watching, then activates the controller."""
     MOVING = auto()
     BRAKING = auto()
     """Slows down along the line, and lifts the pen."""

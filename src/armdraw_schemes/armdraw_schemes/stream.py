@@ -67,7 +67,7 @@ class Stream:
         self._step = limit_step(planned + self._offset - self._last, longest)
         self._last = self._last + self._step
         led = self._last
-        if plan.tuning:  # A slower arm trails by less.
+        if plan.tuning:  # At a lower speed scaling the arm trails less, so lead it by less.
             led = led + scaling * (plan.commands.value_at(self.time) - planned)
         self._sent = self._sent + limit_step(led - self._sent, longest)
         return self._sent

@@ -17,7 +17,7 @@ EFFORT = names.FORWARD_EFFORT_CONTROLLER
 
 
 class TorqueSender(TrajectorySender):
-    """Its parts are short, as the torque loop stands still while it reads a goal."""
+    """Sends short parts, because the torque loop pauses while it reads a goal."""
 
     part, reserve = 2.6, 1.0
 

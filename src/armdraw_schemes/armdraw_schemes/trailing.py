@@ -1,4 +1,4 @@
-"""How far an arm trails its streamed commands, so that feedback does not take that for an error."""
+"""Measure how far the arm trails its commands, so that feedback does not correct for that."""
 
 from collections import deque
 from functools import cached_property
@@ -11,14 +11,15 @@ ENOUGH_MOTION = 0.015
 """How far a joint must have turned before the lag can be told from noise, rad."""
 
 MEMORY = 500
-"""The steps that are kept from the learning. Older ones have long shown in the joints."""
+"""How many of the latest steps to remember. The arm has long since made any older ones."""
 
 
 class Trailing:
-    """Learns by how many cycles the joints follow, and predicts the motion that is yet to show.
+    """Learns how many cycles the arm trails by, and predicts the motion that is still to come.
 
-    ros2_control shows a command only in the second joint state after it, and a servo lags as well.
-    Feedback that integrated this would overshoot at every stop, and push the pen into the paper.
+    The effect of a command first appears in the second joint state after it, and the servo lags as
+    well. A feedback law would take that delay for an error and command the same motion again. The
+    pen would then overshoot at every stop, and push into the paper.
 
     Attributes:
         learned: Whether it has seen enough motion. Until then, commands must use no feedback.
@@ -46,16 +47,17 @@ class Trailing:
 
     @cached_property
     def cycles(self) -> float:
-        """The slope of how far the joints are behind against their next move.
+        """How many cycles the arm trails by: its distance behind the command, over its next move.
 
-        Both are correlated with the commanded step, which has no noise. A steady sag is left out.
+        Both are noisy, so each is first correlated with the commanded step, which has no noise.
+        Subtracting the means keeps a steady sag from counting as a lag.
         """
         behind, move, step, behind_by_step, move_by_step = self._sums / max(self._count, 1)
         spread = float(np.sum(move_by_step - move * step))
         return float(np.sum(behind_by_step - behind * step)) / spread if spread > 1e-14 else 0
 
     def pending(self, step: Array, state_missed: bool) -> Array:
-        """Return the commanded motion that the newest joint state lacks, (dof,) rad.
+        """Return the motion that was commanded but is not in the joint states yet, (dof,) rad.
 
         Call it once a command, with the last ``step``, when the learning is over.
         """

@@ -32,7 +32,7 @@ IGNORES_SLIDER = (
 
 
 class TrajectorySender(Commander):
-    """Stamps each part so that it takes over where the last one is.
+    """Sends the plan in parts, each stamped so that it takes over smoothly from the one before.
 
     Attributes:
         part, reserve: How much of the plan a goal holds, and what is left of it when the next one
@@ -93,7 +93,8 @@ class TrajectorySender(Commander):
             self._require_scaling(RunFailure)
             self._splice.advance(self.robot.stamp, elapsed, self.robot.scaling)
             self.clock = self._splice.time
-        # Nothing is computed in a cycle, so each is charged its share of the planning.
+        # This scheme computes nothing per cycle, so report the planning time divided by the number
+        # of cycles.
         return self.planning_time / (self.plan.path.duration * self.robot.cell.arm.rate_hz)
 
     def halt(self) -> None:
@@ -129,7 +130,8 @@ class TrajectorySender(Commander):
         await next_tick()  # Read the joint states that came meanwhile.
         lead = stamp = 0.0
         if not splice.running:
-            # It has no stamp, as a goal that came later than its stamp would begin with a leap.
+            # The first goal has no stamp, so it starts on arrival. If it arrived after its stamp,
+            # the controller would jump into the middle of it.
             lead, splice.running = START_LEAD, held
         else:
             now = self.clock
@@ -155,7 +157,11 @@ class TrajectorySender(Commander):
             self.clock = self._splice.time
 
     async def _wait_for_cause(self) -> None:
-        """A robot's stop or an alarm ends a goal too, and its cause may come after the result."""
+        """Halt, and wait for news of why the goal ended.
+
+        A robot's stop or an alarm ends a goal too, and that news may arrive after the goal's
+        result.
+        """
         self.halt()
         await self._stepper.sleep(self.robot.patience)
 

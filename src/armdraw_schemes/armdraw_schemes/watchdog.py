@@ -47,7 +47,7 @@ class Watchdog:
             self._manager.cancel_goals()
 
     def tick(self) -> None:
-        """Act on what the supervisor has found."""
+        """Stop the arm if the supervisor has lost a node, and tell the scheme whether we guard."""
         supervisor = self._supervisor
         scheme, cause = supervisor.doing(Role.SCHEME), supervisor.cause
         if self._under_torque and supervisor.gone(Role.TORQUE):

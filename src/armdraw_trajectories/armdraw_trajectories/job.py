@@ -1,4 +1,4 @@
-"""One drawing from its order to its report: plan it, have all of it checked, and see it through."""
+"""Run one drawing: plan it, have the scheme check and follow it, and have the logger report."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -90,7 +90,9 @@ class JobResult:
 
 
 class DrawingJob:
-    """A pause cancels the leg under way. What is left is then planned and checked afresh.
+    """Runs a drawing as legs, each one pen path.
+
+    A pause cancels the current leg. The rest of the drawing is then planned and checked again.
 
     Attributes:
         notices: For the user. Whoever shows them empties the list.
@@ -227,9 +229,11 @@ class DrawingJob:
             raise RunFailure(self._fault + self._where())
         self._moved = approved or result.moved
         self.status.waited |= result.waited
-        self.cancelled |= result.status is Status.CANCELLED and not withdrawn  # By someone else.
+        # Another client cancelled the scheme's goal.
+        self.cancelled |= result.status is Status.CANCELLED and not withdrawn
         if result.status in (Status.REFUSED, Status.ABORTED):
-            loss = self._supervisor.cause  # A lost node explains whatever the scheme then saw.
+            # If a node was lost, report that as the cause, and not the symptom that the scheme saw.
+            loss = self._supervisor.cause
             raise RunFailure((result.message if loss in result.message else loss) + self._where())
         if result.status is Status.CANCELLED and self._fault:
             raise RunFailure(self._fault + self._where())

@@ -4,7 +4,7 @@ from armdraw_core.parameters import CellParameters
 
 
 class ServerParameters(CellParameters):
-    """Both of its own are JSON objects.
+    """The drawing server's parameters. ``options`` and ``graph_settings`` are JSON objects.
 
     Attributes:
         options: The drawing options that a goal gets where it sets none.

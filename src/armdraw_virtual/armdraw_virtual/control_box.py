@@ -214,7 +214,7 @@ class ControlBox:
         self.state, self._since = state, self.time
 
     def _start(self, program: ExternalControl) -> None:
-        program.settings = self.settings  # They outlast a program.
+        program.settings = self.settings  # The payload and such stay set after a program ends.
         self.program, self._jog_target = program, None
         self._become(State.PLAYING)
         self.say("Playing.")

@@ -122,10 +122,10 @@ class ExternalControl:
         self._silence, self._owed_cycles = 0.0, 0
 
     def cycle(self, missed: int, scaling: float) -> bool:
-        """Move the arm as commanded, and tell whether any command had the arm.
+        """Move the arm as commanded, and tell whether any command was in control of it.
 
-        The virtual robot itself was held up for ``missed`` cycles, which are not the driver's
-        silence. ``scaling``, 0 to 1, slows commanded speeds.
+        ``missed`` is how many cycles the virtual robot itself was held up. They do not count
+        towards the driver's time-out. ``scaling``, 0 to 1, slows commanded speeds.
         """
         fresh, self._fresh = self._fresh, False
         self._silence = 0.0 if fresh else self._silence + self._motion.period
@@ -198,7 +198,8 @@ class ExternalControl:
             strides = np.abs(self._target - motion.aim).max() / max(self._stride(), 1e-9)
             cycles = min(max(round(strides), 1), 1 + self._owed_cycles)
             self._owed_cycles += 1 - cycles
-            if not missed:  # Just after a stall of our own, the target may still be an old one.
+            # If the virtual robot itself was just held up, the target may still be an old one.
+            if not missed:
                 self._owed_cycles //= 2
         for left in range(cycles, 1, -1):
             motion.head_for(motion.aim + (self._target - motion.aim) / left, self._arm.max_velocity)

@@ -11,7 +11,7 @@ from armdraw_schemes.robot_view import RobotView
 
 
 class LocalJobLink:
-    """A ``JobPort``. The job and the motion share each leg, so nothing needs carrying."""
+    """A ``JobPort``. The job and the motion share each leg, so it sends no messages."""
 
     def __init__(
         self, network: Network, robot: RobotView, motion: Motion, recorder: Recorder

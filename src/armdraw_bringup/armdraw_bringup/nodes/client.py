@@ -51,7 +51,9 @@ class DrawClient(Overseer):
         return self.outcome is not None
 
     def close(self) -> None:
-        self._draw.destroy()  # destroy_node leaves it, and with it our place in the ROS domain.
+        # destroy_node does not destroy an action client, which would keep this process in the ROS
+        # domain.
+        self._draw.destroy()
 
     def tick(self) -> None:
         super().tick()

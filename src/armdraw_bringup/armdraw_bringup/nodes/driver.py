@@ -1,4 +1,4 @@
-"""Runs ur_robot_driver out of Ctrl-C's reach, so that it stops only after the arm has."""
+"""Run ur_robot_driver where Ctrl-C does not reach it, so that it stops only after the arm."""
 
 import contextlib
 import dataclasses
@@ -20,7 +20,7 @@ from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros.node import GraphNode, run_node
 
 WITH_US = ("setpriv", "--pdeathsig", "INT")
-"""Before a command, this has the kernel interrupt it if our process is killed."""
+"""Put this before a command, and the kernel interrupts that command if our process is killed."""
 
 VITAL_EXIT = re.compile(r"\[(ros2_control_node|robot_state_publisher)-\d+\]: process has ")
 
@@ -51,7 +51,8 @@ class Driver(GraphNode):
         self.start(self._run())
 
     async def _run(self) -> None:
-        # Only now are our signal handlers in place, so the driver inherits no ignored signal.
+        # Start the driver here, after our signal handlers are set. Any earlier, it would inherit
+        # ignored signals.
         given, cell = self._given, self._cell
         robot = await self._start_virtual_robot() if given.target == "virtual" else None
         if cell.calibration_file:  # The driver's launch file splits a path at its spaces.

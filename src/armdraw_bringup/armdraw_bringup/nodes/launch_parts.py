@@ -26,7 +26,9 @@ REPEAT = 0.5
 
 def declare_arguments(kind: type[BaseModel]) -> list[DeclareLaunchArgument]:
     """Declare an argument for each option. One without a default is required."""
-    unset = {"speed": None}  # A launch cannot tell its default from a speed that was given.
+    # Give speed no default. A launch could not tell that default from a speed that the user gave,
+    # and only the default yields to the cell's speed cap.
+    unset = {"speed": None}
     return [
         DeclareLaunchArgument(
             name,

@@ -40,5 +40,5 @@ class Overseer(GraphNode):
         return True
 
     async def arm_at_rest(self) -> None:
-        """Wait until the guards have stopped the arm, so that nothing ends under them."""
+        """Wait until the guards have stopped the arm, so that no node they need exits first."""
         await self.until(lambda: not self.supervisor.arm_moves, HALTING)

@@ -10,11 +10,14 @@ from armdraw_ros import names
 from armdraw_ros.intruders import DISCOVERY_TIME, arm_endpoints
 
 GLANCE = 1.0
-"""How long a graph that attaches looks for another graph, s. An arm is given all its time."""
+"""How long to look for another armdraw graph before attaching to a robot, s.
+
+A simulation looks for the whole ``DISCOVERY_TIME``, because it must not miss a real arm.
+"""
 
 
 def find_occupant(domain: int, attach: bool, namespace: str = "") -> str | None:
-    """Name what is in a new graph's way. A robot is not, if the graph is to ``attach`` to it."""
+    """Name what already occupies the domain. With ``attach``, a robot there is expected."""
     context = rclpy.Context()
     rclpy.init(
         args=[], context=context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO

@@ -42,7 +42,7 @@ class SineParameters(CellParameters):
 
 
 class SineReference(GraphNode):
-    """Its goal lifts every tolerance and begins with a step, so it is for the plant only."""
+    """Its goal has no tolerances and begins with a step, so never use it on a real robot."""
 
     def __init__(self) -> None:
         super().__init__("sine_reference")

@@ -15,7 +15,7 @@ say = functools.partial(print, flush=True)
 
 
 class Host(Overseer):
-    """Says when the nodes are up. It stops them when one is lost, or a simulation gets company."""
+    """Says when the nodes are up, and stops them if one is lost or a second arm appears."""
 
     def __init__(self, processes: Processes, simulated: bool, namespace: str = "") -> None:
         super().__init__("armdraw_up", processes.death, say, namespace)
@@ -49,7 +49,9 @@ class Host(Overseer):
             goals = f"Send goals to {self.resolve_topic_name(names.DRAW)}. " * serving
             say(f"Ready on ROS_DOMAIN_ID={os.environ['ROS_DOMAIN_ID']}. {goals}Ctrl-C stops it.")
         await self.until(self._must_end)
-        if self.cause:  # A signal that overtook the alarm would pass for a cancel.
+        # Raise the alarm and wait, before we signal the nodes. Otherwise they would record the run
+        # as cancelled, not aborted.
+        if self.cause:
             self._alarm(self.cause)
             await self.until(self._no_drawing, HALTING)
         self._death = lambda: None

@@ -69,7 +69,8 @@ class TrajectoryServer:
             )
             for p in message.points
         ]
-        message.points = []  # The server keeps a request for many minutes after its goal.
+        # Free the points, as rclpy keeps a request for many minutes after its goal has ended.
+        message.points = []
         try:
             trajectory = JointTrajectory(self._follower.joint_names, message.joint_names, waypoints)
             self._vetted = Goal(

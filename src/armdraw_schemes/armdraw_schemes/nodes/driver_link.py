@@ -96,7 +96,7 @@ class DriverLink(ManagerLink):
         goal.accepted = answer.result().accepted
         if not goal.accepted:
             return
-        if goal.withdrawn:  # It was on its way when the arm was halted.
+        if goal.withdrawn:  # The arm was halted before the controller accepted this goal.
             answer.result().cancel_goal_async()
         ended = answer.result().get_result_async()
         ended.add_done_callback(lambda _: setattr(goal, "outcome", _outcome(ended.result())))
@@ -112,7 +112,8 @@ class DriverLink(ManagerLink):
     async def hold_simulation(self) -> bool:
         lockstep = self._lockstep
         lockstep.held = lockstep.fast
-        if lockstep.fast:  # The plant runs up to its limit, and is then no further than we know.
+        # Wait until the plant has run as far as it may, so that we know its time exactly.
+        if lockstep.fast:
             limit = lockstep.limit - 1.5 * self._cycle
             await self._node.until(lambda: self._stamp > limit, CONNECTING)
         return bool(lockstep.fast)

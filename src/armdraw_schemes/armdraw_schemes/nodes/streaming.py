@@ -8,7 +8,7 @@ from armdraw_schemes.streamer import Streamer
 
 
 class StreamingNode(SchemeNode, Streamer):
-    """Reads only the newest joint state, so that it never works off a backlog in a burst.
+    """Reads only the newest joint state, so that a delay never causes a burst of commands.
 
     Give it a ``law``, each of whose gains becomes a parameter, or override ``make_law``.
     """

@@ -33,7 +33,8 @@ def without_overlaps(strokes: list[Array], reach: float) -> list[list[Array]]:
     """
     points = np.concatenate(strokes) @ np.array([1, 1j])
     owner = np.repeat(np.arange(len(strokes)), [len(stroke) for stroke in strokes])
-    # One ruler runs along all the strokes, with a gap of 1 m between each and the next.
+    # Give each point a position on one ruler that runs along all the strokes, with a gap of 1 m
+    # between strokes.
     steps = np.where(np.diff(owner) == 0, np.abs(np.diff(points)), 1.0)
     ruler = np.append(0, np.cumsum(steps))
     first = np.flatnonzero((np.diff(owner) == 0) & (steps > 0))
@@ -84,8 +85,9 @@ def _covered(
 
     found = [_lying_on(starts, steps, *pairs, reach) for pairs in _neighbours(starts, steps, reach)]
     later, earlier, spans, gaps = map(np.concatenate, zip(*found, strict=True))
-    # A segment that goes cannot stand for another, or a dense fan of lines would vanish whole.
-    once = np.unique(later * len(own) + earlier, return_index=True)[1]  # Guests find pairs twice.
+    # A pair can be found in two sectors, so count it once. A segment that is removed must not be
+    # the reason to remove another, or a dense fan of lines would vanish whole.
+    once = np.unique(later * len(own) + earlier, return_index=True)[1]
     covered = np.bincount(later[once], (spans[:, 1] - spans[:, 0])[once], len(own))
     counts = (covered[earlier] < 0.999 * np.abs(steps[earlier])) | (gaps <= _EXACT)
     spans = (spans + distances[later, None])[counts]
@@ -121,7 +123,8 @@ def _neighbours(starts: Points, steps: Points, reach: float) -> Iterator[tuple[I
     lengths, width = np.abs(steps), np.pi / _SECTORS
     direction = np.angle(steps) / width
     sector, tilt = np.round(direction).astype(int), direction - np.round(direction)
-    # A segment near its sector's border is a guest in the next one. The shorter, the less sure.
+    # A segment near its sector's border is also a guest in the next sector. A short segment's
+    # direction is less certain, so its border zone is wider.
     guests = np.flatnonzero(np.abs(tilt) + 4 * reach / lengths / width > 0.5)
     segment = np.append(np.arange(len(steps)), guests)
     sector = np.append(sector, sector[guests] + np.where(tilt[guests] > 0, 1, -1)) % _SECTORS

@@ -43,7 +43,8 @@ def find(darkness: Array, interest: Array, least_worth: float) -> list[Points]:
     )
     beside = np.maximum(*(values_along(strength, pixels + step * across) for step in (-1.5, 1.5)))
     crests = strength >= beside
-    strength /= 0.35 + ndimage.gaussian_filter(1 - darkness, 4 * SIGMA)  # The eye sees ratios.
+    # The eye judges contrast as a ratio of brightness, not a difference.
+    strength /= 0.35 + ndimage.gaussian_filter(1 - darkness, 4 * SIGMA)
     crests &= strength > _FAINTEST_POINT
     lines = [line for line in middle_lines(crests, np.full(crests.shape, 2.0)) if len(line) > 5]
     lines = [smoothed(line, SIGMA) for line in lines]

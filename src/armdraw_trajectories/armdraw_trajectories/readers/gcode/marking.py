@@ -1,4 +1,4 @@
-"""Which moves leave a mark. G-code has no word for a pen, so each machine has its own habit.
+"""Which moves leave a mark. G-code has no standard command for lifting a pen.
 
 A move marks if it is a feed, the tool is low, and the switch is on. A test that would tell
 nothing, such as that of Z in a program for a laser, is left out.
