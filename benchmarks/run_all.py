@@ -7,7 +7,19 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-NAMES = ("ik", "timing", "lifts", "files", "pictures", "torque", "graph", "hangs", "tuning", "long")
+NAMES = (
+    "ik",
+    "timing",
+    "lifts",
+    "files",
+    "pictures",
+    "torque",
+    "graph",
+    "hangs",
+    "tuning",
+    "contact",
+    "long",
+)
 VERDICTS = {True: "met", False: "**missed**", None: ""}
 
 

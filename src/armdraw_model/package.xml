@@ -14,11 +14,11 @@
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>xacro</exec_depend>
 
+  <exec_depend>python3-scipy</exec_depend>
   <test_depend>coal</test_depend>
   <test_depend>python3-mujoco-pip</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
-  <test_depend>python3-scipy</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

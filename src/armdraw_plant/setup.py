@@ -12,7 +12,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
-        *((f"share/{NAME}/{path.parent}", [str(path)]) for path in Path("config").glob("*/*.yaml")),
+        *((f"share/{NAME}/{path.parent}", [str(path)]) for path in Path("config").glob("*/*.*")),
     ],
     extras_require={"test": ["pytest"]},
     entry_points={"console_scripts": ["plant_node = armdraw_plant.plant_node:main"]},

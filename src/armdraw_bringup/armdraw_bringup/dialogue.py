@@ -51,6 +51,8 @@ class Dialogue:
         if self._phase == Phase.UNARMED:
             return names.ARM if self._approves() else ""
         typed = set((self._terminal.has_keys and self._terminal.typed()) or "")
+        if "t" in typed:
+            return names.TOUCH
         if self._phase != Phase.PAUSED:
             return names.PAUSE if typed & set(" p\n") else ""
         return names.CONTINUE if " " in typed and self._clock() - self._since > DEAF else ""

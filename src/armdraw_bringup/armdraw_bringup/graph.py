@@ -16,6 +16,7 @@ import shutil
 import sys
 from dataclasses import dataclass, field
 
+from armdraw_bringup.force_options import sensor_topic
 from armdraw_bringup.settings import DRIVER_ONLY, Settings
 from armdraw_model.cell import Cell
 from armdraw_model.resources import data_path
@@ -74,6 +75,10 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
         if settings.hardware_torque:  # The plugin is in the torque node.
             own |= {"controller": "servo", "gains": ""}
         parameters = where | own | {"followers": followers}
+        parameters |= {
+            "contact": bool(settings.force or settings.by_key),
+            "wrench": settings.wrench,
+        }
         parameters["activate_joint_controller"] = not followers  # A scheme activates its own.
         plant = NodeSpec(names.PLANT, "armdraw_plant.plant_node", parameters)
         return [dataclasses.replace(plant, namespace=settings.namespace)]
@@ -97,15 +102,21 @@ def describe(settings: Settings, cell: Cell, drawing: Drawing | None = None) -> 
     scheme_parameters["experiment"] = (
         settings.controller != "servo" or settings.transpose_steps == 1
     )
+    wrench = sensor_topic(settings, cell)
+    if settings.force:
+        scheme_parameters |= {"force": float(settings.force), "wrench": wrench}
+    if settings.by_key:
+        scheme_parameters["by_key"] = True
     if settings.transpose_steps:
         scheme_parameters["steps"] = settings.transpose_steps
     scheme_module = f"armdraw_schemes.nodes.{settings.scheme.replace('-', '_')}"
     if settings.hardware_torque:  # It is held to a robot's bounds, in simulation too.
         scheme_module = "armdraw_schemes.nodes.torque_ik"
         scheme_parameters |= {"experiment": False, "untuned": True}
-    logger_parameters = where | {
+    logger_parameters: Parameters = where | {
         "fast": settings.fast,
         "torque_known": settings.target == "sim",
+        "wrench": wrench,
         "publish_frames": settings.target != "sim",
     }
     server_parameters = where | {

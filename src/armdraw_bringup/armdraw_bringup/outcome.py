@@ -46,11 +46,14 @@ class Outcome:
             print(f"Path error  {error['max']:.3f} mm at most, {error['rms']:.3f} mm rms")
         elif self.status == "done":
             print("Path error  none, as the pen left no ink")
+        skipped = self.status == "done" and (summary.get("inked_share") or 1) < 0.995
+        if skipped:
+            print(f"Inked       {summary['inked_share']:.1%} of the line")
         if summary.get("draw_time_s") is not None:
             print(f"Draw time   {summary['draw_time_s']:.2f} s")
         print(f"Run folder  {one_line(folder)}")
         print(f"Report      {one_line(folder / 'report.html')}")
-        if self.status != "done":
+        if self.status != "done" or skipped:
             print(f"To draw the rest: armdraw resume {shell_word(folder)}")
 
 

@@ -2,11 +2,12 @@
 
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
 from armdraw_bringup.driver_command import LOOPBACK, driver_command
+from armdraw_bringup.force_options import check_force
 from armdraw_core.parameters import Target, is_real
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
@@ -28,10 +29,24 @@ DRIVER_ONLY = ("headless", "driver_args")
 class Settings(DrawingOptions):
     """A drawing's options, and those of the graph that draws it."""
 
+    by_key: ClassVar[bool] = False
+    """Whether the pen comes down in steps at each stroke, until the user says that it touches."""
+
     robot: DrawingRobotName | None = Field(
         default=None, description="The arm. Default: the cell file's, else ur5."
     )
     scheme: Scheme = Field(default="ik", description="How the pen's path becomes joint commands.")
+    force: float | None = Field(
+        default=None,
+        ge=0.5,
+        le=50,
+        description="resolved-rate: hold the pen on the paper with this force, N.",
+    )
+    wrench: str = Field(
+        default="",
+        pattern=r"^(/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*)?$",
+        description="The WrenchStamped topic of an outside force sensor, in the flange's axes.",
+    )
     transpose_steps: int | None = Field(
         default=None,
         ge=1,
@@ -72,7 +87,8 @@ class Settings(DrawingOptions):
         default="", description="The driver's trajectory controller. Default: the scaled one."
     )
     plant: str = Field(
-        default="ideal", description="ideal, realistic, or a YAML file of changes to realistic."
+        default="ideal",
+        description="ideal, realistic, warped, or a YAML file of changes to realistic.",
     )
     paper: str = Field(
         default="",
@@ -84,7 +100,7 @@ class Settings(DrawingOptions):
     fault: str = Field(
         default="",
         description="Rehearse KIND@SECONDS after the pen first touches: protective-stop, "
-        "speed-slider, lost-states, program-stop, cable or stall.",
+        "speed-slider, lost-states, program-stop, cable, stall or lost-force.",
     )
     fast: bool = Field(default=False, description="Simulate as fast as the machine can.")
     namespace: str = Field(
@@ -126,7 +142,7 @@ class Settings(DrawingOptions):
         # Under another name, so that a resumed run does not inherit the opt-in.
         kept["effort_controller"] = kept.pop("hardware_torque")
         for name in ("cell", "plant", "gains"):  # So that a run resumes from any folder.
-            if kept[name] not in ("", "ideal", "realistic"):
+            if kept[name] not in ("", "ideal", "realistic", "warped"):
                 kept[name] = str(Path(kept[name]).expanduser().absolute())
         size = "x".join(f"{1000 * side:g}" for side in cell.paper_size)
         return kept | {"robot": cell.arm.name, "paper": self.paper or size}
@@ -155,6 +171,8 @@ class Settings(DrawingOptions):
             cell = dataclasses.replace(cell, tuning=None)
         self.for_cell(cell)
         self._check_controller(cell)
+        if self.force:
+            check_force(self, cell)
         return cell
 
     def _check_target(self) -> None:

@@ -22,6 +22,8 @@ COMMANDS = (
     "report",
     "teach",
     "tune",
+    "probe",
+    "press-test",
     "doctor",
     "virtual-robot",
     "ik",

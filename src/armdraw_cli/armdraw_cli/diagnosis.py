@@ -13,6 +13,7 @@ from armdraw_bringup.driver_command import driver_command
 from armdraw_controllers.plugins import controller_names
 from armdraw_core.robot_status import START_PROGRAM
 from armdraw_model.cell import Cell, load_cell
+from armdraw_model.cell_advice import advice_on
 from armdraw_model.errors import Refusal
 from armdraw_model.identity import is_mock, require_software
 from armdraw_model.resources import data_path
@@ -134,6 +135,7 @@ def check_cell(cell: Cell, file: str, target: str) -> Iterator[Finding]:
             yield Finding("warning", "teaching", only, "Teach it on the robot before you draw.")
     except Refusal as refusal:
         yield Finding("problem", "cell", text, str(refusal))
+    yield from (Finding("warning", *advice) for advice in advice_on(cell))
     places = np.array([[x, y, 0] for x in (-0.5, 0, 0.5) for y in (-0.5, 0, 0.5)])
     q = cell.joints_for(cell.upright_poses(places * [*cell.paper_size, 0]), cell.arm.home)
     missed, fix = np.isnan(q[:, 0]), "Move the sheet nearer, and run `armdraw teach --only paper`."

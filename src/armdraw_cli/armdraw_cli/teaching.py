@@ -10,6 +10,7 @@ import numpy as np
 
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
+from armdraw_model.cell_advice import poor_fit
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.errors import Refusal
 from armdraw_model.teach import CORNERS, fit_paper, fit_pen
@@ -135,6 +136,8 @@ class Lesson:
         size = " x ".join(f"{1000 * side:.1f}" for side in fit.size)
         found = f"{size} mm, centre at {_mm(fit.paper_in_base[:3, 3])} in base"
         self._save("paper", fit.section(), fit.residual, found)
+        if self.cell.height_map:
+            print("The old sheet's height map is dropped. Make a new one with `armdraw probe`.")
 
     def _fitted(self, touches: Sequence[Touch], fit: Callable[[Array], Fit]) -> Fit:
         q = np.empty((len(touches), self.cell.arm.dof))
@@ -149,6 +152,8 @@ class Lesson:
 
     def _save(self, part: str, section: dict[str, object], residual: float, found: str) -> None:
         print(f"The {part}: {found}. Residual {1000 * residual:.3f} mm RMS.")
+        if advice := poor_fit(part, residual):
+            print(f"Warning: {advice.text} {advice.fix}")
         section = section | {"taught": self.cell.taught_where}
         update_cell_file(self.file, **self.extra, **{part: section})
         print(f"Saved the {part} to {self.file}.", flush=True)

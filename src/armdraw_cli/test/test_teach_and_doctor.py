@@ -117,7 +117,7 @@ def test_a_rehearsal_and_a_robots_teaching_never_mix(tmp_path, monkeypatch):
     real = simulated.replace("mock_components/GenericSystem", "some/Hardware")
     assert teach_against(simulated, file, monkeypatch) == "in simulation"
     findings = diagnosis.check_cell(load_cell(file), "cell.yaml", "robot")
-    assert [finding.level for finding in findings] == ["ok", "warning"]
+    assert [each.subject for each in findings if each.level != "ok"] == ["teaching", "press depth"]
     assert diagnosis.check_calibration(load_cell(file), real).level == "problem"
     with pytest.raises(Refusal, match=r"pen in .* was taught in simulation"):
         teach_against(real, file, monkeypatch, only="paper")

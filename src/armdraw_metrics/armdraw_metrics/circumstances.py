@@ -62,7 +62,14 @@ def warning(run: Measures, share: float | None) -> str:
             f"It drew {share * length:.0f} of {length:.0f} mm. The ink ends at ({x:.1f}, {y:.1f}) "
             "mm from the sheet's centre, where the plot has a cross."
         )
-    if share is not None and share < 1:
+    inked = run.run.summary.get("inked_share")
+    skipped = share is None and inked is not None and 0 < inked < 0.995
+    if skipped:
+        sentences.append(
+            f"The pen touched only {inked:.1%} of the line. To keep it on an uneven sheet, run "
+            "armdraw probe, or set a press depth or --force."
+        )
+    if skipped or (share is not None and share < 1):
         folder = shlex.quote(str(run.run.folder.absolute()))
         sentences.append(f"\nTo draw the rest, run: armdraw resume {folder}")
     return " ".join(sentences)

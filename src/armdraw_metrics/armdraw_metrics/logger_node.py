@@ -6,6 +6,7 @@ import time
 
 from armdraw_interfaces.msg import PenPath, Reference
 from armdraw_interfaces.srv import FinishRun, StartRun
+from geometry_msgs.msg import WrenchStamped
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64
 from tf2_msgs.msg import TFMessage
@@ -53,6 +54,7 @@ class MetricsLogger(GraphNode):
         self._recorder = Recorder(self.stepper, parameters.fast, self.alarm_raiser())
         self._recorder.on_ink = self._add_ink
         self._offered = False
+        self._wrench, self._deaf_at = parameters.wrench, 0.0
         self._closed_at = self._ink_due = self._needed_at = -math.inf
         self._shown_ink = NO_LINES
         self._ink = self.create_publisher(MarkerArray, names.INK, qos.LATCHED)
@@ -62,6 +64,9 @@ class MetricsLogger(GraphNode):
         if self._publish_frames:
             self._frames = self.create_publisher(TFMessage, "tf_static", qos.LATCHED)
         self.create_subscription(JointState, names.JOINT_STATES, self._store_state, qos.EVERY)
+        self.create_subscription(JointState, names.PEN_STATES, self._store_pen, qos.EVERY)
+        if topic := parameters.wrench:
+            self.create_subscription(WrenchStamped, topic, self._store_force, qos.EVERY_OF_ANY)
         self.create_subscription(Reference, names.REFERENCE, self._store_reference, qos.EVERY)
         self.create_subscription(PenPath, names.PEN_PATH, self._show_plan, qos.LATCHED)
         self.create_service(FinishRun, names.FINISH_RUN, self._finish)
@@ -81,6 +86,15 @@ class MetricsLogger(GraphNode):
         if q := in_chain_order(state, self._joints):
             torque = in_chain_order(state, self._joints, "effort") if self._torque_known else None
             self._recorder.hear_state(stamp, q, torque)
+
+    def _store_pen(self, state: JointState) -> None:
+        if len(state.position) == len(state.effort) == 2:
+            (depth, crush), (force, _) = state.position, state.effort
+            self._recorder.hear_pen(seconds(state.header.stamp), depth, crush, force)
+
+    def _store_force(self, reading: WrenchStamped) -> None:
+        force = reading.wrench.force
+        self._recorder.hear_force(seconds(reading.header.stamp), (force.x, force.y, force.z))
 
     def _store_reference(self, batch: Reference) -> None:
         try:
@@ -105,12 +119,22 @@ class MetricsLogger(GraphNode):
 
     def tick(self) -> None:
         """Offer /start_run once ready, and write what is due."""
-        if not self._offered and self._source.described and self._recorder.hears:
+        if not self._offered and self._source.described and self._hears_all():
             self._offered = True
             self.create_service(StartRun, names.START_RUN, self._start)
         if not (self.stopping and all(map(self.supervisor.gone, (Role.SCHEME, Role.SERVER)))):
             self._needed_at = self.listened
         self._recorder.tick()
+
+    def _hears_all(self) -> bool:
+        """A run's columns are fixed when it opens, so wait a little for what tells of contact."""
+        if not self._recorder.hears:
+            self._deaf_at = self.listened
+            return False
+        heard = self._recorder.witnesses
+        topics = ((names.PEN_STATES, heard.sheet), (self._wrench, heard.sensor))
+        due = any(topic and self.count_publishers(topic) and not came for topic, came in topics)
+        return not due or self.listened - self._deaf_at > GRACE
 
     def _add_ink(self, tips: Array, inks: Flags) -> None:
         self._live_ink.add(tips, inks)

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from armdraw_metrics.contact_log import FORCE
 from armdraw_metrics.lines import Lines
 from armdraw_metrics.path_error import path_error
 from armdraw_metrics.run import PEN, Run
@@ -53,6 +54,7 @@ class Measures:
             "draw_time_s": round(float(inked[-1] - inked[0]), 6) if len(inked) else None,
             "path_error_mm": None if self.rehearsal else error,
             "air_error_mm": error if self.rehearsal else None,
+            "inked_share": self._inked_share(),
             **self._costs(),
             "peak_speed_mm_s": _peak(1e3 * speed),
             "peak_accel_mm_s2": _peak(1e3 * acceleration),
@@ -60,6 +62,24 @@ class Measures:
             "compute_ms": self._compute(),
             "samples": len(self.times),
         }
+
+    @cached_property
+    def advances(self) -> Array:
+        """How far the tip moved across the sheet to each row while the plan had the pen down, m."""
+        x, y = (np.diff(self.run.trace[name], prepend=np.nan) for name in PEN[:2])
+        return np.where(self.run.flags("plan_pen_down"), np.nan_to_num(np.hypot(x, y)), 0.0)
+
+    def _inked_share(self) -> float | None:
+        """Height tells of contact only in a simulation, whose flat sheet is where it should be."""
+        run = self.run
+        tells = FORCE in run.trace or run.summary.get("target") == "sim"
+        if not (tells and run.strokes and self.has_reference.any()) or self.rehearsal:
+            return None
+        asked, covered = float(self.strokes.lengths().sum()), float(self.advances.sum())
+        if not asked:  # The drawing is all dots.
+            return round(min(int(self.lines.starts.sum()) / len(run.strokes), 1.0), 4)
+        whole = max(asked, covered) if self.interrupted or not covered else covered
+        return round(float(self.advances[self.drawn].sum()) / whole, 4)
 
     @cached_property
     def pauses(self) -> Array:

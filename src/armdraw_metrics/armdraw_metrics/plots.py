@@ -67,14 +67,12 @@ def ink_figure(runs: Runs, factor: float = 1.0) -> Figure:
     key: dict[str, Line2D] = {}
     for number, (label, run) in enumerate(runs.items()):
         axes = figure.add_subplot(rows, columns, number + 1)
-        key["asked for"] = _draw_lines(
-            axes, strokes, STROKE_COLOUR, 3 if len(strokes) < 5000 else 1
-        )
+        key["asked for"] = draw_lines(axes, strokes, STROKE_COLOUR, 3 if len(strokes) < 5000 else 1)
         lines = run.lines
         if factor != 1 and run.error:
             ink = run.error.ink
             lines = Lines(ink.lines.points + (factor - 1) * ink.offsets, ink.lines.starts)
-        line = _draw_lines(axes, lines, _colour(number), 0.9 if len(strokes) < 5000 else 0.4)
+        line = draw_lines(axes, lines, _colour(number), 0.9 if len(strokes) < 5000 else 0.4)
         label = label if len(lines) else f"{label} (none)"
         if len(runs) == 1:
             key[label] = line
@@ -240,7 +238,8 @@ def _with_legend(figure: Figure, names: Sequence[str]) -> Figure:
     return figure
 
 
-def _draw_lines(axes: Axes, lines: Lines, colour: str, width: float) -> Line2D:
+def draw_lines(axes: Axes, lines: Lines, colour: str, width: float) -> Line2D:
+    """Plot lines on the sheet in mm, thinned if they are many, and return a legend's handle."""
     thin = lines.simplified(1e-5, MOST_POINTS)
     points = 1e3 * np.insert(thin.points, np.flatnonzero(thin.starts), np.nan, axis=0)
     dense = len(thin) > MOST_POINTS / 6

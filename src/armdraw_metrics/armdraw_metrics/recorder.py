@@ -4,7 +4,7 @@ import contextlib
 import math
 import tempfile
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from armdraw_core.parameters import CellParameters
@@ -12,6 +12,7 @@ from armdraw_core.reports import References, RunEnd, RunStart
 from armdraw_core.state_monitor import StateMonitor
 from armdraw_core.stepper import Stepper
 from armdraw_metrics import run_folder
+from armdraw_metrics.contact_log import ContactLog, Witnesses
 from armdraw_metrics.lines import Flags
 from armdraw_metrics.summary import Summary
 from armdraw_metrics.trace_writer import TraceWriter
@@ -35,10 +36,12 @@ class LoggerParameters(CellParameters):
     Attributes:
         torque_known: The joint states' efforts are torques. A robot's are currents.
         publish_frames: Publish the pen's and the paper's frames, which a driver lacks.
+        wrench: The topic of a force sensor that can feel the paper, or empty.
     """
 
     torque_known: bool = False
     publish_frames: bool = False
+    wrench: str = ""
 
 
 class OpenRun:
@@ -48,7 +51,9 @@ class OpenRun:
         failure: Why it cannot be written, or empty.
     """
 
-    def __init__(self, start: RunStart, cell: Cell, torque_known: bool) -> None:
+    def __init__(
+        self, start: RunStart, cell: Cell, torque_known: bool, witnesses: Witnesses
+    ) -> None:
         self._start, self._cell = start, cell
         self._existed = bool(start.directory) and Path(start.directory).expanduser().exists()
         self.folder = run_folder.new_folder(start.directory, str(start.settings.get("what", "")))
@@ -60,7 +65,8 @@ class OpenRun:
                 tempfile.TemporaryFile(dir=self.folder, buffering=0)
             )
             self._reserve.write(bytes(RESERVE))
-            self.trace = TraceWriter(self.folder, cell, torque_known)
+            contact = ContactLog(cell, witnesses, bool(start.settings.get("force")))
+            self.trace = TraceWriter(self.folder, cell, torque_known, contact)
             files.pop_all()
 
     def write(self, expired: float) -> tuple[Array, Flags]:
@@ -125,6 +131,7 @@ class Recorder:
         run: The run that is open, if one is.
         on_ink: Gets the tips, (n, 3), m, that were just written, and whether each inks.
         report: Whether a closed run gets its drawing.svg and report.html.
+        witnesses: What has told of the pen's contact so far.
     """
 
     def __init__(self, stepper: Stepper, may_stand: bool, alarm: Callable[[str], None]) -> None:
@@ -135,6 +142,7 @@ class Recorder:
         self.report = True
         self._newest: float | None = None
         self._has_torque = False
+        self.witnesses = Witnesses()
         self._written_at = -math.inf
         self._arrivals: deque[float] = deque(maxlen=round(HOLD / WRITE_PERIOD))
 
@@ -155,6 +163,24 @@ class Recorder:
                 row += torque if torque and self._has_torque else [0.0] * len(q)
             self.run.trace.states.append(row)
 
+    def hear_pen(self, stamp: float, depth: float, crush: float, force: float) -> None:
+        """Take how far a simulated pen is pressed, and how far beyond its travel, m; and N."""
+        if not self.witnesses.sheet:
+            self.witnesses = self.witnesses._replace(sheet=True)
+        if self.run and self.run.trace.contact.witnesses.sheet:
+            self.run.trace.contact.sheet.rows.append((stamp, depth, crush, force))
+
+    def hear_force(self, stamp: float, force: Sequence[float]) -> None:
+        """Take a sensor's force in the axes of ``tool0``, N. One that reads only 0 is no sensor."""
+        if self._newest is None or not math.isfinite(sum(force)):
+            return
+        if not self.witnesses.sensor and (any(force) or self.witnesses.sheet):
+            self.witnesses = self.witnesses._replace(sensor=True)
+        if self.run and self.run.trace.contact.witnesses.sensor:
+            on_our_clock = abs(stamp - self._newest) < HOLD
+            row = (stamp if on_our_clock else self._newest, *force)
+            self.run.trace.contact.sensor.rows.append(row)
+
     def hear_references(self, references: References) -> None:
         """Take where the plan wanted the arm."""
         if self.run:
@@ -165,7 +191,7 @@ class Recorder:
         if self.run:
             raise Refusal(f"{self.run.folder} is still being logged. Finish that run first.")
         try:
-            self.run = OpenRun(start, cell, self._has_torque)
+            self.run = OpenRun(start, cell, self._has_torque, self.witnesses)
         except OSError as error:
             raise Refusal(
                 f"Cannot write the run folder: {error.strerror}. Give --out another folder."

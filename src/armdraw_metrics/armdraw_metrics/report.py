@@ -7,6 +7,7 @@ import numpy as np
 
 from armdraw_metrics import plots
 from armdraw_metrics.circumstances import drawn_share, ending, notes, warning
+from armdraw_metrics.contact_report import contact_sections
 from armdraw_metrics.measures import WINDOW, Measures
 from armdraw_metrics.page import Section, write_page
 from armdraw_metrics.settings_table import UNITS, shown_settings
@@ -34,7 +35,8 @@ METHOD = Section(
         ["Figure", "Definition"],
         [
             "Ink",
-            f"A sample whose tip is less than {1e3 * INK_HEIGHT:g} mm above the paper (on an arm "
+            "A sample in which the pen touches, where a simulated sheet or a force sensor tells. "
+            f"Else one whose tip is less than {1e3 * INK_HEIGHT:g} mm above the paper (on an arm "
             "that cannot lift, when the plan says so). Successive ones are joined by lines.",
         ],
         [
@@ -42,6 +44,11 @@ METHOD = Section(
             "In the paper's plane, both ways: from all ink to the nearest stroke, and from all of "
             "every stroke to the nearest ink, so that a skipped part counts. The RMS is weighted "
             "by length over both.",
+        ],
+        [
+            "Inked",
+            "The share of the strokes' length over which the pen touched. It is left out where "
+            "nothing can tell, as on a robot with no force sensor.",
         ],
         ["Drawing time", "From the first ink to the last, on the robot's clock."],
         [
@@ -93,7 +100,13 @@ def write_report(run: Measures) -> None:
     """Write report.html, once the run's summary holds its figures."""
     summary = run.run.summary
     share = drawn_share(run) if run.interrupted and not run.rehearsal else None
-    sections = [*_ink_sections(run), *_arm_sections(run), *_table_sections(summary), METHOD]
+    sections = [
+        *_ink_sections(run),
+        *contact_sections(run),
+        *_arm_sections(run),
+        *_table_sections(summary),
+        METHOD,
+    ]
     title = f"{name_of(summary)} on the {ROBOTS.get(summary['robot'], summary['robot'])}"
     if summary.get("remainder_of"):
         title = f"The remainder of {title}"
@@ -114,6 +127,8 @@ def _headlines(run: Measures, share: float | None) -> dict[str, str]:
     if share is not None:  # The path error would only measure the part that is missing.
         worst = 1e3 * run.error.ink.worst if run.error else None
         figures = {"Drawn": f"{int(100 * share)}%", "Ink error, max": amount(worst, "mm")}
+    elif summary["inked_share"] is not None:
+        figures["Inked"] = f"{round(100 * summary['inked_share'], 1):g}%"
     return figures | {
         "Drawing time": amount(summary["draw_time_s"], "s"),
         "Peak pen speed": amount(summary["peak_speed_mm_s"], "mm/s"),

@@ -4,7 +4,13 @@ from collections.abc import Callable, Mapping
 
 from armdraw_metrics.summary import Summary, settings_of
 
-UNITS = {"speed": "mm/s", "accel": "mm/s²", "rotate": "°", "hatch_angle": "°"} | dict.fromkeys(
+UNITS = {
+    "speed": "mm/s",
+    "accel": "mm/s²",
+    "force": "N",
+    "rotate": "°",
+    "hatch_angle": "°",
+} | dict.fromkeys(
     ("tolerance", "lift", "size", "margin", "hatch", "pen_width", "text_height", "caption_height"),
     "mm",
 )

@@ -19,6 +19,7 @@ MEASURED = (
     "draw_time_s",
     "path_error_mm",
     "air_error_mm",
+    "inked_share",
     "J_e",
     "J_max",
     "J_tau",

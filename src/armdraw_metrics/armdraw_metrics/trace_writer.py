@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from armdraw_metrics.contact_log import ContactLog, Witnesses
 from armdraw_metrics.lines import Flags
 from armdraw_metrics.run import PEN
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.pen_path import INK_HEIGHT
 
 SAME_TIME = 2e-6
 """A reference this near to a state's stamp is that state's, s."""
@@ -20,13 +20,14 @@ LONGEST_SKIP = 1.0
 """The plan's progress is filled in between two references that are nearer than this, s."""
 
 
-def _formats(cell: Cell, torque_known: bool) -> dict[str, str]:
+def _formats(cell: Cell, torque_known: bool, contact: ContactLog | None = None) -> dict[str, str]:
     joints = cell.arm.joint_names
     return {
         "time_s": "%.6f",
         **dict.fromkeys([*joints, *PEN], "%.9f"),
         "pen_down": "%d",
         **{f"{joint}_tau": "%.7g" for joint in joints if torque_known},
+        **(contact.formats if contact else {}),
         **{f"{joint}_ref": "%.9f" for joint in joints},
         "plan_time_s": "%.6f",
         "compute_s": "%.3g",
@@ -50,17 +51,21 @@ class TraceWriter:
         error: Why the file could not be written, or empty. Its rows are then kept in memory.
     """
 
-    def __init__(self, folder: Path, cell: Cell, torque_known: bool) -> None:
+    def __init__(
+        self, folder: Path, cell: Cell, torque_known: bool, contact: ContactLog | None = None
+    ) -> None:
+        self.contact = contact or ContactLog(cell, Witnesses(), holds_force=False)
+        formats = _formats(cell, torque_known, self.contact)
         self.states: list[list[float]] = []
         self.covered = -np.inf
         self.torque_known = torque_known
         self._cell = cell
         self._path = folder / "trace.csv"
-        self._row_format = ",".join(_formats(cell, torque_known).values()) + "\n"
+        self._row_format = ",".join(formats.values()) + "\n"
         # Time, plan time, compute time, pen down, joints. The first row is before any state.
         self._references = np.array([[-1e18, -1, 0, 0, *np.zeros(cell.arm.dof)]])
         self.error = ""
-        self._unwritten = trace_header(cell, torque_known).encode()
+        self._unwritten = (",".join(formats) + "\n").encode()
         self._file = self._path.open("w+b", buffering=0)  # Stays readable if it is deleted.
         self.flush()
 
@@ -119,10 +124,11 @@ class TraceWriter:
             return np.empty((0, 3)), np.empty(0, dtype=bool)
         dof = self._cell.arm.dof
         times, q, torques = states[:, 0], states[:, 1 : 1 + dof], states[:, 1 + dof :]
-        tip = self._cell.pen_pose(q)[:, :3, 3].round(9)
+        poses = self._cell.pen_pose(q)
+        tip = poses[:, :3, 3].round(9)
         planned = self._planned(times, q)
-        ink = tip[:, 2] < INK_HEIGHT if self._cell.can_lift else planned[:, -2] > 0
-        rows = np.column_stack([times, q, tip, ink, torques, planned])
+        ink, contact = self.contact.measure(times, poses, planned[:, -2] > 0)
+        rows = np.column_stack([times, q, tip, ink, torques, *contact, planned])
         self._unwritten += (self._row_format * count % tuple(rows.ravel().tolist())).encode()
         self.flush()
         return tip, ink

@@ -15,10 +15,12 @@ from armdraw_model.cell_schema import (
     FORMAT_VERSION,
     CalibrationFile,
     CellFile,
+    HeightMapSection,
     SafetySection,
     Taught,
 )
 from armdraw_model.errors import Refusal
+from armdraw_model.height_map import HeightMap
 from armdraw_model.identity import require_geometry
 from armdraw_model.joint_limits import lowered
 from armdraw_model.ur import URArm
@@ -115,6 +117,7 @@ def _build(given: CellFile, path: Path, robot: str | None) -> Cell:
         given.calibration
         or given.pen.model_fields_set
         or given.paper.position_m
+        or given.paper.height_map
         or given.table_height_m is not None
     ):
         raise Refusal(
@@ -145,6 +148,11 @@ def _placed(cell: Cell, given: CellFile) -> Cell:
         paper_in_base = _frame_in_base(paper.frame, cell) @ paper_in_frame
     lowest_corner = paper_in_base[2, 3] - np.abs(paper_in_base[2, :2]) @ cell.paper_size / 2
     table = given.table_height_m
+    probed, places = paper.height_map, {pen.taught, paper.taught}
+    if probed and probed.taught:
+        places.add(probed.taught)
+    residuals = {"pen": pen.residual_m, "paper": paper.residual_m}
+    residuals["map"] = probed.residual_m if probed else None
     return replace(
         cell,
         pen_in_tool=pen_in_tool,
@@ -152,8 +160,15 @@ def _placed(cell: Cell, given: CellFile) -> Cell:
         press_depth=pen.press_depth_m,
         table_height=min(0.0, float(lowest_corner)) if table is None else table,
         taught=bool(pen.tip_m and paper.position_m),
-        taught_where=_taught_where({pen.taught, paper.taught}),
+        taught_where=_taught_where(places),
+        height_map=_height_map(probed) if probed else None,
+        residuals={part: miss for part, miss in residuals.items() if miss is not None},
     )
+
+
+def _height_map(given: HeightMapSection) -> HeightMap:
+    z = np.array(given.z_m)
+    return HeightMap(np.linspace(*given.x_m, z.shape[1]), np.linspace(*given.y_m, len(z)), z)
 
 
 def _taught_where(parts: set[Taught | None]) -> Taught | None:
@@ -173,6 +188,8 @@ def _safety(given: SafetySection, cell: Cell) -> Safety:
         keep_out=tuple(boxes),
         max_path_error=given.max_path_error_m or Safety.max_path_error,
         max_dig=given.max_dig_m or Safety.max_dig,
+        max_search=given.max_search_m or Safety.max_search,
+        max_force=given.max_force_n or Safety.max_force,
     )
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from armdraw_model.catalog import RobotName
+from armdraw_model.height_map import HIGHEST
 from armdraw_model.paper import LONGEST_SIDE, SHORTEST_SIDE
 
 FORMAT_VERSION = 1
@@ -21,6 +22,8 @@ Leeway = Annotated[float, Field(strict=True, gt=0, le=0.05)]
 Speed = Annotated[float, Field(strict=True, gt=0, le=2)]
 Delay = Annotated[float, Field(strict=True, ge=0, le=0.5)]
 Rate = Annotated[float, Field(strict=True, ge=0.01)]
+Height = Annotated[float, Field(strict=True, ge=-HIGHEST, le=HIGHEST)]
+Force = Annotated[float, Field(strict=True, ge=1, le=100)]
 Point = tuple[Place, Place, Place]
 Angles = tuple[Angle, Angle, Angle]
 Frame = Literal["base", "base_link"]
@@ -48,6 +51,22 @@ class PenSection(Section):
     taught: Taught | None = None
 
 
+class HeightMapSection(Section):
+    x_m: tuple[Place, Place]
+    y_m: tuple[Place, Place]
+    z_m: Annotated[list[list[Height]], Field(min_length=2, max_length=100)]
+    residual_m: Residual | None = None
+    taught: Taught | None = None
+
+    @model_validator(mode="after")
+    def _a_grid(self) -> "HeightMapSection":
+        if self.x_m[0] >= self.x_m[1] or self.y_m[0] >= self.y_m[1]:
+            raise ValueError("x_m and y_m each need the grid's lower end, then its higher one")
+        if len({len(row) for row in self.z_m}) > 1 or len(self.z_m[0]) < 2:
+            raise ValueError("the rows of z_m need the same number of heights, two or more")
+        return self
+
+
 class PaperSection(Section):
     frame: Frame | None = None
     position_m: Point | None = None
@@ -55,6 +74,7 @@ class PaperSection(Section):
     size_m: tuple[Side, Side] | None = None
     residual_m: Residual | None = None
     taught: Taught | None = None
+    height_map: HeightMapSection | None = None
 
     @model_validator(mode="after")
     def _whole_pose(self) -> "PaperSection":
@@ -88,6 +108,8 @@ class SafetySection(Section):
     speed_cap_m_s: Speed | None = None
     max_path_error_m: Leeway | None = None
     max_dig_m: Leeway | None = None
+    max_search_m: Leeway | None = None
+    max_force_n: Force | None = None
     keep_out: Annotated[list[BoxSection], Field(max_length=100)] = []
     joint_limits: dict[str, JointLimitsSection] = {}
 

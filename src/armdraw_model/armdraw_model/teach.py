@@ -43,8 +43,9 @@ class PaperFit:
     residual: float
 
     def section(self) -> dict[str, object]:
-        """Return the ``paper`` section for ``update_cell_file``."""
+        """Return the ``paper`` section for ``update_cell_file``. It drops the old sheet's map."""
         return {
+            "height_map": None,
             "frame": "base",
             "position_m": self.paper_in_base[:3, 3].round(7),
             "rpy_rad": se3.to_rpy(self.paper_in_base[:3, :3]).round(7),

@@ -1,5 +1,6 @@
 """The cell: an arm, the pen that it holds, the paper and the limits that keep them safe."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from armdraw_model.arm import Arm, load_arm
 from armdraw_model.arrays import Array
 from armdraw_model.chain import Chain, chunks, solve_rates
 from armdraw_model.errors import Refusal
+from armdraw_model.height_map import HeightMap
 from armdraw_model.paper import paper_size
 from armdraw_model.robots import ur_family
 from armdraw_model.ur import URArm
@@ -38,12 +40,17 @@ class Box:
 
 @dataclass(frozen=True)
 class Safety:
-    """The tip's top speed (m/s), and how far it may stray from its path or into the paper (m)."""
+    """The tip's top speed (m/s), and how far it may stray from its path or into the paper (m).
+
+    A pen that feels for the paper may go ``max_search`` under it (m), and meet ``max_force`` (N).
+    """
 
     speed_cap: float | None = None
     keep_out: tuple[Box, ...] = ()
     max_path_error: float = 0.005
     max_dig: float = 0.002
+    max_search: float = 0.005
+    max_force: float = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +67,8 @@ class Cell:
 
     ``taught`` says that the pen and the paper were both measured, and ``taught_where`` says
     where, if the cell file does. ``calibration_file`` is where the arm's geometry comes from, if
-    from a file.
+    from a file. ``height_map`` is the sheet as it was probed. ``residuals`` holds how far the
+    measurements of the ``pen``, the ``paper`` and the ``map`` missed their fits, where known.
     """
 
     arm: Arm
@@ -74,6 +82,8 @@ class Cell:
     taught: bool = False
     calibration_file: Path | None = None
     taught_where: Literal["in simulation", "on a robot"] | None = None
+    height_map: HeightMap | None = None
+    residuals: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def can_lift(self) -> bool:
@@ -100,6 +110,10 @@ class Cell:
         origins = self.arm.origins.copy()
         origins[0] = se3.inverse(self.paper_in_base) @ origins[0]
         return Chain(origins, self.arm.tool_in_link @ self.pen_in_tool)
+
+    def height_of(self, tips: Array) -> Array:
+        """Return how far tips (..., 3) in ``paper`` are above the sheet, as far as it is known."""
+        return tips[..., 2] - self.height_map.at(tips) if self.height_map else tips[..., 2]
 
     def upright_poses(self, positions: ArrayLike, rotations: ArrayLike | None = None) -> Array:
         """Return poses of ``pen_tip`` in ``paper``, (n, 4, 4), for positions (n, 3).

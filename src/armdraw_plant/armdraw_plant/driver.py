@@ -53,6 +53,7 @@ class SimulatedDriver:
         played: Whether the program has ever run. Until then, the driver says nothing of it.
         loaded: Each loaded motion controller's state when not active: inactive or unconfigured.
         states_lost: While it is set, the joint states are not to be published.
+        force_lost: Likewise, for the force sensor.
     """
 
     def __init__(
@@ -78,7 +79,7 @@ class SimulatedDriver:
         self.program_running = self.played = played
         self.loaded = dict.fromkeys(MOTION_CONTROLLERS, "inactive")
         self.stopper = Stopper(lambda: self.active, self._switch_for_stopper)
-        self.states_lost = False
+        self.states_lost = self.force_lost = False
         self._can_lift = cell.can_lift
         self._fault, self._fault_time = fault, math.inf
         self._cycles = 0
@@ -240,8 +241,9 @@ class SimulatedDriver:
 
     def _watch_for(self, fault: Fault) -> None:
         if self._fault_time == math.inf and self.robot.has_moved:
-            height = self.robot.physics.link_pose("pen_tip", "paper")[2, 3]
-            if height < TOUCH_HEIGHT or not self._can_lift:
+            physics = self.robot.physics
+            low = physics.link_pose("pen_tip", "paper")[2, 3] < TOUCH_HEIGHT
+            if low or (physics.pen and physics.pen.depth) or not self._can_lift:
                 self._fault_time = self.time + fault.after
         if self.time < self._fault_time:
             return
@@ -253,6 +255,8 @@ class SimulatedDriver:
                 self.slider = FAULTY_SLIDER
             case "lost-states":
                 self.states_lost = True
+            case "lost-force":
+                self.force_lost = True
             case "program-stop":
                 self.stop_program()
             case "cable":

@@ -14,6 +14,8 @@ class PlantParameters(CellParameters):
         followers: The nodes that a fast simulation waits for, with commas.
         activate_joint_controller: Start with the trajectory controller active, as the driver does.
         played: If false, the robot's program has yet to be started for the first time.
+        contact: The sheet pushes back, even if the plant file has no pen.
+        wrench: The topic of an outside force sensor at the flange, if there is to be one.
     """
 
     plant: str = "ideal"
@@ -25,13 +27,16 @@ class PlantParameters(CellParameters):
     followers: str = ""
     activate_joint_controller: bool = True
     played: bool = True
+    contact: bool = False
+    wrench: str = ""
 
     def make_driver(self) -> SimulatedDriver:
         """Make the arm and its driver."""
         cell = self.load_cell()
+        settings = load_plant_settings(self.plant or "ideal")
         return SimulatedDriver(
             cell,
-            load_plant_settings(self.plant or "ideal"),
+            settings.with_contact() if self.contact else settings,
             self.controller or "servo",
             parse_start(self.start, cell.arm),
             parse_fault(self.fault),

@@ -10,6 +10,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import STANDARD_GRAVITY
 from armdraw_model.errors import RunFailure
+from armdraw_plant.contact import SprungPen
 from armdraw_plant.plant_settings import PlantSettings
 
 STEP = 0.001
@@ -24,10 +25,13 @@ mujoco.set_mju_user_warning(lambda text: None)
 
 
 class Physics:
-    """An arm integrated by semi-implicit Euler, with explicit damping and no contacts or stops.
+    """An arm integrated by semi-implicit Euler, with explicit damping and no end stops.
 
     Joint vectors are (dof,), in chain order. ``urdf`` replaces the cell's as the true model.
     ``step`` is the integrator's, s, and ``g`` the acceleration of gravity, m/s².
+
+    Attributes:
+        pen: The one contact that there may be: the pen's with the sheet.
     """
 
     def __init__(
@@ -53,6 +57,9 @@ class Physics:
         self._sigma = np.array([[settings.position_noise_rad], [settings.velocity_noise_rad_s]])
         self._noisy = bool(self._sigma.any())
         self._steps = 0
+        self.pen = SprungPen(cell, settings) if settings.has_contact and cell.can_lift else None
+        if self.pen:
+            self._tip, self._tool, self._paper = map(self._data.body, ("pen_tip", "tool0", "paper"))
         self.restart_noise()
         self.place(arm.home if q0 is None else q0)
 
@@ -75,13 +82,36 @@ class Physics:
         """Advance by one step and return the torque that the motors' limits let through, N m."""
         applied = np.minimum(np.maximum(torque, self._least), self._most)
         self._applied[:] = applied
-        mujoco.mj_step(self._model, self._data)
+        if self.pen:
+            mujoco.mj_step1(self._model, self._data)
+            if force := self._press(self.pen, float(self._model.opt.timestep)):
+                at, no_torque = self._tip, np.zeros(3)
+                pushed = (np.array(force), no_torque, at.xpos, at.id, self._applied)
+                mujoco.mj_applyFT(self._model, self._data, *pushed)
+            mujoco.mj_step2(self._model, self._data)
+        else:
+            mujoco.mj_step(self._model, self._data)
         if self._warnings[_DIVERGED]:
             self._warnings[_DIVERGED] = 0
             self._v[:] = 0.0
             raise RunFailure("The simulated arm diverged. Lower the controller's gains.")
         self._steps += 1
         return applied
+
+    def _press(self, pen: SprungPen, elapsed: float) -> list[float]:
+        """Bring the pen up to date. Return its force in the world's axes, or nothing in the air."""
+        axes = self._paper.xmat.reshape(3, 3)
+        pen.press((self._tip.xpos - self._paper.xpos).dot(axes), elapsed)
+        return list(axes.dot(pen.force)) if pen.depth else []
+
+    def wrench(self) -> Array:
+        """Return the sheet's force, N, and torque, N m, on ``tool0`` in its own axes, (6,)."""
+        if not (self.pen and self.pen.depth):
+            return np.zeros(6)
+        axes = self._tool.xmat.reshape(3, 3)
+        x, y, z = (self._tip.xpos - self._tool.xpos).dot(axes).tolist()
+        u, v, w = self._paper.xmat.reshape(3, 3).dot(self.pen.force).dot(axes).tolist()
+        return np.array([u, v, w, y * w - z * v, z * u - x * w, x * v - y * u])
 
     def brake(self, steps: int) -> None:
         """Stop dead and let time pass."""
@@ -102,6 +132,9 @@ class Physics:
         """Put the arm at ``q``, rad, at rest or moving at ``v``, rad/s."""
         self._q[:] = q
         self._v[:] = 0.0 if v is None else v
+        if self.pen:
+            mujoco.mj_kinematics(self._model, self._data)
+            self._press(self.pen, np.inf)
 
     def restart_noise(self) -> None:
         """Start the seeded noise again, so that a motion is the same whenever it begins."""

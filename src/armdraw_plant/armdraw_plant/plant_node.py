@@ -14,6 +14,7 @@ from armdraw_plant.controller_manager import EFFORT, POSITION
 from armdraw_plant.nodes.broadcasters import Frames, JointStates, Status
 from armdraw_plant.nodes.pendant import Pendant
 from armdraw_plant.nodes.services import Services
+from armdraw_plant.nodes.touch import Touch
 from armdraw_plant.pacing import Readers, RealTime, Stream
 from armdraw_plant.parameters import PlantParameters
 from armdraw_ros import lockstep, names, qos
@@ -53,6 +54,7 @@ class PlantNode(GraphNode):
         self._joint_states = JointStates(self, driver)
         self._status = Status(self, driver, self._fast)
         self._frames = Frames(self, driver)
+        self._touch = Touch(self, driver, parameters.wrench)
         Services(self, driver)
         Pendant(self, driver, self._joint_states)
         for name, follower in driver.followers.items():
@@ -79,6 +81,7 @@ class PlantNode(GraphNode):
         if self._readers.holding(time.monotonic()):
             # The clock is waiting for a reader. Repeat the state, in case that reader missed it,
             # and so that the other nodes know the plant is alive.
+            self._touch.publish()
             self._joint_states.publish()
 
     @property
@@ -105,6 +108,7 @@ class PlantNode(GraphNode):
         while cycles < BURST and self._may_cycle():
             self._driver.cycle()
             self._status.publish()
+            self._touch.publish()
             self._joint_states.publish()
             self._stream.asked(time.monotonic())
             cycles += 1

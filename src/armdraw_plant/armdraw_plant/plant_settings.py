@@ -7,8 +7,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from armdraw_model.errors import Refusal
 from armdraw_model.resources import package_file
+from armdraw_plant.surface import read_surface
 
-SHIPPED = ("ideal", "realistic")
+SHIPPED = ("ideal", "realistic", "warped")
+
+PEN_STIFFNESS = 1000.0
+"""Of a pen that touches the paper, unless the plant file gives another, N/m."""
 
 
 class PlantSettings(BaseModel):
@@ -29,7 +33,28 @@ class PlantSettings(BaseModel):
     origin_error_rad: float = Field(default=0.0, ge=0, le=0.02)
     effort_delay_cycles: int = Field(default=0, ge=0, le=100)
     effort_jitter_cycles: int = Field(default=0, ge=0, le=100)
+    surface: str = ""
+    pen_stiffness_n_m: float | None = Field(default=None, ge=10, le=50_000)
+    pen_travel_m: float = Field(default=0.005, ge=0, le=0.02)
+    pen_drag: float = Field(default=0.2, ge=0, le=1)
+    force_noise_n: float = Field(default=0.0, ge=0, le=10)
+    force_bias_n: float = Field(default=0.0, ge=0, le=100)
+    force_drift_n_s: float = Field(default=0.0, ge=0, le=1)
     seed: int = Field(default=0, ge=0)
+
+    @property
+    def has_contact(self) -> bool:
+        """Whether the sheet pushes back. Otherwise the pen passes through it."""
+        return bool(self.surface or self.pen_stiffness_n_m)
+
+    @property
+    def pen_stiffness(self) -> float:
+        """The stiffness of the pen's spring where there is contact, N/m."""
+        return self.pen_stiffness_n_m or PEN_STIFFNESS
+
+    def with_contact(self) -> "PlantSettings":
+        """Return the settings with a sprung pen, for a motion that feels for the paper."""
+        return self.model_copy(update={"pen_stiffness_n_m": self.pen_stiffness})
 
     @field_validator("*", mode="before")
     @classmethod
@@ -40,13 +65,15 @@ class PlantSettings(BaseModel):
 
 
 def load_plant_settings(plant: str | Path) -> PlantSettings:
-    """Load ``ideal``, ``realistic``, or a YAML file that overrides keys of ``realistic``."""
+    """Load one of ``SHIPPED``, or a YAML file that overrides keys of ``realistic``."""
+    file = Path(plant).expanduser()
     if plant in SHIPPED:
         file = package_file("armdraw_plant", f"config/plant/{plant}.yaml")
-        return PlantSettings.model_validate(_read_keys(file))
-    keys = load_plant_settings("realistic").model_dump() | _read_keys(Path(plant).expanduser())
+    keys = _read_keys(file)
+    if plant not in ("ideal", "realistic"):
+        keys = load_plant_settings("realistic").model_dump() | keys
     try:
-        return PlantSettings.model_validate(keys)
+        settings = PlantSettings.model_validate(keys)
     except ValidationError as error:
         first = error.errors()[0]
         key = first["loc"][0]
@@ -54,6 +81,11 @@ def load_plant_settings(plant: str | Path) -> PlantSettings:
             known = ", ".join(PlantSettings.model_fields)
             raise Refusal(f"{plant} has the unknown key {key}. Use any of: {known}.") from None
         raise Refusal(f"{plant} sets {key} to {first['input']!r}. {first['msg']}.") from None
+    if not settings.surface:
+        return settings
+    surface = (file.parent / Path(settings.surface).expanduser()).absolute()
+    read_surface(surface)  # A bad one is refused before any node starts.
+    return settings.model_copy(update={"surface": str(surface)})
 
 
 def _read_keys(path: Path) -> dict[str, object]:
@@ -62,7 +94,7 @@ def _read_keys(path: Path) -> dict[str, object]:
     except OSError as error:
         raise Refusal(
             f"Cannot read the plant file {path}: {error.strerror}. "
-            "The plant is ideal, realistic or a YAML file."
+            "The plant is ideal, realistic, warped or a YAML file."
         ) from None
     except yaml.YAMLError as error:
         raise Refusal(f"The plant file {path} is not valid YAML: {error}") from None

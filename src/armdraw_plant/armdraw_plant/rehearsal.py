@@ -10,7 +10,15 @@ from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
 
-FAULT_KINDS = ("protective-stop", "speed-slider", "lost-states", "program-stop", "cable", "stall")
+FAULT_KINDS = (
+    "protective-stop",
+    "speed-slider",
+    "lost-states",
+    "program-stop",
+    "cable",
+    "stall",
+    "lost-force",
+)
 
 
 class Fault(NamedTuple):

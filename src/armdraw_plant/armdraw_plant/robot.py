@@ -8,6 +8,7 @@ from armdraw_model.cell import Cell
 from armdraw_model.dynamics import Dynamics
 from armdraw_model.errors import RunFailure
 from armdraw_model.identity import PLANT_MARK
+from armdraw_plant.contact import ForceSensor
 from armdraw_plant.description import with_origin_errors
 from armdraw_plant.drives import EffortDrive, PluginDrive, Servo
 from armdraw_plant.physics import STEP, Physics
@@ -38,6 +39,7 @@ class Robot:
         self.urdf = with_origin_errors(cell.urdf(meshes=True), settings) + PLANT_MARK
         true_model = with_origin_errors(cell.urdf(), settings)
         self.physics = Physics(cell, settings, gravity, start, true_model)
+        self._sensor = ForceSensor(settings)
         self._steps = round(1 / (cell.arm.rate_hz * STEP))
         dynamics = Dynamics(cell, gravity=gravity)
         self.servo = Servo(self.physics, dynamics, settings, self._steps)
@@ -82,6 +84,14 @@ class Robot:
         self.q, self.v = self.physics.measure()
         self.torque = np.zeros_like(self.q)
         self._driving = None
+
+    def read_wrench(self) -> Array:
+        """Read the force sensor: N and N m on ``tool0``, in its axes, (6,)."""
+        return self._sensor.read(self.physics.wrench(), self.physics.time)
+
+    def zero_sensor(self) -> None:
+        """Have the force sensor take its present load for none."""
+        self._sensor.zero(self.physics.wrench(), self.physics.time)
 
     def _begin(self) -> None:
         self.has_moved = True

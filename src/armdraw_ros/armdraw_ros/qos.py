@@ -19,3 +19,6 @@ RECENT = QoSProfile(depth=50)
 
 LATCHED_CHANGES = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """For reading a latched topic on which even a brief change matters."""
+
+EVERY_OF_ANY = QoSProfile(depth=2000, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""As ``EVERY``, from a sensor whose publisher may not be reliable."""

@@ -102,7 +102,7 @@ def _check_height(cell: Cell, approach: Spline) -> None:
     """Require that the tip stays off the paper, or leaves it, and does not start under it."""
     if not cell.can_lift:
         return
-    heights = cell.pen_pose(approach.values)[:, 2, 3]
+    heights = cell.height_of(cell.pen_pose(approach.values)[:, :3, 3])
     deepest = -cell.press_depth - 2 * cell.safety.max_dig
     lowest = np.minimum(np.maximum.accumulate(np.maximum(heights, deepest)), APPROACH_HEIGHT) - 1e-4
     require(

@@ -104,25 +104,33 @@ def check_pen_path(cell: Cell, path: PenPath) -> None:
         )
     for times in samples(path.position):
         _check_tip(cell, times, *path.position.sample(times)[:2])
-    if cell.can_lift and path.position.values[0, 2] < APPROACH_HEIGHT:
+    if cell.can_lift and cell.height_of(path.position.values[0]) < APPROACH_HEIGHT:
         fix = f"Start it at least {1000 * APPROACH_HEIGHT:g} mm up, and come down from there."
         raise Fault(0.0, "the path starts too near the paper", fix)
 
 
 def _check_tip(cell: Cell, times: Array, tip: Array, velocity: Array) -> None:
+    height = cell.height_of(tip)
     require(
-        tip[:, 2] > -cell.press_depth - 1e-4,
+        height > -cell.press_depth - 1e-4,
         times,
-        lambda i: f"the tip goes {-1000 * tip[i, 2]:.1f} mm into the paper",
+        lambda i: f"the tip goes {-1000 * height[i]:.1f} mm into the paper",
         "Keep the path at or above the paper, or set the pen's press depth in the cell file.",
     )
     on_sheet = (np.abs(tip[:, :2]) < np.array(cell.paper_size) / 2 + 1e-3).all(axis=1)
     require(
-        on_sheet | (tip[:, 2] > INK_HEIGHT),
+        on_sheet | (height > INK_HEIGHT),
         times,
         lambda _: "the pen is down beside the paper",
         "Make the drawing smaller with --size, or choose a larger --paper.",
     )
+    if cell.height_map:
+        require(
+            cell.height_map.covers(tip) | (height > INK_HEIGHT),
+            times,
+            lambda _: "the pen is down where the sheet has not been probed",
+            "Run `armdraw probe` on this sheet, or make the drawing smaller with --size.",
+        )
     if (cap := cell.safety.speed_cap) is not None:
         require(
             np.linalg.norm(velocity, axis=1) < ROUNDING * cap,

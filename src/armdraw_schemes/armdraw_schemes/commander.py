@@ -60,6 +60,10 @@ class Commander(ABC):
     def on_state(self, elapsed: float) -> float:
         """Move ``clock`` on to a new joint state. Return the time spent on the arm's command, s."""
 
+    def touch(self) -> bool:
+        """Take a person's word that the pen touches the paper. False if none was asked for."""
+        return False
+
     @abstractmethod
     def halt(self) -> None:
         """Stop commanding at once."""

@@ -27,11 +27,13 @@ class Bounds:
         path: The tip's distance from the planned path, m.
         depth: The tip's depth in the paper, m.
         joint: A joint's error beyond what lag explains, rad.
+        planar: Over the sheet, the path's bound is in its plane, as the pen feels for its height.
     """
 
     path: float
     depth: float
     joint: float
+    planar: bool = False
 
     @classmethod
     def of(cls, cell: Cell, experiment: bool) -> "Bounds":
@@ -75,9 +77,11 @@ def find_straying(cell: Cell, bounds: Bounds, plan: JointPlan, time: float, q: A
     planned = plan.joints.sample(time + NEARBY)[0]
     tips = cell.pen_pose(np.concatenate([planned, q]))[:, :3, 3]
     line, measured = tips[: len(NEARBY)], tips[len(NEARBY) :]
-    depth = -measured[:, 2].min()
+    depth = -cell.height_of(measured).min()
     if time > 0 and not depth <= bounds.depth:
         return f"The pen dug {1000 * depth:.1f} mm into the paper. Check the cell and the arm."
+    if bounds.planar and time > 0:
+        line, measured = line[:, :2], measured[:, :2]
     steps, offsets = np.diff(line, axis=0), measured[-1] - line[:-1]
     along = np.clip((offsets * steps).sum(axis=1) / ((steps**2).sum(axis=1) + 1e-18), 0, 1)
     distance = np.linalg.norm(offsets - along[:, None] * steps, axis=1).min()

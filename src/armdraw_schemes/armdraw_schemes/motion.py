@@ -97,6 +97,10 @@ class Motion:
         """Let a checked plan move a real robot. False if no plan waits for that."""
         return self.state is State.UNARMED and self._fire(Event.ARMED)
 
+    def touch(self) -> bool:
+        """Pass on a person's word that the pen touches the paper. False if none was asked for."""
+        return self._commander.touch()
+
     def fail(self, cause: str) -> None:
         """Halt the arm, and end the current leg. Only the first cause is reported."""
         if Event.FAULT in TRANSITIONS[self.state]:
@@ -224,6 +228,8 @@ class Motion:
         await robot.controllers.release()
         if not self._run.moved:
             raise Refusal(f"{PAUSED} Nothing has moved. Press Play, and start again.")
+        if robot.parameters.feels:
+            raise RunFailure(f"{PAUSED} A pen that feels for the paper cannot go on from there.")
 
         def jogged() -> bool:
             return stall.moved(0.0, robot.stamp, robot.q)

@@ -60,7 +60,7 @@ def joint_move(cell: Cell, start: Array, end: Array) -> Spline:
 def rise(cell: Cell, start: Array, height: float = CLEAR_HEIGHT) -> Spline | None:
     """Lift the pen along the paper's normal to ``height``, m. None if it need not or cannot."""
     pose = cell.pen_pose(start)
-    distance = height - pose[2, 3]
+    distance = height - float(cell.height_of(pose[:3, 3]))
     if not cell.can_lift or distance < 0.002:
         return None
     x, along, rate = _quintic(41)

@@ -3,6 +3,7 @@
 from pydantic import NonNegativeFloat
 
 from armdraw_core.parameters import CellParameters, NodeParameters
+from armdraw_ros import names
 
 
 class WatchdogParameters(NodeParameters):
@@ -19,6 +20,9 @@ class SchemeParameters(CellParameters, WatchdogParameters):
         experiment: A simulated arm may stray far from its plan.
         untuned: Ignore the cell's tuning.
         steady_readings: The robot's sensors have no noise, so equal readings are not frozen ones.
+        force: A streaming scheme holds the pen on the paper with this force, N, unless it is 0.
+        wrench: The force sensor's topic.
+        by_key: A streaming scheme lowers the pen at each stroke until /touch is called.
         plays_itself: The robot's program first starts by itself, with nobody pressing Play.
     """
 
@@ -26,4 +30,13 @@ class SchemeParameters(CellParameters, WatchdogParameters):
     experiment: bool = False
     untuned: bool = False
     steady_readings: bool = False
+    force: NonNegativeFloat = 0.0
+    wrench: str = names.WRENCH
+    by_key: bool = False
+
+    @property
+    def feels(self) -> bool:
+        """Whether the pen finds the sheet's height as it goes."""
+        return bool(self.force or self.by_key)
+
     plays_itself: bool = False

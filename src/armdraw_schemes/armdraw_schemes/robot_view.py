@@ -3,12 +3,16 @@
 import math
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from armdraw_core.robot_status import PAUSED, START_PROGRAM, RobotStatus
 from armdraw_core.state_monitor import StateMonitor
 from armdraw_core.stepper import Stepper
+from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.identity import is_mock, require_software
 from armdraw_ros import names
+from armdraw_schemes.admittance import NO_READINGS, SILENT
 from armdraw_schemes.check import require_taught
 from armdraw_schemes.controllers import Controllers
 from armdraw_schemes.driver_port import DriverPort
@@ -54,6 +58,7 @@ class RobotView:
         self.patience = PATIENCE_ON_A_ROBOT if parameters.real else PATIENCE_IN_SIMULATION
         self._states = StateMonitor(parameters.fast, stepper.clock)
         self._mock = False
+        self._force, self._felt_at = np.zeros(3), -math.inf
 
     @property
     def scaling(self) -> float:
@@ -95,6 +100,15 @@ class RobotView:
             self.q, self.stamp = q, stamp
             self.on_state(elapsed)
 
+    def hear_force(self, force: Sequence[float]) -> None:
+        """Take the sensor's force in the axes of ``tool0``, N. Its own clock is not trusted."""
+        if math.isfinite(sum(force)):
+            self._force, self._felt_at = np.array(force), self.stamp
+
+    def read_force(self) -> tuple[Array, float]:
+        """Return the newest force (3,), N, and its age on the robot's clock, s."""
+        return self._force, self.stamp - self._felt_at
+
     async def find_obstacle(self, needs: Callable[[], Sequence[str]]) -> str:
         """Say why the arm cannot be commanded now through the controllers that ``needs`` names."""
         if self.frozen:
@@ -109,6 +123,8 @@ class RobotView:
             return f"There is no controller manager. {NO_DRIVER}"
         if obstacle := self._find_halt():
             return obstacle
+        if self.parameters.force and self.read_force()[1] > SILENT:
+            return NO_READINGS
         if not self.controllers.trajectory:
             return "No trajectory controller is loaded. Name it with --trajectory-controller."
         for name in set(needs()) - self.controllers.listed.keys():

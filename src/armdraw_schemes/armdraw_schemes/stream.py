@@ -6,6 +6,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.errors import RunFailure
 from armdraw_schemes.cartesian_law import CartesianLaw, limit_step
+from armdraw_schemes.feeling import Feeler
 from armdraw_schemes.joint_plan import JointPlan
 from armdraw_schemes.trailing import Trailing
 
@@ -16,15 +17,18 @@ FURTHEST_FROM_PLAN = 0.2
 class Stream:
     """Follows the pen path with a Cartesian law, and the approach and any stop in joint space.
 
-    The law takes over only once ``Trailing`` has seen the arm move.
+    The law takes over only once ``Trailing`` has seen the arm move. A ``feeler`` sets the
+    pen's height over the sheet, and the pace of the plan's clock.
 
     Attributes:
         plan: May be replaced by one that stops early.
         time: Where on the plan's clock the last command puts the arm, s.
     """
 
-    def __init__(self, cell: Cell, law: CartesianLaw, plan: JointPlan) -> None:
-        self.plan, self._cell, self._law = plan, cell, law
+    def __init__(
+        self, cell: Cell, law: CartesianLaw, plan: JointPlan, feeler: Feeler | None = None
+    ) -> None:
+        self.plan, self._cell, self._law, self._feeler = plan, cell, law, feeler
         self._trailing = Trailing(cell.arm.dof)
         self.time = float(plan.commands.times[0])
         self._last = self._sent = plan.joints.values[0]
@@ -46,12 +50,18 @@ class Stream:
         if scaling <= 0:
             return self._sent
         plan, period = self.plan, elapsed * scaling
+        if self._feeler:
+            self._feeler.sense(self.time, q, elapsed)
         closed = self._trailing.learned and self.time >= max(0.0, plan.on_pace_from)
         if closed:
             q = q + self._trailing.pending(self._step, state_missed=elapsed > 1.5 * cycle)
         else:
             self._trailing.learn(self._last, q)
         before, self.time = self.time, self.time + period
+        if self._feeler and before < plan.braking_from:
+            self.time = self._feeler.advance(before, period, np.isfinite(plan.braking_from))
+            if not closed and before >= 0:  # Its offset needs the law, if only without feedback.
+                closed, q = True, self._last
         planned = plan.joints.value_at(self.time)
         if closed and self.time <= min(plan.braking_from, plan.path.duration):
             wanted = self._pose_at(before) if self._target is None else self._target
@@ -76,6 +86,8 @@ class Stream:
         """Return the path's pose of ``pen_tip`` in ``paper``."""
         path = self.plan.path
         position = path.position.value_at(time)
+        if self._feeler:
+            position[2] += self._feeler.offset
         if path.rotation:
             return self._cell.upright_poses(position, path.rotation.value_at(time))
         pose = self._upright.copy()

@@ -1,5 +1,6 @@
 """The streaming schemes' commander: it answers every joint state with joint positions."""
 
+import dataclasses
 import time
 from collections.abc import Callable, Sequence
 
@@ -8,8 +9,10 @@ import numpy as np
 from armdraw_core.stepper import Stepper
 from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros import names
+from armdraw_schemes.admittance import Admittance
 from armdraw_schemes.cartesian_law import CartesianLaw
 from armdraw_schemes.commander import CONNECTING, Commander
+from armdraw_schemes.feeling import Feeler, KeyFeeler, deepest
 from armdraw_schemes.joint_plan import JointPlan
 from armdraw_schemes.robot_view import RobotView
 from armdraw_schemes.stream import Stream
@@ -29,6 +32,10 @@ class Streamer(Commander):
         Commander.__init__(self, robot, stepper)
         self._make_law = make_law
         self._stream: Stream | None = None
+        self._feeler: Feeler | None = None
+        if robot.parameters.feels:
+            depth = deepest(robot.cell) + robot.cell.safety.max_dig
+            self.bounds = dataclasses.replace(self.bounds, depth=depth, planar=True)
 
     def controllers(self) -> Sequence[str]:
         return [FORWARD]
@@ -42,8 +49,18 @@ class Streamer(Commander):
     async def follow(self, plan: JointPlan) -> None:
         self._tolerances = self.bounds.joint_tolerances(plan)
         self._last = np.array(self.robot.q)
-        self._stream = Stream(self.robot.cell, self._make_law(), plan)
+        self._feeler = self._make_feeler(plan)
+        self._stream = Stream(self.robot.cell, self._make_law(), plan, self._feeler)
         await self._stepper.until(lambda: self.clock >= self.plan.commands.duration)
+
+    def _make_feeler(self, plan: JointPlan) -> Feeler | None:
+        robot, parameters = self.robot, self.robot.parameters
+        if parameters.force:
+            return Admittance(robot.cell, plan.path, parameters.force, robot.read_force)
+        return KeyFeeler(robot.cell, plan.path) if parameters.by_key else None
+
+    def touch(self) -> bool:
+        return bool(self._stream) and isinstance(self._feeler, KeyFeeler) and self._feeler.touch()
 
     def brake(self) -> None:
         if self._stream and self.clock < self.plan.commands.duration:

@@ -45,6 +45,10 @@ class DrawingOptions(BaseModel):
         default=3, ge=1, le=100, description="The least height at which the pen travels, mm."
     )
     air: bool = Field(default=False, description="Rehearse 20 mm above the paper.")
+    ramp: bool = Field(
+        default=False,
+        description="Press from 0 at the sheet's left edge to the press depth at its right.",
+    )
     size: float | None = Field(
         default=None, gt=0, description="The drawing's longer side, mm. Default: its own size."
     )

@@ -8,6 +8,7 @@ from armdraw_model.errors import Refusal
 from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
 from armdraw_trajectories import profiles
+from armdraw_trajectories.draping import drape
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.timing import pen_up
@@ -59,7 +60,8 @@ def plan_path(drawing: Drawing, options: DrawingOptions, cell: Cell) -> PenPath:
     stroke_times = (1 + np.column_stack([rows, rows + ticks])[1::2]) * budget.tick
     position = Spline(spline.times, spline.values[:, :3], spline.rates[:, :3])
     rotation = Spline(spline.times, spline.values[:, 3:], spline.rates[:, 3:])
-    return PenPath(position, stroke_times, None if strokes.rotations is None else rotation)
+    flat = PenPath(position, stroke_times, None if strokes.rotations is None else rotation)
+    return drape(flat, options, cell)
 
 
 def stroke_track(drawing: Drawing, options: DrawingOptions, cell: Cell) -> Track:

@@ -113,7 +113,9 @@ class ExternalControl:
                 )
             elif command == Command.SET_FRICTION_SCALES:
                 self._compensation = np.clip(np.reshape(values[:12], (2, 6)), 0, 1)
-            elif command != Command.ZERO_FORCE_SENSOR:
+            elif command == Command.ZERO_FORCE_SENSOR:
+                self._motion.plant.zero_sensor()
+            else:
                 self._say(f"The virtual robot has no script command {command}, and ignores it.")
 
     def suspend(self) -> None:

@@ -71,6 +71,7 @@ class Sensors:
         self._flicker = itertools.cycle(FLICKER * np.random.default_rng(0).normal(size=(997, 2, 6)))
         self._tool_pose: list[float] = []
         self._posed_at: object = None
+        self._tool_axes = np.eye(3)
 
     def read(self) -> Readings:
         """Return the fields that the virtual robot models. All others are zero."""
@@ -78,6 +79,7 @@ class Sensors:
         if not (box.motion.at_rest and self._posed_at is box.motion.aim):
             pose = plant.physics.tool_pose()
             self._tool_pose = pose[:3, 3].tolist() + pinocchio.log3(pose[:3, :3]).tolist()
+            self._tool_axes = pose[:3, :3]
             self._posed_at = box.motion.aim if box.motion.at_rest else None
         angle_noise, current_noise = next(self._flicker)
         safety = SAFETY_PROTECTIVE_STOP if box.protective_stopped else SAFETY_NORMAL
@@ -88,6 +90,7 @@ class Sensors:
             "actual_current": (plant.torque / TORQUE_PER_AMPERE + current_noise).tolist(),
             "actual_TCP_pose": self._tool_pose,
             "target_TCP_pose": self._tool_pose,  # The driver turns the tool's force by this.
+            **self._force(),
             "runtime_state": [box.state],
             "speed_scaling": [box.scaling],
             "target_speed_fraction": [box.slider],
@@ -98,3 +101,11 @@ class Sensors:
             "safety_status_bits": [1 << (safety - 1)],
             **box.settings,
         }
+
+    def _force(self) -> Readings:
+        """An e-Series feels a sheet that pushes back. It reports that in the axes of ``base``."""
+        plant = self._box.motion.plant
+        if not (plant.physics.pen and self._box.cell.arm.robot.has_force_sensor):
+            return {}
+        in_base = plant.read_wrench().reshape(2, 3) @ self._tool_axes.T
+        return {"actual_TCP_force": in_base.ravel().tolist()}

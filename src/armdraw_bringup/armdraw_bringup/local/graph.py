@@ -54,6 +54,7 @@ class LocalGraph:
         nodes = {node.name: node.parameters for node in describe(settings, self._cell)}
         self.driver = driver or PlantParameters.model_validate(nodes[names.PLANT]).make_driver()
         self._torque_known = bool(nodes["metrics_logger"]["torque_known"])
+        self._has_sensor = bool(nodes["metrics_logger"]["wrench"])
         self._record = json.loads(str(nodes["drawing_server"]["graph_settings"]))
         self.network = network = Network(settings.real)
         self._arm = network.join(names.PLANT, Role.ARM)
@@ -164,6 +165,7 @@ class LocalGraph:
             self.driver.cycle()
             self._tell_status()
             if not self.driver.states_lost:
+                self._tell_contact()
                 self._tell_state()
         self.network.advance(self.driver.period)
 
@@ -181,6 +183,16 @@ class LocalGraph:
                 status.hear_scaling(100 * driver.scaling)
         if driver.robot.failure and not had_failed:
             self.network.alarm(driver.robot.failure)
+
+    def _tell_contact(self) -> None:
+        driver, recorder = self.driver, self.recorder
+        if pen := driver.robot.physics.pen:
+            pressed = (pen.depth, pen.crush, float(pen.force[2]))
+            self._logger.deliver(partial(recorder.hear_pen, driver.time, *pressed))
+        if self._has_sensor and not driver.force_lost:
+            force = driver.robot.read_wrench()[:3].tolist()
+            self._logger.deliver(partial(recorder.hear_force, driver.time, force))
+            self.robot.hear_force(force)
 
     def _tell_state(self) -> None:
         stamp, (q, v, effort) = self.driver.time, (each.tolist() for each in self.driver.readings)

@@ -43,7 +43,7 @@ class DrawClient(Overseer):
         self._draw = ActionClient(self, Draw, names.DRAW)
         self._triggers = {
             name: self.create_client(Trigger, name)
-            for name in (names.ARM, names.PAUSE, names.CONTINUE)
+            for name in (names.ARM, names.PAUSE, names.CONTINUE, names.TOUCH)
         }
         self.start(self._run())
 

@@ -37,6 +37,7 @@ def command(
         inherited -= {*SIMULATION_ONLY, *DRIVER_ONLY, "robot_ip"}
     if "scheme" in given:
         inherited -= {"transpose_steps"}
+        inherited -= set() if given["scheme"] == "resolved-rate" else {"force"}
     if "controller" in given:
         inherited -= {"gains"}
     earlier = {name: value for name, value in run.summary.items() if name in inherited}

@@ -17,6 +17,7 @@ from armdraw_cli.teaching import AVERAGING, Lesson, Person, Rehearsal
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
+from armdraw_model.cell_advice import advice_on
 from armdraw_model.errors import Refusal
 from armdraw_model.identity import is_real, require_software
 from armdraw_model.printing import shell_word
@@ -127,6 +128,8 @@ def command(
     print(f"\nThe speed cap is {1000 * cap:g} mm/s.")
     if measured.taught_where == "in simulation":
         print(SIMULATED)
+    for advice in advice_on(dataclasses.replace(load_cell(file), residuals={})):
+        print(f"Warning: {advice.text} {advice.fix}")  # Each fit was judged as it was made.
     options = f"--cell {shell_word(file)}{' --target robot' * (target == 'robot')}"
     if load_cell(file).taught:
         print(f"Next: armdraw draw square {options} --air")

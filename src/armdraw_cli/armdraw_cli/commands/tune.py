@@ -24,7 +24,7 @@ TILT = np.radians([[-10, -10, -20], [10, 10, 20]])
 """The pen's first and last rotation vector, so that the wrist's joints move too."""
 
 
-@with_settings("untuned", "air")
+@with_settings("untuned", "air", "ramp", "force", "wrench")
 def command(settings: Settings, yes: Yes = False) -> None:
     """Measure how the arm lags its commands, and write that to the cell file.
 

@@ -22,4 +22,15 @@ origin_error_rad: 0.0         # and turn by up to this about each
 effort_delay_cycles: 1
 effort_jitter_cycles: 1       # each torque is up to this much later still
 
+# The sheet and the pen. With neither surface nor pen_stiffness_n_m, the sheet does not push back.
+# surface: sheet.csv          # x_mm,y_mm,z_mm on a grid in the paper frame, relative to this file
+# pen_stiffness_n_m: 1000     # of the pen's spring
+pen_travel_m: 0.005           # then the spring meets its hard end
+pen_drag: 0.2                 # the force against sliding, as a share of the pressing force
+
+# The wrist's force sensor (e-Series), or an outside one, on each axis.
+force_noise_n: 0.2            # one sigma
+force_bias_n: 2.0
+force_drift_n_s: 0.002
+
 seed: 0                       # of the noise, the jitter and the origins' errors

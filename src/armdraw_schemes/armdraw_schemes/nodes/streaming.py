@@ -1,6 +1,9 @@
 """The node of a scheme that answers every joint state with positions."""
 
-from armdraw_ros import qos
+from geometry_msgs.msg import WrenchStamped
+from std_srvs.srv import Trigger
+
+from armdraw_ros import names, qos
 from armdraw_schemes.cartesian_law import CartesianLaw
 from armdraw_schemes.catalog import gains_of
 from armdraw_schemes.nodes.scheme import SchemeNode
@@ -19,6 +22,20 @@ class StreamingNode(SchemeNode, Streamer):
         self._law = law
         self.make_law()  # Declares its parameters, and refuses bad ones.
         self.serve(self)
+        parameters = self.robot.parameters
+        if parameters.force:
+            self.create_subscription(WrenchStamped, parameters.wrench, self._feel, qos.UNRELIABLE)
+        if parameters.by_key:
+            self.create_service(Trigger, names.TOUCH, self._hear_touch)
+
+    def _feel(self, reading: WrenchStamped) -> None:
+        force = reading.wrench.force
+        self.robot.hear_force((force.x, force.y, force.z))
+
+    def _hear_touch(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        response.success = self.touch()
+        response.message = "Noted." if response.success else "The pen is not coming down."
+        return response
 
     def make_law(self) -> CartesianLaw:
         """Make the scheme's law for the robot's cell."""

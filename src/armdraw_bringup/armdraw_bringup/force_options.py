@@ -1,0 +1,52 @@
+"""Which sensor feels the pen, and when a drawing cannot be made with a set force."""
+
+from typing import TYPE_CHECKING
+
+from armdraw_model.cell import Cell
+from armdraw_model.errors import Refusal
+from armdraw_ros import names
+
+if TYPE_CHECKING:
+    from armdraw_bringup.settings import Settings
+
+
+def sensor_topic(settings: "Settings", cell: Cell) -> str:
+    """Name the topic of the sensor that can feel the paper, or give an empty name."""
+    if settings.target == "mock" or not cell.can_lift:
+        return ""
+    if settings.target == "sim" and not (settings.force or _sheet_pushes_back(settings)):
+        return ""
+    return settings.wrench or (names.WRENCH if cell.arm.robot.has_force_sensor else "")
+
+
+def _sheet_pushes_back(settings: "Settings") -> bool:
+    from armdraw_plant.plant_settings import load_plant_settings
+
+    return load_plant_settings(settings.plant).has_contact
+
+
+def check_force(settings: "Settings", cell: Cell) -> None:
+    """Refuse a ``force`` that nothing could measure or hold."""
+    if not cell.can_lift:
+        raise Refusal(f"The {cell.arm.name} cannot move its pen toward the paper. Use a UR arm.")
+    if settings.target == "mock":
+        raise Refusal("Mock hardware has no force sensor and no paper. Rehearse with --target sim.")
+    if not settings.wrench:
+        advice = (
+            "Name an outside sensor's topic with --wrench, or draw on a map from armdraw probe."
+        )
+        cell.arm.robot.require("has_force_sensor", advice)
+    if settings.scheme != "resolved-rate" or settings.controller != "servo":
+        raise Refusal(
+            "--force corrects the pen's height in every cycle, through the robot's own position "
+            "loop. Use --scheme resolved-rate, with --controller servo."
+        )
+    if settings.air or settings.ramp:
+        raise Refusal("--force sets the pen's height itself. Leave out --air and --ramp, or it.")
+    if settings.target == "virtual" and not _sheet_pushes_back(settings):
+        raise Refusal("This plant has no pen that could feel the paper. Use --plant warped.")
+    if 2 * (settings.force or 0) > cell.safety.max_force:
+        raise Refusal(
+            f"A force of {settings.force:g} N is over half of the {cell.safety.max_force:g} N at "
+            "which the arm stops. Lower --force, or raise max_force_n in the cell file."
+        )

@@ -1,0 +1,103 @@
+"""Whether the pen touches the paper, from the best witness that a run has.
+
+A simulated sheet that pushes back knows. On a robot a force sensor can tell, if the pen is meant
+to press. Otherwise there is only the tip's height over the sheet as the cell has it.
+"""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from armdraw_metrics.lines import Flags
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_model.force_zero import ForceZero, along_normal
+from armdraw_model.pen_path import INK_HEIGHT
+
+DEPTH, FORCE, BOTTOMED, SENSED = "pen_depth_m", "pen_force_n", "pen_bottomed", "sensed_force_n"
+
+AVERAGED = 16
+TOUCHING = 0.2
+"""By a sensor, the pen touches when the mean of so many readings is over this force, N."""
+
+BOTTOMING = 8.0
+"""By a sensor, the pen's spring has no travel left over this force, N."""
+
+AIRBORNE = 0.01
+"""A tip this high over the sheet touches nothing, m."""
+
+HOPPING = 0.002
+"""A tip that the plan has lifted this high most likely touches nothing, m."""
+
+
+class Witnesses(NamedTuple):
+    """What has told of the pen's contact: a simulated ``sheet``, and a force ``sensor``."""
+
+    sheet: bool = False
+    sensor: bool = False
+
+
+class _Readings:
+    """Three numbers at a time, kept until the joint states of their times are written."""
+
+    def __init__(self) -> None:
+        self.rows: list[tuple[float, ...]] = []
+
+    def at(self, times: Array) -> Array:
+        rows = np.array(sorted(self.rows) or [(0.0, 0.0, 0.0, 0.0)])
+        self.rows = list(map(tuple, rows[max(rows[:, 0].searchsorted(times[-1]) - 1, 0) :]))
+        return np.column_stack([np.interp(times, rows[:, 0], each) for each in rows.T[1:]])
+
+
+class ContactLog:
+    """Gives the trace its ``pen_down``, and the columns that ``formats`` names.
+
+    Attributes:
+        sheet: Append to its rows the time, the pen's depth and crush, m, and its force, N.
+        sensor: Append to its rows the time, and the force in the axes of ``tool0``, N.
+    """
+
+    def __init__(self, cell: Cell, witnesses: Witnesses, holds_force: bool) -> None:
+        self._cell, self.witnesses = cell, witnesses
+        self.sheet, self.sensor = _Readings(), _Readings()
+        self._zero, self._recent = ForceZero(), deque([0.0] * AVERAGED, AVERAGED)
+        feels = witnesses.sheet or (witnesses.sensor and (holds_force or cell.press_depth > 0))
+        has_depth = witnesses.sheet or cell.height_map or cell.press_depth
+        wanted = {DEPTH: has_depth, FORCE: feels, BOTTOMED: feels, SENSED: witnesses.sensor}
+        formats = {DEPTH: "%.7f", FORCE: "%.3f", BOTTOMED: "%d", SENSED: "%.3f"}
+        self.formats = {name: formats[name] for name in formats if wanted[name]}
+
+    def measure(self, times: Array, poses: Array, planned: Flags) -> tuple[Flags, list[Array]]:
+        """Return whether the pen inks at n joint states, and their columns.
+
+        Args:
+            poses: Of ``pen_tip`` in ``paper``, (n, 4, 4).
+            planned: Whether the plan has the pen down.
+        """
+        height = self._cell.height_of(poses[:, :3, 3].round(9))
+        ink = height < INK_HEIGHT if self._cell.can_lift else planned
+        columns = {DEPTH: np.maximum(-height, 0)}
+        if self.witnesses.sensor:
+            normal = along_normal(self._cell, poses, self.sensor.at(times))
+            columns[SENSED], mean = self._less_zero(normal, height, planned)
+            if FORCE in self.formats:
+                ink = (mean > TOUCHING) & (height < AIRBORNE)
+                columns |= {FORCE: mean, BOTTOMED: 1.0 * (mean > BOTTOMING)}
+        if self.witnesses.sheet:
+            depth, crush, force = self.sheet.at(times).T
+            ink = depth > 1e-7
+            columns |= {DEPTH: depth, FORCE: force, BOTTOMED: 1.0 * (crush > 1e-7)}
+        return ink, [columns[name] for name in self.formats]
+
+    def _less_zero(self, normal: Array, height: Array, planned: Flags) -> tuple[Array, Array]:
+        """Return the readings less the sensor's zero, and their running mean, N."""
+        sensed, mean = np.empty((2, len(normal)))
+        for row, reading in enumerate(normal.tolist()):
+            airborne = bool(height[row] > AIRBORNE)
+            idle = not planned[row] and sum(self._recent) < AVERAGED * TOUCHING
+            if airborne or (idle and height[row] > HOPPING):
+                self._zero.learn(reading, afresh=airborne)
+            self._recent.append(reading - self._zero.value)
+            sensed[row], mean[row] = self._recent[-1], sum(self._recent) / AVERAGED
+        return sensed, mean

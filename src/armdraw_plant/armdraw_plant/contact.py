@@ -1,0 +1,76 @@
+"""A sprung pen on the true sheet, and the sensor that feels it. Controllers see only the sensor."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+from armdraw_plant.plant_settings import PlantSettings
+from armdraw_plant.surface import read_surface
+
+HARD_END = 50_000.0
+"""The stiffness that is added once the spring has no travel left, N/m."""
+
+SLIDING = 0.005
+"""Below this speed, m/s, the drag fades in proportion, as it would else flip at every step."""
+
+BOARD = 0.03
+"""The sheet lies on a board that is this thick, and this much wider all round, m."""
+
+LEVER = 0.05
+"""The sensor's errors in torque are those in force times this, m."""
+
+
+class SprungPen:
+    """``pen_tip`` is the unloaded tip, so its depth under the surface is the spring's travel.
+
+    Attributes:
+        depth: How far the tip is under the surface, m. It is 0 in the air.
+        force: What the sheet does to the pen, (3,) in the axes of ``paper``, N.
+    """
+
+    def __init__(self, cell: Cell, settings: PlantSettings) -> None:
+        self._settings = settings
+        self._surface = read_surface(Path(settings.surface)) if settings.surface else None
+        self._half_width, self._half_height = (side / 2 + BOARD for side in cell.paper_size)
+        self.depth, self.force = 0.0, np.zeros(3)
+        self._last = (0.0, 0.0)
+
+    @property
+    def crush(self) -> float:
+        """How far the pen is pressed beyond its spring's travel, m."""
+        return max(self.depth - self._settings.pen_travel_m, 0.0)
+
+    def press(self, tip: Array, elapsed: float) -> None:
+        """Put the tip at (3,) in ``paper``, m, ``elapsed`` s after its last place."""
+        x, y, z = tip.tolist()
+        vx, vy = (x - self._last[0]) / elapsed, (y - self._last[1]) / elapsed
+        self._last, self.depth = (x, y), 0.0
+        if abs(x) < self._half_width and abs(y) < self._half_height and abs(z) < BOARD:
+            self.depth = max((float(self._surface.at(tip)) if self._surface else 0.0) - z, 0.0)
+        normal = self._settings.pen_stiffness * self.depth + HARD_END * self.crush
+        drag = self._settings.pen_drag * normal / max(math.hypot(vx, vy), SLIDING)
+        self.force = np.array([-drag * vx, -drag * vy, normal])
+
+
+class ForceSensor:
+    """A six-axis sensor at ``tool0``, with noise, a bias and a steady drift, all seeded."""
+
+    def __init__(self, settings: PlantSettings) -> None:
+        self._random = np.random.default_rng([settings.seed, 1])
+        scale = np.repeat([1.0, LEVER], 3)
+        signs = self._random.choice([-1.0, 1.0], (2, 6))
+        self._bias = settings.force_bias_n * scale * signs[0]
+        self._drift = settings.force_drift_n_s * scale * signs[1]
+        self._sigma = settings.force_noise_n * scale
+
+    def read(self, wrench: Array, time: float) -> Array:
+        """Return what it makes of the true force and torque, (6,), at ``time``, s."""
+        noise = self._sigma * self._random.standard_normal(6)
+        return wrench + self._bias + self._drift * time + noise
+
+    def zero(self, wrench: Array, time: float) -> None:
+        """Take the present load for none."""
+        self._bias = -wrench - self._drift * time

@@ -1,0 +1,52 @@
+"""What the plant tells of the pen's contact: as a sensor feels it, and as it truly is."""
+
+from geometry_msgs.msg import WrenchStamped
+from rclpy.node import Node
+from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
+
+from armdraw_plant.driver import SimulatedDriver
+from armdraw_ros import names, qos
+from armdraw_ros.conversions import floats, to_time
+
+
+class Touch:
+    """Publishes an e-Series' wrench, or on the topic ``outside`` that of a sensor at the flange.
+
+    A plant with contact also publishes the pen's spring and its hard end as two joints. That is
+    the paper's own record of the ink, which only the logger reads.
+    """
+
+    def __init__(self, node: Node, driver: SimulatedDriver, outside: str) -> None:
+        self._driver = driver
+        own = driver.arm.robot.has_force_sensor
+        topics = {outside, names.WRENCH if own else ""} - {""}
+        self._wrenches = [node.create_publisher(WrenchStamped, name, qos.EVERY) for name in topics]
+        if own:
+            node.create_service(Trigger, names.ZERO_SENSOR, self._zero)
+        if driver.robot.physics.pen:
+            self._pen = node.create_publisher(JointState, names.PEN_STATES, qos.EVERY)
+        self._wrench, self._state = WrenchStamped(), JointState(name=["spring", "hard_end"])
+        self._wrench.header.frame_id = "tool0_controller"
+
+    def publish(self) -> None:
+        """Publish this cycle's readings. Call it before the joint state that they belong to."""
+        driver = self._driver
+        heard = [each for each in self._wrenches if each.get_subscription_count()]
+        if heard and not driver.force_lost:
+            force, torque = self._wrench.wrench.force, self._wrench.wrench.torque
+            reading = driver.robot.read_wrench().tolist()
+            force.x, force.y, force.z, torque.x, torque.y, torque.z = reading
+            self._wrench.header.stamp = to_time(driver.time)
+            for publisher in heard:
+                publisher.publish(self._wrench)
+        if pen := driver.robot.physics.pen:
+            self._state.header.stamp = to_time(driver.time)
+            self._state.position = floats([pen.depth, pen.crush])
+            self._state.effort = floats([pen.force[2], pen.force[2] if pen.crush else 0.0])
+            self._pen.publish(self._state)
+
+    def _zero(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._driver.robot.zero_sensor()
+        response.success = True
+        return response
