@@ -28,11 +28,12 @@ def how_to_call(service: str) -> str:
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
     """Print rows, the header first, as wide as they need to be."""
-    heads = [str(head).replace(", ", ",\n") for head in rows[0]]  # Put each unit on a second line.
+    heads = [str(head).replace(", ", ",\n", 1) for head in rows[0]]  # Units go on a second line.
     table = Table(*heads, box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows[1:]:
         table.add_row(*map(printable, row))
-    Console(markup=False, width=160).print(table)
+    # Wider than any table, so that a narrow terminal never cuts a number short.
+    Console(markup=False, highlight=False, width=400).print(table)
 
 
 class Terminal:

@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.table import Table
 from typer.core import TyperGroup
 
 from armdraw_labs.catalog import LABS, load_lab
@@ -44,13 +42,16 @@ def _list_labs(context: typer.Context) -> None:
 
 def _lab_app(name: str) -> typer.Typer:
     options_type = load_lab(name).Options
+    from armdraw_bringup.terminal import print_table
     from armdraw_labs.lab import results_table
     from armdraw_labs.runner import run_lab
+    from armdraw_metrics.page import cell_text
 
     def run(out: Path | None, **given: Any) -> None:
         options = {field: value for field, value in given.items() if value is not None}
         outcome, folder = run_lab(name, options, out)
-        _print_table(results_table(outcome.results, outcome.terms))
+        rows = results_table(outcome.results, outcome.terms)
+        print_table([[cell_text(cell) for cell in row] for row in rows])
         print(f"{outcome.finding}\nReport: {folder / 'report.html'}")
 
     parameters = [_option(field, info) for field, info in options_type.model_fields.items()]
@@ -78,13 +79,3 @@ def _option(field: str, info: Any) -> inspect.Parameter:
 def _keyword(name: str, annotation: Any, default: object) -> inspect.Parameter:
     kind = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(name, kind, default=default, annotation=annotation)
-
-
-def _print_table(rows: list[list[Any]]) -> None:
-    from armdraw_metrics.page import cell_text
-
-    table = Table(*(head.replace(", ", ",\n", 1) for head in rows[0]), box=None, pad_edge=False)
-    for row in rows[1:]:
-        table.add_row(*map(cell_text, row))
-    # Wider than any table, so that a narrow terminal never cuts a number short.
-    Console(width=400, markup=False, highlight=False).print(table, "")

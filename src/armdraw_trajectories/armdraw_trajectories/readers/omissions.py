@@ -3,8 +3,8 @@
 from enum import Enum
 
 
-def printable(text: str, longest: int) -> str:
-    """A file's own words, made fit to print on one line."""
+def excerpt(text: str, longest: int) -> str:
+    """Return the start of some text from a file, on one line and with no control characters."""
     return " ".join("".join(c if c.isprintable() else " " for c in text[:longest]).split())
 
 
@@ -18,7 +18,7 @@ class Omissions:
         self._things: dict[Enum, dict[str, None]] = {}
 
     def add(self, kind: Enum, thing: str) -> None:
-        self._things.setdefault(kind, {})[printable(thing, 60)] = None
+        self._things.setdefault(kind, {})[excerpt(thing, 60)] = None
 
     def notices(self) -> list[str]:
         notices = []

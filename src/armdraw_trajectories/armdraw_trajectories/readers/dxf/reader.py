@@ -25,7 +25,7 @@ from armdraw_trajectories.artwork import Artwork, PaperSize
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.readers import units
 from armdraw_trajectories.readers.dxf import curves
-from armdraw_trajectories.readers.omissions import printable
+from armdraw_trajectories.readers.omissions import excerpt
 from armdraw_trajectories.readers.sketch import Figure, Sketch
 
 _RESAVE = "Open it in a CAD program and save it as DXF again."
@@ -100,7 +100,7 @@ def _load(data: bytes, sketch: Sketch) -> Drawing:
         lines = data.removeprefix(codecs.BOM_UTF8).strip().splitlines()
         document, auditor = recover.read(io.BytesIO(b"\n".join(map(bytes.rstrip, lines))))
     except (*_DAMAGE, struct.error, StopIteration) as error:
-        raise Refusal(f"It cannot be read as DXF: {printable(str(error), 100)} {_RESAVE}") from None
+        raise Refusal(f"It cannot be read as DXF: {excerpt(str(error), 100)} {_RESAVE}") from None
     for fault in (*auditor.errors, *auditor.fixes):
         if _LOSS.search(fault.message):
             sketch.omissions.add(LeftOut.DAMAGED, fault.message)
@@ -186,7 +186,7 @@ class _Walker:
         elif line_type == "BYLAYER" and layer is not None:
             line_type = layer.dxf.linetype
         name = name if layer is None else layer.dxf.name
-        return _Context(outer.matrix, printable(name, 80), color, line_type, outer.blocks)
+        return _Context(outer.matrix, excerpt(name, 80), color, line_type, outer.blocks)
 
     def _is_hidden(self, name: str, kind: str) -> bool:
         """A frozen layer hides a block whole. One that is off leaves its parts on other layers."""

@@ -3,7 +3,7 @@
 import re
 from xml.etree.ElementTree import Element
 
-from armdraw_trajectories.readers.omissions import printable
+from armdraw_trajectories.readers.omissions import excerpt
 from armdraw_trajectories.readers.svg.document import INKSCAPE
 
 # AxiDraw's pause, and its pen height, speed and delay.
@@ -32,4 +32,4 @@ def _outer_groups(root: Element) -> list[Element]:
 def _label(group: Element) -> str:
     # An id cannot start with a digit, so Illustrator writes 1 as _x31_.
     name = re.sub(r"_x([0-9A-F]{2})_", lambda code: chr(int(code[1], 16)), group.get("id", ""))
-    return printable(group.get(f"{INKSCAPE}label") or group.get("data-name") or name, 80)
+    return excerpt(group.get(f"{INKSCAPE}label") or group.get("data-name") or name, 80)
