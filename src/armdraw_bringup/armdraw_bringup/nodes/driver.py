@@ -19,13 +19,14 @@ from armdraw_core.supervisor import Role
 from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros.node import GraphNode, run_node
 
-WITH_US = ("setpriv", "--pdeathsig", "INT")
-"""Put this before a command, and the kernel interrupts that command if our process is killed."""
+WITH_US = ("setpriv", "--pdeathsig", "INT", "timeout", "--kill-after=7", "0")
+"""Before a command, this has the kernel interrupt it if our process is killed.
+
+``timeout`` passes an interrupt on to all of the command's processes, and kills them 7 s later.
+The driver's control node often hangs as it exits, and launch can miss a process that is starting.
+"""
 
 VITAL_EXIT = re.compile(r"\[(ros2_control_node|robot_state_publisher)-\d+\]: process has ")
-
-LEAVING = 7.0
-"""How long the driver may take to end, s. Its control node sometimes hangs as it exits."""
 
 
 class DriverParameters(CellParameters):
@@ -113,13 +114,11 @@ class Driver(GraphNode):
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
-    """Interrupt a process, and then kill whatever is left of its session's process group."""
+    """Interrupt a command, and then kill whatever is left of its process group."""
     process.send_signal(signal.SIGINT)
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        process.wait(LEAVING)
+    process.wait()
     with contextlib.suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
 
 
 def main() -> None:
