@@ -8,9 +8,11 @@ import socket
 
 import numpy as np
 import pytest
+from control_msgs.action import FollowJointTrajectory
 
 from armdraw_bringup.driver_command import driver_installed
 from armdraw_model import load_cell
+from armdraw_ros.conversions import seconds
 from armdraw_virtual.pendant import Pendant
 
 pytestmark = [
@@ -62,6 +64,11 @@ class Lab:
         )
         with Pendant() as pendant:
             yield pendant
+
+    @pytest.fixture
+    def playing(self, pendant):
+        if pendant.status().state != "playing":
+            pendant.play()
 
     def play(self, pendant, observer):
         """Clear everything, press Play, and return the most that a joint then moves, rad."""
@@ -118,12 +125,14 @@ class TestUr5(Lab):
             ("protective_stop", "protective"),
         ],
     )
+    @pytest.mark.usefixtures("playing")
     def test_play_moves_nothing_after_a_jog(self, armdraw, pendant, observer, scheme, halt, cause):
         observer.forget()
         command = armdraw(*SLOW, "--scheme", scheme)
         assert cause in self.halt_jog_and_play(command, pendant, observer, halt)
 
     @pytest.mark.parametrize("scheme", ["ik", "resolved-rate"])
+    @pytest.mark.usefixtures("playing")
     def test_play_after_a_mere_pause_goes_on(self, armdraw, pendant, observer, scheme):
         observer.forget()
         command = armdraw(*SLOW, "--scheme", scheme, "--speed", 25)
@@ -133,22 +142,28 @@ class TestUr5(Lab):
         pendant.play()
         assert command.finish().summary()["path_error_mm"]["max"] <= 0.15
 
+    @pytest.mark.usefixtures("playing")
     def test_a_splice_under_the_slider_makes_no_step(self, armdraw, pendant, observer):
-        """The first splice comes 15 s into the plan, and a cancel makes another."""
+        """The first splice comes 15 s into the plan. The controller's feedback has its commands."""
         observer.forget()
-        command = armdraw(*SLOW, "--size", 100)
-        observer.until_drawing(0.35)
+        command, heard = armdraw(*SLOW, "--size", 200, "--speed", 30), []
+        observer.until_drawing(0.56)
         pendant.set_slider(0.3)
-        slowed = observer.stamp + 0.5
-        observer.until_drawing(0.48)
-        assert observer.call("/stop").success
-        trace = command.finish(130).trace()
+        observer.travel(0.5)
+        topic = "/scaled_joint_trajectory_controller/follow_joint_trajectory/_action/feedback"
+        observer.node.create_subscription(FollowJointTrajectory.Impl.FeedbackMessage, topic, heard.append, 100)
+        observer.until(lambda: heard and heard[-5:][0].goal_id != heard[0].goal_id)
+        before = [message.feedback for message in heard]
         pendant.set_slider(1.0)
-        ink = trace[(trace["time_s"] > slowed) & (trace["pen_down"] > 0)]
-        steps = np.hypot(np.diff(ink["pen_x_m"]), np.diff(ink["pen_y_m"]))
-        print("largest step, mm", 1000 * steps.max())
-        assert steps.max() < 3 * 0.3 * 0.01 * 0.008
+        assert observer.call("/stop").success
+        command.finish(130)
+        tips = observer.cell.pen_pose(np.array([each.desired.positions for each in before]))[:, :3, 3]
+        times = np.diff([seconds(each.header.stamp) for each in before])
+        excess = np.linalg.norm(np.diff(tips, axis=0), axis=1) - 0.3 * 0.03 * times
+        print("The command's largest step beyond its pace, mm:", 1000 * excess.max())
+        assert excess.max() < 1e-4
 
+    @pytest.mark.usefixtures("playing")
     def test_teach_switches_freedrive_on_and_off(self, armdraw, pendant, observer):
         reader, writer = os.pipe()
         with open(reader) as keys, open(writer, "w"):  # noqa: PTH123
@@ -159,6 +174,7 @@ class TestUr5(Lab):
         assert not pendant.status().freedrive
         assert observer.travel() < MOST
 
+    @pytest.mark.usefixtures("playing")
     def test_a_pulled_cable_is_named(self, armdraw, pendant, observer):
         observer.forget()
         command = armdraw(*SLOW)

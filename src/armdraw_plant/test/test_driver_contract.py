@@ -117,6 +117,8 @@ def test_a_first_point_at_time_zero_past_the_path_tolerance_aborts(driver):
 
 @pytest.mark.parametrize(("path", "end"), [(0.005, (ABORTED, -4)), (-0.005, SUCCEEDED)])
 def test_a_goal_sets_its_tolerances_unless_they_are_invalid(driver, path, end):
+    # The driver may judge a goal's first cycle by the last goal's tolerances, so those are reset.
+    assert driver.send(driver.goal((0.05, driver.home))).end() == SUCCEEDED
     near = driver.home + 0.01
     assert driver.send(driver.goal((0, near), (0.1, near), path=path)).end() == end
 
