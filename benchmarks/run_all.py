@@ -14,6 +14,7 @@ NAMES = (
     "files",
     "pictures",
     "torque",
+    "native",
     "graph",
     "hangs",
     "tuning",

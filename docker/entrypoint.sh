@@ -3,4 +3,5 @@
 set -e
 . /opt/ros/jazzy/setup.sh
 . /opt/armdraw/.venv-jazzy/setup.sh
+. /opt/armdraw/install/local_setup.sh
 exec "$@"

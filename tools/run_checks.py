@@ -15,11 +15,15 @@ IN_PARALLEL = [f"--numprocesses={WORKERS}", "--dist=loadscope"]
 def main() -> int:
     """Return 0 if every check passes, else 1."""
     sources = [str(path) for path in sorted(Path("src").glob("*/armdraw_*")) if not path.suffix]
+    cpp = [str(path) for path in sorted(Path("src").rglob("*.[ch]pp"))]
+    clang_format = str(Path(sys.executable).with_name("clang-format"))
     checks = {
         "ruff check": ["-m", "ruff", "check"],
         "ruff format": ["-m", "ruff", "format", "--check"],
         "mypy": ["-m", "mypy", *sources, *map(str, sorted(Path("tools").glob("*.py")))],
         "import-linter": [str(Path(sys.executable).with_name("lint-imports"))],
+        "C++ compiler": ["tools/build_laws.py"],  # This also installs clang-format.
+        "clang-format": [clang_format, "--dry-run", "--Werror", *cpp],
         "pytest": ["-m", "pytest", *IN_PARALLEL, *sys.argv[1:]],
     }
     failed = []

@@ -47,7 +47,8 @@ class Runtime(ABC):
         (self.folder / "COLCON_IGNORE").touch()
         run([self.python, "-m", "pip", "install", *read_requirements("installer")])
 
-    def _install(self, requirements: list[str], again: bool, **variables: str) -> None:
+    def install(self, requirements: list[str], again: bool, **variables: str) -> None:
+        """Install ``requirements``, afresh if ``again``, with more environment variables."""
         env = {**os.environ, **variables}
         # uv does not read pip's settings, and a lab's mirror is usually set there.
         settings = run([self.python, "-m", "pip", "config", "list"])
@@ -71,7 +72,7 @@ class Wheels(Runtime):
             Step(
                 "libraries",
                 "Installing ROS 2, MuJoCo, Pinocchio and the other libraries",
-                lambda interrupted: self._install(["--compile-bytecode", *libraries], interrupted),
+                lambda interrupted: self.install(["--compile-bytecode", *libraries], interrupted),
                 " ".join(libraries),
                 needs=("venv",),
             ),
@@ -109,7 +110,7 @@ class Wheels(Runtime):
 
     def _install_checkout(self, interrupted: bool) -> None:
         options = ["--no-deps", "--no-build-isolation", "--no-cache", "--editable", str(ROOT)]
-        self._install(options, again=True, ARMDRAW_INTERFACES=str(self._interfaces))
+        self.install(options, again=True, ARMDRAW_INTERFACES=str(self._interfaces))
         # Where Python may not write bytecode itself, every node would compile us at every start.
         subprocess.run([self.python, "-m", "compileall", "-qq", *ROOT.glob("src/*/armdraw_*")])
 
@@ -172,7 +173,7 @@ class SourcedRos(Runtime):
             for requirement in read_requirements("libraries", "check")
             if requirement.split("==")[0] not in (*kept, *self.PROVIDED)
         ]
-        self._install(["--compile-bytecode", *requirements], interrupted)
+        self.install(["--compile-bytecode", *requirements], interrupted)
 
     def _colcon_build(self, interrupted: bool) -> None:
         build, install = self.folder / "build", self.folder / "install"
@@ -180,7 +181,9 @@ class SourcedRos(Runtime):
             shutil.rmtree(folder, ignore_errors=True)
         colcon = [sys.executable, "-m", "colcon", "--log-base", os.devnull, "build"]
         places = ["--base-paths", "src", "--build-base", str(build), "--install-base", str(install)]
-        run([*colcon, *places, "--symlink-install", "--merge-install"])
+        # No drawing waits for the C++ plugins. docs/ros2-control.md says how to build them.
+        without_plugins = ["--packages-ignore", "armdraw_ros2_controllers"]
+        run([*colcon, *places, *without_plugins, "--symlink-install", "--merge-install"])
         (self.folder / "setup.sh").write_text(
             "# Source this after ROS 2, for the armdraw command and for ros2 launch.\n"
             f"COLCON_CURRENT_PREFIX={shlex.quote(str(install))}\n"

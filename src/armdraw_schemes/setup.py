@@ -17,6 +17,7 @@ setup(
             "ik = armdraw_schemes.nodes.ik:main",
             "jacobian_transpose = armdraw_schemes.nodes.jacobian_transpose:main",
             "resolved_rate = armdraw_schemes.nodes.resolved_rate:main",
+            "native_ik = armdraw_schemes.nodes.native_ik:main",
             "torque_ik = armdraw_schemes.nodes.torque_ik:main",
             "watchdog = armdraw_schemes.nodes.watchdog:main",
         ]

@@ -88,8 +88,23 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
     return [NodeSpec("driver", "armdraw_bringup.nodes.driver", where | own)]
 
 
-def describe(settings: Settings, cell: Cell, drawing: Drawing | None = None) -> list[NodeSpec]:
-    """List the nodes that serve /draw."""
+def _runs_in_driver(settings: Settings) -> bool:
+    """Tell whether the torque law has a C++ plugin, and a controller manager to load it."""
+    if not (settings.hardware_torque and settings.real):
+        return False
+    from armdraw_controllers.native import PLUGIN_TYPES  # It imports Pinocchio, which is slow.
+
+    return settings.controller in PLUGIN_TYPES
+
+
+def describe(
+    settings: Settings, cell: Cell, drawing: Drawing | None = None, native: bool = True
+) -> list[NodeSpec]:
+    """List the nodes that serve /draw. Without ``native``, every torque law runs in Python."""
+    native = native and _runs_in_driver(settings)
+    torque = settings.model_dump(
+        include={"hardware_torque", "controller", "gains", "target", "fast"}
+    )
     where = _cell_parameters(settings, cell)
     scheme_node = node_name(settings.scheme)
     robot = settings.model_dump(include={"target", "trajectory_controller"})
@@ -113,6 +128,9 @@ def describe(settings: Settings, cell: Cell, drawing: Drawing | None = None) -> 
     if settings.hardware_torque:  # It is held to a robot's bounds, in simulation too.
         scheme_module = "armdraw_schemes.nodes.torque_ik"
         scheme_parameters |= {"experiment": False, "untuned": True}
+    if native:
+        scheme_module = "armdraw_schemes.nodes.native_ik"
+        scheme_parameters |= torque
     logger_parameters: Parameters = where | {
         "fast": settings.fast,
         "torque_known": settings.target == "sim",
@@ -130,12 +148,9 @@ def describe(settings: Settings, cell: Cell, drawing: Drawing | None = None) -> 
         NodeSpec("metrics_logger", "armdraw_metrics.logger_node", logger_parameters),
         NodeSpec("watchdog", "armdraw_schemes.nodes.watchdog", robot),
     ]
-    if settings.hardware_torque:
-        own = settings.model_dump(
-            include={"hardware_torque", "controller", "gains", "target", "fast"}
-        )
+    if settings.hardware_torque and not native:
         nodes.append(
-            NodeSpec(names.TORQUE_CONTROLLER, "armdraw_controllers.nodes.torque", where | own)
+            NodeSpec(names.TORQUE_CONTROLLER, "armdraw_controllers.nodes.torque", where | torque)
         )
     if settings.view:
         nodes.append(NodeSpec("viewer", "armdraw_viewer.viewer_node", where, speaks=True))

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from armdraw_bringup.graph import describe
 from armdraw_bringup.settings import Settings
 from armdraw_controllers.delay_margin import delay_margin
 from armdraw_controllers.effort_loop import EffortLoop
@@ -184,3 +185,14 @@ def test_each_size_of_arm_has_gains_and_torque_limits_of_its_own(robot):
         assert law.needed_rate(cell.arm.home) < 200
     assert law.limits.torque_nm[0] == pytest.approx(0.4 * cell.arm.max_torque[0])
     assert (law.limits.torque_nm < 0.5 * cell.arm.max_torque).all()
+
+
+@pytest.mark.parametrize(
+    ("target", "law", "in_driver"),
+    [("robot", "adaptive", True), ("robot", "a-students-own", False), ("sim", "adaptive", False)],
+)
+def test_only_a_shipped_law_on_the_real_driver_runs_as_a_plugin(target, law, in_driver):
+    settings = Settings(robot="ur5e", target=target, controller=law, hardware_torque=True)
+    modules = {node.module.rpartition(".")[2] for node in describe(settings, CELL)}
+    expected = {"native_ik"} if in_driver else {"torque_ik", "torque"}
+    assert modules & {"native_ik", "torque_ik", "torque"} == expected

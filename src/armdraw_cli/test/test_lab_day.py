@@ -3,8 +3,11 @@
 The driver listens on every interface, so these tests run only where there is none but loopback.
 """
 
+import contextlib
 import os
+import signal
 import socket
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -188,11 +191,70 @@ class TestUr5(Lab):
         assert self.play(pendant, observer) < MOST
 
 
+PLUGINS_BUILT = any(
+    Path(prefix, "share/armdraw_ros2_controllers").is_dir()
+    for prefix in os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
+)
+CHAIN = {"torque_law", "torque_trajectory_controller"}
+
+
+def under(law):
+    return "--robot", "ur5e", "--controller", law, "--hardware-torque"
+
+
+@pytest.mark.skipif(not PLUGINS_BUILT, reason="armdraw_ros2_controllers is not built and sourced.")
 class TestUr5e(Lab):
     robot = "ur5e"
 
+    @pytest.fixture(autouse=True)
+    def playing(self, pendant, observer):
+        observer.forget()
+        if pendant.status().state != "playing":
+            pendant.play()
+
+    @pytest.mark.parametrize("law", ["computed-torque", "adaptive"])
+    def test_the_plugin_draws_the_square(self, armdraw, observer, law):
+        command = armdraw("draw", "square", *ROBOT, *under(law), "--yes", "--out", "run").finish()
+        print(law, command.summary()["path_error_mm"])
+        assert "as the C++ plugin" in command.output
+        assert command.summary()["path_error_mm"]["max"] <= 0.5
+        assert not observer.active_controllers()
+
     def test_stop_and_play_bring_no_effort_controller_back(self, armdraw, pendant, observer):
-        pendant.play()
-        torque = ("--robot", "ur5e", "--controller", "computed-torque", "--hardware-torque")
-        command = armdraw(*SLOW, *torque)
+        command = armdraw(*SLOW, *under("computed-torque"))
         assert "program has stopped" in self.halt_jog_and_play(command, pendant, observer, "stop")
+
+    def test_the_arm_stays_held_when_all_of_armdraw_is_killed(self, armdraw, pendant, observer):
+        command = armdraw(*SLOW, *under("adaptive"), "--speed", 25)
+        observer.until_drawing(0.5)
+        for number in (signal.SIGSTOP, signal.SIGKILL):  # So that none outlives another.
+            for process in command.processes():
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(process, number)
+        seen, end = [], observer.stamp + 8
+        observer.until(lambda: seen.append(pendant.status()) or observer.stamp > end)
+        heights = load_cell(command.folder / "taught.yaml", "ur5e").pen_pose([s.q for s in seen])
+        assert heights[:, 2, 3].min() > -0.0005 and heights[-1, 2, 3] > 0.003
+        assert {status.mode for status in seen} == {"torque"}
+        assert observer.active_controllers() == CHAIN
+        assert observer.travel() < MOST / 10
+
+        pendant.stop()
+        observer.until(lambda: not observer.active_controllers())
+        pendant.jog_pen(z=0.03)
+        assert self.play(pendant, observer) < MOST
+        assert not observer.active_controllers()
+
+    def test_the_launch_example_loads_a_chain_that_holds_the_arm(self, armdraw, pendant, observer):
+        for name in sorted(CHAIN, reverse=True):  # An earlier test may have left them.
+            armdraw("control", "unload_controller", name, program=["ros2"]).process.wait(60)
+        example = ("launch", "armdraw_ros2_controllers", "ur5e.launch.xml", "law:=pd-gravity")
+        assert "finished cleanly" in armdraw(*example, program=["ros2"]).finish().output
+        assert not observer.active_controllers() & CHAIN
+        before = pendant.status().q
+        others = [word for name in observer.active_controllers() for word in ("--deactivate", name)]
+        switch = ("control", "switch_controllers", "--strict", *others, "--activate", *CHAIN)
+        assert armdraw(*switch, program=["ros2"]).process.wait(60) == 0
+        pendant.wait_until(lambda now: now.mode == "torque")
+        assert observer.travel() < MOST / 10
+        assert pendant.status().q == pytest.approx(before, abs=MOST)

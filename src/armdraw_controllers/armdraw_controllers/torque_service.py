@@ -36,6 +36,12 @@ class TorqueParameters(CellParameters):
     gains: str = ""
     hardware_torque: bool = False
 
+    def load_law(self) -> HardwareLaw:
+        """Return the plugin as it runs on hardware, or refuse it."""
+        if not self.hardware_torque:
+            raise Refusal("Torque control needs an explicit opt-in. Set hardware_torque to true.")
+        return HardwareLaw(self.load_cell(), self.controller, self.gains)
+
 
 class TorqueService:
     """A plugin behind a trajectory follower.
@@ -58,18 +64,15 @@ class TorqueService:
         send: Callable[[Array], None],
         alarm: Callable[[str], None],
     ) -> None:
-        if not parameters.hardware_torque:
-            raise Refusal("Torque control needs an explicit opt-in. Set hardware_torque to true.")
         self._supervisor, self._clock = supervisor, stepper.clock
         self._send, self._alarm = send, alarm
-        cell = parameters.load_cell()
-        self._law = law = HardwareLaw(cell, parameters.controller, parameters.gains)
+        self._law = law = parameters.load_law()
         self._lockstep = parameters.fast and not parameters.real
         self._patience = law.limits.longest_gap_s if parameters.real else SIMULATED_PATIENCE
         self._states = StateMonitor(self._lockstep, stepper.clock)
-        self.follower = Follower(cell.arm.joint_names, law.period)
+        self.follower = Follower(law.arm.joint_names, law.period)
         self.status = RobotStatus()
-        self.stamp, self._q = 0.0, cell.arm.home
+        self.stamp, self._q = 0.0, law.arm.home
         self._loop: EffortLoop | None = None
         self._engaged = self._ended = False
         self._needed_at = -math.inf

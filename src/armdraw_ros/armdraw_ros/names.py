@@ -13,6 +13,7 @@ WRENCH = "force_torque_sensor_broadcaster/wrench"
 SOFTWARE_VERSION = "ur_configuration_controller/get_robot_software_version"
 LIST_CONTROLLERS = "controller_manager/list_controllers"
 SWITCH_CONTROLLER = "controller_manager/switch_controller"
+SET_MANAGER_PARAMETERS = "controller_manager/set_parameters"
 TRAJECTORY_CONTROLLERS = ("scaled_joint_trajectory_controller", "joint_trajectory_controller")
 FORWARD_POSITION_CONTROLLER = "forward_position_controller"
 FORWARD_EFFORT_CONTROLLER = "forward_effort_controller"
@@ -47,6 +48,11 @@ PEN_STATES = f"{PLANT}/pen_states"
 TORQUE_CONTROLLER = "torque_controller"
 ENGAGE_TORQUE = f"{TORQUE_CONTROLLER}/engage"
 TORQUE_HEARTBEAT = f"{TORQUE_CONTROLLER}/heartbeat"
+
+# A C++ torque law in the driver, and the trajectory controller that runs in front of it.
+TORQUE_LAW = "torque_law"
+TORQUE_LAW_STATUS = f"{TORQUE_LAW}/status"
+TORQUE_TRAJECTORY_CONTROLLER = "torque_trajectory_controller"
 
 
 def controller_service(step: str) -> str:

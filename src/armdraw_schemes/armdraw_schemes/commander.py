@@ -23,9 +23,13 @@ class Commander(ABC):
         clock: Where on that plan the arm should have been at the newest joint state, s.
         planning_time: The processor time that the plan took to make and check, s.
         off_plan: How far a paused arm's joints may be from the plan, if it is to go on, rad.
+        sends_torque: Whether the robot must take torque commands.
+        notices: What the user should know before the arm moves.
     """
 
     plan: JointPlan
+    sends_torque = False
+    notices: tuple[str, ...] = ()
 
     def __init__(self, robot: RobotView, stepper: Stepper) -> None:
         self.robot, self._stepper = robot, stepper
@@ -38,6 +42,9 @@ class Commander(ABC):
     @abstractmethod
     def controllers(self) -> Sequence[str]:
         """Name the driver's controllers that must be active."""
+
+    async def prepare(self) -> None:  # noqa: B027  Most commanders need nothing.
+        """Load what the driver lacks, or raise ``Refusal``. This moves nothing."""
 
     @classmethod
     def checked_plan(cls, cell: Cell, path: PenPath, start: Array, real: bool) -> JointPlan:

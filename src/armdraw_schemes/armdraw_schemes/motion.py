@@ -266,7 +266,7 @@ class Motion:
             status, message = Status.DONE, describe_plan(run.checked)
         elif run.reached >= run.leg.path.duration:
             status = Status.DONE
-        notices, waited = self._robot.notices, self._readiness.waited
+        notices, waited = self._robot.notices + self._commander.notices, self._readiness.waited
         return MotionResult(status, message, notices, run.moved, run.reached, waited)
 
     def _progress(self) -> Progress:

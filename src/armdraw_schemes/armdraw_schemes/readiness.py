@@ -3,7 +3,6 @@
 from armdraw_core.stepper import Stepper
 from armdraw_core.supervisor import Doing, Role, Supervisor
 from armdraw_model.errors import Refusal
-from armdraw_ros import names
 from armdraw_schemes.commander import Commander
 
 NO_WATCHDOG = "The watchdog is not running. Start the graph with armdraw or its launch files."
@@ -47,9 +46,10 @@ class Readiness:
                 self.advice = f"Waiting for the robot. {advice}"
             await self._stepper.sleep(0.05)
         self.advice = ""
-        await robot.require_model(names.FORWARD_EFFORT_CONTROLLER in self._commander.controllers())
+        await robot.require_model(self._commander.sends_torque)
         if parameters.target != "robot" and (other := robot.port.find_other_arm(robot.description)):
             raise Refusal(other)
+        await self._commander.prepare()
 
     async def have_guarded(self) -> None:
         """Tell the watchdog that the arm will move, and wait until it says that it guards."""

@@ -16,17 +16,10 @@ ENGAGING = 60.0
 EFFORT = names.FORWARD_EFFORT_CONTROLLER
 
 
-class TorqueSender(TrajectorySender):
-    """Sends short parts, because the torque loop pauses while it reads a goal."""
+class EffortSender(TrajectorySender):
+    """What holds wherever the torque law runs: the plan must leave it room within its limits."""
 
-    part, reserve = 2.6, 1.0
-
-    @property
-    def follower(self) -> str:
-        return names.TORQUE_CONTROLLER
-
-    def controllers(self) -> Sequence[str]:
-        return [EFFORT]
+    sends_torque = True
 
     @classmethod
     def checked_plan(cls, cell: Cell, path: PenPath, start: Array, real: bool) -> JointPlan:
@@ -37,6 +30,26 @@ class TorqueSender(TrajectorySender):
         plan = super().checked_plan(cell, path, start, real)
         check_motion(Dynamics(cell), load_limits(cell.arm.dof), plan.commands)
         return plan
+
+    def _why_not_activated(self) -> str:
+        return (
+            f"{self.controllers()[0]} could not be activated. It needs ur_robot_driver 3.5 and "
+            "PolyScope 5.23 or 10.11, or later ones. Update them, or use --controller servo."
+        )
+
+
+class TorqueSender(EffortSender):
+    """Sends short parts, because the torque loop pauses while it reads a goal."""
+
+    part, reserve = 2.6, 1.0
+    notices = (f"The torque law runs in Python, in the node {names.TORQUE_CONTROLLER}.",)
+
+    @property
+    def follower(self) -> str:
+        return names.TORQUE_CONTROLLER
+
+    def controllers(self) -> Sequence[str]:
+        return [EFFORT]
 
     async def take_control(self) -> None:
         await self.robot.controllers.configure(self.controllers())
@@ -51,9 +64,3 @@ class TorqueSender(TrajectorySender):
                 )
             await self._stepper.sleep(0.05)
         await super().take_control()
-
-    def _why_not_activated(self) -> str:
-        return (
-            f"{EFFORT} could not be activated. It needs ur_robot_driver 3.5 and PolyScope "
-            "5.23 or 10.11, or later ones. Update them, or use --controller servo."
-        )

@@ -51,7 +51,9 @@ class LocalGraph:
 
     def __init__(self, settings: Settings, driver: SimulatedDriver | None = None) -> None:
         self._settings, self._cell = settings, settings.checked_cell()
-        nodes = {node.name: node.parameters for node in describe(settings, self._cell)}
+        nodes = {
+            node.name: node.parameters for node in describe(settings, self._cell, native=False)
+        }
         self.driver = driver or PlantParameters.model_validate(nodes[names.PLANT]).make_driver()
         self._torque_known = bool(nodes["metrics_logger"]["torque_known"])
         self._has_sensor = bool(nodes["metrics_logger"]["wrench"])

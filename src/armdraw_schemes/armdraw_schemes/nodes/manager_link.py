@@ -30,9 +30,8 @@ class ManagerLink:
 
     def __init__(self, node: GraphNode, trajectory: str = "") -> None:
         self._node = node
-        self._followers = {*names.TRAJECTORY_CONTROLLERS, names.TORQUE_CONTROLLER, trajectory} - {
-            ""
-        }
+        ours = (names.TORQUE_CONTROLLER, names.TORQUE_TRAJECTORY_CONTROLLER)
+        self._followers = {*names.TRAJECTORY_CONTROLLERS, *ours, trajectory} - {""}
         self._list = node.create_client(srv.ListControllers, names.LIST_CONTROLLERS)
         self._switch = node.create_client(srv.SwitchController, names.SWITCH_CONTROLLER)
         self._steps = {

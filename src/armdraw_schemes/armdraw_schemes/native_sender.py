@@ -1,0 +1,84 @@
+"""The IK scheme's commander, with a C++ torque law in the driver's own loop."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from armdraw_controllers import native
+from armdraw_controllers.hardware_law import HardwareLaw
+from armdraw_core.stepper import Stepper
+from armdraw_model.errors import Refusal, RunFailure
+from armdraw_ros.names import TORQUE_LAW, TORQUE_TRAJECTORY_CONTROLLER
+from armdraw_schemes.robot_view import RobotView
+from armdraw_schemes.torque_sender import EffortSender
+
+Define = Callable[[str, str, native.Parameters], Awaitable[bool]]
+"""Tells the controller manager a controller's name, type and parameters. True if it took them."""
+
+CHAIN = (TORQUE_LAW, TORQUE_TRAJECTORY_CONTROLLER)
+
+
+class NativeSender(EffortSender):
+    """Sends its goals to the stock trajectory controller, which runs in front of the plugin.
+
+    Attributes:
+        status: Keep it at the plugin's newest status.
+    """
+
+    def __init__(
+        self, robot: RobotView, stepper: Stepper, law: HardwareLaw, define: Define
+    ) -> None:
+        super().__init__(robot, stepper)
+        self._law, self._define, self._loaded = law, define, False
+        self._type = native.PLUGIN_TYPES[law.name]
+        self.status = ""
+        self.notices = (f"{law.name} runs in the driver's loop, as the C++ plugin {self._type}.",)
+
+    @property
+    def follower(self) -> str:
+        return TORQUE_TRAJECTORY_CONTROLLER
+
+    def controllers(self) -> Sequence[str]:
+        return CHAIN if self._loaded else ()
+
+    async def prepare(self) -> None:
+        """Load the chain with this run's gains, in the place of any that an earlier run left."""
+        if self._loaded:
+            return
+        controllers, port, law = self.robot.controllers, self.robot.port, self._law
+        if TORQUE_LAW in controllers.active:
+            await controllers.release()
+        for name in reversed(CHAIN):
+            if name in controllers.listed and not await port.change("unload", name):
+                raise Refusal(f"An earlier {name} could not be unloaded. Restart the driver.")
+        await self._load(TORQUE_LAW, self._type, native.law_parameters(law))
+        await self._load(self.follower, native.TRAJECTORY_TYPE, native.trajectory_parameters(law))
+        await controllers.configure(CHAIN)
+        await controllers.look()
+        for name in CHAIN:
+            if controllers.listed[name].state != "inactive":
+                raise Refusal(f"{name} could not be configured. The driver's log says why.")
+        self._loaded = True
+
+    async def _load(self, name: str, plugin: str, parameters: native.Parameters) -> None:
+        controllers = self.robot.controllers
+        if await self._define(name, plugin, parameters):
+            await self.robot.port.change("load", name)
+        # A first load can outlast the wait for its answer, so the list decides.
+        if not await controllers.look() or name not in controllers.listed:
+            raise Refusal(
+                f"The driver could not load {plugin}. Build {native.PACKAGE}, and source it "
+                "before the driver starts, as docs/ros2-control.md says."
+            )
+
+    async def take_control(self) -> None:
+        self.status = ""  # A fault of the last motion is over.
+        await super().take_control()
+
+    def on_state(self, elapsed: float) -> float:
+        # A plugin that has released the arm did so for a stop or a jog, which the scheme sees too.
+        mode, _, fault = self.status.partition(": ")
+        if mode in ("braking", "holding"):
+            raise RunFailure(
+                f"The plugin {self._law.name} stopped the arm: {fault} Check what holds the arm, "
+                "the payload on the pendant, and the gains."
+            )
+        return super().on_state(elapsed)

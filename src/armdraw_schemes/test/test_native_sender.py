@@ -1,0 +1,86 @@
+"""Loading the C++ law into a controller manager, and hearing of its faults."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from armdraw_controllers.hardware_law import HardwareLaw
+from armdraw_core.robot_status import RobotStatus
+from armdraw_model import load_cell
+from armdraw_model.errors import Refusal, RunFailure
+from armdraw_schemes.controllers import Controllers
+from armdraw_schemes.driver_port import Listed
+from armdraw_schemes.native_sender import CHAIN, NativeSender
+from armdraw_schemes.parameters import SchemeParameters
+
+CELL = load_cell(robot="ur5e")
+
+
+class Manager:
+    """Takes controllers through their life cycle, except for the step that ``fails``."""
+
+    def __init__(self, fails="", states=()):
+        self.fails, self.states, self.defined, self.loaded = fails, dict(states), {}, {}
+
+    async def define(self, name, plugin, parameters):
+        self.defined[name] = plugin, parameters
+        return True
+
+    async def controllers(self):
+        return {name: Listed(state, True) for name, state in self.states.items()}
+
+    async def change(self, step, name):
+        if step == self.fails or (step == "load") == (name in self.states):
+            return False
+        if step == "load":
+            self.states[name], self.loaded[name] = "unconfigured", self.defined[name]
+        elif step == "configure":
+            self.states[name] = "inactive"
+        else:
+            del self.states[name]
+        return True
+
+
+def finish(coroutine):
+    with pytest.raises(StopIteration):
+        coroutine.send(None)
+
+
+def prepared(manager):
+    controllers = Controllers(manager, None, RobotStatus())
+    robot = SimpleNamespace(
+        cell=CELL, parameters=SchemeParameters(), port=manager, controllers=controllers
+    )
+    sender = NativeSender(robot, None, HardwareLaw(CELL, "adaptive"), manager.define)
+    finish(controllers.look())
+    finish(sender.prepare())
+    return sender
+
+
+@pytest.mark.parametrize("left", [{}, dict.fromkeys(CHAIN, "inactive")])
+def test_the_chain_is_loaded_with_this_runs_law_and_stays_inactive(left):
+    manager = Manager(states=left)
+    assert prepared(manager).controllers() == CHAIN
+    assert manager.states == dict.fromkeys(CHAIN, "inactive")
+    plugin, parameters = manager.loaded["torque_law"]
+    assert plugin.endswith("/AdaptiveController") and parameters["gains.slope"] == [15.0] * 6
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        ("unload", "Restart the driver"),
+        ("load", "Build armdraw_ros2_controllers"),
+        ("configure", "could not be configured"),
+    ],
+)
+def test_a_step_that_fails_is_refused_with_its_fix(step, cause):
+    with pytest.raises(Refusal, match=cause):
+        prepared(Manager(step, dict.fromkeys(CHAIN, "inactive")))
+
+
+def test_the_plugins_fault_ends_the_motion_with_its_cause():
+    sender = prepared(Manager())
+    sender.status = "holding: elbow_joint turns at 1.6 rad/s, past its limit."
+    with pytest.raises(RunFailure, match="adaptive stopped the arm: elbow_joint turns"):
+        sender.on_state(0.002)
