@@ -30,6 +30,9 @@ class HeightMap:
     y: Array
     z: Array
 
+    def __post_init__(self) -> None:
+        self.at((0.0, 0.0))  # Load SciPy now. In a control loop that would stall the arm.
+
     @cached_property
     def _reach(self) -> Array:
         """The lowest and highest x and y, (2, 2), to which the spline is continued."""

@@ -71,6 +71,13 @@ def test_only_the_warped_plant_has_contact_and_it_is_3_mm_out_of_flat():
     assert np.ptp(heights) == pytest.approx(3)
 
 
+def test_a_surface_is_fitted_when_it_is_read_and_not_in_the_control_loop(sloped, monkeypatch):
+    pen = Physics(CELL, sloped).pen
+    monkeypatch.setattr("scipy.interpolate.RectBivariateSpline", None)
+    pen.press(np.array([0, 0, -0.001]), 1.0)
+    assert pen.depth == pytest.approx(0.001)
+
+
 def test_a_surface_reads_alike_from_a_spreadsheet(tmp_path):
     header, *rows = SLOPE.splitlines()
     file = tmp_path / "sheet.csv"
