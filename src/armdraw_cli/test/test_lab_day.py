@@ -149,8 +149,8 @@ class TestUr5(Lab):
     def test_a_splice_under_the_slider_makes_no_step(self, armdraw, pendant, observer):
         """The first splice comes 15 s into the plan. The controller's feedback has its commands."""
         observer.forget()
-        command, heard = armdraw(*SLOW, "--size", 200, "--speed", 30), []
-        observer.until_drawing(0.56)
+        command, heard = armdraw(*SLOW, "--size", 200, "--speed", 20), []
+        observer.until_drawing(0.38)
         pendant.set_slider(0.3)
         observer.travel(0.5)
         topic = "/scaled_joint_trajectory_controller/follow_joint_trajectory/_action/feedback"
@@ -162,7 +162,7 @@ class TestUr5(Lab):
         command.finish(130)
         tips = observer.cell.pen_pose(np.array([each.desired.positions for each in before]))[:, :3, 3]
         times = np.diff([seconds(each.header.stamp) for each in before])
-        excess = np.linalg.norm(np.diff(tips, axis=0), axis=1) - 0.3 * 0.03 * times
+        excess = np.linalg.norm(np.diff(tips, axis=0), axis=1) - 0.3 * 0.02 * times
         print("The command's largest step beyond its pace, mm:", 1000 * excess.max())
         assert excess.max() < 1e-4
 
