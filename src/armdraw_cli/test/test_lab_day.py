@@ -154,13 +154,17 @@ class TestUr5(Lab):
         pendant.set_slider(0.3)
         observer.travel(0.5)
         topic = "/scaled_joint_trajectory_controller/follow_joint_trajectory/_action/feedback"
-        observer.node.create_subscription(FollowJointTrajectory.Impl.FeedbackMessage, topic, heard.append, 100)
+        observer.node.create_subscription(
+            FollowJointTrajectory.Impl.FeedbackMessage, topic, heard.append, 100
+        )
         observer.until(lambda: heard and heard[-5:][0].goal_id != heard[0].goal_id)
         before = [message.feedback for message in heard]
         pendant.set_slider(1.0)
         assert observer.call("/stop").success
         command.finish(130)
-        tips = observer.cell.pen_pose(np.array([each.desired.positions for each in before]))[:, :3, 3]
+        tips = observer.cell.pen_pose(np.array([each.desired.positions for each in before]))[
+            :, :3, 3
+        ]
         times = np.diff([seconds(each.header.stamp) for each in before])
         excess = np.linalg.norm(np.diff(tips, axis=0), axis=1) - 0.3 * 0.02 * times
         print("The command's largest step beyond its pace, mm:", 1000 * excess.max())

@@ -38,7 +38,11 @@ def launch(armdraw):
             ["robot:=planar2", "controller:=computed-torque", "timing:=quintic"],
             {"what": "square", "robot": "planar2", "controller": "computed-torque"},
         ),
-        ("place_and_draw", ["target_pose:=60,-40,0,15,45"], {"target_pose": "60,-40,0,15,45"}),
+        (
+            "place_and_draw",
+            ["target_pose:=60,-40,0,15,45", "namespace:=left"],
+            {"target_pose": "60,-40,0,15,45"},
+        ),
     ],
 )
 def test_arguments_are_the_commands_options(launch, name, arguments, recorded):
@@ -102,6 +106,25 @@ def test_ctrl_c_lifts_the_pen_and_the_plant_stops_last(launch, observer, send):
     ink = trace[trace["pen_down"] > 0]
     assert np.ptp(np.hypot(ink["pen_x_m"], ink["pen_y_m"])) < 1.5e-4
     assert "ERROR" not in command.output
+
+
+def test_ctrl_z_suspends_the_launch_and_its_nodes_stop_the_arm(launch, observer):
+    command = launch(*SLOW)
+    observer.until(lambda: "drawing [#" in command.output)
+    os.killpg(command.process.pid, signal.SIGTSTP)
+    command.process.send_signal(signal.SIGSTOP)  # The kernel spares a group that has no terminal.
+    observer.until(lambda: command.summary()["status"] == "cancelled")
+    assert command.trace()["pen_z_m"][-1] > 0.015
+    command.process.send_signal(signal.SIGCONT)
+    assert "Cancelled." in command.finish().output
+
+
+def test_a_node_that_hangs_is_named_and_killed(launch, observer):
+    command = launch(*SLOW)
+    observer.until(lambda: "drawing [#" in command.output)
+    command.signal("armdraw_schemes.nodes.watchdog", signal.SIGSTOP)
+    assert "The watchdog node hangs" in command.finish(1).summary()["reason"]
+    assert command.summary()["path_error_mm"]["max"] > 1, "It drew on to the end."
 
 
 def test_ctrl_c_while_the_nodes_start_ends_them_quietly(launch, observer):
