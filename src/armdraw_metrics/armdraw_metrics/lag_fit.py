@@ -78,6 +78,7 @@ def fit_run(run: Run) -> dict[str, LagFit]:
         if fit.residual > max(0.3 * fit.measured.std(), 1e-4):
             raise RunFailure(
                 f"A lag and a delay do not explain how {joint} moved, so the cell is left as it "
-                "was. Check that nothing touches the arm, and tune again."
+                "was. Check that nothing touches the arm, and close other programs, as a busy "
+                "computer sends its commands unevenly. Then tune again."
             )
     return fits
