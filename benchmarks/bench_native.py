@@ -25,13 +25,13 @@ def plugin_times(prefix: Path, cell: Cell, name: str) -> Array:
     """Return how long each update took in a controller manager, µs."""
     urdf = re.sub(r"<ros2_control.*</ros2_control>", "", cell.urdf(), flags=re.DOTALL)
     config = prefix / "share" / PACKAGE / "config"
-    gains = "pd-gravity" if name == "pd" else name
+    gains = Path(__file__).with_name("pd.yaml") if name == "pd" else config / f"{name}.yaml"
     command = [
         prefix / "lib" / PACKAGE / "time_update",
         PLUGIN_TYPES[name].removeprefix(f"{PACKAGE}/"),
         urdf,
         config / "ur5e.yaml",
-        config / f"{gains}.yaml",
+        gains,
         *cell.arm.joint_names,
     ]
     result = subprocess.run(command, capture_output=True, text=True)
