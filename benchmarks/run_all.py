@@ -16,6 +16,7 @@ NAMES = (
     "torque",
     "native",
     "graph",
+    "simulate",
     "hangs",
     "tuning",
     "contact",

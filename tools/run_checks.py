@@ -14,7 +14,7 @@ IN_PARALLEL = [f"--numprocesses={WORKERS}", "--dist=loadscope"]
 
 def main() -> int:
     """Return 0 if every check passes, else 1."""
-    sources = [str(path) for path in sorted(Path("src").glob("*/armdraw_*")) if not path.suffix]
+    sources = [str(path) for path in sorted(Path("src").glob("*/armdraw*")) if not path.suffix]
     cpp = [str(path) for path in sorted(Path("src").rglob("*.[ch]pp"))]
     clang_format = str(Path(sys.executable).with_name("clang-format"))
     checks = {

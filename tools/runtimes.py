@@ -112,7 +112,7 @@ class Wheels(Runtime):
         options = ["--no-deps", "--no-build-isolation", "--no-cache", "--editable", str(ROOT)]
         self.install(options, again=True, ARMDRAW_INTERFACES=str(self._interfaces))
         # Where Python may not write bytecode itself, every node would compile us at every start.
-        subprocess.run([self.python, "-m", "compileall", "-qq", *ROOT.glob("src/*/armdraw_*")])
+        subprocess.run([self.python, "-m", "compileall", "-qq", *ROOT.glob("src/*/armdraw*")])
 
 
 class SourcedRos(Runtime):

@@ -8,6 +8,7 @@
 
   <exec_depend>armdraw_description</exec_depend>
   <exec_depend>pinocchio</exec_depend>
+  <exec_depend>python3-cloudpickle</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-ruamel.yaml</exec_depend>

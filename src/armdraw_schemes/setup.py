@@ -20,6 +20,10 @@ setup(
             "native_ik = armdraw_schemes.nodes.native_ik:main",
             "torque_ik = armdraw_schemes.nodes.torque_ik:main",
             "watchdog = armdraw_schemes.nodes.watchdog:main",
-        ]
+        ],
+        "armdraw.schemes": [
+            "jacobian-transpose = armdraw_schemes.jacobian_transpose:JacobianTranspose",
+            "resolved-rate = armdraw_schemes.resolved_rate:ResolvedRate",
+        ],
     },
 )

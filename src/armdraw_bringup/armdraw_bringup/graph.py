@@ -18,10 +18,11 @@ from dataclasses import dataclass, field
 
 from armdraw_bringup.force_options import sensor_topic
 from armdraw_bringup.settings import DRIVER_ONLY, Settings
+from armdraw_controllers.gains import as_text
 from armdraw_model.cell import Cell
 from armdraw_model.resources import data_path
 from armdraw_ros import names
-from armdraw_schemes.catalog import node_name
+from armdraw_schemes.catalog import SHIPPED, node_name
 from armdraw_trajectories.drawing import Drawing
 
 Parameters = dict[str, str | float | int | bool]
@@ -69,9 +70,8 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
     """List what provides the arm: the plant, the driver, or nothing where one is running."""
     where = _cell_parameters(settings, cell)
     if settings.target == "sim":
-        own = settings.model_dump(
-            include={"plant", "controller", "gains", "start", "fault", "fast"}
-        )
+        own = settings.model_dump(include={"plant", "controller", "start", "fault", "fast"})
+        own["gains"] = as_text(settings.laws(cell).given["controller"])
         if settings.hardware_torque:  # The plugin is in the torque node.
             own |= {"controller": "servo", "gains": ""}
         parameters = where | own | {"followers": followers}
@@ -114,17 +114,21 @@ def describe(
     scheme_parameters["plays_itself"] = settings.headless or settings.target == "virtual"
     scheme_parameters["driver_wait_s"] = 6.0 if settings.attaches else 120.0
     # These laws are run to show their errors, so a simulation lets them stray.
+    gains, shipped = settings.laws(cell).given, settings.scheme in SHIPPED
     scheme_parameters["experiment"] = (
-        settings.controller != "servo" or settings.transpose_steps == 1
+        settings.controller != "servo" or bool(gains["scheme"]) or not shipped
     )
     wrench = sensor_topic(settings, cell)
     if settings.force:
         scheme_parameters |= {"force": float(settings.force), "wrench": wrench}
     if settings.by_key:
         scheme_parameters["by_key"] = True
-    if settings.transpose_steps:
-        scheme_parameters["steps"] = settings.transpose_steps
+    torque["gains"] = as_text(gains["controller"])
+    if gains["scheme"]:
+        scheme_parameters["gains"] = as_text(gains["scheme"])
     scheme_module = f"armdraw_schemes.nodes.{settings.scheme.replace('-', '_')}"
+    if not shipped:
+        scheme_module = "armdraw_schemes.nodes.streaming"
     if settings.hardware_torque:  # It is held to a robot's bounds, in simulation too.
         scheme_module = "armdraw_schemes.nodes.torque_ik"
         scheme_parameters |= {"experiment": False, "untuned": True}
@@ -133,6 +137,7 @@ def describe(
         scheme_parameters |= torque
     logger_parameters: Parameters = where | {
         "fast": settings.fast,
+        "plant": settings.plant,
         "torque_known": settings.target == "sim",
         "wrench": wrench,
         "publish_frames": settings.target != "sim",
@@ -144,7 +149,12 @@ def describe(
     nodes = [
         *describe_arm(settings, cell, followers=f"{scheme_node},metrics_logger"),
         NodeSpec("drawing_server", "armdraw_trajectories.server_node", server_parameters),
-        NodeSpec(scheme_node, scheme_module, scheme_parameters),
+        NodeSpec(
+            scheme_node,
+            scheme_module,
+            scheme_parameters,
+            arguments=() if shipped else (settings.scheme,),
+        ),
         NodeSpec("metrics_logger", "armdraw_metrics.logger_node", logger_parameters),
         NodeSpec("watchdog", "armdraw_schemes.nodes.watchdog", robot),
     ]

@@ -7,6 +7,7 @@ from armdraw_metrics import run_folder
 from armdraw_model.cell import Cell
 from armdraw_model.pen_path import PenPath
 from armdraw_model.printing import one_line, printable
+from armdraw_model.spline import Spline
 from armdraw_plant.description import with_origin_errors
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import parse_start
@@ -29,7 +30,14 @@ def prepare(what: str, settings: Settings) -> tuple[Cell, Drawing]:
 
 
 def check_motion(drawing: Drawing, cell: Cell, settings: Settings) -> list[PenPath]:
-    """Time each pen's path, and check it by the very call that the scheme makes before it moves.
+    """Return the paths of ``plan_motion``."""
+    return plan_motion(drawing, cell, settings)[0]
+
+
+def plan_motion(
+    drawing: Drawing, cell: Cell, settings: Settings
+) -> tuple[list[PenPath], list[Spline]]:
+    """Time each pen's path, and plan the joints by the very call that the scheme makes.
 
     Only the scheme knows where a real arm stands, so only it can refuse a way from there.
     """
@@ -39,9 +47,12 @@ def check_motion(drawing: Drawing, cell: Cell, settings: Settings) -> list[PenPa
             with_origin_errors(cell.urdf(), load_plant_settings(settings.plant))
         )
     start = parse_start(settings.start, cell.arm)
+    motions = []
     for path in paths:
-        sender_type(settings.hardware_torque).checked_plan(cell, path, start, real=False)
-    return paths
+        plan = sender_type(settings.hardware_torque).checked_plan(cell, path, start, real=False)
+        motions.append(plan.joints)
+        start = plan.joints.values[-1]
+    return paths, motions
 
 
 def summarise(what: str, drawing: Drawing, cell: Cell, settings: Settings) -> str:

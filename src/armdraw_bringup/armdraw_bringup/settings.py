@@ -1,26 +1,26 @@
 """Every option of a run, described once for the command line and the launch files."""
 
 import dataclasses
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from pydantic import Field, field_validator
 
 from armdraw_bringup.driver_command import LOOPBACK, driver_command
 from armdraw_bringup.force_options import check_force
+from armdraw_bringup.laws import Laws, plain
+from armdraw_controllers.gains import as_text, names_a_file, read_gains
 from armdraw_core.parameters import Target, is_real
+from armdraw_model import plugins
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
 from armdraw_model.identity import on_this_computer
-from armdraw_schemes.catalog import LAWS
+from armdraw_schemes.catalog import SHIPPED
 from armdraw_trajectories.options import DrawingOptions
 
-SCHEMES = tuple(LAWS)
-if TYPE_CHECKING:
-    Scheme = str
-else:
-    Scheme = Literal[SCHEMES]
+SCHEMES = SHIPPED
 
 SIMULATION_ONLY = ("plant", "start", "fault", "fast")
 DRIVER_ONLY = ("headless", "driver_args")
@@ -35,7 +35,11 @@ class Settings(DrawingOptions):
     robot: DrawingRobotName | None = Field(
         default=None, description="The arm. Default: the cell file's, else ur5."
     )
-    scheme: Scheme = Field(default="ik", description="How the pen's path becomes joint commands.")
+    scheme: str = Field(
+        default="ik",
+        description="How the pen's path becomes joint commands: ik, resolved-rate, "
+        "jacobian-transpose, or your own, as file.py:Class.",
+    )
     force: float | None = Field(
         default=None,
         ge=0.5,
@@ -56,9 +60,11 @@ class Settings(DrawingOptions):
     controller: str = Field(
         default="servo",
         description="servo (the robot's own position loop), or a torque plugin: pd, pd-gravity, "
-        "computed-torque, adaptive, or your own.",
+        "computed-torque, adaptive, or your own, as file.py:Class.",
     )
-    gains: str = Field(default="", description="A YAML file of gains for the torque plugin.")
+    gains: str = Field(
+        default="", description="For the controller and the scheme: kp=900,kd=60, or a YAML file."
+    )
     hardware_torque: bool = Field(
         default=False,
         description="Opt in to running the torque plugin through the driver's effort controller. "
@@ -111,6 +117,11 @@ class Settings(DrawingOptions):
     view: bool = Field(default=False, description="Watch live in a browser.")
     out: str = Field(default="", description="The run folder. Default: a new one under runs/.")
 
+    @field_validator("gains", mode="before")
+    @classmethod
+    def _gains_as_text(cls, gains: object) -> object:
+        return as_text(gains) if isinstance(gains, Mapping) else gains
+
     @field_validator("namespace")
     @classmethod
     def _absolute(cls, namespace: str) -> str:
@@ -136,6 +147,13 @@ class Settings(DrawingOptions):
         own = set(DrawingOptions.model_fields)
         return DrawingOptions(**self.model_dump(include=own, exclude_unset=True))
 
+    def laws(self, cell: Cell) -> Laws:
+        """Find the scheme and the controller, and give each its gains."""
+        laws = Laws(self.scheme, self.controller, self.gains, cell.arm.name)
+        if self.transpose_steps:
+            laws.given["scheme"]["steps"] = self.transpose_steps
+        return laws
+
     def record(self, cell: Cell) -> dict[str, Any]:
         """Return the settings as summary.json keeps them."""
         kept = self.for_cell(cell).model_dump(exclude={"out", "view", "namespace"})
@@ -144,6 +162,10 @@ class Settings(DrawingOptions):
         for name in ("cell", "plant", "gains"):  # So that a run resumes from any folder.
             if kept[name] not in ("", "ideal", "realistic", "warped"):
                 kept[name] = str(Path(kept[name]).expanduser().absolute())
+        if self.gains and not names_a_file(self.gains):
+            kept["gains"] = plain(read_gains(self.gains))
+        kept |= {role: plugins.absolute(kept[role]) for role in ("scheme", "controller")}
+        kept |= self.laws(cell).in_effect(cell, self.hardware_torque)
         size = "x".join(f"{1000 * side:g}" for side in cell.paper_size)
         return kept | {"robot": cell.arm.name, "paper": self.paper or size}
 
@@ -170,7 +192,7 @@ class Settings(DrawingOptions):
         if self.untuned or self.hardware_torque:  # The tuning is of the robot's position loop.
             cell = dataclasses.replace(cell, tuning=None)
         self.for_cell(cell)
-        self._check_controller(cell)
+        self.laws(cell).in_effect(cell, self.hardware_torque)
         if self.force:
             check_force(self, cell)
         return cell
@@ -217,7 +239,7 @@ class Settings(DrawingOptions):
             )
         from armdraw_controllers.hardware_law import HardwareLaw
 
-        HardwareLaw(cell, self.controller, self.gains)
+        HardwareLaw(cell, self.controller, self.laws(cell).given["controller"])
         if self.scheme != "ik":
             raise Refusal(
                 f"{self.scheme} streams positions, and the torque node follows whole "
@@ -228,13 +250,3 @@ class Settings(DrawingOptions):
                 "A torque plugin takes the place of the robot's own position loop. Read "
                 "docs/torque-on-hardware.md, then opt in with --hardware-torque."
             )
-
-    def _check_controller(self, cell: Cell) -> None:
-        if self.controller == "servo":
-            if self.gains:
-                raise Refusal("--gains is for a torque plugin. Name one with --controller.")
-            return
-        from armdraw_controllers.plugins import load_controller
-        from armdraw_model.dynamics import Dynamics
-
-        load_controller(self.controller, Dynamics(cell), cell.arm.name, 0.001, self.gains or None)

@@ -59,12 +59,12 @@ def run_trial(what: str, drawing: Drawing, cell: Cell, settings: Settings, yes: 
     """Draw as ``run_drawing`` does, but in this process if it is a fast simulation."""
     if not settings.fast or settings.view:
         return run_drawing(what, drawing, cell, settings, yes)
-    from armdraw_bringup.local.graph import LocalGraph
+    from armdraw.simulation import run_here
 
     print(summarise(what, drawing, cell, settings), flush=True)
-    with interrupts_noted() as interrupts, LocalGraph(settings) as graph:
-        result = graph.draw(what, drawing, settings.out, cancel=lambda: interrupts)
-    return Outcome(result.status.value, result.message, result.directory, bool(interrupts))
+    with interrupts_noted() as interrupts:
+        outcome = run_here(what, drawing, settings, settings.out, True, lambda: interrupts)
+    return dataclasses.replace(outcome, interrupted=bool(interrupts))
 
 
 @contextlib.contextmanager

@@ -42,7 +42,7 @@ def test_a_logger_that_dies_is_named_and_the_command_completes_its_run(armdraw, 
 
 
 def test_ctrl_c_in_a_comparison_lifts_the_pen_and_starts_no_other_run(armdraw, observer):
-    command = armdraw("compare", "circle", "--speed", 2, "--out", "run")
+    command = armdraw("compare", "circle", "--speed", 2, "--jobs", 1, "--out", "run")
     trace = command.folder / "run/ik/trace.csv"
     observer.until(lambda: (trace.exists() and trace.stat().st_size > 2e5) or command.ended)
     command.process.send_signal(signal.SIGINT)

@@ -1,11 +1,15 @@
 """A plugin's gains: its own defaults, under config/controllers/NAME.yaml, under the user's."""
 
+import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from armdraw_controllers.controller import Gains
 from armdraw_model.errors import Refusal
@@ -17,7 +21,58 @@ REFERENCE_UR = "ur5"
 """The UR for which the shipped gains and torque limits are written."""
 
 GainsSource = Mapping[str, Any] | str | Path | None
-"""Gains by name, or a YAML file of them. Either may group them by robot."""
+"""Gains by name, as ``read_gains`` takes them or as a mapping. They may be grouped by robot."""
+
+_ASSIGNMENT = re.compile(r"(?:^|[,;\s]+)([\w.-]+)\s*=")
+
+
+def names_a_file(gains: str) -> bool:
+    """Tell whether the text of a gains option is a file's name, and not the gains themselves."""
+    typed = gains.lstrip().startswith("{") or _ASSIGNMENT.match(gains)
+    return bool(gains) and (not typed or gains.endswith((".yaml", ".yml")))
+
+
+def read_gains(gains: str) -> dict[str, Any]:
+    """Read a YAML file, ``kp=900,kd=[60,50]``, or a YAML or JSON mapping in braces.
+
+    A dot in a name opens a section: ``pd.kp=900`` is ``{pd: {kp: 900}}``.
+    """
+    if names_a_file(gains):
+        flat = _read(Path(gains))
+    else:
+        _, *parts = _ASSIGNMENT.split(gains)
+        try:
+            load = YAML(typ="safe").load
+            if gains.lstrip().startswith("{"):
+                flat = dict(load(gains))
+            else:
+                flat = dict(zip(parts[::2], map(load, parts[1::2]), strict=True))
+        except (YAMLError, ValueError, TypeError):
+            raise Refusal(f"Cannot read the gains {gains!r}. Write kp=900,kd=[60,50].") from None
+    nested: dict[str, Any] = {}
+    for name, value in flat.items():
+        for key in reversed(str(name).split(".")):
+            value = {key: value}
+        nested = overridden(nested, value)
+    return nested
+
+
+def overridden(gains: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Lay changes over gains, section by section."""
+    merged = dict(gains)
+    for key, value in changes.items():
+        both = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = overridden(merged[key], value) if both else value
+    return merged
+
+
+def as_text(gains: Mapping[str, Any]) -> str:
+    """Write gains so that ``read_gains`` reads them back. NumPy's values become plain ones."""
+
+    def plain(value: Any) -> Any:
+        return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+    return json.dumps(gains, default=plain) if gains else ""
 
 
 def load_gains(
@@ -30,9 +85,17 @@ def load_gains(
         values = scaled_gains(name, shipped.get(REFERENCE_UR, {}), robot)
     source = f"The gains of {name}"
     if isinstance(given, str | Path) and given:
-        source, given = f"{given}, the gains of {name}", _read(Path(given))
+        source = f"{given}, the gains of {name}" if names_a_file(str(given)) else source
+        given = read_gains(str(given))
     if given:
         values = {**values, **_for_robot(given, gains_type, robot, source)}
+    return checked_gains(gains_type, values, dof, source)
+
+
+def checked_gains(
+    gains_type: type[Gains], values: Mapping[str, Any], dof: int, source: str
+) -> Gains:
+    """Check gains for an arm of ``dof`` joints. A refusal begins with ``source``."""
     try:
         return gains_type.model_validate(values, context={"dof": dof})
     except ValidationError as error:

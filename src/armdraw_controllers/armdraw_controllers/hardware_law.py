@@ -1,7 +1,6 @@
 """A torque plugin as it runs on an e-Series: its own gains, its limits, and what is refused."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,13 @@ from pydantic import PositiveFloat
 
 from armdraw_controllers.controller import Gains, PerJoint
 from armdraw_controllers.delay_margin import delay_margin, linearise
-from armdraw_controllers.gains import REFERENCE_UR, load_gains, scaled_gains
+from armdraw_controllers.gains import (
+    REFERENCE_UR,
+    GainsSource,
+    load_gains,
+    read_gains,
+    scaled_gains,
+)
 from armdraw_controllers.plugins import Guarded, load_controller
 from armdraw_model.arm import load_arm
 from armdraw_model.arrays import Array
@@ -55,13 +60,13 @@ def load_limits(dof: int) -> Limits:
 
 
 class HardwareLaw:
-    """The plugin ``name``, with the hardware's gains under those of the file ``gains``.
+    """The plugin ``name``, with the hardware's gains under the user's ``gains``.
 
     Raises:
         Refusal: The arm takes no torques, or the law would let it sag or oscillate.
     """
 
-    def __init__(self, cell: Cell, name: str, gains: str = "") -> None:
+    def __init__(self, cell: Cell, name: str, gains: GainsSource = "") -> None:
         self.arm, self.name = cell.arm, name
         self.arm.robot.require(
             "takes_torque",
@@ -83,8 +88,8 @@ class HardwareLaw:
             self._gains = self._merged(shipped, gains)
         self.needed_rate(self.arm.home)
 
-    def _merged(self, shipped: Mapping[str, Any], file: str) -> Gains:
-        given = read_yaml(Path(file).expanduser()) if file else {}
+    def _merged(self, shipped: Mapping[str, Any], gains: GainsSource) -> Gains:
+        given = gains if isinstance(gains, Mapping) else read_gains(str(gains or ""))
         values = {**shipped, **given.get(self.arm.name, given)}
         return load_gains(self.name, type(self._plugin.gains), self.arm.name, self.arm.dof, values)
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from armdraw_controllers.controller import TorqueController
 from armdraw_controllers.plugins import load_controller
+from armdraw_labs.reference import Reference
 from armdraw_metrics.tracking import tracking_costs
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -18,32 +19,6 @@ from armdraw_plant.physics import STEP, Physics
 from armdraw_plant.plant_settings import PlantSettings
 
 MAX_STEPS = 300_000
-
-
-@dataclass(frozen=True)
-class Reference:
-    """Joint angles, speeds and accelerations, each (n, dof), at evenly spaced ``times`` (n,), s."""
-
-    times: Array
-    q: Array
-    v: Array
-    a: Array
-
-    @classmethod
-    def fixed(cls, times: Array, target: ArrayLike) -> "Reference":
-        """Return the reference that stays at ``target``, (dof,)."""
-        q = np.tile(np.asarray(target, dtype=float), (len(times), 1))
-        return cls(times, q, np.zeros_like(q), np.zeros_like(q))
-
-    @classmethod
-    def sines(
-        cls, times: Array, amplitudes: ArrayLike, frequencies: ArrayLike, phases: ArrayLike = 0.0
-    ) -> "Reference":
-        """Return amplitude sin(frequency t + phase) for each joint, in rad, rad/s and rad."""
-        amplitude, frequency = np.asarray(amplitudes), np.asarray(frequencies)
-        angle = times[:, None] * frequency + np.asarray(phases)
-        q = amplitude * np.sin(angle)
-        return cls(times, q, amplitude * frequency * np.cos(angle), -(frequency**2) * q)
 
 
 @dataclass(frozen=True)
@@ -94,6 +69,7 @@ class Rig:
         g: The acceleration of gravity, m/s².
         urdf: The model that the controllers get, if not the cell's.
         true_urdf: The plant's, if not the controllers'.
+        step: The law's period and the plant's, s, whatever the reference's spacing.
     """
 
     cell: Cell
@@ -101,6 +77,7 @@ class Rig:
     g: float = STANDARD_GRAVITY
     urdf: str | None = None
     true_urdf: str | None = None
+    step: float = STEP
 
     def run(
         self,
@@ -110,7 +87,7 @@ class Rig:
         start: ArrayLike | None = None,
     ) -> Trace:
         """Follow ``reference`` from rest at ``start``, or else from the reference's own state."""
-        step = float(reference.times[1])
+        step, reference = self.step, reference.resampled(self.step)
         dynamics = Dynamics(self.cell, urdf=self.urdf, g=self.g)
         controller = load_controller(law, dynamics, self.cell.arm.name, step, gains)
         settings = self.settings or PlantSettings()

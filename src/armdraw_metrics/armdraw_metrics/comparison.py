@@ -6,6 +6,7 @@ from pathlib import Path
 
 from armdraw_metrics import plots
 from armdraw_metrics.circumstances import notes
+from armdraw_metrics.figures import figures_of
 from armdraw_metrics.findings import (
     compute_of,
     error_of,
@@ -20,6 +21,7 @@ from armdraw_metrics.run import load_run
 from armdraw_metrics.run_folder import check_free
 from armdraw_metrics.settings_table import shared_and_own
 from armdraw_metrics.summary import FORMAT_VERSION, MEASURED, Summary, write_summary
+from armdraw_metrics.tables import write_rows
 
 Folders = Mapping[str, Path | str]
 """A run folder for each label. One that holds no run is shown as refused."""
@@ -48,7 +50,7 @@ def write_comparison(
     title: str,
     extra: Sequence[tuple[str, str, Folders]] = (),
 ) -> list[list[str]]:
-    """Write report.html and summary.json, and return the main table's rows, the header first.
+    """Write report.html, summary.json and comparison.csv. Return the table, the header first.
 
     Args:
         extra: For each other drawing a heading, a text and its runs. These are shown with their
@@ -97,6 +99,10 @@ def write_comparison(
     write_page(folder / "report.html", title, lead, sections, notes=[*told])
     header = {"format_version": FORMAT_VERSION, "kind": "comparison", "title": title}
     write_summary(folder, {**header, "results": results, "extra": others})
+    rows = [
+        {"run": label, "status": run["status"]} | figures_of(run) for label, run in results.items()
+    ]
+    write_rows(folder / "comparison.csv", rows)
     return table
 
 

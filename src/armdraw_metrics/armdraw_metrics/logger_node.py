@@ -8,7 +8,7 @@ from armdraw_interfaces.msg import PenPath, Reference
 from armdraw_interfaces.srv import FinishRun, StartRun
 from geometry_msgs.msg import WrenchStamped
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64
+from std_msgs.msg import Float64, Float64MultiArray
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
@@ -16,6 +16,7 @@ from armdraw_core.reports import RunEnd, RunStart
 from armdraw_core.supervisor import Role
 from armdraw_metrics.conversions import fixed_frame, ink_markers, pen_markers, scene_markers
 from armdraw_metrics.display import LiveInk
+from armdraw_metrics.inputs import read_inputs
 from armdraw_metrics.lines import NO_LINES, Flags, Lines
 from armdraw_metrics.recorder import LoggerParameters, Recorder
 from armdraw_metrics.summary import STATUSES, Summary
@@ -53,6 +54,7 @@ class MetricsLogger(GraphNode):
         self._lockstep = LockstepReader(self)
         self._recorder = Recorder(self.stepper, parameters.fast, self.alarm_raiser())
         self._recorder.on_ink = self._add_ink
+        self._recorder.inputs = read_inputs(parameters.cell, parameters.plant)
         self._offered = False
         self._wrench, self._deaf_at = parameters.wrench, 0.0
         self._closed_at = self._ink_due = self._needed_at = -math.inf
@@ -67,6 +69,10 @@ class MetricsLogger(GraphNode):
         self.create_subscription(JointState, names.PEN_STATES, self._store_pen, qos.EVERY)
         if topic := parameters.wrench:
             self.create_subscription(WrenchStamped, topic, self._store_force, qos.EVERY_OF_ANY)
+        if self._torque_known:
+            self.create_subscription(
+                Float64MultiArray, names.CONTROL_EFFORT, self._store_effort, qos.EVERY
+            )
         self.create_subscription(Reference, names.REFERENCE, self._store_reference, qos.EVERY)
         self.create_subscription(PenPath, names.PEN_PATH, self._show_plan, qos.LATCHED)
         self.create_service(FinishRun, names.FINISH_RUN, self._finish)
@@ -95,6 +101,10 @@ class MetricsLogger(GraphNode):
     def _store_force(self, reading: WrenchStamped) -> None:
         force = reading.wrench.force
         self._recorder.hear_force(seconds(reading.header.stamp), (force.x, force.y, force.z))
+
+    def _store_effort(self, effort: Float64MultiArray) -> None:
+        if len(effort.data) == 3:
+            self._recorder.hear_effort(*effort.data)
 
     def _store_reference(self, batch: Reference) -> None:
         try:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from armdraw_metrics.contact_log import FORCE
-from armdraw_metrics.lines import Lines
+from armdraw_metrics.lines import Flags, Lines
 from armdraw_metrics.path_error import path_error
 from armdraw_metrics.run import PEN, Run
 from armdraw_metrics.summary import Summary
@@ -165,21 +165,37 @@ class Measures:
         values = [self.run.arm.manipulability(q[n : n + 5000]) for n in range(0, len(q), 5000)]
         return self.times[rows], np.concatenate([np.empty(0), *values])
 
+    def _costed_rows(self) -> Flags:
+        """Choose the rows in which the plan moves along its pen path, as every scheme's does."""
+        if "cost_window" not in self.run.summary:  # An older folder keeps its figures.
+            return self.has_reference
+        rows = self.has_reference.copy()
+        if rows.any():
+            along = self.run.trace["plan_time_s"][rows]
+            rows[self.has_reference] = (along >= 0) & (np.diff(along, prepend=-1) != 0)
+        return rows
+
     def _costs(self) -> Summary:
-        rows = self.has_reference
+        rows, trace = self._costed_rows(), self.run.trace
         if not rows.any():
             return dict.fromkeys(("J_e", "J_max", "J_tau"))
         times = np.cumsum(np.diff(self.times[rows], prepend=0).clip(0, LONGEST_HOLD))
+        if "cost_window" in self.run.summary:  # The time between two paths does not count.
+            steps = np.diff(self.times[self.has_reference], prepend=self.times[0])
+            times = np.cumsum(steps[rows[self.has_reference]].clip(0, LONGEST_HOLD))
         effort = None
-        if self.torque_known:
-            trace, joints = self.run.trace, self.run.arm.joint_names
+        if "tau_squared" in trace:
+            effort = np.sqrt(trace["tau_squared"][rows])
+        elif self.torque_known:
+            joints = self.run.arm.joint_names
             effort = np.sqrt(sum(trace[f"{joint}_tau"][rows] ** 2 for joint in joints))
         return tracking_costs(times, self.tracking_error[rows], effort)
 
     def _compute(self) -> dict[str, float] | None:
         if not self.has_reference.any():
             return None
-        median, p99 = np.percentile(1e3 * self.run.trace["compute_s"][self.has_reference], [50, 99])
+        spent = self.run.trace["compute_s"] + self.run.trace.get("law_s", 0.0)
+        median, p99 = np.percentile(1e3 * spent[self.has_reference], [50, 99])
         return {"median": float(median), "p99": float(p99)}
 
 

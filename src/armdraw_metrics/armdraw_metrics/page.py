@@ -1,6 +1,7 @@
 """A report: one HTML file of text, plots and tables, which opens offline."""
 
 import base64
+import contextlib
 import io
 import math
 import numbers
@@ -68,6 +69,11 @@ class Section:
     table: Sequence[Sequence[object]] | None = None
 
 
+def own_style() -> contextlib.AbstractContextManager[None]:
+    """Return a context with the reports' style, after which the program has its own again."""
+    return mpl.rc_context(STYLE)
+
+
 def new_figure(width: float = 9.0, height: float = 3.4) -> Figure:
     """Make an empty figure in the reports' style; ``figure.subplots`` fills it. Sizes in inches."""
     mpl.rcParams.update(STYLE)
@@ -133,7 +139,8 @@ def _parts_that_fit(table: Sequence[Sequence[object]] | None) -> list[list[list[
     return [[[row[column] for column in part] for row in table] for part in parts]
 
 
-def _data_uri(figure: Figure) -> str:
+def plain_log_labels(figure: Figure) -> None:
+    """Label logarithmic axes with plain numbers."""
     for axes in figure.axes:
         for axis in (axes.xaxis, axes.yaxis):
             # The logarithmic scales' own labels are mathtext, which is off.
@@ -144,8 +151,17 @@ def _data_uri(figure: Figure) -> str:
                 if narrow and high > 5 * low:
                     axis.set_minor_locator(LogLocator(subs=(2, 5)))
                 axis.set_minor_formatter(axis.get_major_formatter() if narrow else NullFormatter())
+
+
+def as_svg(figure: Figure) -> bytes:
+    """Render a figure."""
+    plain_log_labels(figure)
     svg = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(svg, format="svg", dpi=150, metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    return svg.getvalue()
+
+
+def _data_uri(figure: Figure) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(as_svg(figure)).decode()

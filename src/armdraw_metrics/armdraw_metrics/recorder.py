@@ -13,6 +13,7 @@ from armdraw_core.state_monitor import StateMonitor
 from armdraw_core.stepper import Stepper
 from armdraw_metrics import run_folder
 from armdraw_metrics.contact_log import ContactLog, Witnesses
+from armdraw_metrics.inputs import Inputs, write_inputs
 from armdraw_metrics.lines import Flags
 from armdraw_metrics.summary import Summary
 from armdraw_metrics.trace_writer import TraceWriter
@@ -37,11 +38,13 @@ class LoggerParameters(CellParameters):
         torque_known: The joint states' efforts are torques. A robot's are currents.
         publish_frames: Publish the pen's and the paper's frames, which a driver lacks.
         wrench: The topic of a force sensor that can feel the paper, or empty.
+        plant: The plant's file, if it has one, to be copied into each run folder.
     """
 
     torque_known: bool = False
     publish_frames: bool = False
     wrench: str = ""
+    plant: str = ""
 
 
 class OpenRun:
@@ -52,9 +55,10 @@ class OpenRun:
     """
 
     def __init__(
-        self, start: RunStart, cell: Cell, torque_known: bool, witnesses: Witnesses
+        self, start: RunStart, cell: Cell, torque_known: bool, witnesses: Witnesses, inputs: Inputs
     ) -> None:
         self._start, self._cell = start, cell
+        self._inputs = inputs
         self._existed = bool(start.directory) and Path(start.directory).expanduser().exists()
         self.folder = run_folder.new_folder(start.directory, str(start.settings.get("what", "")))
         self.failure = ""
@@ -118,6 +122,7 @@ class OpenRun:
         run_folder.write_plan(
             self.folder, start.strokes, start.pens, start.settings, start.plan, self._cell
         )
+        write_inputs(self.folder, self._inputs)
 
 
 class Recorder:
@@ -132,6 +137,7 @@ class Recorder:
         on_ink: Gets the tips, (n, 3), m, that were just written, and whether each inks.
         report: Whether a closed run gets its drawing.svg and report.html.
         witnesses: What has told of the pen's contact so far.
+        inputs: The files that each run folder gets a copy of.
     """
 
     def __init__(self, stepper: Stepper, may_stand: bool, alarm: Callable[[str], None]) -> None:
@@ -140,6 +146,7 @@ class Recorder:
         self.run: OpenRun | None = None
         self.on_ink: Callable[[Array, Flags], None] = lambda tips, inks: None
         self.report = True
+        self.inputs: Inputs = {}
         self._newest: float | None = None
         self._has_torque = False
         self.witnesses = Witnesses()
@@ -181,6 +188,11 @@ class Recorder:
             row = (stamp if on_our_clock else self._newest, *force)
             self.run.trace.contact.sensor.rows.append(row)
 
+    def hear_effort(self, stamp: float, squared_torque: float, computing: float) -> None:
+        """Take the mean τᵀτ, N² m², and the law's time, s, of the cycle that ends at ``stamp``."""
+        if self.run and math.isfinite(stamp + squared_torque + computing):
+            self.run.trace.add_effort(stamp, squared_torque, computing)
+
     def hear_references(self, references: References) -> None:
         """Take where the plan wanted the arm."""
         if self.run:
@@ -191,7 +203,7 @@ class Recorder:
         if self.run:
             raise Refusal(f"{self.run.folder} is still being logged. Finish that run first.")
         try:
-            self.run = OpenRun(start, cell, self._has_torque, self.witnesses)
+            self.run = OpenRun(start, cell, self._has_torque, self.witnesses, self.inputs)
         except OSError as error:
             raise Refusal(
                 f"Cannot write the run folder: {error.strerror}. Give --out another folder."

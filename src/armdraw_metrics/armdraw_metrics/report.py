@@ -59,14 +59,15 @@ METHOD = Section(
         [
             "J_e, J_max, J_tau",
             "∫ eᵀe dt, max ‖e‖ and ∫ τᵀτ dt, where e is the planned less the measured joint "
-            "angles and τ is the joints' torques. They cover all samples that have a plan: the "
-            "approach and pen-up moves too.",
+            "angles and τ is the joints' torques. They cover the pen's path with its pen-up "
+            "moves, and neither the approach nor any waiting. The simulated plant sums τᵀτ at "
+            "each of its 1 ms steps.",
         ],
         ["Joint travel", "The sum of every joint's turns, in either direction."],
         [
             "Compute per cycle",
-            "The time that the scheme spent computing for one joint state. p99 is its 99th "
-            "percentile.",
+            "The time that the scheme, and a torque law in the plant's loop, spent computing for "
+            "one joint state. p99 is its 99th percentile.",
         ],
         ["Manipulability", "√det(J Jᵀ) of the nominal arm. It is 0 at a singularity."],
     ],

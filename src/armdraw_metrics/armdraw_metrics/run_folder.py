@@ -1,15 +1,19 @@
 """A run folder's life: it is chosen, opened with its plan, and finished with its report."""
 
+import contextlib
 import itertools
 import os
 import re
+import shutil
+import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from armdraw_metrics import inputs
 from armdraw_metrics.lines import Lines
 from armdraw_metrics.run import STROKE_COLUMNS, Run, load_run
 from armdraw_metrics.summary import STATUSES, Summary, new_summary, read_summary, write_summary
@@ -22,6 +26,7 @@ from armdraw_model.errors import Refusal
 __all__ = ["Run", "check_free", "finish_run", "load_run", "new_folder", "write_plan"]
 
 FILES = ("summary.json", "strokes.csv", "trace.csv", "robot.urdf", "drawing.svg", "report.html")
+OTHER_FILES = (inputs.FOLDER, "sweep.csv", "comparison.csv")
 UNFINISHED = "The run has not finished, or was killed before it could."
 
 
@@ -30,7 +35,7 @@ def check_free(path: Path | str) -> None:
     path = Path(path).expanduser()
     try:
         existing = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
-        taken = [name for name in FILES if (path / name).exists()]
+        taken = [name for name in (*FILES, *OTHER_FILES) if (path / name).exists()]
     except OSError as error:
         raise Refusal(f"Cannot use {path}: {error.strerror}. Give --out another folder.") from error
     if not existing.is_dir():
@@ -69,6 +74,33 @@ def _claim(folder: Path) -> bool:
     except FileExistsError:
         return False
     return True
+
+
+@contextlib.contextmanager
+def new_file(file: Path) -> Iterator[Path]:
+    """Give a draft to write, which becomes ``file`` once it is whole. Nothing is overwritten."""
+    file = file.expanduser()
+    try:
+        if file.exists():
+            raise Refusal(f"{file} exists, and is never overwritten. Give another name.")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".armdraw-", dir=file.parent) as scratch:
+            yield Path(scratch, file.name)
+            Path(scratch, file.name).replace(file)
+    except OSError as error:
+        raise Refusal(f"Cannot write {file}: {error.strerror}. Choose another place.") from error
+
+
+def copy_run(folder: Path, target: Path) -> Path:
+    """Copy a run's own files into a folder that holds none, and return that."""
+    check_free(target)
+    target.mkdir(parents=True, exist_ok=True)
+    for name in FILES:
+        if (folder / name).exists():
+            shutil.copyfile(folder / name, target / name)
+    if (folder / inputs.FOLDER).is_dir():
+        shutil.copytree(folder / inputs.FOLDER, target / inputs.FOLDER)
+    return target
 
 
 def write_strokes(folder: Path, strokes: Sequence[Array]) -> None:
@@ -124,10 +156,12 @@ def finish_run(
     write_summary(folder, run.summary)
     if report:
         from armdraw_metrics.drawing_svg import write_drawing
+        from armdraw_metrics.page import own_style
         from armdraw_metrics.report import write_report
 
         write_drawing(folder / "drawing.svg", run.summary, measures.strokes, ink=run.ink())
-        write_report(measures)
+        with own_style():
+            write_report(measures)
     return run.summary
 
 
@@ -135,5 +169,6 @@ def discard_run(folder: Path, keep_folder: bool) -> None:
     """Remove the files of a run in which nothing moved, and nothing else."""
     for name in FILES:
         (folder / name).unlink(missing_ok=True)
+    inputs.remove_inputs(folder)
     if not keep_folder and folder.is_dir() and not any(folder.iterdir()):
         folder.rmdir()

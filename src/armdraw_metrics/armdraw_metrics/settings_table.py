@@ -41,6 +41,7 @@ _CONDITIONS: dict[str, Callable[[Summary], object]] = {
     "start_pose target_pose": lambda run: _what(run) == "place-and-draw",
     "lift": lambda run: run["robot"] != "planar2",
     "plant": lambda run: run.get("target") in ("sim", "virtual"),
+    "gains": lambda run: isinstance(run["gains"], str),  # The gains in effect are listed anyway.
     "untuned": lambda run: run.get("cell"),
     "paper": lambda run: False,  # The sheet's size is listed in its place.
 }
@@ -58,10 +59,25 @@ def played_a_part(key: str, summary: Summary) -> bool:
     return key not in _CONDITION_OF or bool(_CONDITION_OF[key](summary))
 
 
+def _in_words(value: object) -> object:
+    """Write a law's gains as ``kp 900; kd 60, 50``, with one number where all joints share it."""
+    if not isinstance(value, dict):
+        return value
+
+    def numbers(gain: object) -> str:
+        each = gain if isinstance(gain, list) else [gain]
+        texts = [f"{part:g}" if isinstance(part, float) else str(part) for part in each]
+        return texts[0] if len(set(texts)) == 1 else ", ".join(texts)
+
+    return "; ".join(f"{name} {numbers(gain)}" for name, gain in value.items() if gain != {})
+
+
 def shown_settings(summary: Summary) -> dict[str, object]:
     """Return the settings that played a part, each with its unit, then the sheet and the pens."""
     shown = {
-        key: f"{value:g} {UNITS[key]}" if key in UNITS and type(value) in (int, float) else value
+        key: f"{value:g} {UNITS[key]}"
+        if key in UNITS and type(value) in (int, float)
+        else _in_words(value)
         for key, value in settings_of(summary).items()
         if played_a_part(key, summary)
     }

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from armdraw_metrics.inputs import versions
 from armdraw_model.errors import Refusal
 
 if TYPE_CHECKING:
@@ -29,8 +30,17 @@ MEASURED = (
     "compute_ms",
     "samples",
 )
-DESCRIPTIVE = ("format_version", "kind", "status", "reason", "paper_size_mm", "pen_changes")
-OF_THE_DRAWING = ("notices", "remainder_of")
+DESCRIPTIVE = (
+    "format_version",
+    "kind",
+    "status",
+    "reason",
+    "paper_size_mm",
+    "pen_changes",
+    "cost_window",
+    "versions",
+)
+OF_THE_DRAWING = ("notices", "remainder_of", "rotations")
 
 
 def new_summary(
@@ -49,6 +59,8 @@ def new_summary(
         **plan,
         **dict.fromkeys(MEASURED),
         **own,
+        "cost_window": "path",
+        "versions": versions(),
         "robot": cell.arm.name,
         "paper_size_mm": [round(1e3 * float(side), 6) for side in cell.paper_size],
         "pen_changes": [

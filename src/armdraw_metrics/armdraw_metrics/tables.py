@@ -1,7 +1,7 @@
 """CSV files of results."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,12 @@ def write_csv(path: Path | str, columns: Mapping[str, ArrayLike]) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(_as_text, columns))
         writer.writerows(zip(*cells, strict=True))
+
+
+def write_rows(path: Path | str, rows: Sequence[Mapping[str, object]]) -> None:
+    """Write rows that have the same keys. A figure that is None is written as nan."""
+    cells = [[np.nan if cell is None else cell for cell in row.values()] for row in rows]
+    write_csv(path, dict(zip(rows[0], np.array(cells, dtype=object).T, strict=True)))
 
 
 def _cells(column: np.ndarray) -> list:

@@ -27,6 +27,7 @@ def _formats(cell: Cell, torque_known: bool, contact: ContactLog | None = None) 
         **dict.fromkeys([*joints, *PEN], "%.9f"),
         "pen_down": "%d",
         **{f"{joint}_tau": "%.7g" for joint in joints if torque_known},
+        **({"tau_squared": "%.7g", "law_s": "%.3g"} if torque_known else {}),
         **(contact.formats if contact else {}),
         **{f"{joint}_ref": "%.9f" for joint in joints},
         "plan_time_s": "%.6f",
@@ -64,6 +65,7 @@ class TraceWriter:
         self._row_format = ",".join(formats.values()) + "\n"
         # Time, plan time, compute time, pen down, joints. The first row is before any state.
         self._references = np.array([[-1e18, -1, 0, 0, *np.zeros(cell.arm.dof)]])
+        self._efforts: dict[int, tuple[float, float]] = {}
         self.error = ""
         self._unwritten = (",".join(formats) + "\n").encode()
         self._file = self._path.open("w+b", buffering=0)  # Stays readable if it is deleted.
@@ -110,6 +112,17 @@ class TraceWriter:
         self._references = rows[np.argsort(rows[:, 0], kind="stable")]
         self.covered = float(self._references[-1, 0])
 
+    def add_effort(self, stamp: float, squared_torque: float, computing: float) -> None:
+        """Take what a plant measured at its own rate, in the cycle before a state's ``stamp``."""
+        self._efforts[round(1e4 * stamp)] = (squared_torque, computing)
+
+    def _with_efforts(self, times: Array, torques: Array) -> Array:
+        """Append tau_squared and law_s. Where a plant gave none, the cycle's mean torque serves."""
+        stamps = [round(1e4 * stamp) for stamp in times.tolist()]
+        means = zip(stamps, (torques**2).sum(axis=1).tolist(), strict=True)
+        efforts = [self._efforts.pop(stamp, (square, 0.0)) for stamp, square in means]
+        return np.column_stack([torques, efforts])
+
     def write(self, expired: float = np.inf) -> tuple[Array, Flags]:
         """Write the states that the references have reached, and any up to time ``expired``.
 
@@ -124,6 +137,8 @@ class TraceWriter:
             return np.empty((0, 3)), np.empty(0, dtype=bool)
         dof = self._cell.arm.dof
         times, q, torques = states[:, 0], states[:, 1 : 1 + dof], states[:, 1 + dof :]
+        if self.torque_known:
+            torques = self._with_efforts(times, torques)
         poses = self._cell.pen_pose(q)
         tip = poses[:, :3, 3].round(9)
         planned = self._planned(times, q)

@@ -5,6 +5,7 @@ Each drive's ``cycle`` steps the physics and returns the mean applied torque, (d
 """
 
 import math
+import time
 from collections import deque
 from itertools import pairwise
 
@@ -112,17 +113,21 @@ class Servo:
 
 
 class PluginDrive:
-    """A torque plugin in the servo's place."""
+    """A torque plugin in the servo's place. ``computing`` is its time in the last cycle, s."""
 
     def __init__(self, physics: Physics, plugin: TorqueController, steps: int) -> None:
         self._physics, self._plugin, self._steps = physics, plugin, steps
         self._weights = _span_weights(steps)[:, :-1]
+        self.computing = 0.0
 
     def cycle(self, span: Array) -> Array:
         """Follow the cubic through ``span``."""
-        total = np.zeros(span.shape[1])
+        total, self.computing = np.zeros(span.shape[1]), 0.0
         for reference in zip(*(self._weights @ span), strict=True):
-            total += self._physics.step(self._plugin.torque(*self._physics.measure(), *reference))
+            state, began = self._physics.measure(), time.perf_counter()
+            torque = self._plugin.torque(*state, *reference)
+            self.computing += time.perf_counter() - began
+            total += self._physics.step(torque)
         return total / self._steps
 
 

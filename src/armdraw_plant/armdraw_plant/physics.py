@@ -32,6 +32,7 @@ class Physics:
 
     Attributes:
         pen: The one contact that there may be: the pen's with the sheet.
+        squared_torques: Each step adds its τᵀτ to this.
     """
 
     def __init__(
@@ -57,6 +58,7 @@ class Physics:
         self._sigma = np.array([[settings.position_noise_rad], [settings.velocity_noise_rad_s]])
         self._noisy = bool(self._sigma.any())
         self._steps = 0
+        self.squared_torques = 0.0
         self.pen = SprungPen(cell, settings) if settings.has_contact and cell.can_lift else None
         if self.pen:
             self._tip, self._tool, self._paper = map(self._data.body, ("pen_tip", "tool0", "paper"))
@@ -96,6 +98,7 @@ class Physics:
             self._v[:] = 0.0
             raise RunFailure("The simulated arm diverged. Lower the controller's gains.")
         self._steps += 1
+        self.squared_torques += applied.dot(applied)
         return applied
 
     def _press(self, pen: SprungPen, elapsed: float) -> list[float]:

@@ -22,6 +22,7 @@ class Robot:
         urdf: The true geometry, with the nominal masses, and ur_description's meshes if installed.
         q, v: The state measured at the end of the last cycle, (dof,), rad and rad/s.
         torque: That cycle's mean motor torque, (dof,), N m. It is zero under the brakes.
+        spent: That cycle's mean of τᵀτ, N² m², and the time that a plugin took in it, s.
         plugin: The torque plugin, or None under the servo.
         has_moved: Whether any command has asked for motion yet.
         failure: Why the brakes are on for good, or empty.
@@ -54,6 +55,7 @@ class Robot:
         self.has_moved = False
         self.failure = ""
         self.torque = np.zeros(cell.arm.dof)
+        self.spent = (0.0, 0.0)
         self.place(start)
 
     def place(self, q: Array) -> None:
@@ -62,6 +64,11 @@ class Robot:
         self.q, self.v = self.physics.measure()
         self._placed = q
         self._driving: Servo | PluginDrive | EffortDrive | None = None
+
+    def release(self, v: Array) -> None:
+        """Let go of the brakes where the arm stands, with the joints turning at ``v``, rad/s."""
+        self._begin()
+        self.physics.place(self._placed, v)
 
     def follow(self, span: Array) -> None:
         """Follow a cycle's reference, (4, dof). A plugin gets the arm at the first motion."""
@@ -82,7 +89,7 @@ class Robot:
         """Stand still with the motors off."""
         self.physics.brake(self._steps)
         self.q, self.v = self.physics.measure()
-        self.torque = np.zeros_like(self.q)
+        self.torque, self.spent = np.zeros_like(self.q), (0.0, 0.0)
         self._driving = None
 
     def read_wrench(self) -> Array:
@@ -105,7 +112,10 @@ class Robot:
             self.servo.reset(self.q)
             self._effort.reset()
         try:
+            self.physics.squared_torques = 0.0
             self.torque = drive.cycle(command)
+            computing = drive.computing if isinstance(drive, PluginDrive) else 0.0
+            self.spent = (float(self.physics.squared_torques) / self._steps, computing)
             self.q, self.v = self.physics.measure()
         except RunFailure as failure:
             named = self._controller in str(failure).split()

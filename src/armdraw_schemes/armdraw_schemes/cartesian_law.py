@@ -1,4 +1,4 @@
-"""What the two streaming schemes share: their interface, the pose error and the rate limit."""
+"""What the streaming schemes share: their interface, the pose error and the rate limit."""
 
 import math
 from abc import ABC, abstractmethod
@@ -32,7 +32,11 @@ def limit_step(step: Array, longest: Array) -> Array:
 
 @dataclass(frozen=True)
 class CartesianLaw(ABC):
-    """Turns pen poses into joint positions, one cycle at a time."""
+    """Turns pen poses into joint positions, one cycle at a time.
+
+    A subclass is a scheme, and its annotated attributes with a default are its gains. A package
+    names one in the entry point group ``armdraw.schemes``. Each motion gets a new instance.
+    """
 
     cell: Cell
 

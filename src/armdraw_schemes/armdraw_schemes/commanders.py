@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from armdraw_core.stepper import Stepper
-from armdraw_schemes.catalog import LAWS, gains_of
+from armdraw_schemes.catalog import law_type, make_law
 from armdraw_schemes.commander import Commander
 from armdraw_schemes.robot_view import RobotView
 from armdraw_schemes.streamer import Streamer
@@ -20,9 +20,8 @@ def sender_type(torque: bool) -> type[TrajectorySender]:
 def make_commander(
     scheme: str, torque: bool, gains: Mapping[str, Any], robot: RobotView, stepper: Stepper
 ) -> Commander:
-    """Make a scheme's commander. Its law takes those of ``gains`` that it has."""
-    law = LAWS[scheme]
+    """Make a scheme's commander. ``gains`` override its law's defaults."""
+    law = law_type(scheme)
     if law is None:
         return sender_type(torque)(robot, stepper)
-    own = {name: gains[name] for name in gains_of(law) if name in gains}
-    return Streamer(robot, stepper, lambda: law(robot.cell, **own))
+    return Streamer(robot, stepper, lambda: make_law(scheme, law, robot.cell, gains))

@@ -1,9 +1,12 @@
 """Jacobian-transpose control: Δq = α Jᵀ W e, with no inverse and no linear solve."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
+from armdraw_controllers.controller import Gain
 from armdraw_model.arrays import Array
 from armdraw_schemes.cartesian_law import CartesianLaw, pose_error
 
@@ -20,8 +23,8 @@ class JacobianTranspose(CartesianLaw):
         rotation_length: The error in position, m, that weighs as much as one radian.
     """
 
-    steps: int = 0
-    rotation_length: float = 0.3
+    steps: Annotated[int, Field(ge=0, le=1000)] = 0
+    rotation_length: Gain = 0.3
 
     def command(self, q: Array, last: Array, wanted: Array, target: Array, period: float) -> Array:
         pose, jacobian = self.cell.pen_pose_and_jacobian(q)

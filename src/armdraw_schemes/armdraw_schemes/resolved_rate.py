@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from armdraw_controllers.controller import Gain
 from armdraw_model.arrays import Array
 from armdraw_schemes.cartesian_law import CartesianLaw, pose_error
 
@@ -17,8 +18,8 @@ class ResolvedRate(CartesianLaw):
         damping_below: The singular value under which the inverse is damped.
     """
 
-    gain: float = 8.0
-    damping_below: float = 0.02
+    gain: Gain = 8.0
+    damping_below: Gain = 0.02
 
     def command(self, q: Array, last: Array, wanted: Array, target: Array, period: float) -> Array:
         pose, jacobian = self.cell.pen_pose_and_jacobian(q)

@@ -29,6 +29,7 @@ class Drawing:
     def record(self) -> dict[str, object]:
         """Return what summary.json keeps about the drawing, so that its report can repeat it."""
         kept = {"notices": list(self.notices), "remainder_of": self.remainder_of}
+        kept["rotations"] = [] if self.rotations is None else self.rotations.tolist()
         return {key: value for key, value in kept.items() if value}
 
     @property

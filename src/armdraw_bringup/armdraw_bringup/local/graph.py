@@ -14,11 +14,13 @@ from armdraw_bringup.local.driver_link import LocalDriverLink
 from armdraw_bringup.local.job_link import LocalJobLink
 from armdraw_bringup.local.network import Member, Network
 from armdraw_bringup.settings import Settings
+from armdraw_controllers.gains import read_gains
 from armdraw_controllers.torque_service import TorqueParameters, TorqueService
 from armdraw_core.reports import Phase, References
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.stepper import Task
 from armdraw_core.supervisor import Role
+from armdraw_metrics.inputs import read_inputs
 from armdraw_metrics.recorder import Recorder
 from armdraw_model.errors import RunFailure
 from armdraw_plant.controller_manager import EFFORT
@@ -96,6 +98,7 @@ class LocalGraph:
     def _add_logger(self) -> None:
         self._logger = member = self.network.join("metrics_logger", Role.LOGGER)
         self.recorder = Recorder(member.stepper, False, self.network.alarm)
+        self.recorder.inputs = read_inputs(self._settings.cell, self._settings.plant)
         member.on_tick = self.recorder.tick
 
     def _add_scheme(self, given: dict) -> None:
@@ -104,7 +107,8 @@ class LocalGraph:
         self._link = LocalDriverLink(self.network, member, self.driver, self._torque)
         self.robot = RobotView(SchemeParameters.model_validate(given), self._link, member.stepper)
         self.robot.describe(self.driver.robot.urdf)
-        commander = make_commander(name, bool(self._torque), given, self.robot, member.stepper)
+        gains = read_gains(given.get("gains", ""))
+        commander = make_commander(name, bool(self._torque), gains, self.robot, member.stepper)
         self.motion = Motion(commander, member.supervisor, member.stepper, self._log_references)
         member.on_tick, member.on_alarm = self.motion.tick, self.motion.fail
         self._statuses.append((member, self.robot.status))
@@ -199,6 +203,10 @@ class LocalGraph:
     def _tell_state(self) -> None:
         stamp, (q, v, effort) = self.driver.time, (each.tolist() for each in self.driver.readings)
         torque = effort if self._torque_known else None
+        if self._torque_known:
+            self._logger.deliver(
+                partial(self.recorder.hear_effort, stamp, *self.driver.robot.spent)
+            )
         self._logger.deliver(partial(self.recorder.hear_state, stamp, q, torque))
         if self._torque and not self.network.members[Role.TORQUE].hung:
             self._torque.hear_state(stamp, q, v)

@@ -1,22 +1,30 @@
 """armdraw compare."""
 
-import itertools
 import re
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from armdraw.simulation import run_here
+from armdraw.sweeps import Sweep, announcer, label_of, read_subjects, shown_values, trial_folder
+from armdraw.trials import Trial, Work, expand, run_all
+from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.preflight import summarise
 from armdraw_bringup.settings import SCHEMES, Settings
 from armdraw_bringup.terminal import print_table
 from armdraw_cli.flags import What, Yes, with_settings
-from armdraw_cli.session import prepare, run_trial
+from armdraw_cli.session import interrupts_noted, run_drawing
+from armdraw_cli.value_lists import read_vary
 from armdraw_metrics import run_folder
 from armdraw_model.cell import Cell
+from armdraw_model.errors import Refusal
+from armdraw_model.printing import one_line, printable
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.sources import load_drawing
-from armdraw_trajectories.validation import validated
 
 Schemes = Annotated[
     list[str] | None,
@@ -25,6 +33,16 @@ Schemes = Annotated[
 Controllers = Annotated[
     list[str] | None,
     typer.Option("--controller", "--controllers", help="Controllers, with commas. Default: servo."),
+]
+Vary = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME=VALUES",
+        help="Sweep a gain or an option: kp=100,400,900, or FIRST:LAST:COUNT, or that with :log.",
+    ),
+]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, help="Trials at once. Default: one for each core.")
 ]
 
 NEAR_SINGULARITY = (
@@ -41,89 +59,165 @@ def command(
     scheme: Schemes = None,
     controller: Controllers = None,
     yes: Yes = False,
+    vary: Vary = None,
+    jobs: Jobs = None,
 ) -> None:
-    """Draw with several schemes or controllers, and write one table and one report.
+    """Draw with several schemes, controllers or gains, and write one table and one report.
 
     A simulation runs as with --fast, unless you watch it with --view.
 
     Example: armdraw compare batman --controller pd,pd-gravity,computed-torque,adaptive
-    """
-    from armdraw_cli.singular_cell import ELBOW_ANGLE  # These are too slow for --help.
-    from armdraw_metrics.comparison import write_comparison
 
-    schemes, controllers = _listed(scheme), _listed(controller) or ["servo"]
-    everything = not schemes and len(controllers) == 1
-    variants = _variants(settings, [*SCHEMES] if everything else schemes or ["ik"], controllers)
+    Example: armdraw compare square --controller pd --vary kp=1000:100000:9:log
+    """
+    if settings.target == "sim" and not settings.view:
+        settings = settings.model_copy(update={"fast": True})
+    laws, varied = (
+        {"scheme": _listed(scheme), "controller": _listed(controller)},
+        read_vary(vary or []),
+    )
+    for role in laws.keys() & varied.keys():
+        if laws[role]:
+            raise Refusal(f"--{role} and --vary {role} both choose it. Leave one out.")
+    everything = not (varied or laws["scheme"] or laws["controller"][1:])
     if everything:
-        textbook = variants["jacobian-transpose"].model_copy(update={"transpose_steps": 1})
-        variants["jacobian-transpose, 1 step"] = textbook
-    for variant in variants.values():
-        variant.checked_cell()
-    cell, drawing = prepare(what, next(iter(variants.values())))
+        laws["scheme"] = [*SCHEMES]
+    fixed = {role: names[0] for role, names in laws.items() if len(names) == 1}
+    several: dict[str, list[Any]] = {role: names for role, names in laws.items() if names[1:]}
+    settings = settings.model_copy(update=fixed)
+    trials = expand(settings, (several | varied) or {"scheme": [settings.scheme]})
+    if everything:
+        textbook = trials[-1].settings.model_copy(update={"transpose_steps": 1})
+        trials.append(Trial({"scheme": "jacobian-transpose, 1 step"}, textbook))
+    drawings = read_subjects(what, trials)
+    for notice in dict.fromkeys(notice for drawing in drawings for notice in drawing.notices):
+        print(f"Note: {printable(notice)}")
     folder = run_folder.new_folder(settings.out, f"compare {Path(what).stem}")
-    runs = _draw_each(what, drawing, cell, variants, folder, yes)
-    extra = []
-    if everything and settings.target == "sim" and cell.can_lift:
-        singular = _near_singularity(cell, variants, folder / "near-singularity")
-        extra.append(("Near a singularity", NEAR_SINGULARITY.format(angle=ELBOW_ANGLE), singular))
-    print_table(write_comparison(folder, runs, f"Comparison: {what}", extra))
-    print(f"Report      {folder / 'report.html'}")
-    if any(run_folder.load_run(run).summary["status"] != "done" for run in runs.values()):
-        raise typer.Exit(1)
+    bench = Bench(yes, jobs)
+    if varied:
+        _sweep(bench, what, trials, drawings, folder)
+    else:
+        _compare(bench, what, trials, drawings, folder, everything)
 
 
 def _listed(options: list[str] | None) -> list[str]:
-    return list(dict.fromkeys(" ".join(options or []).replace(",", " ").split()))
+    """Split at commas, and at spaces too, except in a file's name."""
+    parts = [part.strip() for option in options or [] for part in option.split(",")]
+    return list(
+        dict.fromkeys(n for part in parts for n in ([part] if ":" in part else part.split()))
+    )
 
 
-def _variants(
-    settings: Settings, schemes: list[str], controllers: list[str]
-) -> dict[str, Settings]:
-    """Make the settings of each run, labelled by what sets it apart."""
-    variants = {}
-    for scheme, controller in itertools.product(schemes, controllers):
-        changes = {
-            "scheme": scheme,
-            "controller": controller,
-            "transpose_steps": settings.transpose_steps if scheme == "jacobian-transpose" else None,
-            "fast": settings.fast or (settings.target == "sim" and not settings.view),
-        }
-        label = f"{scheme}, {controller}" if len(schemes) > 1 else controller
-        variants[label if len(controllers) > 1 else scheme] = validated(
-            Settings, settings.model_dump(exclude_unset=True) | changes
-        )
-    return variants
+class Bench:
+    """Runs trials: fast simulations on all cores, and any others in turn, each on a graph."""
 
+    def __init__(self, yes: bool, jobs: int | None) -> None:
+        self._yes, self._jobs = yes, jobs
 
-def _draw_each(
-    what: str, drawing: Drawing, cell: Cell, variants: dict[str, Settings], folder: Path, yes: bool
-) -> dict[str, Path]:
-    """Run each variant into a folder of its own. Only a simulation goes on after an abort."""
-    runs = {}
-    for label, settings in variants.items():
-        runs[label] = folder / re.sub(r"\W+", "-", label)
-        settings = settings.model_copy(update={"out": str(runs[label])})
-        outcome = run_trial(what, drawing, cell, settings, yes)
+    def run(
+        self,
+        what: str,
+        trials: Sequence[Trial],
+        drawings: Sequence[Drawing],
+        folders: Sequence[Path],
+        report: bool,
+    ) -> list[Outcome]:
+        """Run each trial into its folder. Only a simulation goes on after one has failed."""
+        each = list(zip(drawings, (trial.settings for trial in trials), folders, strict=True))
+        first = trials[0].settings
+        if first.view or not first.fast:
+            return [self._on_a_graph(what, *trial) for trial in each]
+        print(summarise(what, drawings[0], first.checked_cell(), first).rpartition(" (")[0])
+        works: list[Work] = [partial(run_here, what, *trial, report) for trial in each]
+        labels = [label_of(trial) for trial in trials]
+        announce = announcer(labels, lambda line: print(one_line(line), flush=True))
+        with interrupts_noted() as interrupts:
+            return run_all(works, self._jobs, announce, lambda: interrupts)
+
+    def _on_a_graph(self, what: str, drawing: Drawing, settings: Settings, folder: Path) -> Outcome:
+        settings = settings.model_copy(update={"out": str(folder)})
+        outcome = run_drawing(what, drawing, settings.checked_cell(), settings, self._yes)
         if outcome.interrupted:
             outcome.announce()
             raise KeyboardInterrupt
         if outcome.status == "aborted" and settings.target == "sim" and outcome.directory:
-            print(f"{label} was aborted. {outcome.message}")
+            print(f"{folder.name} was aborted. {outcome.message}")
         elif outcome.status != "done":
-            if not any(folder.iterdir()):
-                folder.rmdir()
-            raise typer.Exit(outcome.announce())
+            _give_up(outcome, folder.parent)
+        return outcome
+
+
+def _give_up(outcome: Outcome, folder: Path) -> None:
+    if not any(folder.iterdir()):
+        folder.rmdir()
+    raise typer.Exit(outcome.announce())
+
+
+def _sweep(
+    bench: Bench, what: str, trials: list[Trial], drawings: list[Drawing], folder: Path
+) -> None:
+    from armdraw_metrics.page import cell_text  # Too slow for --help.
+
+    folders = [trial_folder(folder, index) for index in range(len(trials))]
+    outcomes = bench.run(what, trials, drawings, folders, report=False)
+    if not any(outcome.directory for outcome in outcomes):
+        _give_up(outcomes[0], folder)
+    sweep = Sweep(what, trials, outcomes)
+    sweep.write_report(folder)
+    columns = [name for name in sweep.rows[0] if name != "reason"]
+    print_table([columns, *([cell_text(row[name]) for name in columns] for row in sweep.rows)])
+    print(f"Table       {one_line(folder / 'sweep.csv')}")
+    print(f"Report      {one_line(folder / 'report.html')}")
+    if "done" not in sweep["status"]:
+        raise typer.Exit(1)
+
+
+def _compare(
+    bench: Bench,
+    what: str,
+    trials: list[Trial],
+    drawings: list[Drawing],
+    folder: Path,
+    everything: bool,
+) -> None:
+    from armdraw_cli.singular_cell import ELBOW_ANGLE  # These are too slow for --help.
+    from armdraw_metrics.comparison import write_comparison
+
+    runs = _folders(trials, folder)
+    outcomes = bench.run(what, trials, drawings, [*runs.values()], report=True)
+    if not any(outcome.directory for outcome in outcomes):
+        _give_up(outcomes[0], folder)
+    extra, cell = [], trials[0].settings.checked_cell()
+    if everything and trials[0].settings.target == "sim" and cell.can_lift:
+        singular = _near_singularity(bench, cell, trials, folder / "near-singularity")
+        extra.append(("Near a singularity", NEAR_SINGULARITY.format(angle=ELBOW_ANGLE), singular))
+    print_table(write_comparison(folder, runs, f"Comparison: {what}", extra))
+    print(f"Report      {one_line(folder / 'report.html')}")
+    if any(outcome.status != "done" for outcome in outcomes):
+        raise typer.Exit(1)
+
+
+def _folders(trials: list[Trial], folder: Path) -> dict[str, Path]:
+    """Give each trial a label and a folder of its own, even if two files' classes share a name."""
+    runs: dict[str, Path] = {}
+    for number, trial in enumerate(trials, start=1):
+        label = ", ".join(shown_values(trial).values())
+        label += f" {number}" * (label in runs)
+        runs[label] = folder / re.sub(r"\W+", "-", label)
     return runs
 
 
-def _near_singularity(cell: Cell, variants: dict[str, Settings], folder: Path) -> dict[str, Path]:
+def _near_singularity(
+    bench: Bench, cell: Cell, trials: list[Trial], folder: Path
+) -> dict[str, Path]:
     from armdraw_cli.singular_cell import write_singular_cell
 
     folder.mkdir()
     changes = DrawingOptions().model_dump() | {"paper": "", "start": "", "fault": ""}
     changes["cell"] = str(folder / "cell.yaml")
-    variants = {label: each.model_copy(update=changes) for label, each in variants.items()}
+    trials = [Trial(each.values, each.settings.model_copy(update=changes)) for each in trials]
     circle = load_drawing("circle", DrawingOptions(), (0.297, 0.21))
     write_singular_cell(folder / "cell.yaml", cell.arm.name, circle.strokes[0])
-    far_cell = next(iter(variants.values())).checked_cell()
-    return _draw_each("circle", circle, far_cell, variants, folder, yes=False)
+    runs = _folders(trials, folder)
+    bench.run("circle", trials, [circle] * len(trials), [*runs.values()], report=True)
+    return runs

@@ -1,27 +1,37 @@
 """armdraw plan."""
 
-from armdraw_bringup.preflight import check_motion, prepare, summarise
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import armdraw
+from armdraw_bringup.preflight import summarise
 from armdraw_bringup.settings import Settings
 from armdraw_cli.flags import What, with_settings
 from armdraw_metrics import run_folder
-from armdraw_metrics.preview import write_preview
-from armdraw_model.printing import one_line
-from armdraw_trajectories.sections import plan_figures
+from armdraw_model.printing import one_line, printable
 from armdraw_trajectories.timing.estimates import time_spent
+
+Trajectory = Annotated[
+    Path | None, typer.Option(help="Also write the joints' angles and velocities to this CSV file.")
+]
 
 
 @with_settings("view")
-def command(what: What, settings: Settings) -> None:
+def command(what: What, settings: Settings, trajectory: Trajectory = None) -> None:
     """Check and time a drawing, and write a preview. No node starts, and nothing moves.
 
     Example: armdraw plan text:Hello --size 150
     """
-    cell, drawing = prepare(what, settings)
-    paths = check_motion(drawing, cell, settings)
-    figures = plan_figures(drawing, paths)
-    folder = run_folder.new_folder(settings.out, what)
-    record = {"what": what} | settings.record(cell) | drawing.record()
-    write_preview(folder, drawing.strokes, drawing.pens, record, figures, cell)
+    if settings.out:
+        run_folder.check_free(settings.out)
+    plan = armdraw.plan(what, **settings.model_dump(exclude_unset=True, exclude={"out"}))
+    cell, drawing, paths, figures = plan.cell, plan.drawing, plan.paths, plan.summary
+    written = plan.export(trajectory) if trajectory else None
+    folder = plan.save(settings.out)
+    for notice in drawing.notices:
+        print(f"Note: {printable(notice)}")
     print(summarise(what, drawing, cell, settings))
     print("Checked     reach, joint limits and speeds, branch, singularities, clearance")
     print(f"Pen down    {figures['pen_down_mm']:.1f} mm")
@@ -31,3 +41,5 @@ def command(what: What, settings: Settings) -> None:
     for activity, part in spent.items():
         print(f"  {activity:<11}{part / 60:6.2f} min {part / seconds:4.0%}")
     print(f"Preview     {one_line(folder / 'drawing.svg')}")
+    if written:
+        print(f"Trajectory  {one_line(written)}")

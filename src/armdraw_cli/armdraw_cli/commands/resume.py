@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from armdraw_bringup.settings import DRIVER_ONLY, SIMULATION_ONLY, Settings
+from armdraw_bringup.settings import Settings
+from armdraw_cli.earlier_run import inherit
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.session import run_drawing
 from armdraw_metrics import run_folder
@@ -13,7 +14,6 @@ from armdraw_metrics.cell_changes import cell_changes
 from armdraw_metrics.remainder import last_pen, missing_strokes
 from armdraw_model.printing import one_line
 from armdraw_trajectories.drawing import Drawing
-from armdraw_trajectories.validation import validated
 
 NOT_INHERITED = {"fault", "start", "fast", *LAYOUT}
 
@@ -32,16 +32,7 @@ def command(
     """
     run = run_folder.load_run(directory)
     given = settings.model_dump(exclude_unset=True)
-    inherited = set(Settings.model_fields) - NOT_INHERITED
-    if given.get("target", run.summary.get("target")) != run.summary.get("target"):
-        inherited -= {*SIMULATION_ONLY, *DRIVER_ONLY, "robot_ip"}
-    if "scheme" in given:
-        inherited -= {"transpose_steps"}
-        inherited -= set() if given["scheme"] == "resolved-rate" else {"force"}
-    if "controller" in given:
-        inherited -= {"gains"}
-    earlier = {name: value for name, value in run.summary.items() if name in inherited}
-    settings = validated(Settings, earlier | given)
+    settings = inherit(run, given, NOT_INHERITED, live_cell=True)
     strokes, pens = missing_strokes(run)
     if not strokes:
         print(f"The ink of {one_line(directory)} is complete. There is nothing to draw.")

@@ -174,7 +174,11 @@ def _run_case(options: Options, reference: Reference) -> Case:
         "initial": dict(zip(names, options.initial_params / SCALES, strict=True)),
     }
     inertia, friction, weight = options.true_params
-    rig = Rig(cell, true_urdf=make_urdf("pendulum", theta1=inertia, theta2=friction, theta3=weight))
+    rig = Rig(
+        cell,
+        true_urdf=make_urdf("pendulum", theta1=inertia, theta2=friction, theta3=weight),
+        step=options.step,
+    )
     trace = rig.run("adaptive", gains, reference, [options.start])
     columns = [(*LINK_PARAMETERS, "viscous").index(name) for name in ESTIMATES]
     estimates = trace.estimates[:, columns] * SCALES

@@ -70,7 +70,7 @@ def run(options: Options) -> Outcome:
     """Run the three laws and compare them over the whole run and after the transient."""
     arm = Planar()
     urdf = arm.urdf(options.masses, options.length, options.centres, options.inertias)
-    rig = Rig(arm.cell, g=options.g * options.gravity, urdf=urdf)
+    rig = Rig(arm.cell, g=options.g * options.gravity, urdf=urdf, step=options.step)
     times = clock(options.duration, options.step)
     reference = Reference.sines(times, options.amplitude, options.frequency, [0, np.pi / 2])
     gains = {"kp": options.kp, "kd": options.kd}

@@ -1,6 +1,7 @@
 """What the driver and robot_state_publisher publish."""
 
 import random
+from array import array
 
 import numpy as np
 from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
@@ -22,13 +23,14 @@ GRIPPER = "finger_joint"
 
 
 class JointStates:
-    """/joint_states, in the driver's order unless ``arrange`` gives another."""
+    """/control_effort, and /joint_states in the driver's order unless ``arrange`` changes it."""
 
     def __init__(self, node: Node, driver: SimulatedDriver) -> None:
         self._driver = driver
         depth = round(2 * lockstep.WINDOW / driver.period)
         profile = QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._publisher = node.create_publisher(JointState, names.JOINT_STATES, profile)
+        self._effort = node.create_publisher(Float64MultiArray, names.CONTROL_EFFORT, qos.EVERY)
         self.arrange("sorted")
 
     def arrange(self, order: str) -> None:
@@ -55,6 +57,8 @@ class JointStates:
         """Publish the current state, unless the states are lost."""
         if self._driver.states_lost:
             return
+        spent = array("d", (self._driver.time, *self._driver.robot.spent))
+        self._effort.publish(Float64MultiArray(data=spent))
         stamp = self._message.header.stamp
         for field, values in zip(self._fields, self._driver.readings, strict=True):
             field[self._slots] = values

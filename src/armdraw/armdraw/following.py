@@ -1,0 +1,89 @@
+"""A user's joint reference on the simulated arm. No planner or scheme takes part."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.settings import Settings
+from armdraw_controllers.gains import as_text
+from armdraw_core.reports import RunStart
+from armdraw_labs.reference import Reference
+from armdraw_metrics.contact_log import Witnesses
+from armdraw_metrics.inputs import read_inputs
+from armdraw_metrics.recorder import OpenRun
+from armdraw_model.cell import Cell
+from armdraw_model.errors import Refusal
+from armdraw_plant.plant_settings import load_plant_settings
+from armdraw_plant.rehearsal import parse_start
+from armdraw_plant.robot import Robot
+
+OPTIONS = ("robot", "cell", "plant", "controller", "gains", "start", "fast", "target", "out")
+
+LONGEST = 600.0
+"""The longest reference, s."""
+
+
+def check_reference(reference: Reference, settings: Settings, cell: Cell) -> None:
+    """Refuse a reference that does not fit the arm, and options that would have no effect."""
+    for name, field in Settings.model_fields.items():
+        if name not in OPTIONS and getattr(settings, name) != field.default:
+            raise Refusal(f"{name} has no effect on a joint reference. Leave it out.")
+    arm = cell.arm
+    if reference.q.shape[1] != arm.dof:
+        raise Refusal(
+            f"The reference has {reference.q.shape[1]} joints, and the {arm.name} has {arm.dof}."
+        )
+    if (outside := ((reference.q < arm.lower) | (reference.q > arm.upper)).any(axis=0)).any():
+        raise Refusal(
+            f"The reference takes {arm.joint_names[outside.argmax()]} past its limit. Give radians."
+        )
+    if not 2 / arm.rate_hz <= reference.duration <= LONGEST:
+        raise Refusal(
+            f"The reference lasts {reference.duration:g} s. Give from {2 / arm.rate_hz:g} to "
+            f"{LONGEST:g} s."
+        )
+
+
+def follow(
+    reference: Reference,
+    settings: Settings,
+    folder: Path | str,
+    report: bool,
+    cancel: Callable[[], object],
+) -> Outcome:
+    """Follow a reference from its own first state, or from rest at the settings' ``start``."""
+    cell = settings.checked_cell()
+    arm, wanted = cell.arm, reference.resampled(1 / cell.arm.rate_hz)
+    start = parse_start(settings.start, arm) if settings.start else wanted.q[0]
+    gains, plant = settings.laws(cell).given["controller"], load_plant_settings(settings.plant)
+    robot = Robot(cell, plant, settings.controller, start, True, as_text(gains))
+    robot.release(np.zeros(arm.dof) if settings.start else wanted.v[0])
+    kept = (*OPTIONS, "controller_gains")
+    record = {key: value for key, value in settings.record(cell).items() if key in kept}
+    run = OpenRun(
+        RunStart(str(folder), {"what": "reference"} | record, {}, [], []),
+        cell.with_description(robot.urdf),
+        True,
+        Witnesses(),
+        read_inputs(settings.cell, settings.plant),
+    )
+    try:
+        none = np.zeros(len(wanted.times))
+        run.trace.add_references(wanted.times, wanted.times, wanted.q, none, none)
+        spans = np.stack([wanted.q[:-1], wanted.v[:-1], wanted.q[1:], wanted.v[1:]], axis=1)
+        run.trace.states.append([0.0, *robot.q, *robot.torque])
+        status = "done"
+        for time, span in zip(wanted.times[1:].tolist(), spans, strict=True):
+            robot.follow(span)
+            if robot.failure or cancel():
+                status = "aborted" if robot.failure else "cancelled"
+                break
+            run.trace.add_effort(time, *robot.spent)
+            run.trace.states.append([time, *robot.q.tolist(), *robot.torque.tolist()])
+        run.write(np.inf)
+        summary = run.finish(status, robot.failure, report)
+    finally:
+        run.close()
+    return Outcome(summary["status"], summary["reason"], str(run.folder))

@@ -1,0 +1,191 @@
+"""One drawing under many gains or options."""
+
+import contextlib
+import numbers
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from armdraw import display
+from armdraw.arguments import GROUPS, What, as_option, settings_from, title_of
+from armdraw.results import Place, Result, Scratch
+from armdraw.simulation import checked, in_one_process, read_subject, run_here
+from armdraw.trials import Trial, Work, expand, run_all
+from armdraw_bringup.outcome import Outcome
+from armdraw_labs.reference import Reference
+from armdraw_metrics import run_folder
+from armdraw_metrics.figures import figures_of
+from armdraw_model import plugins
+from armdraw_model.errors import Refusal
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Sweep:
+    """The trials of a sweep, in the order of their values.
+
+    Attributes:
+        varied: The names of what was varied.
+        rows: For each trial its values, ``status``, figures and ``reason``, by name.
+        results: Each trial's run, or None where the drawing was refused.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        trials: Sequence[Trial],
+        outcomes: Sequence[Outcome],
+        scratch: Scratch | None = None,
+    ) -> None:
+        self._title, self.varied = title, list(trials[0].values)
+        self.results = [Result(o.directory, scratch) if o.directory else None for o in outcomes]
+        self.rows: list[dict[str, Any]] = [
+            shown_values(trial)
+            | {"status": outcome.status}
+            | figures_of(result.summary if result else {})
+            | {"reason": outcome.message}
+            for trial, outcome, result in zip(trials, outcomes, self.results, strict=True)
+        ]
+
+    def __getitem__(self, column: str) -> list[Any]:
+        """Return one column of ``rows``."""
+        return [row[column] for row in self.rows]
+
+    def best(self, figure: str = "J_e") -> dict[str, Any]:
+        """Return the row with the lowest value of a figure, among the trials that were done."""
+        done = [row for row in self.rows if row["status"] == "done" and row[figure] is not None]
+        if not done:
+            raise Refusal(f"No trial was done with a {figure}. Look at the rows' reasons.")
+        return min(done, key=lambda row: row[figure])
+
+    def plot(self) -> "Figure":
+        """Plot the costs against the value. A trial that was not done is a cross at the top."""
+        from armdraw_metrics.page import own_style
+        from armdraw_metrics.sweep_report import sweep_figure
+
+        with own_style():
+            return sweep_figure(self.rows, self.varied)
+
+    def save(self, folder: Place | None = None) -> Path:
+        """Write sweep.csv, the report and each trial's run folder, and return where."""
+        target = run_folder.new_folder(folder and Path(folder), f"sweep {self._title}")
+        for index, result in enumerate(self.results):
+            if result:
+                result.folder = run_folder.copy_run(result.folder, trial_folder(target, index))
+        self.write_report(target)
+        return target
+
+    def write_report(self, folder: Path) -> None:
+        """Write sweep.csv, summary.json and report.html beside the trials' run folders."""
+        from armdraw_metrics.page import own_style
+        from armdraw_metrics.sweep_report import write_sweep
+
+        runs = [(each.folder, each.summary) if each else None for each in self.results]
+        with own_style():
+            write_sweep(folder, f"Sweep: {self._title}", self.rows, self.varied, runs)
+
+    def __repr__(self) -> str:
+        done = self["status"].count("done")
+        return f"<Sweep of {', '.join(self.varied)}: {done} of {len(self.rows)} trials done>"
+
+    def _repr_html_(self) -> str:
+        from armdraw_metrics.page import as_svg, own_style
+
+        with own_style():
+            picture = display.picture(as_svg(self.plot()), 860)
+        return picture + display.table([[*self.rows[0]], *([*row.values()] for row in self.rows)])
+
+
+def sweep(
+    what: What | Reference,
+    vary: Mapping[str, Iterable[Any]],
+    *,
+    jobs: int | None = None,
+    progress: Callable[[str], object] | None = None,
+    **options: Any,
+) -> Sweep:
+    """Simulate once for each combination of values. A trial that fails does not end the others.
+
+    Args:
+        vary: Values to try, by the name of a gain or an option: ``{"kp": [100, 400, 900]}``.
+        jobs: How many trials run at once. Default: one for each core.
+        progress: Gets a line of text as each trial ends, as ``print`` would.
+        options: As for ``simulate``.
+
+    Raises:
+        Refusal: A value or an option is wrong. No trial has run then.
+    """
+    listed = isinstance(vary, Mapping) and all(
+        isinstance(each, Iterable) and not isinstance(each, str) for each in vary.values()
+    )
+    if not (vary and listed):
+        raise Refusal("Give vary as lists of values by name, such as {'kp': [100, 400]}.")
+    with settings_from(options) as settings, contextlib.ExitStack() as loans:
+        values = {name: [as_option(name, each, loans) for each in vary[name]] for name in vary}
+        trials = expand(in_one_process(settings), values)
+        subjects = read_subjects(what, trials)
+        title = "reference" if isinstance(what, Reference) else title_of(what)
+        scratch = None if settings.out else Scratch()
+        folder = scratch.path if scratch else run_folder.new_folder(settings.out, title)
+        works: list[Work] = [
+            partial(run_here, title, subject, trial.settings, trial_folder(folder, index), False)
+            for index, (trial, subject) in enumerate(zip(trials, subjects, strict=True))
+        ]
+        labels = [label_of(trial) for trial in trials]
+        outcomes = run_all(works, jobs, announcer(labels, progress or (lambda line: None)))
+    swept = Sweep(title, trials, outcomes, scratch)
+    if not scratch:
+        swept.write_report(folder)
+    return swept
+
+
+def read_subjects(what: What | Reference, trials: Sequence[Trial]) -> list[Any]:
+    """Check every trial's settings, and read what it draws. Trials that can share a reading do."""
+    read: dict[str, Any] = {}
+    subjects = []
+    for trial in trials:
+        key = trial.settings.model_dump_json(exclude={"gains", "controller", "plant"})
+        cell = checked(trial.settings)
+        if key not in read:
+            read[key] = read_subject(what, trial.settings, cell)
+        subjects.append(read[key])
+    return subjects
+
+
+def shown_values(trial: Trial) -> dict[str, Any]:
+    """Return a trial's values, each as a number or as text."""
+    return {
+        name: value
+        if isinstance(value, numbers.Real) and not isinstance(value, bool)
+        else (plugins.short_name(value) if name in GROUPS else str(value))
+        for name, value in trial.values.items()
+    }
+
+
+def label_of(trial: Trial) -> str:
+    """Name a trial by its values."""
+    return ", ".join(
+        f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
+        for name, value in shown_values(trial).items()
+    )
+
+
+def trial_folder(folder: Path, index: int) -> Path:
+    """Return where a sweep keeps a trial's run."""
+    return folder / f"trial-{index + 1:03}"
+
+
+def announcer(
+    labels: Sequence[str], say: Callable[[str], object]
+) -> Callable[[int, Outcome], None]:
+    """Return what words the end of each trial, with a count of those that have ended."""
+    ended: list[int] = []
+
+    def announce(index: int, outcome: Outcome) -> None:
+        ended.append(index)
+        cause = outcome.message and f". {outcome.message}"
+        say(f"[{len(ended)}/{len(labels)}] {labels[index]}: {outcome.status}{cause}")
+
+    return announce

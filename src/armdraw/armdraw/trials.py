@@ -1,0 +1,147 @@
+"""The trials of a comparison or a sweep: their settings, and running them on all cores."""
+
+import itertools
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from typing import Any
+
+from armdraw_bringup.laws import Laws
+from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.settings import Settings
+from armdraw_controllers.gains import as_text, overridden, read_gains
+from armdraw_model import progress
+from armdraw_model.cell import load_cell
+from armdraw_model.errors import Refusal, RunFailure
+from armdraw_trajectories.validation import validated
+
+MOST_TRIALS = 2000
+
+NOT_VARIED = ("out", "view", "target", "robot_ip", "namespace", "fast", "headless", "driver_args")
+
+Work = Callable[[Callable[[], object]], Outcome]
+"""Runs a trial, and ends it early once what it is given holds."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The ``values`` of what is varied, by name, and the settings that they make."""
+
+    values: dict[str, Any]
+    settings: Settings
+
+
+def expand(settings: Settings, vary: Mapping[str, Sequence[Any]]) -> list[Trial]:
+    """List a trial for each combination of values. A name is an option's, or else a gain's.
+
+    A gain that only some of the trials' laws have is given to those.
+    """
+    count = 1
+    for name, values in vary.items():
+        if name in NOT_VARIED:
+            raise Refusal(f"{name} cannot be varied. It is the same for all trials.")
+        if not len(values):
+            raise Refusal(f"{name} has no values to try. Give at least one.")
+        count *= len(values)
+    if count > MOST_TRIALS:
+        raise Refusal(f"That is {count} trials. Give fewer values, for {MOST_TRIALS} at most.")
+    drafts = []
+    for combination in itertools.product(*vary.values()):
+        chosen = dict(zip(vary, combination, strict=True))
+        options = {name: chosen[name] for name in chosen if name in Settings.model_fields}
+        own = validated(Settings, settings.model_dump(exclude_unset=True) | options)
+        if "scheme" in vary and own.scheme != "jacobian-transpose":
+            own = own.model_copy(update={"transpose_steps": None})
+        robot = own.robot or load_cell(own.cell or None).arm.name
+        drafts.append((chosen, own, robot, Laws(own.scheme, own.controller, "", robot)))
+
+    def shared_out(gains: str, own: Settings, robot: str, laws: Laws) -> dict[str, Any]:
+        kept = {
+            key: value
+            for key, value in read_gains(gains).items()
+            if laws.has(key) or not any(other.has(key) for *_, other in drafts)
+        }
+        return Laws(own.scheme, own.controller, as_text(kept), robot).given
+
+    trials = []
+    for chosen, own, robot, laws in drafts:
+        varied = as_text(
+            {name: chosen[name] for name in chosen if name not in Settings.model_fields}
+        )
+        gains = overridden(*(shared_out(each, own, robot, laws) for each in (own.gains, varied)))
+        if own.transpose_steps and "steps" in read_gains(varied):
+            raise Refusal("--transpose-steps fixes the steps that are to vary. Leave it out.")
+        text = as_text({role: given for role, given in gains.items() if given})
+        trials.append(Trial(chosen, own.model_copy(update={"gains": text})))
+    return trials
+
+
+def run_all(
+    works: Sequence[Work],
+    jobs: int | None,
+    on_done: Callable[[int, Outcome], None],
+    cancel: Callable[[], object] = bool,
+) -> list[Outcome]:
+    """Run trials in ``jobs`` processes, by default one for each core, and return their outcomes.
+
+    ``on_done`` gets each one's index and outcome as it ends. The processes are forks of this one,
+    so they start at once and know a notebook's classes. Once ``cancel`` holds, the running trials
+    end gently, and ``KeyboardInterrupt`` is raised.
+    """
+    if jobs is not None and jobs < 1:
+        raise Refusal(f"--jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
+    jobs = min(jobs or len(os.sched_getaffinity(0)), len(works))
+    outcomes: dict[int, Outcome] = {}
+    if jobs == 1:
+        for index, work in enumerate(works):
+            outcomes[index] = work(cancel)
+            on_done(index, outcomes[index])
+            if cancel():
+                raise KeyboardInterrupt
+        return list(outcomes.values())
+    forks = multiprocessing.get_context("fork")
+    stop = forks.RawValue("b", 0)
+    with ProcessPoolExecutor(jobs, forks, _adopt, (works, stop, os.getpid())) as pool:
+        try:
+            futures = {pool.submit(_run, index): index for index in range(len(works))}
+            while futures:
+                for future in wait(futures, 0.1, FIRST_COMPLETED).done:
+                    outcomes[index := futures.pop(future)] = future.result()
+                    on_done(index, outcomes[index])
+                if cancel():
+                    raise KeyboardInterrupt
+        except BrokenProcessPool:
+            raise RunFailure("A trial's process died. Run with one job to see why.") from None
+        finally:
+            stop.value = 1
+            pool.shutdown(cancel_futures=True)
+    return [outcomes[index] for index in range(len(works))]
+
+
+_adopted: tuple[Sequence[Work], Any]
+"""In a worker: all trials, and the flag that stops them."""
+
+
+def _adopt(works: Sequence[Work], stop: Any, parent: int) -> None:
+    global _adopted
+    _adopted = works, stop
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent passes it on, through the flag.
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _run(index: int) -> Outcome:
+    works, stop = _adopted
+    with progress.reported_to(None):
+        return works[index](lambda: stop.value)

@@ -1,0 +1,77 @@
+"""Sweeps, and the example notebook."""
+
+import csv
+import json
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+import pytest
+
+import armdraw
+from armdraw_model import load_cell
+
+NOTEBOOK = Path(__file__).parents[3] / "examples" / "sliding_mode.ipynb"
+HOME = load_cell().arm.home
+STEP = armdraw.Reference([0, 0.2], [HOME, HOME + 0.01])
+
+
+def test_the_notebook_finds_the_gain_between_too_weak_and_chattering(capsys, unspaced_plots):
+    cells = json.loads(NOTEBOOK.read_bytes())["cells"]
+    code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    style, names = dict(mpl.rcParams), {"__name__": "__main__"}
+    exec(code, names)
+    sweep, best = names["sweep"], names["sweep"].best("J_e")
+    assert len(code.splitlines()) <= 30
+    assert "[20/20]" in capsys.readouterr().out
+    assert sweep["k"][0] < best["k"] < sweep["k"][-1]
+    assert sweep["J_tau"][-1] > 2 * best["J_tau"]
+    assert names["best"].summary["J_e"] == best["J_e"]  # It ran in another process then.
+    assert all("<img" in each._repr_html_() for each in (sweep, names["best"]))
+    assert dict(mpl.rcParams) == style
+
+
+def test_a_trial_that_fails_is_a_marked_point(tmp_path, plots):
+    class Gains(armdraw.Gains):
+        scale: float = 1.0
+
+    class Fragile(armdraw.TorqueController):
+        gains_type = Gains
+
+        def torque(self, q, v, q_d, v_d, a_d):
+            return self.dynamics.gravity(q) * (np.nan if self.gains.scale == 2 else 1)
+
+    sweep = armdraw.sweep(STEP, {"scale": [1, 2, 3]}, controller=Fragile, jobs=1)
+    with (sweep.save(tmp_path / "sweep") / "sweep.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert [row["status"] for row in rows] == ["done", "aborted", "done"]
+    assert armdraw.load(tmp_path / "sweep" / rows[2]["folder"]).summary["J_e"] == float(
+        rows[2]["J_e"]
+    )
+    [cross] = [line for line in plots[0].axes[0].lines if line.get_marker() == "x"]
+    assert list(cross.get_xdata()) == [2]
+
+
+def test_each_law_keeps_its_gains_and_a_varied_one_overrides_them():
+    vary = {"controller": ["pd", "computed-torque", "servo"], "kd": [7]}
+    gains = {"pd": {"kp": 100, "kd": 1}, "computed-torque": {"kp": 200}}
+    sweep = armdraw.sweep(STEP, vary, gains=gains, jobs=1)
+    used = [result.summary.get("controller_gains") for result in sweep.results]
+    assert used == [{"kp": [100] * 6, "kd": [7] * 6}, {"kp": [200] * 6, "kd": [7] * 6}, None]
+
+
+@pytest.mark.parametrize(
+    ("vary", "cause"),
+    [
+        ({"kq": [1]}, "kq is not one of the gains"),
+        ({"kp": [1, -1]}, "kp is -1"),
+        ({"kp": []}, "no values"),
+        ({"kp": 3}, "lists of values"),
+        ({"target": ["sim", "mock"]}, "cannot be varied"),
+        ({"kp": range(50), "kd": range(50)}, "2500 trials"),
+    ],
+)
+def test_a_wrong_sweep_is_refused_before_any_trial(vary, cause, tmp_path):
+    with pytest.raises(armdraw.Refusal, match=cause):
+        armdraw.sweep("circle", vary, controller="pd", out=tmp_path / "sweep")
+    assert not (tmp_path / "sweep").exists()

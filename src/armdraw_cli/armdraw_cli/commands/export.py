@@ -1,0 +1,25 @@
+"""armdraw export."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from armdraw_metrics.exports import export
+from armdraw_metrics.run import load_run
+from armdraw_model.printing import one_line
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="New files, each a .mcap or a .gif.")
+    ],
+) -> None:
+    """Write a run as a rosbag for RViz, PlotJuggler or Foxglove, or as a GIF.
+
+    Example: armdraw export runs/batman batman.mcap batman.gif
+    """
+    run = load_run(folder)
+    for file in files:
+        print(f"Wrote {one_line(export(run, file))}")

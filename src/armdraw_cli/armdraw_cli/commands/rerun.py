@@ -1,0 +1,82 @@
+"""armdraw rerun."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from armdraw_bringup.settings import DRIVER_ONLY, Settings
+from armdraw_cli.earlier_run import inherit
+from armdraw_cli.flags import LAYOUT, Yes, with_settings
+from armdraw_cli.session import run_trial
+from armdraw_core.parameters import is_real
+from armdraw_metrics import inputs, run_folder
+from armdraw_metrics.cell_changes import cell_changes
+from armdraw_metrics.run import Run
+from armdraw_model.errors import Refusal
+from armdraw_model.printing import one_line
+from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.shapes import SHAPES
+
+NOT_INHERITED = ("robot_ip", "steady_readings", "trajectory_controller", *DRIVER_ONLY)
+
+
+@with_settings(*LAYOUT)
+def command(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="The run's folder.")],
+    settings: Settings,
+    yes: Yes = False,
+) -> None:
+    """Repeat a run from its folder alone, into a new one. Options that you give override its own.
+
+    It is a simulation, unless you give --target.
+
+    Example: armdraw rerun runs/batman --controller adaptive
+    """
+    run = run_folder.load_run(directory)
+    if not run.strokes:
+        raise Refusal(
+            f"{directory} drew nothing: it followed a joint reference. Simulate that again."
+        )
+    given = settings.model_dump(exclude_unset=True) | {"target": settings.target}
+    settings = inherit(run, given, NOT_INHERITED, live_cell=is_real(settings.target))
+    if settings.target == "sim" and not settings.view:
+        settings = settings.model_copy(update={"fast": True})
+    cell = settings.checked_cell()
+    if settings.out:
+        run_folder.check_free(settings.out)
+    for difference in [*_differences(run, settings), *cell_changes(run, cell)]:
+        print(f"Note: {one_line(difference)}.")
+    outcome = run_trial(
+        str(run.summary.get("what", "")), _drawing(run, settings), cell, settings, yes
+    )
+    raise typer.Exit(outcome.announce())
+
+
+def _drawing(run: Run, settings: Settings) -> Drawing:
+    summary, rotations = run.summary, None
+    if summary.get("rotations"):
+        try:
+            rotations = np.array(summary["rotations"], dtype=float).reshape(2, 3)
+        except (TypeError, ValueError):
+            raise Refusal(f"{run.folder} has no valid rotations. Restore its summary.") from None
+    elif summary.get("what") == "place-and-draw" and not summary.get("remainder_of"):
+        rotations = SHAPES["place-and-draw"](settings.drawing_options()).rotations  # An older run.
+    notices, whole = tuple(summary.get("notices", ())), str(summary.get("remainder_of", ""))
+    return Drawing(run.strokes, run.pens, notices, rotations, whole)
+
+
+def _differences(run: Run, settings: Settings) -> list[str]:
+    """Say what may make this run unlike the first, though no option asked for it."""
+    summary, differences = run.summary, []
+    if summary.get("target", "sim") != "sim" and settings.target == "sim":
+        differences.append(f"that run had --target {summary['target']}, and this is a simulation")
+    if summary.get("effort_controller") and not settings.hardware_torque:
+        differences.append("that run had --hardware-torque, which is never inherited")
+    then = summary["versions"] if isinstance(summary.get("versions"), dict) else {}
+    return differences + [
+        f"that run had {name} {then[name]}, and this has {version}"
+        for name, version in inputs.versions().items()
+        if then.get(name, version) != version
+    ]

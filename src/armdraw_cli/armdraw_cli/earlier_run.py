@@ -1,0 +1,59 @@
+"""The settings of an earlier run, for a command that finishes it or repeats it."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from armdraw_bringup.laws import ROLES
+from armdraw_bringup.settings import DRIVER_ONLY, SIMULATION_ONLY, Settings
+from armdraw_metrics import inputs
+from armdraw_metrics.run import Run
+from armdraw_model import plugins
+from armdraw_model.errors import Refusal
+from armdraw_model.printing import one_line
+from armdraw_trajectories.validation import validated
+
+NEVER_INHERITED = ("out", "view", "namespace", "hardware_torque")
+
+
+def inherit(run: Run, given: dict[str, Any], without: Collection[str], live_cell: bool) -> Settings:
+    """Lay the ``given`` options over a run's. Files come from the folder's own copies.
+
+    Args:
+        without: The options that are not inherited.
+        live_cell: Use the cell file itself if it is still there, as it may have been taught since.
+    """
+    summary = run.summary
+    names = set(Settings.model_fields) - {*without, *NEVER_INHERITED}
+    if given.get("target", summary.get("target")) != summary.get("target"):
+        names -= {*DRIVER_ONLY, "robot_ip"}
+        names -= set(() if given["target"] == "sim" else SIMULATION_ONLY)
+    if "scheme" in given:
+        names -= {"transpose_steps"}
+        names -= set() if given["scheme"] == "resolved-rate" else {"force"}
+    earlier = {name: value for name, value in summary.items() if name in names}
+    for option in inputs.COPIES.keys() & names - given.keys():
+        copy = inputs.copy_of(run.folder, option)
+        if copy and not (
+            option == "cell" and live_cell and Path(str(summary.get(option))).is_file()
+        ):
+            earlier[option] = str(copy.absolute())
+    same = [role for role in ROLES if _is_the_same(role, summary, given)]
+    if gains := {role: summary[f"{role}_gains"] for role in same if f"{role}_gains" in summary}:
+        earlier["gains"] = gains
+    elif "versions" in summary or "controller" not in same:  # An older run names its gains' file.
+        earlier.pop("gains", None)
+    if not summary.get("gains"):  # A law is held to looser bounds only if its gains were changed.
+        gains.pop("scheme", None)
+    return validated(Settings, earlier | given)
+
+
+def _is_the_same(role: str, summary: dict[str, Any], given: dict[str, Any]) -> bool:
+    """Tell whether a law is the run's. A folder may be anyone's, so it never names code to run."""
+    name = str(summary.get(role, ""))
+    if role not in given and plugins.is_own_code(name):
+        raise Refusal(
+            f"That run's {role} was {one_line(name)}, and armdraw runs no code that a folder "
+            f"names. If you trust it, give --{role} FILE.py:{one_line(plugins.short_name(name))}."
+        )
+    return plugins.short_name(given.get(role, name)) == plugins.short_name(name)
