@@ -27,11 +27,15 @@ OURS = {
 """The driver's arguments that a user cannot pass through, each with what to do or why not."""
 
 
-def driver_installed() -> bool:
-    """Tell whether a sourced ROS installation has ur_robot_driver."""
+def ros_package_installed(name: str) -> bool:
+    """Tell whether a sourced ROS installation or workspace has a package."""
     prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
-    found = any((Path(prefix) / "share" / "ur_robot_driver").is_dir() for prefix in prefixes)
-    return found and shutil.which("ros2") is not None
+    return any((Path(prefix) / "share" / name).is_dir() for prefix in prefixes)
+
+
+def driver_installed() -> bool:
+    """Tell whether ur_robot_driver can be started."""
+    return ros_package_installed("ur_robot_driver") and shutil.which("ros2") is not None
 
 
 def parse_driver_args(text: str) -> dict[str, str]:

@@ -17,6 +17,7 @@ import sys
 from dataclasses import dataclass, field
 
 from armdraw_bringup.force_options import sensor_topic
+from armdraw_bringup.driver_command import ros_package_installed
 from armdraw_bringup.settings import DRIVER_ONLY, Settings
 from armdraw_controllers.gains import as_text
 from armdraw_model.cell import Cell
@@ -89,12 +90,12 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
 
 
 def _runs_in_driver(settings: Settings) -> bool:
-    """Tell whether the torque law has a C++ plugin, and a controller manager to load it."""
+    """Tell whether the torque law has a C++ plugin that is installed, and a controller manager to load it."""
     if not (settings.hardware_torque and settings.real):
         return False
-    from armdraw_controllers.native import PLUGIN_TYPES  # It imports Pinocchio, which is slow.
+    from armdraw_controllers.native import PACKAGE, PLUGIN_TYPES  # Pinocchio is slow to import.
 
-    return settings.controller in PLUGIN_TYPES
+    return settings.controller in PLUGIN_TYPES and ros_package_installed(PACKAGE)
 
 
 def describe(

@@ -188,10 +188,19 @@ def test_each_size_of_arm_has_gains_and_torque_limits_of_its_own(robot):
 
 
 @pytest.mark.parametrize(
-    ("target", "law", "in_driver"),
-    [("robot", "adaptive", True), ("robot", "a-students-own", False), ("sim", "adaptive", False)],
+    ("target", "law", "built", "in_driver"),
+    [
+        ("robot", "adaptive", True, True),
+        ("robot", "adaptive", False, False),
+        ("robot", "a-students-own", True, False),
+        ("sim", "adaptive", True, False),
+    ],
 )
-def test_only_a_shipped_law_on_the_real_driver_runs_as_a_plugin(target, law, in_driver):
+def test_only_a_shipped_law_whose_plugin_is_built_runs_in_the_real_driver(
+    target, law, built, in_driver, tmp_path, monkeypatch
+):
+    (tmp_path / "share" / ("armdraw_ros2_controllers" if built else "other")).mkdir(parents=True)
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
     settings = Settings(robot="ur5e", target=target, controller=law, hardware_torque=True)
     modules = {node.module.rpartition(".")[2] for node in describe(settings, CELL)}
     expected = {"native_ik"} if in_driver else {"torque_ik", "torque"}
