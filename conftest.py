@@ -1,6 +1,8 @@
 """Fixtures and collection rules for every package's tests."""
 
 import os
+import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -62,3 +64,26 @@ def plots(monkeypatch):
 def unspaced_plots(monkeypatch):
     """Render every figure, but skip Matplotlib's spacing of it, which takes as long again."""
     monkeypatch.setattr("matplotlib.layout_engine.ConstrainedLayoutEngine.execute", lambda *_: None)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    if not found:
+        pytest.skip("Chromium is not installed.")
+    playwright.expect.set_options(timeout=120_000)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=found, args=["--enable-unsafe-swiftshader"])
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must stay off the network."""
+    page = browser.new_page(viewport={"width": 640, "height": 400})
+    page.set_default_timeout(120_000)
+    outside = []
+    page.route(re.compile(r"https?://(?!127\.0\.0\.1)"), lambda r: (outside.append(r), r.abort()))
+    yield page
+    page.close()
+    assert not outside

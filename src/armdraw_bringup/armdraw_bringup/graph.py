@@ -168,6 +168,19 @@ def describe(
     return [dataclasses.replace(node, namespace=settings.namespace) for node in nodes]
 
 
+def describe_studio(settings: Settings, cell: Cell, port: int = 8080) -> list[NodeSpec]:
+    """List the nodes that serve /draw, with a viewer from whose page drawings can be sent."""
+    own: Parameters = {"settings": settings.model_dump_json(exclude_unset=True), "port": port}
+    studio = NodeSpec(
+        "viewer",
+        "armdraw_bringup.nodes.studio",
+        _cell_parameters(settings, cell) | own,
+        speaks=True,
+        namespace=settings.namespace,
+    )
+    return [*describe(settings.model_copy(update={"view": False}), cell), studio]
+
+
 def rviz_command(settings: Settings) -> list[str] | None:
     """Return the command line that starts RViz, if it is installed."""
     if not (rviz := shutil.which("rviz2")):

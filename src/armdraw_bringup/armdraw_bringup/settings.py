@@ -154,6 +154,10 @@ class Settings(DrawingOptions):
             laws.given["scheme"]["steps"] = self.transpose_steps
         return laws
 
+    def with_drawing(self, options: DrawingOptions) -> "Settings":
+        """Return these settings with another drawing's options."""
+        return self.model_copy(update=options.model_dump())
+
     def record(self, cell: Cell) -> dict[str, Any]:
         """Return the settings as summary.json keeps them."""
         kept = self.for_cell(cell).model_dump(exclude={"out", "view", "namespace"})

@@ -18,6 +18,7 @@ COMMANDS = (
     "compare",
     "resume",
     "rerun",
+    "studio",
     "up",
     "view",
     "report",

@@ -22,7 +22,7 @@ What = Annotated[
 ]
 Yes = Annotated[bool, typer.Option("--yes", help="Move a real robot without asking first.")]
 
-MOTION = ("timing", "speed", "accel", "tolerance", "lift", "air", "ramp")
+MOTION = ("timing", "speed", "accel", "tolerance", "lift", "park", "air", "ramp")
 LAYOUT = tuple(name for name in DrawingOptions.model_fields if name not in MOTION)
 
 Command = Callable[..., None]

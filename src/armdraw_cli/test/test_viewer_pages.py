@@ -4,7 +4,6 @@ import contextlib
 import io
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -26,28 +25,6 @@ playwright = pytest.importorskip("playwright.sync_api")
 PATIENCE = 120
 LINE = np.array([[-0.1, -0.05], [0.1, -0.05]])
 TITLE = "<i>line"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-    if not found:
-        pytest.skip("Chromium is not installed.")
-    playwright.expect.set_options(timeout=1000 * PATIENCE)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=found, args=["--enable-unsafe-swiftshader"])
-
-
-@pytest.fixture
-def page(browser):
-    """A page that must stay off the network."""
-    page = browser.new_page(viewport={"width": 640, "height": 400})
-    page.set_default_timeout(1000 * PATIENCE)
-    outside = []
-    page.route(re.compile(r"https?://(?!127\.0\.0\.1)"), lambda r: (outside.append(r), r.abort()))
-    yield page
-    page.close()
-    assert not outside
 
 
 @pytest.fixture(scope="module")
@@ -77,10 +54,10 @@ def serving(*arguments):
 
 
 def ink_pixels(page):
-    """Count the dark blue pixels beside the panel."""
-    pixels = np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("RGB"), dtype=int)
-    red, _, blue = pixels[:, :360].T
-    return int(((red < 50) & (blue > red + 45)).sum())
+    """Count the dark blue pixels of the scene."""
+    picture = page.screenshot(clip=page.locator("#scene").bounding_box())
+    red, _, blue = np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"), dtype=int).T
+    return int(((red < 70) & (blue > red + 45)).sum())
 
 
 def wait_for(condition):
@@ -131,11 +108,17 @@ def test_no_table_is_cut_on_a4_and_no_label_is_tiny_in_a_narrow_window(page, tmp
 def test_a_replay_follows_its_slider_and_plays(page, folder):
     with serving("armdraw_cli.cli", "view", str(folder), "--port", "18480") as url:
         page.goto(url)
-        playwright.expect(page.get_by_text("Largest error: 0.200 mm")).to_contain_text(TITLE)
+        playwright.expect(page.get_by_text("Largest error: 0.200 mm")).to_be_visible()
+        assert page.title() == f"{TITLE} · armdraw"
+        assert page.get_by_role("slider").bounding_box()["width"] > 300
+        page.get_by_role("button", name="From above").click()
         wait_for(lambda: ink_pixels(page) > 60)
         page.get_by_role("slider").press("Home")
         playwright.expect(page.get_by_text("0.0 s of 1.0 s")).to_be_visible()
         wait_for(lambda: ink_pixels(page) < 20)
+        page.get_by_label("Time, s").fill("-5")
+        page.keyboard.press("Enter")
+        playwright.expect(page.get_by_label("Time, s")).to_have_value("0.00")
         page.get_by_role("button", name="Play").click()
         playwright.expect(page.get_by_text("1.0 s of 1.0 s")).to_be_visible()
 
@@ -161,7 +144,7 @@ def test_the_live_view_shows_the_graph_and_its_buttons_call_the_services(page, r
     for _, service, phase in steps:
 
         def answer(_, response, phase=phase):
-            status.publish(DrawStatus(phase=phase))
+            status.publish(DrawStatus(phase=phase, message=f"It is {phase}. " * len(phase)))
             response.success = True
             return response
 
@@ -173,10 +156,13 @@ def test_the_live_view_shows_the_graph_and_its_buttons_call_the_services(page, r
             page.goto(url)
             playwright.expect(page.get_by_text("Stroke 1 of 2, 50%")).to_be_visible()
             playwright.expect(page.get_by_role("button", name="Continue")).to_be_disabled()
+            page.get_by_role("button", name="From above").click()
             wait_for(lambda: ink_pixels(page) > 60)
+            stop = page.get_by_role("button", name="Stop").bounding_box()
             for label, _, phase in steps:
                 page.get_by_role("button", name=label).click()
-                playwright.expect(page.get_by_text(phase.capitalize())).to_be_visible()
+                playwright.expect(page.get_by_role("heading")).to_have_text(phase.capitalize())
+                assert page.get_by_role("button", name="Stop").bounding_box() == stop
     finally:
         ros_node.executor.shutdown()
         spinner.join()

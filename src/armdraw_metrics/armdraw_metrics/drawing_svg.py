@@ -89,7 +89,7 @@ def _pen_layers(summary: Summary, strokes: Lines, ink: Lines | None) -> Iterator
         names[-1] = f"{len(numbers) - MOST_PENS + 1} more pens"
     asked = _by_pen(strokes, np.array([numbers[pen] for pen in pens]), len(names))
     inks = None if ink is None else _by_pen(ink, _nearest_pens(ink, asked), len(names))
-    for number, (name, colour) in enumerate(zip(names, _colours(names), strict=True)):
+    for number, (name, colour) in enumerate(zip(names, pen_colours(names), strict=True)):
         suffix, pen = f"-{number + 1}" * (number > 0), f"{name}: " * (len(names) > 1)
         style = _DRAWN if inks is None else _ASKED_FOR
         label = f"{pen}{'strokes' if inks is None else 'asked for'}"
@@ -98,7 +98,8 @@ def _pen_layers(summary: Summary, strokes: Lines, ink: Lines | None) -> Iterator
             yield _Layer(f"ink{suffix}", inks[number], _DRAWN.format(colour), f"{pen}measured ink")
 
 
-def _colours(pens: list[str]) -> list[str]:
+def pen_colours(pens: list[str]) -> list[str]:
+    """Give each pen a CSS colour: the one that it is named after, or else one of a palette."""
     spare = itertools.cycle(_PALETTE)
     colours: list[str] = []
     for own in map(_OWN_COLOUR.search, pens):

@@ -57,14 +57,19 @@ class Run:
         return self.tip_lines(self.flags("pen_down"))
 
 
+def read_strokes(folder: Path) -> list[Array]:
+    """Read what a run was asked to draw: each stroke (n, 2) in the ``paper`` frame, m."""
+    table = Columns(folder / "strokes.csv", STROKE_COLUMNS)
+    starts = np.diff(table["stroke"], prepend=np.inf) != 0
+    return Lines(table.stack(STROKE_COLUMNS[1:]), starts).split()
+
+
 def load_run(folder: Path | str) -> Run:
     """Read a run folder, even one whose run was killed. Anything else is refused."""
     folder = Path(folder).expanduser()
     summary = read_summary(folder)
     arm = load_arm(summary["robot"])
-    table = Columns(folder / "strokes.csv", STROKE_COLUMNS)
-    starts = np.diff(table["stroke"], prepend=np.inf) != 0
-    strokes = Lines(table.stack(STROKE_COLUMNS[1:]), starts).split()
+    strokes = read_strokes(folder)
     trace = Columns(folder / "trace.csv", ["time_s", *arm.joint_names, *PEN, "pen_down"])
     try:
         urdf = (folder / "robot.urdf").read_text(encoding="utf-8-sig")

@@ -8,6 +8,7 @@ UNITS = {
     "speed": "mm/s",
     "accel": "mm/s²",
     "force": "N",
+    "park": "mm",
     "rotate": "°",
     "hatch_angle": "°",
 } | dict.fromkeys(
@@ -40,6 +41,7 @@ _CONDITIONS: dict[str, Callable[[Summary], object]] = {
     "style minutes pen_width": lambda run: _was_laid_out(run) and _what(run).endswith(_PICTURES),
     "start_pose target_pose": lambda run: _what(run) == "place-and-draw",
     "lift": lambda run: run["robot"] != "planar2",
+    "park": lambda run: run["robot"] != "planar2",
     "plant": lambda run: run.get("target") in ("sim", "virtual"),
     "gains": lambda run: isinstance(run["gains"], str),  # The gains in effect are listed anyway.
     "untuned": lambda run: run.get("cell"),

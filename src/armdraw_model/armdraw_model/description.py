@@ -46,8 +46,14 @@ def _expand(path: Path, **mappings: str) -> str:
 
 def meshes_installed() -> bool:
     """Return whether ur_description's meshes are in a sourced ROS installation."""
+    return installed_file("package://ur_description/meshes") is not None
+
+
+def installed_file(address: str) -> Path | None:
+    """Find what a URDF's ``package://`` address names, in a sourced ROS installation."""
     prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
-    return any(Path(prefix, "share/ur_description/meshes").is_dir() for prefix in prefixes)
+    paths = (Path(prefix, "share", address.removeprefix("package://")) for prefix in prefixes)
+    return next((path for path in paths if path.exists()), None)
 
 
 def joint_origins(urdf: str, joint_names: Sequence[str]) -> Array:

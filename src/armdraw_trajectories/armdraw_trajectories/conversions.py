@@ -3,6 +3,7 @@
 import numpy as np
 import yaml
 from armdraw_interfaces.action import Draw
+from pydantic import BaseModel
 
 from armdraw_model.cell import Cell
 from armdraw_model.errors import Refusal
@@ -12,24 +13,45 @@ from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.sources import arrange, load_drawing
 from armdraw_trajectories.validation import validated
 
+RECORD = "record"
+"""The key, among a goal's options, of the ``Drawing.record`` of strokes that are as given."""
 
-def drawing_to_goal(drawing: Drawing, title: str, out: str) -> Draw.Goal:
-    """Make the goal that draws a placed and ordered drawing as it is."""
+
+def drawing_to_goal(
+    drawing: Drawing, title: str, out: str, options: DrawingOptions | None = None
+) -> Draw.Goal:
+    """Make the goal that draws a placed and ordered drawing as it is.
+
+    A graph that was not started for this drawing needs its ``options``, and gets its record too.
+    """
     return Draw.Goal(
         what=title,
         strokes=strokes_to_messages(drawing.strokes, drawing.pens),
         as_given=True,
         rotations=floats([] if drawing.rotations is None else drawing.rotations),
         out=out,
+        options=yaml.safe_dump(options.model_dump() | {RECORD: drawing.record()})
+        if options
+        else "",
     )
+
+
+class _Record(BaseModel):
+    notices: tuple[str, ...] = ()
+    remainder_of: str = ""
+
+
+def _mapping(goal: Draw.Goal) -> dict:
+    try:
+        return dict(yaml.safe_load(goal.options) or {})
+    except (yaml.YAMLError, TypeError, ValueError):
+        raise Refusal("A goal's options must be a YAML mapping, such as {rotate: 90}.") from None
 
 
 def options_from_goal(goal: Draw.Goal, defaults: DrawingOptions) -> DrawingOptions:
     """Lay what a goal sets over the graph's options."""
-    try:
-        others = dict(yaml.safe_load(goal.options) or {})
-    except (yaml.YAMLError, TypeError, ValueError):
-        raise Refusal("A goal's options must be a YAML mapping, such as {rotate: 90}.") from None
+    others = _mapping(goal)
+    others.pop(RECORD, None)
     fields = {
         "timing": goal.timing,
         "speed": goal.speed_mm_s,
@@ -58,9 +80,10 @@ def drawing_from_goal(
         return arrange(strokes, pens, options, paper_size)
     if np.abs(np.concatenate(strokes)).max() > 10:
         raise Refusal("The strokes reach more than 10 m from the paper's centre. Give metres.")
+    record = validated(_Record, _mapping(goal).get(RECORD, {}))
     if not goal.rotations:
-        return Drawing(strokes, pens)
+        return Drawing(strokes, pens, record.notices, None, record.remainder_of)
     rotations = np.array(goal.rotations)
     if len(rotations) != 6 or len(strokes) != 1 or not np.isfinite(rotations).all():
         raise Refusal("A goal with rotations needs six finite values, and a single stroke.")
-    return Drawing(strokes, pens, (), rotations.reshape(2, 3))
+    return Drawing(strokes, pens, record.notices, rotations.reshape(2, 3), record.remainder_of)

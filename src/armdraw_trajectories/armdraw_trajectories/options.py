@@ -44,6 +44,9 @@ class DrawingOptions(BaseModel):
     lift: float = Field(
         default=3, ge=1, le=100, description="The least height at which the pen travels, mm."
     )
+    park: float = Field(
+        default=0, ge=0, le=300, description="End so high above the paper, mm, to change the sheet."
+    )
     air: bool = Field(default=False, description="Rehearse 20 mm above the paper.")
     ramp: bool = Field(
         default=False,

@@ -17,7 +17,7 @@ def validated(kind: type[Options], values: Mapping[str, object]) -> Options:
         return kind.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
-    name = str(first["loc"][0])
+    name = str(first["loc"][0]) if first["loc"] else "options"
     if first["type"] == "extra_forbidden":
         nearest = difflib.get_close_matches(name, kind.model_fields, n=1, cutoff=0)[0]
         raise Refusal(f"There is no option {name}. Did you mean {nearest}?")

@@ -1,1 +1,1 @@
-"""The page in a browser that shows a drawing, live or replayed."""
+"""The page in a browser: the live view, the studio and the replay."""

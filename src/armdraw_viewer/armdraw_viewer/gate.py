@@ -55,7 +55,8 @@ def guarded_server(
         def admit(connection: ServerConnection, request: Request) -> Response | None:
             if not is_own(request.headers):
                 return connection.respond(HTTPStatus.FORBIDDEN, f"Open this page at {HOST}.\n")
-            response = respond(request.path) or process_request(connection, request)
+            ours = None if "Upgrade" in request.headers else respond(request.path)
+            response = ours or process_request(connection, request)
             if response:  # In another site's frame, the page could be clicked unawares.
                 response.headers["Content-Security-Policy"] = "frame-ancestors 'self'"
             return response

@@ -4,19 +4,18 @@ import time
 
 import numpy as np
 
-from armdraw_metrics.display import DOT_SIZE, MOST_SEGMENTS, shown_segments
+from armdraw_metrics.display import DOT_SIZE, MOST_SEGMENTS
 from armdraw_metrics.lines import Lines
 from armdraw_metrics.path_error import Distances
 from armdraw_metrics.report import ending, name_of
 from armdraw_metrics.run import Run
 from armdraw_model.errors import Refusal
-from armdraw_viewer.stage import Stage
-
-FRAME = 1 / 30
-"""The time between two updates of the page, s."""
+from armdraw_viewer.page import FRAME, Page
+from armdraw_viewer.playback import SPEEDS, Playback
+from armdraw_viewer.robot import with_makers_meshes
+from armdraw_viewer.sheet import Sheet
 
 MOST_POSES = 200_000
-SPEEDS = ("0.25×", "1×", "4×", "16×", "64×")
 
 
 class Replay:
@@ -44,28 +43,30 @@ class Replay:
         self._laid_at = self._segments[:, 1, 2].copy()
         self._segments[..., 2] = 0
         self._shown = (-1.0, -1)
-        self._playing = False
-
-        self.stage = Stage(run.urdf, run.paper_size, port)
-        self.stage.show_lines("plan", shown_segments(strokes))
-        gui = self.stage.server.gui
-        self._end = float(np.ceil(100 * times[-1]) / 100)
-        self._slider = gui.add_slider("Time, s", 0.0, self._end, 0.01, self._end)
-        self._speed = gui.add_dropdown("Speed", SPEEDS, initial_value="1×")
-        self._button = gui.add_button("Play")
-        self._button.on_click(lambda _: self._play(not self._playing))
+        self._playback = Playback(float(np.ceil(100 * times[-1]) / 100))
+        sheet = Sheet(
+            name_of(run.summary), run.strokes, run.pens, run.summary.get("remainder_of", "")
+        )
+        self.page = Page(with_makers_meshes(run.urdf, run.arm.name), run.paper_size, port)
+        self.page.stage.show_sheet(sheet)
+        self.page.show({"key": sheet.key()})
         self.advance(0.0)
 
     def advance(self, elapsed: float) -> None:
-        """Play on for ``elapsed`` s of the wall clock if playing, and show the slider's time."""
-        if self._playing:
-            later = self._slider.value + elapsed * float(self._speed.value.rstrip("×"))
-            self._slider.value = min(round(later, 3), self._end)  # type: ignore[misc]
-            if later >= self._end:
-                self._play(False)
-        if self._slider.value != self._shown[0]:
-            with self.stage.server.atomic():
-                self._show(self._slider.value)
+        """Do as the user asks, play on for ``elapsed`` s of the wall clock, and show that time."""
+        playback = self._playback
+        playback.advance(elapsed)
+        for wish in self.page.wishes():
+            if wish["do"] == "seek":
+                playback.seek(wish.get("time"))
+            elif wish["do"] == "play":
+                playback.toggle()
+            elif wish["do"] == "speed" and wish.get("speed") in SPEEDS:
+                playback.speed = wish["speed"]
+        if playback.time != self._shown[0]:
+            with self.page.server.atomic():
+                self._show(playback.time)
+        self.page.show({"playback": vars(playback) | {"speeds": SPEEDS}})
 
     def serve(self) -> None:
         """Keep the page up to date until interrupted."""
@@ -75,25 +76,26 @@ class Replay:
             last, before = time.monotonic(), last
             self.advance(last - before)
 
-    def _play(self, playing: bool) -> None:
-        if playing and self._slider.value >= self._end:
-            self._slider.value = 0.0  # type: ignore[misc]
-        self._playing = playing
-        self._button.label = "Pause" if playing else "Play"
-
     def _show(self, now: float) -> None:
+        stage, run, end = self.page.stage, self._run, self._playback.end
         row = max(int(np.searchsorted(self._times, now, "right")) - 1, 0)
-        self.stage.robot.move(dict(zip(self._run.arm.joint_names, self._q[row], strict=True)))
+        stage.robot.move(dict(zip(run.arm.joint_names, self._q[row], strict=True)))
         laid = int(np.searchsorted(self._laid_at, now, "right"))
         if laid != self._shown[1]:
-            self.stage.show_lines("ink", self._segments[:laid])
+            stage.show_lines("ink", self._segments[:laid])
         self._shown = now, laid
         inked = np.searchsorted(self._ink_times, now, "right")
-        ended = ending(self._run.summary)
-        self.stage.show_status(
-            name_of(self._run.summary),
-            now / self._end if self._end else 1.0,
-            f"{now:.1f} s of {self._end:.1f} s",
+        ended = ending(run.summary)
+        lines = [
+            f"{now:.1f} s of {end:.1f} s",
             f"Largest error: {1e3 * self._worst[inked - 1]:.3f} mm" if inked else "No ink yet",
             f"This run {ended}" if ended else "",
-        )
+        ]
+        status = {
+            "heading": stage.sheet.title,
+            "tone": run.summary["status"],
+            "progress": now / end if end else 1.0,
+            "lines": lines,
+            "report": self.page.report_link(str(run.folder)),
+        }
+        self.page.show({"status": status})

@@ -1,4 +1,4 @@
-"""A URDF's links as nested frames of a viser scene, with their primitive shapes."""
+"""A URDF's links as nested frames of a viser scene, with their shapes."""
 
 from collections.abc import Mapping
 from xml.etree import ElementTree
@@ -8,11 +8,13 @@ import viser
 from viser.transforms import SE3, SO3
 
 from armdraw_model.arrays import Array
+from armdraw_model.catalog import find_robot
+from armdraw_model.description import installed_file, make_urdf, meshes_installed
 from armdraw_model.errors import Refusal
 
 
 class Robot:
-    """Shows boxes, cylinders and spheres. Meshes are left out.
+    """Shows boxes, cylinders and spheres, and the meshes of packages that are installed.
 
     Attributes:
         paper: The scene's name for the ``paper`` frame.
@@ -22,6 +24,7 @@ class Robot:
     def __init__(self, scene: viser.SceneApi, urdf: str) -> None:
         self._scene = scene
         self._turning: dict[str, tuple[viser.FrameHandle, SO3, Array]] = {}
+        self._arm_shapes: list[viser.FrameHandle] = []
         self._frames: dict[str, tuple[str, SE3]] = {}
         try:
             self._urdf = ElementTree.fromstring(urdf)
@@ -42,12 +45,19 @@ class Robot:
             if np.isfinite(angles.get(name, np.nan)):
                 frame.wxyz = (origin @ SO3.exp(axis * angles[name])).wxyz
 
+    def show_arm(self, shown: bool) -> None:
+        """Show or hide all but the paper and the pen."""
+        for shapes in self._arm_shapes:
+            shapes.visible = shown
+
     def _add_link(self, name: str, path: str, pose: SE3) -> None:
         self._frames[name] = path, pose
         for link in self._urdf.findall("link"):
             if link.get("name") == name:
+                shapes = self._scene.add_frame(f"{path}/shapes", show_axes=False)
+                self._arm_shapes += [shapes] * (name != "paper" and not name.startswith("pen"))
                 for number, visual in enumerate(link.findall("visual")):
-                    self._add_shape(f"{path}/shape{number}", visual)
+                    self._add_shape(f"{shapes.name}/{number}", visual)
         for joint in self._urdf.findall("joint"):
             if _attributes(joint, "parent")["link"] == name:
                 child, origin = _attributes(joint, "child")["link"], _origin(joint)
@@ -64,7 +74,8 @@ class Robot:
         }
         rgba = colours.get(_attributes(visual, "material").get("name")) or "0.7 0.7 0.7 1"
         common: dict = {"color": tuple(round(255 * part) for part in _numbers(rgba)[:3].tolist())}
-        common |= _placed(_origin(visual))
+        placed = _placed(_origin(visual))
+        common |= placed
         if cylinder := _attributes(visual, "geometry/cylinder"):
             radius, length = float(cylinder["radius"]), float(cylinder["length"])
             self._scene.add_cylinder(path, radius, length, **common)
@@ -72,6 +83,28 @@ class Robot:
             self._scene.add_box(path, dimensions=_numbers(box["size"]), **common)
         elif sphere := _attributes(visual, "geometry/sphere"):
             self._scene.add_icosphere(path, float(sphere["radius"]), **common)
+        elif (mesh := _attributes(visual, "geometry/mesh")) and (
+            file := installed_file(mesh["filename"])
+        ):
+            import trimesh
+
+            self._scene.add_glb(path, trimesh.load_scene(file).export(file_type="glb"), **placed)
+
+
+def with_makers_meshes(urdf: str, robot: str) -> str:
+    """Give the arm's links ur_description's meshes, if it is installed. No joint changes."""
+    if not (meshes_installed() and find_robot(robot).series):
+        return urdf
+    try:
+        ours = ElementTree.fromstring(urdf)
+    except ElementTree.ParseError:
+        return urdf  # Robot refuses it.
+    links = {link.get("name"): link for link in ours.findall("link")}
+    for makers in ElementTree.fromstring(make_urdf(robot, meshes=True)).findall("link"):
+        mesh, link = _attributes(makers, "visual/geometry/mesh"), links.get(makers.get("name"))
+        if mesh and link is not None and installed_file(mesh["filename"]):
+            link[:] = makers.findall("visual")
+    return ElementTree.tostring(ours, encoding="unicode")
 
 
 def _attributes(element: ElementTree.Element, path: str) -> dict[str, str]:

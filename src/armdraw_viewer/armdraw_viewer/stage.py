@@ -1,109 +1,115 @@
-"""What the live view and the replay share: the server, the 3D scene and the status panel."""
-
-import contextlib
-import html
-import io
-import os
-import sys
-import threading
-import webbrowser
+"""The 3D scene that the live view and the replay share: the arm, the sheet and the camera."""
 
 import numpy as np
+import viser
 
 from armdraw_metrics import display
 from armdraw_model.arrays import Array
-from armdraw_viewer.gate import HOST, guarded_server
+from armdraw_viewer import framing
 from armdraw_viewer.robot import Robot
-
-PORT = 8080
+from armdraw_viewer.sheet import Sheet
 
 LAYERS = {
-    "plan": (display.PLAN_COLOUR, 1.5, 1e-4),
-    "pen_up": (display.PEN_UP_COLOUR, 1.0, 1e-4),
-    "ink": (display.INK_COLOUR, 3.0, 6e-4),
+    "plan": (1.5, 1e-4),
+    "pen_up": (1.0, 1e-4),
+    "earlier": (2.0, 5e-4),
+    "ink": (2.0, 6e-4),
 }
-"""Each layer's colour, its width in pixels, and how far it is raised to stay in sight, m."""
+"""Each layer's width in pixels, and how far it is raised to stay in sight, m."""
+
+PALE = 0.6
+"""How much white is in the colour of a stroke that is only planned."""
+
+NOTHING = np.empty((0, 2, 3))
 
 
 class Stage:
-    """A page on ``port``, or on the next one that is free."""
+    """Fills a server's scene.
 
-    def __init__(self, urdf: str, paper_size: tuple[float, float], port: int) -> None:
-        self.server = guarded_server(port)
-        gui, scene = self.server.gui, self.server.scene
-        gui.configure_theme(
-            control_width="small",
-            show_logo=False,
-            show_share_button=False,
-            brand_color=(11, 98, 164),
+    Attributes:
+        sheet: What is shown on the paper.
+    """
+
+    def __init__(
+        self, server: viser.ViserServer, urdf: str, paper_size: tuple[float, float]
+    ) -> None:
+        self._server, self._paper_size = server, paper_size
+        server.gui.configure_theme(show_logo=False, show_share_button=False)
+        server.scene.configure_default_lights(cast_shadow=False)
+        self.robot = Robot(server.scene, urdf)
+        self.sheet = Sheet()
+        self._from_above = False
+        self._reach = reach = float(np.linalg.norm(self.robot.paper_pose.translation()))
+        side = max(paper_size) + 2.6 * reach
+        server.scene.add_box(
+            f"{self.robot.paper}/table",
+            (150, 160, 174),
+            (side, side, 0.01),
+            position=(0, 0, -0.008 if reach < 1 else -0.06),
         )
-        self._status = gui.add_html("")
-        self._progress = gui.add_progress_bar(0.0)
-        scene.configure_default_lights(cast_shadow=False)
-        try:
-            self.robot = Robot(scene, urdf)
-        except ValueError:
-            self.close()
-            raise
-        self._add_surroundings(max(paper_size))
+        first = server.initial_camera
+        first.position, first.look_at = self.viewpoint(1.5)
+        first.fov = framing.FIELD
+        server.on_client_connect(self._follow_window)
 
-    @property
-    def url(self) -> str:
-        """The page's address."""
-        return f"http://{HOST}:{self.server.get_port()}"
-
-    def announce(self) -> None:
-        """Print the address, and open it where there is a desktop or BROWSER is set."""
-        # The command's progress bar may be on this line. It draws itself again below.
-        erase = "\r\x1b[2K" if sys.stdout.isatty() else ""
-        print(f"{erase}The view is at {self.url}", flush=True)
-        if any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")):
-            threading.Thread(target=webbrowser.open, args=[self.url], daemon=True).start()
+    def show_sheet(self, sheet: Sheet) -> None:
+        """Show a sheet's plan and its earlier ink."""
+        self.sheet = sheet
+        self.show_lines("plan", sheet.plan)
+        self.show_lines("earlier", sheet.earlier)
 
     def show_lines(self, layer: str, segments: Array) -> None:
         """Replace one of ``LAYERS`` with segments (k, 2, 3) in the ``paper`` frame, m."""
-        colour, pixels, height = LAYERS[layer]
-        self.server.scene.add_line_segments(
+        pixels, height = LAYERS[layer]
+        shown = segments if len(segments) else np.zeros((1, 2, 3))
+        if layer == "pen_up":
+            colours = np.tile(display.PEN_UP_COLOUR, (len(shown), 1))
+        else:
+            colours = self.sheet.colours_for(shown)
+        if layer == "plan":
+            colours = PALE * 255 + (1 - PALE) * colours
+        self._server.scene.add_line_segments(
             f"{self.robot.paper}/{layer}",
-            segments if len(segments) else np.zeros((1, 2, 3)),
-            colour,
+            shown,
+            colours.astype(np.uint8)[:, None].repeat(2, axis=1),
             thickness=pixels,
             thickness_units="screen",
             position=(0, 0, height),
             visible=bool(len(segments)),
         )
 
-    def show_status(self, heading: str, progress: float, *lines: str) -> None:
-        """Fill the panel with plain text, and its bar from 0 to 1."""
-        text = "".join(f"<br>{html.escape(line)}" for line in lines if line)
-        self._status.content = (
-            '<div style="padding: 0.2em 0.8em 0.6em; font-size: 0.85em; overflow-wrap: anywhere">'
-            f"<b>{html.escape(heading)}</b>{text}</div>"
-        )
-        self._progress.value = round(100 * min(max(progress, 0.0), 1.0), 1)  # type: ignore[misc]
+    def look(self, from_above: bool) -> None:
+        """Turn every window to the sheet from above, or to the sheet and the arm."""
+        self._from_above = from_above
+        self.robot.show_arm(not from_above)  # It would cover the sheet.
+        for client in self._server.get_clients().values():
+            self._aim(client.camera)
 
-    def close(self) -> None:
-        """Stop serving the page."""
-        with contextlib.redirect_stdout(io.StringIO()):
-            self.server.flush()
-            self.server.stop()
+    def viewpoint(self, aspect: float) -> tuple[Array, Array]:
+        """Return the eye and its target in the scene, for a window's width over its height."""
+        pose, up = self.robot.paper_pose, np.array([0.0, 0.0, 1.0])
+        turn = np.asarray(pose.rotation().as_matrix(), dtype=np.float64)
+        subject = framing.corners(self._paper_size) @ turn.T + pose.translation()
+        lying = turn[2, 2] > 0.7
+        if not self._from_above:  # The arm stands at the origin.
+            elbow = pose.translation() / 2 + 0.85 * self._reach * up
+            subject = np.vstack([subject, np.zeros(3), *[elbow] * int(lying)])
+        side = framing.FROM_THE_READER if lying and not self._from_above else framing.FROM_ABOVE
+        return framing.frame(subject, turn @ side, turn[:, 2] if lying else up, aspect)
 
-    def _add_surroundings(self, sheet: float) -> None:
-        """Lay a table under the paper, and look at the sheet from its reader's side."""
-        pose = self.robot.paper_pose
-        reach = float(np.linalg.norm(pose.translation()))
-        self.server.scene.add_box(
-            f"{self.robot.paper}/table",
-            (150, 160, 174),
-            (sheet + 2.6 * reach, sheet + 2.6 * reach, 0.01),
-            position=(0, 0, -0.008 if reach < 1 else -0.06),
-        )
-        lying = pose.rotation().as_matrix()[2, 2] > 0.7
-        if lying:
-            eye, target = np.array([0.42, -0.56, 0.56]), np.array([0.08, 0.18, 0.16])
-        else:
-            eye, target = np.array([-0.2, 0.0, 1.1]), np.array([-0.2, 0.0, 0.0])
-        scale = max(reach / 0.5, sheet / 0.42)
-        camera = self.server.initial_camera
-        camera.position, camera.look_at = pose @ (scale * eye), pose @ (scale * target)
-        camera.fov = 0.75
+    def _aim(self, camera: viser.CameraHandle) -> None:
+        with camera.client.atomic():
+            camera.position, camera.look_at = self.viewpoint(max(camera.aspect, 0.1))
+
+    def _follow_window(self, client: viser.ClientHandle) -> None:
+        """Frame the scene when a window opens, and whenever it changes its shape."""
+        framed = 0.0
+
+        def update(camera: viser.CameraHandle) -> None:
+            nonlocal framed
+            if camera.image_height and abs(camera.aspect - framed) > 0.01:
+                framed = camera.aspect
+                self._aim(camera)
+
+        client.camera.on_update(update)
+        update(client.camera)

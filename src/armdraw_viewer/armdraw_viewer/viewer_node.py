@@ -1,7 +1,6 @@
 """The live view: one more node on the graph, so it shows a real arm as it shows the plant."""
 
 import math
-import queue
 import time
 
 import numpy as np
@@ -11,112 +10,87 @@ from std_msgs.msg import Float64
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
+from armdraw_core.reports import Phase, Status
 from armdraw_core.supervisor import Role
 from armdraw_ros import names, qos
 from armdraw_ros.cell_source import CellSource
 from armdraw_ros.node import GraphNode, run_node
-from armdraw_viewer.stage import LAYERS, PORT, Stage
-
-FRAME = 1 / 30
-"""The least time between two updates of the page, s."""
-
-MOVING = (DrawStatus.APPROACHING, DrawStatus.DRAWING, DrawStatus.STALLED)
-BUTTONS = {
-    "Pause": (names.PAUSE, MOVING),
-    "Continue": (names.CONTINUE, (DrawStatus.PAUSED,)),
-    "Stop": (names.STOP, (*MOVING, DrawStatus.PAUSED, DrawStatus.PLANNING, DrawStatus.UNARMED)),
-}
-"""Each button's service, and the phases in which it can be pressed."""
+from armdraw_viewer.live import Live
+from armdraw_viewer.page import FRAME, PORT, Page
+from armdraw_viewer.robot import with_makers_meshes
+from armdraw_viewer.stage import LAYERS
+from armdraw_viewer.telling import News
 
 
 class Viewer(GraphNode):
-    """Serves the page. Callbacks store what comes, and ``tick`` shows it."""
+    """Carries messages to and from ``live``. Callbacks store what comes, and ``tick`` shows it."""
 
     def __init__(self) -> None:
         super().__init__("viewer", Role.VIEWER)
         cell = CellSource(self).cell
-        self._stage = Stage(cell.urdf(), cell.paper_size, self.setting("port", PORT))
-        self._stage.robot.move(dict(zip(cell.arm.joint_names, cell.arm.home, strict=True)))
+        urdf = with_makers_meshes(cell.urdf(), cell.arm.name)
+        self._page = Page(urdf, cell.paper_size, self.setting("port", PORT))
+        self._page.stage.robot.move(dict(zip(cell.arm.joint_names, cell.arm.home, strict=True)))
+        self.live = Live(self._page, self.stepper, self._call)
         self._state: JointState | None = None
-        self._status = DrawStatus(phase=DrawStatus.IDLE)
-        self._worst = 0.0
-        self._answer = ""
         self._shown_at = -math.inf
-        # Buttons are pressed on viser's threads, and served on ours.
-        self._pressed: queue.SimpleQueue[str] = queue.SimpleQueue()
-        self._buttons, self._triggers = {}, {}
-        for label, (service, _) in BUTTONS.items():
-            self._triggers[label] = self.create_client(Trigger, service)
-            self._buttons[label] = button = self._stage.server.gui.add_button(
-                label, disabled=True, color="red" if label == "Stop" else None
-            )
-            button.on_click(lambda event: self._pressed.put(event.target.label))
+        self._triggers = {
+            name: self.create_client(Trigger, name)
+            for name in (names.PAUSE, names.CONTINUE, names.STOP, names.ARM)
+        }
         self.create_subscription(JointState, names.JOINT_STATES, self._store_state, qos.NEWEST)
         self.create_subscription(DrawStatus, names.DRAW_STATUS, self._store_status, qos.LATCHED)
         self.create_subscription(Float64, names.PATH_ERROR, self._store_error, qos.LATCHED)
         for topic in (names.SCENE, names.INK):
-            self.create_subscription(MarkerArray, topic, self._show_markers, qos.LATCHED)
-        self._stage.announce()
+            self.create_subscription(MarkerArray, topic, self._store_markers, qos.LATCHED)
+        self._page.announce()
 
     def _store_state(self, state: JointState) -> None:
         self._state = state
 
     def _store_status(self, status: DrawStatus) -> None:
-        if status.phase != self._status.phase:
-            self._answer = ""
-        self._status = status
+        fields = {name: getattr(status, name) for name in News.__dataclass_fields__}
+        fields["phase"] = Phase(status.phase)
+        fields["outcome"] = Status(status.outcome) if status.outcome else None
+        self.live.hear_status(News(**fields))
 
     def _store_error(self, error: Float64) -> None:
-        self._worst = error.data
+        self.live.worst = error.data
 
-    def _show_markers(self, markers: MarkerArray) -> None:
+    def _store_markers(self, markers: MarkerArray) -> None:
         for marker in markers.markers:
             if marker.ns in LAYERS:
                 points = np.array([(point.x, point.y, point.z) for point in marker.points])
-                self._stage.show_lines(marker.ns, points.reshape(-1, 2, 3))
+                self.live.hear_lines(marker.ns, points.reshape(-1, 2, 3))
 
     def tick(self) -> None:
-        """Pass on the buttons that were pressed, and update the page."""
-        while not self._pressed.empty():
-            self._press(self._pressed.get())
+        """Update the page when that is due."""
         if time.monotonic() - self._shown_at >= FRAME:
             self._shown_at = time.monotonic()
             self._show()
 
-    def _press(self, label: str) -> None:
+    def _call(self, service: str) -> None:
         def note(response: Trigger.Response) -> None:
-            self._answer = "" if response.success else response.message
+            self.live.answer = "" if response.success else response.message
 
-        trigger = self._triggers[label]
+        trigger = self._triggers[service]
         if trigger.service_is_ready():
             trigger.call_async(Trigger.Request()).add_done_callback(lambda f: note(f.result()))
         else:
-            self._answer = f"Nothing answers {trigger.srv_name}."
+            self.live.answer = f"Nothing answers {trigger.srv_name}."
 
     def _show(self) -> None:
-        status = self._status
-        with self._stage.server.atomic():
+        with self._page.server.atomic():
             if self._state is not None:
                 angles = zip(self._state.name, self._state.position, strict=False)
-                self._stage.robot.move(dict(angles))
+                self._page.stage.robot.move(dict(angles))
                 self._state = None
-            self._stage.show_status(
-                status.phase.capitalize(),
-                status.progress,
-                f"Stroke {status.stroke} of {status.strokes}, {status.progress:.0%}"
-                if status.strokes
-                else "",
-                f"Largest error: {1e3 * self._worst:.3f} mm" if self._worst else "",
-                status.message,
-                self._answer,
-            )
-            for label, (_, phases) in BUTTONS.items():
-                self._buttons[label].disabled = status.phase not in phases
+            self.live.update()
 
     def close(self) -> None:
         """Show the last state, and stop serving the page."""
         self._show()
-        self._stage.close()
+        self._page.close()
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ import http.client
 import pytest
 
 from armdraw_model import load_cell
-from armdraw_viewer.stage import Stage
+from armdraw_viewer.page import Page
 
 UPGRADE = {
     "Upgrade": "websocket",
@@ -19,8 +19,8 @@ UPGRADE = {
 @pytest.fixture(scope="module")
 def port():
     cell = load_cell(robot="planar2")
-    with contextlib.closing(Stage(cell.urdf(), cell.paper_size, 0)) as stage:
-        yield stage.server.get_port()
+    with contextlib.closing(Page(cell.urdf(), cell.paper_size, 0)) as page:
+        yield page.server.get_port()
 
 
 def ask(port, path, headers):

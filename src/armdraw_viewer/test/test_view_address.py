@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from armdraw_model import load_cell
-from armdraw_viewer.stage import PORT, Stage
+from armdraw_viewer.page import PORT, Page
 
 
 @pytest.mark.parametrize(("terminal", "erase"), [(True, "\r\x1b[2K"), (False, "")])
@@ -13,11 +13,11 @@ def test_the_address_clears_its_line_on_a_terminal_only(monkeypatch, capsys, ter
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"):
         monkeypatch.delenv(name, raising=False)
     cell = load_cell(robot="planar2")
-    stage = Stage(cell.urdf(), cell.paper_size, PORT)
+    page = Page(cell.urdf(), cell.paper_size, PORT)
     try:
         capsys.readouterr()
         monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
-        stage.announce()
-        assert capsys.readouterr().out == f"{erase}The view is at {stage.url}\n"
+        page.announce()
+        assert capsys.readouterr().out == f"{erase}The view is at {page.url}\n"
     finally:
-        stage.close()
+        page.close()

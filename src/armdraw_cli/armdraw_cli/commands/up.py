@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from armdraw_bringup.graph import describe, describe_arm
+from armdraw_bringup.graph import NodeSpec, describe, describe_arm, describe_studio
 from armdraw_bringup.settings import Settings
 from armdraw_cli.flags import with_settings
 from armdraw_cli.session import graph_running, interrupts_noted
@@ -26,9 +26,15 @@ def command(settings: Settings, arm_only: ArmOnly = False) -> None:
     Example: armdraw up --scheme resolved-rate --view
     """
     cell = settings.checked_cell()
-    nodes = describe_arm(settings, cell) if arm_only else describe(settings, cell)
+    serving = describe_studio if settings.view else describe
+    nodes = describe_arm(settings, cell) if arm_only else serving(settings, cell)
     if not nodes:
         raise Refusal("--arm-only has nothing to start. Give --robot-ip, or another --target.")
+    serve(settings, nodes)
+
+
+def serve(settings: Settings, nodes: list[NodeSpec]) -> None:
+    """Run nodes until Ctrl-C, or until one is lost."""
     with contextlib.ExitStack() as last, graph_running(settings, nodes) as processes:
         from armdraw_cli.nodes.host import Host
         from armdraw_ros.node import ros_running, spin

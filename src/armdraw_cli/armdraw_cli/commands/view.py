@@ -8,12 +8,14 @@ import typer
 
 from armdraw_metrics.run_folder import load_run
 
+Port = Annotated[
+    int, typer.Option(min=1024, max=65000, help="The page's port, or the next free one.")
+]
+
 
 def command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
-    port: Annotated[
-        int, typer.Option(min=1024, max=65000, help="The page's port, or the next free one.")
-    ] = 8080,
+    port: Port = 8080,
 ) -> None:
     """Replay a run in a browser, with a time slider. To watch one live, use `draw --view`.
 
@@ -24,7 +26,7 @@ def command(
     from armdraw_viewer.replay import Replay  # viser is slow to import.
 
     replay = Replay(run, port)
-    with contextlib.closing(replay.stage):
-        replay.stage.announce()
+    with contextlib.closing(replay.page):
+        replay.page.announce()
         print("Press Ctrl-C to end.", flush=True)
         replay.serve()

@@ -33,8 +33,9 @@ def fit_to_minutes(
     detail = min(1.0, budget / _rough_time(whole, options))
     tries: dict[float, float] = {}  # the time at each detail, s
     best: tuple[float, Drawing] | None = None
-    with progress.stage("Choosing the detail"), progress.reported_to(None):
-        for _ in range(_MOST_TRIES):
+    with progress.stage("Choosing the detail") as report, progress.reported_to(None):
+        for number in range(_MOST_TRIES):
+            report(number / _MOST_TRIES)
             artwork, seconds = whole if detail == 1 else picture.at_detail(detail), 0.0
             if artwork.pens:
                 drawing = lay_out(artwork)

@@ -23,11 +23,13 @@ class Heights:
         surface: The z in ``paper`` of the sheet, or of the plane that stands for it in a rehearsal.
         press: How far below the surface the tip draws.
         lift: How far above the surface it travels, at least.
+        park: How far above the surface it ends, at least.
     """
 
     surface: float
     press: float
     lift: float
+    park: float = 0.0
 
     @classmethod
     def of(cls, options: DrawingOptions, cell: Cell | None = None) -> "Heights":
@@ -35,7 +37,9 @@ class Heights:
         if cell and not cell.can_lift:
             return cls(0.0, 0.0, 0.0)
         press = cell.press_depth if cell else 0.0
-        return cls(AIR_HEIGHT if options.air else 0.0, press, options.lift / 1000)
+        return cls(
+            AIR_HEIGHT if options.air else 0.0, press, options.lift / 1000, options.park / 1000
+        )
 
     @property
     def drawing(self) -> float:

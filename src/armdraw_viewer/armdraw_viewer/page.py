@@ -1,0 +1,128 @@
+"""The page: viser's scene in a frame, beside a panel of our own, which static/ holds.
+
+The panel decides nothing. It shows the state that it is sent, and sends back what the user does.
+"""
+
+import contextlib
+import io
+import json
+import mimetypes
+import os
+import queue
+import sys
+import threading
+import webbrowser
+from collections.abc import Iterator, Mapping
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+
+from websockets.asyncio.server import ServerConnection, broadcast
+from websockets.datastructures import Headers
+from websockets.exceptions import ConnectionClosed
+from websockets.http11 import Response
+
+from armdraw_viewer.gate import HOST, guarded_server
+from armdraw_viewer.stage import Stage
+
+PORT = 8080
+
+FRAME = 1 / 30
+"""The least time between two updates of the page, s."""
+
+STATIC = Path(__file__).with_name("static")
+
+Wish = dict[str, Any]
+"""What the user did: its name under ``do``, and its details. A file's bytes are under ``data``."""
+
+
+class Page:
+    """Serves on ``port``, or on the next one that is free."""
+
+    def __init__(self, urdf: str, paper_size: tuple[float, float], port: int) -> None:
+        self._files = {f"/{file.name}": file for file in STATIC.iterdir()}
+        self._files["/"] = STATIC / "panel.html"
+        self._wishes: queue.SimpleQueue[Wish] = queue.SimpleQueue()
+        self._panels: set[ServerConnection] = set()
+        self._state: dict[str, Any] = {}
+        self.server = guarded_server(port, self._respond, {"/panel": self._serve_panel})
+        try:
+            self.stage = Stage(self.server, urdf, paper_size)
+        except ValueError:
+            self.close()
+            raise
+
+    @property
+    def url(self) -> str:
+        """The page's address."""
+        return f"http://{HOST}:{self.server.get_port()}"
+
+    def announce(self) -> None:
+        """Print the address, and open it where there is a desktop or BROWSER is set."""
+        # The command's progress bar may be on this line. It draws itself again below.
+        erase = "\r\x1b[2K" if sys.stdout.isatty() else ""
+        print(f"{erase}The view is at {self.url}", flush=True)
+        if any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")):
+            threading.Thread(target=webbrowser.open, args=[self.url], daemon=True).start()
+
+    def show(self, state: Mapping[str, Any]) -> None:
+        """Send the panels those parts of the state that have changed."""
+        changed = {part: value for part, value in state.items() if self._state.get(part) != value}
+        if changed:
+            self._state = self._state | changed
+            loop = self.server.get_event_loop()
+            loop.call_soon_threadsafe(broadcast, self._panels, json.dumps(changed))
+
+    def wishes(self) -> Iterator[Wish]:
+        """Yield what the user has done since the last call. The camera's buttons are served."""
+        while not self._wishes.empty():
+            wish = self._wishes.get()
+            if wish["do"] == "look":
+                self.stage.look(bool(wish.get("above")))
+            else:
+                yield wish
+
+    def report_link(self, directory: str) -> str:
+        """Serve a run's report, and return its address. Empty if it has none."""
+        report = Path(directory, "report.html")
+        if not (directory and report.is_file()):
+            return ""
+        known = (address for address, file in self._files.items() if file == report)
+        address = next(known, f"/report-{len(self._files)}")
+        self._files[address] = report
+        return address
+
+    def close(self) -> None:
+        """Stop serving the page."""
+        with contextlib.redirect_stdout(io.StringIO()):
+            self.server.flush()
+            self.server.stop()
+
+    def _respond(self, path: str) -> Response | None:
+        if not (file := self._files.get(path.partition("?")[0])):
+            return None
+        try:
+            status, body = HTTPStatus.OK, file.read_bytes()
+        except OSError:
+            status, body = HTTPStatus.NOT_FOUND, b"This file has been moved or deleted."
+        headers = Headers({"Content-Length": str(len(body)), "Cache-Control": "no-store"})
+        headers["Content-Type"] = f"{mimetypes.guess_type(file.name)[0]}; charset=utf-8"
+        return Response(status, status.phrase, headers, body)
+
+    async def _serve_panel(self, panel: ServerConnection) -> None:
+        """A message is a wish in JSON. In a binary one, a line break and a file's bytes follow."""
+        self._panels.add(panel)
+        try:
+            with contextlib.suppress(ConnectionClosed, ValueError):
+                await panel.send(json.dumps(self._state))
+                async for message in panel:
+                    text, _, data = (
+                        message.partition(b"\n")
+                        if isinstance(message, bytes)
+                        else (message, 0, b"")
+                    )
+                    wish = json.loads(text)
+                    if isinstance(wish, dict) and isinstance(wish.get("do"), str):
+                        self._wishes.put(wish | {"data": data})
+        finally:
+            self._panels.discard(panel)

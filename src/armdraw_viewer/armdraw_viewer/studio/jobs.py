@@ -1,0 +1,66 @@
+"""The studio's jobs: those that wait, the one that is being drawn, and those that have ended."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from armdraw_core.reports import Status
+from armdraw_viewer.studio.plans import Plan
+
+
+@dataclass
+class Job:
+    """One sheet's drawing.
+
+    Attributes:
+        outcome, message: How it ended, and why.
+        directory: Its run folder, once there is one.
+        resumed: Another job has taken over what it left undrawn.
+    """
+
+    number: int
+    plan: Plan
+    started: bool = False
+    outcome: Status | None = None
+    message: str = ""
+    directory: str = ""
+    resumed: bool = False
+
+    @property
+    def resumable(self) -> bool:
+        """Whether it left a drawing unfinished."""
+        stopped = self.outcome in (Status.CANCELLED, Status.ABORTED)
+        return stopped and bool(self.directory) and not self.resumed
+
+
+class Jobs:
+    """All jobs, in the order in which they were added."""
+
+    def __init__(self) -> None:
+        self._jobs: list[Job] = []
+        self._numbers = itertools.count(1)
+
+    def __iter__(self) -> Iterator[Job]:
+        return iter(self._jobs)
+
+    def add(self, plan: Plan) -> Job:
+        """Put a plan at the end of the queue."""
+        self._jobs.append(Job(next(self._numbers), plan))
+        return self._jobs[-1]
+
+    def remove(self, job: Job) -> None:
+        """Take a job out of the queue, unless it has started."""
+        self._jobs = [other for other in self if other is not job or other.started]
+
+    @property
+    def next(self) -> Job | None:
+        """The first job that waits."""
+        return next((job for job in self if not job.started), None)
+
+    def numbered(self, number: object) -> Job | None:
+        """Find a job by its number."""
+        return next((job for job in self if job.number == number), None)
+
+    def of_run(self, directory: str) -> Job | None:
+        """Find a job by its run folder."""
+        return next((job for job in self if directory and job.directory == directory), None)

@@ -1,0 +1,93 @@
+"""What the page says and shows, with no browser."""
+
+import contextlib
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import trimesh
+
+from armdraw_core.reports import Phase, Status
+from armdraw_metrics.display import shown_segments
+from armdraw_metrics.lines import Lines
+from armdraw_model import load_cell
+from armdraw_viewer import framing
+from armdraw_viewer.page import Page
+from armdraw_viewer.pens import in_words
+from armdraw_viewer.playback import Playback
+from armdraw_viewer.robot import with_makers_meshes
+from armdraw_viewer.sheet import Sheet
+from armdraw_viewer.telling import News, tell
+
+
+@pytest.mark.parametrize(
+    ("outcome", "heading", "advice"),
+    [
+        (Status.DONE, "Finished", "can be taken"),
+        (Status.CANCELLED, "Stopped", "armdraw resume '/my runs/a'"),
+        (Status.ABORTED, "Aborted", "Clear the cause"),
+        (Status.REFUSED, "Refused", "draw again"),
+    ],
+)
+def test_an_ending_says_how_and_why_and_what_to_do_next(outcome, heading, advice):
+    news = News(Phase.IDLE, 0.4, 2, 5, "The cause.", "", outcome, "/my runs/a")
+    told = tell(news, "batman", 5e-5, own=False)
+    assert told["heading"].startswith(heading)
+    assert "The cause." in told["lines"]
+    assert advice in told["advice"]
+    assert told["progress"] == 0.4
+    assert outcome is not Status.ABORTED or "0.050" not in str(told)
+
+
+def test_the_pen_in_use_is_named_and_no_colour_is_a_bare_code():
+    told = tell(News(Phase.DRAWING, pen="sky, #0050a0"), "", 0.0, own=True)
+    assert told["lines"] == ["Pen in use: sky, dark blue (#0050a0)"]
+    codes = {"#111111": "black", "#e01b24": "red", "#8b4513": "brown", "#90ee90": "light green"}
+    assert [in_words(code) for code in codes] == [f"{n} ({code})" for code, n in codes.items()]
+
+
+def test_ink_keeps_its_pen_s_colour_where_it_crosses_another_s():
+    across = np.linspace((-0.01, 0), (0.01, 0), 41)
+    sheet = Sheet("", [across, across[:, ::-1]], ["red", "#0050a0"])
+    ink = Lines.from_strokes([across + 3e-4, across[:, ::-1] + 3e-4]).segments()
+    assert sheet.colours_for(ink).tolist() == [[255, 0, 0]] * 40 + [[0, 80, 160]] * 40
+    assert sheet.colours_for(shown_segments(Lines.from_strokes([]))).shape == (0, 3)
+
+
+@pytest.mark.parametrize("robot", ["ur5", "planar2"])
+def test_the_whole_sheet_is_in_view_in_any_window(robot):
+    cell = load_cell(robot=robot)
+    with contextlib.closing(Page(cell.urdf(), cell.paper_size, 0)) as page:
+        corners = [page.stage.robot.paper_pose @ c for c in framing.corners(cell.paper_size)]
+        for above, aspect in [(a, b) for a in (False, True) for b in (500 / 800, 640 / 360)]:
+            page.stage.look(above)
+            eye, target = page.stage.viewpoint(aspect)
+            ahead = (target - eye) / np.linalg.norm(target - eye)
+            right = np.cross(ahead, [0, 0, 1]) / np.linalg.norm(np.cross(ahead, [0, 0, 1]))
+            x, y, depth = np.array([right, np.cross(right, ahead), ahead]) @ (corners - eye).T
+            extent = np.abs([x / aspect, y] / depth).max() / np.tan(framing.FIELD / 2)
+            assert (0.9 if above else 0.2) < extent < 1
+
+
+@pytest.mark.parametrize(("typed", "taken"), [(9999, 12), (-5, 0), (3.5, 3.5), (None, 12)])
+def test_a_replay_s_time_stays_within_the_run(typed, taken):
+    playback = Playback(12.0)
+    playback.seek(typed)
+    assert playback.time == taken
+
+
+def test_the_maker_s_meshes_replace_the_shapes_of_the_links_that_have_one(tmp_path, monkeypatch):
+    cell = load_cell()
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
+    assert with_makers_meshes(cell.urdf(), "ur5") == cell.urdf()
+    (folder := tmp_path / "share/ur_description/meshes/ur5/visual").mkdir(parents=True)
+    trimesh.creation.box((0.1, 0.1, 0.1)).export(folder / "forearm.dae")
+    urdf = with_makers_meshes(cell.urdf(), "ur5")
+    meshed = ElementTree.fromstring(urdf).findall("link/visual/geometry/mesh/../../..")
+    assert [link.get("name") for link in meshed] == ["forearm_link"]
+    added = []
+    monkeypatch.setattr("viser.SceneApi.add_glb", lambda _, *given, **__: added.append(given))
+    Page(urdf, cell.paper_size, 0).close()
+    [(name, data)] = added
+    assert name.endswith("forearm_link/shapes/0")
+    assert data.startswith(b"glTF")
