@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from armdraw_bringup.settings import Settings
+from armdraw_bringup.settings import DRIVER_ONLY, Settings
 from armdraw_cli.earlier_run import inherit
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.session import run_drawing
@@ -15,7 +15,8 @@ from armdraw_metrics.remainder import last_pen, missing_strokes
 from armdraw_model.printing import one_line
 from armdraw_trajectories.drawing import Drawing
 
-NOT_INHERITED = {"fault", "start", "fast", *LAYOUT}
+NOT_INHERITED = {"fault", "start", "fast", *LAYOUT, *DRIVER_ONLY}
+"""The driver's arguments can name files to run, so a run folder must not be able to give them."""
 
 
 @with_settings(*LAYOUT)
@@ -26,7 +27,8 @@ def command(
 ) -> None:
     """Draw what a run's measured ink lacks, into a new run folder.
 
-    Options that are not given are the first run's, except --fault, --start and --fast.
+    Options that are not given are the first run's, except --fault, --start, --fast, --headless
+    and --driver-args.
 
     Example: armdraw resume runs/batman --out runs/batman-rest
     """
