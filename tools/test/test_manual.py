@@ -19,8 +19,8 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
-NEEDS_A_SERVER = re.compile(r"rclpy\.init|Pendant\(|armdraw\.(draw|Session)\(")
-"""An example that talks to a graph or a virtual robot is only compiled, and its imports tried."""
+NEEDS_OTHER_PROCESSES = re.compile(r"rclpy\.init|Pendant\(|armdraw\.(draw|Session|sweep)\(")
+"""Of an example that needs a graph, a virtual robot or workers, only the imports are run."""
 
 
 @cache
@@ -53,6 +53,8 @@ def commands(page):
     """Yield the arguments of each armdraw command in a code block, or with options in the text."""
     blocks = "".join(fenced(page, "", "sh")).replace("\\\n", " ")
     inline = [t.content for t in tokens(page) if t.type == "code_inline" and " --" in t.content]
+    # A sentence may name an option and leave out the drawing.
+    inline = [re.sub(r"\b(draw|plan|compare) --", r"\1 square --", each) for each in inline]
     for line in [*blocks.splitlines(), *inline]:
         if found := re.match(r"(?:\S+=\S+ )*(?:\S*/)?armdraw (.*)", line.strip()):
             yield shlex.split(found[1], comments=True)
@@ -145,7 +147,7 @@ def test_python_examples_run_in_order(page, tmp_path, monkeypatch, plots):
     names = {"__name__": "example"}
     for example in fenced(page, "python"):
         code = ast.parse(example)
-        if NEEDS_A_SERVER.search(example):
+        if NEEDS_OTHER_PROCESSES.search(example):
             code.body = [
                 line for line in code.body if isinstance(line, ast.Import | ast.ImportFrom)
             ]
