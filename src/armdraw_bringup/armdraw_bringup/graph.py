@@ -16,8 +16,8 @@ import shutil
 import sys
 from dataclasses import dataclass, field
 
-from armdraw_bringup.force_options import sensor_topic
 from armdraw_bringup.driver_command import ros_package_installed
+from armdraw_bringup.force_options import sensor_topic
 from armdraw_bringup.settings import DRIVER_ONLY, Settings
 from armdraw_controllers.gains import as_text
 from armdraw_model.cell import Cell

@@ -11,7 +11,7 @@ from armdraw_bringup.driver_command import LOOPBACK, driver_command
 from armdraw_bringup.force_options import check_force
 from armdraw_bringup.laws import Laws, plain
 from armdraw_controllers.gains import as_text, names_a_file, read_gains
-from armdraw_core.parameters import Target, is_real
+from armdraw_core.parameters import Target, has_robot_rules
 from armdraw_model import plugins
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
@@ -130,7 +130,7 @@ class Settings(DrawingOptions):
     @property
     def real(self) -> bool:
         """Whether the arm is under a real robot's rules."""
-        return is_real(self.target)
+        return has_robot_rules(self.target)
 
     @property
     def attaches(self) -> bool:

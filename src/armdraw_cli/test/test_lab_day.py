@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from control_msgs.action import FollowJointTrajectory
+from sensor_msgs.msg import JointState
 
 from armdraw_bringup.driver_command import driver_installed
 from armdraw_model import load_cell
@@ -169,6 +170,24 @@ class TestUr5(Lab):
         excess = np.linalg.norm(np.diff(tips, axis=0), axis=1) - 0.3 * 0.02 * times
         print("The command's largest step beyond its pace, mm:", 1000 * excess.max())
         assert excess.max() < 1e-4
+
+    @pytest.mark.usefixtures("playing")
+    def test_the_robot_idles_while_armdraw_starts(self, armdraw, pendant, observer):
+        """An idle robot waits 1 s for the driver, and one that is commanded only 40 ms."""
+        stamps, modes = [], set()
+        observer.node.create_subscription(
+            JointState,
+            "/joint_states",
+            lambda state: stamps.append(seconds(state.header.stamp)),
+            2000,
+        )
+        observer.travel(5.0)
+        alone, command = len(stamps), armdraw("draw", "batman", *ROBOT)
+        observer.until(lambda: modes.add(pendant.status().mode) or command.ended)
+        assert "was not armed" in command.finish(2).output
+        gaps = np.diff(stamps)
+        print("The driver's longest cycle, s:", gaps[:alone].max(), "then", gaps[alone:].max())
+        assert modes == {"idle"}
 
     @pytest.mark.usefixtures("playing")
     def test_teach_switches_freedrive_on_and_off(self, armdraw, pendant, observer):

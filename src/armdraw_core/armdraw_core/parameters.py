@@ -9,7 +9,7 @@ from armdraw_model.cell import Cell, load_cell
 Target = Literal["sim", "mock", "virtual", "robot"]
 
 
-def is_real(target: str) -> bool:
+def has_robot_rules(target: str) -> bool:
     """Tell whether a target follows a real robot's rules, such as arming and short time-outs."""
     return target in ("virtual", "robot")
 
@@ -25,7 +25,7 @@ class NodeParameters(BaseModel):
     @property
     def real(self) -> bool:
         """Whether the arm is under a real robot's rules."""
-        return is_real(self.target)
+        return has_robot_rules(self.target)
 
 
 class CellParameters(NodeParameters):

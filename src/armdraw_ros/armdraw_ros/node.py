@@ -21,7 +21,7 @@ from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
-from armdraw_core.parameters import is_real
+from armdraw_core.parameters import has_robot_rules
 from armdraw_core.pulse import Pulse
 from armdraw_core.stepper import TICK, Abandoned, Stepper, next_tick
 from armdraw_core.supervisor import GUARDS, ONLOOKERS, Doing, Role, Supervisor
@@ -63,7 +63,7 @@ class GraphNode(Node):
         self.failure: Refusal | RunFailure | None = None
         self.stepper, self._role = Stepper(), role
         if role:
-            real = is_real(self.setting("target", "robot"))
+            real = has_robot_rules(self.setting("target", "robot"))
             diagnostics = Diagnostics(self, lambda sign: self.supervisor.hear(sign))
             # These nodes must be ready to stop the arm, so a busy one counts as lost.
             quick = role is Role.TORQUE or (real and role in GUARDS)
@@ -208,7 +208,7 @@ def patience(node: GraphNode) -> float:
 
     A simulation gets longer, as it shares its computer with other programs and can hurt nobody.
     """
-    return 0.5 if is_real(node.setting("target", "robot")) else 2.0
+    return 0.5 if has_robot_rules(node.setting("target", "robot")) else 2.0
 
 
 def spin(node: GraphNode, on_closed: Callable[[], object] = lambda: None) -> None:

@@ -10,7 +10,7 @@ from armdraw_bringup.settings import DRIVER_ONLY, Settings
 from armdraw_cli.earlier_run import inherit
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.session import run_trial
-from armdraw_core.parameters import is_real
+from armdraw_core.parameters import has_robot_rules
 from armdraw_metrics import inputs, run_folder
 from armdraw_metrics.cell_changes import cell_changes
 from armdraw_metrics.run import Run
@@ -40,7 +40,7 @@ def command(
             f"{directory} drew nothing: it followed a joint reference. Simulate that again."
         )
     given = settings.model_dump(exclude_unset=True) | {"target": settings.target}
-    settings = inherit(run, given, NOT_INHERITED, live_cell=is_real(settings.target))
+    settings = inherit(run, given, NOT_INHERITED, live_cell=has_robot_rules(settings.target))
     if settings.target == "sim" and not settings.view:
         settings = settings.model_copy(update={"fast": True})
     cell = settings.checked_cell()
