@@ -90,7 +90,7 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
 
 
 def _runs_in_driver(settings: Settings) -> bool:
-    """Tell whether the torque law has a C++ plugin that is installed, and a controller manager to load it."""
+    """Tell whether the torque law has an installed C++ plugin, and a driver to load it."""
     if not (settings.hardware_torque and settings.real):
         return False
     from armdraw_controllers.native import PACKAGE, PLUGIN_TYPES  # Pinocchio is slow to import.

@@ -192,7 +192,7 @@ def test_each_size_of_arm_has_gains_and_torque_limits_of_its_own(robot):
     [
         ("robot", "adaptive", True, True),
         ("robot", "adaptive", False, False),
-        ("robot", "a-students-own", True, False),
+        ("robot", "mine.py:Mine", True, False),
         ("sim", "adaptive", True, False),
     ],
 )
@@ -201,6 +201,9 @@ def test_only_a_shipped_law_whose_plugin_is_built_runs_in_the_real_driver(
 ):
     (tmp_path / "share" / ("armdraw_ros2_controllers" if built else "other")).mkdir(parents=True)
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    mine = "from armdraw_controllers.pd import PDGravity\nclass Mine(PDGravity): pass\n"
+    (tmp_path / "mine.py").write_text(mine)
     settings = Settings(robot="ur5e", target=target, controller=law, hardware_torque=True)
     modules = {node.module.rpartition(".")[2] for node in describe(settings, CELL)}
     expected = {"native_ik"} if in_driver else {"torque_ik", "torque"}

@@ -178,8 +178,8 @@ class TestUr5(Lab):
         observer.node.create_subscription(
             JointState,
             "/joint_states",
-            lambda state: stamps.append(seconds(state.header.stamp)),
-            2000,
+            lambda each: stamps.append(seconds(each.header.stamp)),
+            999,
         )
         observer.travel(5.0)
         alone, command = len(stamps), armdraw("draw", "batman", *ROBOT)

@@ -179,7 +179,7 @@ def test_doctor_knows_a_wrong_series_and_a_broken_rclpy():
 def test_doctor_finds_a_sheet_out_of_reach_and_a_missing_library(tmp_path):
     (tmp_path / "far.yaml").write_text(ODD_CELL.replace("-0.45", "-2"))
     findings = diagnosis.check_cell(load_cell(tmp_path / "far.yaml"), "far.yaml", "sim")
-    assert [finding.level for finding in findings] == ["ok", "problem"]
+    assert [finding.subject for finding in findings if finding.level == "problem"] == ["reach"]
     assert diagnosis.check_modules("libraries", ("armdraw_absent",)).level == "problem"
 
 
