@@ -49,7 +49,7 @@ def check_free(path: Path | str) -> None:
         raise Refusal(f"You may not write in {existing}. Give --out another folder.")
 
 
-def new_folder(out: Path | str | None, name: str) -> Path:
+def new_folder(out: os.PathLike[str] | str | None, name: str) -> Path:
     """Make the folder ``out``, or else a new one under runs/ with the time and ``name``."""
     try:
         if out:
