@@ -45,6 +45,13 @@ def measured_error(command, run="run"):
     return 1000 * max(shapely.distance(shapely.points(a.coords), b).max() for a, b in both_ways)
 
 
+def in_this_process(name, *words, out):
+    """Run a command that starts no graph, and return its summary."""
+    result = CliRunner().invoke(make_app(name), [name, *map(str, words), f"--out={out}"])
+    assert result.exit_code == 0, (result.output, result.exception)
+    return json.loads((out / "summary.json").read_text())
+
+
 def ink_of(trace):
     return np.column_stack([trace["pen_x_m"], trace["pen_y_m"]])[trace["pen_down"] > 0]
 
@@ -72,9 +79,8 @@ def test_batman_is_quick_and_exact_and_one_process_gives_the_same_ink(armdraw):
     assert command.summary() == summary
 
 
-def test_compare_shows_each_scheme_within_its_bound_and_apart_near_a_singularity(armdraw):
-    command = armdraw("compare", "batman", "--out", "run").finish()
-    summary = command.summary()
+def test_compare_shows_each_scheme_within_its_bound_and_apart_near_a_singularity(tmp_path, plots):
+    summary = in_this_process("compare", "batman", "--size", 70, "--jobs", 1, out=tmp_path)
     errors = {label: run["path_error_mm"]["max"] for label, run in summary["results"].items()}
     assert errors["ik"] <= 0.1
     assert errors["resolved-rate"] <= 0.15
@@ -85,10 +91,11 @@ def test_compare_shows_each_scheme_within_its_bound_and_apart_near_a_singularity
     assert singular["jacobian-transpose"]["J_max"] > 10 * singular["ik"]["J_max"]
 
 
-def test_tuning_cancels_the_lag_on_a_drawing_that_it_has_not_seen(armdraw, tmp_path):
+def test_tuning_cancels_the_lag_on_a_drawing_that_it_has_not_seen(tmp_path, monkeypatch, plots):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "slow.yaml").write_text("servo_lag_s: 0.06\n")
     options = ("--cell", "new.yaml", "--plant", "slow.yaml", "--fast", *QUICK)
-    errors = armdraw("tune", *options, "--out", "tune").finish().summary("tune")["error_mm"]
+    errors = in_this_process("tune", *options, out=tmp_path / "tune")["error_mm"]
     assert errors["before"]["max"] > 0.3
     tuning = yaml.safe_load((tmp_path / "new.yaml").read_text())["tuning"]
     assert tuning["lag_s"] == pytest.approx([0.06] * 6, abs=0.001)

@@ -31,7 +31,7 @@ class Trailing:
         self._count = 0
         self._sums = np.zeros((5, dof))
         self._steps: deque[Array] = deque(maxlen=MEMORY)
-        self._pending = np.zeros(dof)
+        self._newest = self._older = np.zeros(dof)
 
     def learn(self, command: Array, q: Array) -> None:
         """Note the last command and the measured joints, each (dof,) rad."""
@@ -61,9 +61,18 @@ class Trailing:
 
         Call it once a command, with the last ``step``, when the learning is over.
         """
-        if self.cycles >= 0.5:
-            kept = 1 - 1 / max(self.cycles, 1)
-            while self._steps:  # The learning may have ended in mid-motion.
-                self._pending = self._steps.popleft() + kept * self._pending
-            self._pending = (step + kept * self._pending) * (kept if state_missed else 1)
-        return self._pending
+        if self.cycles < 0.5:
+            return self._older
+        while self._steps:  # The learning may have ended in mid-motion.
+            self._advance(self._steps.popleft())
+        self._advance(step)
+        if state_missed:
+            self._advance(0 * step)
+        return self._newest + self._older
+
+    def _advance(self, step: Array) -> None:
+        """Let a cycle pass. Up to two cycles of the trailing are a delay, and the rest is a lag."""
+        beyond = max(self.cycles - 1, 0)
+        kept = 1 - 1 / max(beyond, 1)
+        self._older = min(beyond, 1) * self._newest + kept * self._older
+        self._newest = step
