@@ -8,7 +8,7 @@ from armdraw_model.errors import RunFailure
 from armdraw_schemes.cartesian_law import CartesianLaw, limit_step
 from armdraw_schemes.feeling import Feeler
 from armdraw_schemes.joint_plan import JointPlan
-from armdraw_schemes.trailing import Trailing
+from armdraw_schemes.trailing import Trailing, within_doubt
 
 FURTHEST_FROM_PLAN = 0.2
 """How far a law may take a joint from the motion that was checked, rad."""
@@ -54,7 +54,10 @@ class Stream:
             self._feeler.sense(self.time, q, elapsed)
         closed = self._trailing.learned and self.time >= max(0.0, plan.on_pace_from)
         if closed:
-            q = q + self._trailing.pending(self._step, state_missed=elapsed > 1.5 * cycle)
+            pending = self._trailing.pending(self._step, state_missed=elapsed > 1.5 * cycle)
+            if not self._feeler:  # Under force control the arm leaves the plan on purpose.
+                pending = within_doubt(pending, self._last - self._offset - q)
+            q = q + pending
         else:
             self._trailing.learn(self._last, q)
         before, self.time = self.time, self.time + period

@@ -10,6 +10,9 @@ from armdraw_model.arrays import Array
 ENOUGH_MOTION = 0.015
 """How far a joint must have turned before the lag can be told from noise, rad."""
 
+DOUBT = 0.6
+"""By what share the trailing may differ from what was learned."""
+
 MEMORY = 500
 """How many of the latest steps to remember. The arm has long since made any older ones."""
 
@@ -76,3 +79,15 @@ class Trailing:
         kept = 1 - 1 / max(beyond, 1)
         self._older = min(beyond, 1) * self._newest + kept * self._older
         self._newest = step
+
+
+def within_doubt(pending: Array, behind: Array) -> Array:
+    """Stretch ``pending`` by up to ``DOUBT``, to explain how far the arm is ``behind`` its plan.
+
+    On a real computer the delay varies. An arm that is only early or late is still on its line,
+    and feedback on that would take it off the line at the next corner. Both are (dof,), rad.
+    """
+    size = float(pending.dot(pending))
+    if size < 1e-18:
+        return pending
+    return pending * min(max(float(behind.dot(pending)) / size, 1 - DOUBT), 1 + DOUBT)

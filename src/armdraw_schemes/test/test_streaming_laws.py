@@ -118,15 +118,16 @@ def test_a_lagging_arm_is_not_driven_into_the_paper(cell, path_of, lag):
     assert -1e-4 < cell.pen_pose(np.array(joints))[:, 2, 3].min() < 1e-4
 
 
-def test_a_delay_before_a_short_lag_is_not_taken_for_an_error_at_corners(cell, path_of):
-    """So the real driver and a quick servo behave. Feedback must leave the commands on the plan."""
+def test_a_delay_that_changes_after_it_was_learned_is_not_taken_for_an_error(cell, path_of):
+    """So it does on a real computer. Feedback must leave the commands on the plan."""
     path, period = path_of("batman"), 1 / cell.arm.rate_hz
     stream = Stream(cell, ResolvedRate(cell), make_plan(cell, path, cell.arm.home))
     sent, q, times = [cell.arm.home], cell.arm.home, []
     while stream.time < 4.0:
         sent.append(stream.command(q, period, 1.0))
-        q = sent[-2] + (q - sent[-2]) * np.exp(-period / 0.016)
+        arrived = sent[-3 if stream.time > 0.3 else -2]
+        q = arrived + (q - arrived) * np.exp(-period / 0.016)
         times.append(stream.time)
     tips = cell.pen_pose(np.array(sent[1:]))[:, :3, 3]
     misses = np.linalg.norm(tips - path.position.sample(times)[0], axis=1)[np.array(times) > 0.5]
-    assert misses.max() < 5e-5
+    assert misses.max() < 1e-4
