@@ -140,7 +140,8 @@ class Observer:
         return {
             each.name
             for each in listed
-            if any(name.endswith(("/position", "/effort")) for name in each.claimed_interfaces)
+            if each.state == "active"
+            and any(name.endswith(("/position", "/effort")) for name in each.claimed_interfaces)
         }
 
     def send(self, **fields):

@@ -9,5 +9,5 @@
   <let name="config" value="$(find-pkg-share armdraw_ros2_controllers)/config"/>
   <node pkg="controller_manager" exec="spawner" output="screen"
         args="torque_law torque_trajectory_controller --inactive
-              --param-file '$(var config)/ur5e.yaml' --param-file '$(var config)/$(var law).yaml'"/>
+              --param-file $(var config)/ur5e.yaml --param-file $(var config)/$(var law).yaml"/>
 </launch>

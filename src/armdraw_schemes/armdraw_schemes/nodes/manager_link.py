@@ -21,8 +21,12 @@ JOINT_COMMANDS = ("/position", "/velocity", "/effort")
 
 
 def moves_joints(controller: ControllerState) -> bool:
-    """Tell whether a listed controller is active, and commands joints."""
-    return any(name.endswith(JOINT_COMMANDS) for name in controller.claimed_interfaces)
+    """Tell whether a listed controller is active, and commands joints.
+
+    One that was deactivated for an error still lists the interfaces that it had claimed.
+    """
+    claims = controller.claimed_interfaces if controller.state == "active" else ()
+    return any(name.endswith(JOINT_COMMANDS) for name in claims)
 
 
 class ManagerLink:
