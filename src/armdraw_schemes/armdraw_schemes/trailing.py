@@ -10,7 +10,7 @@ from armdraw_model.arrays import Array
 ENOUGH_MOTION = 0.015
 """How far a joint must have turned before the lag can be told from noise, rad."""
 
-DOUBT = 0.6
+DOUBT = 1.0
 """By what share the trailing may differ from what was learned."""
 
 MEMORY = 500
