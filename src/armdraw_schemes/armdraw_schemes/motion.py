@@ -38,12 +38,14 @@ class _Run:
 
     Attributes:
         checked: The whole plan, as it was checked.
+        description: What the user should know of that plan before arming it.
         engaged: Whether the watchdog was told that the arm moves.
         reached: How far the arm has been commanded, s on the checked plan's clock.
     """
 
     leg: Leg
     checked: JointPlan | None = None
+    description: str = ""
     engaged: bool = False
     moved: bool = False
     reached: float = -1.0
@@ -164,6 +166,7 @@ class Motion:
             return plan
 
         self._run.checked = commander.plan = await self._stepper.in_thread(plan_and_check)
+        self._run.description = describe_plan(commander.plan)
         if self._run.leg.check_only:
             return Event.CHECK_ONLY
         return Event.NEEDS_ARMING if real else Event.ARMED
@@ -263,7 +266,7 @@ class Motion:
         if run.failure:
             status, message = Status.ABORTED if run.moved else Status.REFUSED, run.failure
         elif run.leg.check_only and run.checked:
-            status, message = Status.DONE, describe_plan(run.checked)
+            status, message = Status.DONE, run.description
         elif run.reached >= run.leg.path.duration:
             status = Status.DONE
         notices, waited = self._robot.notices + self._commander.notices, self._readiness.waited
@@ -274,8 +277,8 @@ class Motion:
         phase, message = Phase.PLANNING, ""
         if self.state is State.WAITING:
             message = self._readiness.advice
-        elif self.state is State.UNARMED and run.checked:
-            phase, message = Phase.UNARMED, describe_plan(run.checked)
+        elif self.state is State.UNARMED:
+            phase, message = Phase.UNARMED, run.description
         elif run.engaged and (run.cancelled or run.failure):
             phase = Phase.STOPPING
         elif self.state is State.HELD:
