@@ -1,18 +1,23 @@
 """The markers and force plates of a C3D file, as named columns like those of a text file."""
 
+import struct
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from armdraw_gait.table import LARGEST_FILE
 from armdraw_gait.units import scale_of
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
 
-LARGEST_FILE = 50_000_000  # bytes
 _BLOCK = 512  # bytes
 _SIGNATURE = b"\x50"  # Every C3D file's second byte.
+_PROCESSORS = {b"T": ("<", 15), b"U": ("<", 13), b"V": (">", 12)}
+"""For Intel, DEC and MIPS files: the byte order, and the header's byte with the scale's sign."""
+
+_AGAIN = "Copy it again, or export it again from the capture software."
 
 
 @dataclass(frozen=True)
@@ -79,25 +84,43 @@ def _open(path: Path, with_plates: bool) -> Any:
 
     try:
         size = path.stat().st_size
+        if size > LARGEST_FILE:
+            raise Refusal(
+                f"{path} is over the limit of {LARGEST_FILE // 10**6} MB. "
+                "Export a shorter part of the trial."
+            )
         with path.open("rb") as file:
-            head = file.read(_BLOCK)
+            _check_whole(path, file, size)
     except OSError as error:
         raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
-    if size > LARGEST_FILE:
-        raise Refusal(
-            f"{path} is over the limit of {LARGEST_FILE // 10**6} MB. "
-            "Export a shorter part of the trial."
-        )
-    again = "Export it again from the capture software."
-    # ezc3d would read on past the end of a file that stops within its parameters.
-    first_data_block = min(int.from_bytes(head[16:18], order) for order in ("little", "big"))
-    if head[1:2] != _SIGNATURE or size < _BLOCK * max(first_data_block, 2):
-        raise Refusal(f"{path} is not a whole C3D file. {again}")
     try:
         return ezc3d.c3d(str(path), extract_forceplat_data=with_plates)
     except (OSError, RuntimeError, ValueError, IndexError, TypeError) as error:
         what = "the force plates of " * with_plates
-        raise Refusal(f"Cannot read {what}{path} as C3D: {error}. {again}") from error
+        raise Refusal(f"Cannot read {what}{path} as C3D: {error}. {_AGAIN}") from error
+
+
+def _check_whole(path: Path, file: BinaryIO, size: int) -> None:
+    """Refuse a file of ``size`` bytes that is shorter than its header says. ezc3d does not."""
+    header = file.read(_BLOCK)
+    broken = Refusal(f"{path} is not a whole C3D file. {_AGAIN}")
+    if len(header) < _BLOCK or header[1:2] != _SIGNATURE:
+        raise broken
+    file.seek(_BLOCK * max(header[0] - 1, 0) + 3)  # The parameters' fourth byte is the processor.
+    if not (processor := _PROCESSORS.get(file.read(1))):
+        raise broken
+    order, sign_byte = processor
+    points, analogs, first, last, data_block = struct.unpack_from(f"{order}2x4H6xH", header)
+    data_bytes = size - _BLOCK * (data_block - 1)
+    if data_bytes < 0:
+        raise broken
+    # A point is four numbers. A negative scale means floats of 4 bytes, and not integers of 2.
+    frame_bytes = (4 * points + analogs) * (4 if header[sign_byte] >= 128 else 2)
+    if data_bytes < (frames := last - first + 1) * frame_bytes:
+        raise Refusal(
+            f"{path} is cut short: it holds {data_bytes // frame_bytes} of its {frames} frames. "
+            f"{_AGAIN}"
+        )
 
 
 def _times(path: Path, file: Any, kind: str) -> Array:

@@ -1,5 +1,7 @@
 """The synthetic walk as capture software writes it. Each layout must give the same results."""
 
+import struct
+
 import ezc3d
 import numpy as np
 import pytest
@@ -126,6 +128,39 @@ def test_a_c3d_that_is_cut_short_or_has_no_plates_is_refused(lab, tmp_path, size
     path = write_c3d(tmp_path / "walk.c3d", lab, plates=0)
     path.write_bytes(path.read_bytes()[:size])
     with pytest.raises(Refusal, match="no force plates" if size is None else "not a whole C3D"):
+        load_trial(path, path)
+
+
+def test_a_c3d_that_stops_within_its_frames_is_refused(lab, tmp_path):
+    path = write_c3d(tmp_path / "walk.c3d", lab)
+    whole, frame = path.read_bytes(), 4 * (4 * 4 + 6 * 10)  # 4 markers, and 10 samples of a plate
+    start = whole.index(struct.pack("<3f", *lab[0][0, 0]))
+    for size, kept in ((0, 0), (100 * frame, 100), (231 * frame - 1, 230)):
+        path.write_bytes(whole[: start + size])
+        with pytest.raises(Refusal, match=f"cut short: it holds {kept} of its 231 frames"):
+            load_trial(path, path)
+    path.write_bytes(whole[: start + 231 * frame])  # It lacks only the last block's padding.
+    assert len(load_trial(path, path).time) == 231
+
+
+@pytest.mark.parametrize(
+    ("processor", "order", "scale", "kept"),
+    [
+        (84, "<", "0000803f", 50),
+        (84, "<", "000080bf", 25),
+        (85, "<", "80400000", 50),
+        (85, "<", "80c00000", 25),
+        (86, ">", "3f800000", 50),
+        (86, ">", "bf800000", 25),
+    ],
+)
+def test_every_kind_of_c3d_is_measured(tmp_path, processor, order, scale, kept):
+    """The scale is 1 for integers and -1 for floats, as Intel, DEC and MIPS write those."""
+    header = struct.pack(f"{order}2B5H4sH", 2, 0x50, 2, 2, 11, 110, 0, bytes.fromhex(scale), 3)
+    parameters = bytes([1, 0x50, 1, processor])
+    path = tmp_path / "old.c3d"
+    path.write_bytes(header.ljust(512, b"\0") + parameters.ljust(512 + 1000, b"\0"))
+    with pytest.raises(Refusal, match=f"holds {kept} of its 100 frames"):
         load_trial(path, path)
 
 
