@@ -8,6 +8,7 @@ import shapely
 
 from armdraw_model import progress
 from armdraw_model.arrays import Array
+from armdraw_trajectories.geometry.plane import as_points, distances_along
 from armdraw_trajectories.joining import is_closed
 
 _PARALLEL = 1e-6  # rad
@@ -72,7 +73,7 @@ def _links(ends: Array, rails: list[Array], reach: float, longest: float) -> dic
     """Link each of the ``ends`` (n, 2) to the next ones, both ways, along every rail it is on."""
     points = np.concatenate(rails)
     rail_of = np.arange(len(rails)).repeat([len(rail) for rail in rails])
-    along = np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
+    along = distances_along(as_points(points))
     firsts = np.flatnonzero(np.diff(rail_of) == 0)
     segments = shapely.linestrings(np.stack([points[firsts], points[firsts + 1]], axis=1))
     tips = shapely.points(ends)

@@ -9,6 +9,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
 from armdraw_trajectories.artwork import PaperSize, Point
 from armdraw_trajectories.caption import Caption
+from armdraw_trajectories.geometry.plane import as_points
 from armdraw_trajectories.options import DrawingOptions, side_of
 
 _TINY_DRAWING = 0.002  # m; anything smaller was probably given in another unit
@@ -69,7 +70,7 @@ def without_needless_points(strokes: list[Array], deviation: float) -> list[Arra
 
     # A run that turns by less than an angle in all stays within its length times that angle.
     angle = deviation / max(float(np.linalg.norm(np.ptp(points, axis=0))), 100 * deviation)
-    steps = np.diff(points[:, 0] + 1j * points[:, 1])
+    steps = np.diff(as_points(points))
     turns = np.minimum(np.abs(np.angle(steps[1:] * steps[:-1].conj())) / angle, math.pi)
     keep = (np.diff(owner, prepend=-1) > 0) | (np.diff(owner, append=-1) != 0)
     keep[1:-1] |= np.diff(np.floor(np.cumsum(turns)), prepend=0) > 0

@@ -7,6 +7,7 @@ import numpy as np
 
 from armdraw_model.arrays import Array
 from armdraw_trajectories import tour
+from armdraw_trajectories.geometry.plane import Indices, Points, as_points
 from armdraw_trajectories.joining import is_closed, join_successive, join_touching
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.timing.estimates import move_times
@@ -33,8 +34,8 @@ def order_strokes(
     strokes = join_touching(strokes, reach)
     if len(strokes) == 1:
         return strokes
-    ends = _as_complex(np.array([(stroke[0], stroke[-1]) for stroke in strokes])).ravel()
-    loops = {i: _as_complex(stroke[:-1]) for i, stroke in enumerate(strokes) if is_closed(stroke)}
+    ends = as_points(np.array([(stroke[0], stroke[-1]) for stroke in strokes])).ravel()
+    loops = {i: as_points(stroke[:-1]) for i, stroke in enumerate(strokes) if is_closed(stroke)}
     starts = dict.fromkeys(loops, 0)
 
     longest = float(np.ptp(np.concatenate(strokes), axis=0).sum())
@@ -78,10 +79,10 @@ def in_drawing_order(strokes: list[Array], options: DrawingOptions, pen_at: Arra
 
 
 def _move_starts(
-    loops: dict[int, tour.Points],
+    loops: dict[int, Points],
     starts: dict[int, int],
-    ends: tour.Points,
-    route: tour.Indices,
+    ends: Points,
+    route: Indices,
     cost: tour.Cost,
 ) -> list[int]:
     """Start each loop at the point that is the least detour. Returns the ends that moved."""
@@ -99,7 +100,3 @@ def _move_starts(
             ends[2 * index : 2 * index + 2] = loops[index][best]
             moved += [2 * index, 2 * index + 1]
     return moved
-
-
-def _as_complex(points: Array) -> tour.Points:
-    return np.asarray(points[..., 0] + 1j * points[..., 1], dtype=np.complex128)

@@ -7,6 +7,7 @@ import numpy as np
 from armdraw_model.arrays import Array
 from armdraw_model.pen_path import PenPath
 from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.geometry.plane import as_points, distances_along
 
 OVERLAP = 0.0002
 """How much of an interrupted stroke is drawn twice, so that no gap shows, m."""
@@ -45,15 +46,11 @@ def rest_of(drawing: Drawing, path: PenPath, reached: float) -> Drawing | None:
     return Drawing(strokes, drawing.pens[-len(strokes) :], (), rotations) if strokes else None
 
 
-def _lengths(points: Array) -> Array:
-    return np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
-
-
 def _tail(stroke: Array, path: PenPath, start: float, reached: float, end: float) -> Array:
     """Cut a stroke where the pen stopped. Distance drawn tells passes over one place apart."""
-    lengths = _lengths(stroke)
+    lengths = distances_along(as_points(stroke))
     times = np.linspace(start, end, 2 + int((end - start) / 0.008))
-    travelled = _lengths(path.position.sample(times)[0][:, :2])
+    travelled = distances_along(as_points(path.position.sample(times)[0]))
     if min(lengths[-1], travelled[-1]) < OVERLAP:
         return stroke
     guess = np.interp(reached, times, travelled) * lengths[-1] / travelled[-1]

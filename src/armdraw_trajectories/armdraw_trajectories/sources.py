@@ -31,7 +31,7 @@ class Format:
     Attributes:
         suffixes: In lower case, with spaces between them.
         reader: Its ``Reader``, as module:function within this package.
-        options: Those that it heeds, of the options that only some formats do.
+        options: The options that act on it, among those that do not act on every format.
     """
 
     name: str
@@ -41,7 +41,12 @@ class Format:
 
 
 FORMATS = (
-    Format("SVG", ".svg .svgz", "readers.svg.reader:read_svg", "hatch layers colors units dpi"),
+    Format(
+        "SVG",
+        ".svg .svgz",
+        "readers.svg.reader:read_svg",
+        "hatch layers colors units dpi see_through",
+    ),
     Format("DXF", ".dxf", "readers.dxf.reader:read_dxf", "hatch layers colors units dpi"),
     Format("HPGL", ".hpgl .plt .hpg .hgl", "readers.hpgl.reader:read_hpgl", "hatch layers"),
     Format(

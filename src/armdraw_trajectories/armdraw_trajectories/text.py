@@ -11,11 +11,11 @@ from armdraw_trajectories import layout, limits
 from armdraw_trajectories.artwork import PaperSize
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.fonts import stroke_font
-from armdraw_trajectories.geometry.plane import Points
+from armdraw_trajectories.geometry.outline import FLATNESS
+from armdraw_trajectories.geometry.plane import Points, as_pairs
 from armdraw_trajectories.options import DrawingOptions
 
 _ALIGNMENT = {"left": 0.0, "center": 0.5, "right": 1.0}
-_FLATNESS = 0.2  # of the tolerance
 _NO_WORDS = "There are no words after 'text:'. Try text:Hello."
 
 
@@ -38,7 +38,7 @@ def read_text(words: str, options: DrawingOptions, paper_size: PaperSize | None 
     if not lines:
         raise Refusal(_NO_WORDS)
     metres = options.text_height / 1000
-    in_metres = [metres * np.column_stack([line.real, line.imag]) for line in lines]
+    in_metres = [metres * as_pairs(line) for line in lines]
     return Drawing(in_metres, [""] * len(lines), tuple(notices))
 
 
@@ -68,9 +68,7 @@ def _outlined(
 
     def painted() -> regions.Region:
         areas = [
-            shapely.transform(
-                area, regions.as_pairs(np.array(_origin(row, width, options))).__add__
-            )
+            shapely.transform(area, as_pairs(np.array(_origin(row, width, options))).__add__)
             for row, (area, width) in enumerate(map(font.set_line, rows))
         ]
         return shapely.union_all(areas)
@@ -83,7 +81,7 @@ def _outlined(
         height *= layout.scale_for(
             shapely.get_coordinates(area) * height / 1000, options, paper_size
         )
-    font.flatness = _FLATNESS * options.tolerance / height
+    font.flatness = FLATNESS * options.tolerance / height
     area = painted()
     if not options.hatch:
         return regions.boundary(area)

@@ -11,14 +11,11 @@ from collections import deque
 from collections.abc import Callable, Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from armdraw_model import progress
 from armdraw_model.arrays import Array
-
-Indices = NDArray[np.intp]
-Points = NDArray[np.complex128]
+from armdraw_trajectories.geometry.plane import Indices, Points
 
 _NEIGHBOURS = 10
 _LEAST_GAIN = 1e-9  # m or s

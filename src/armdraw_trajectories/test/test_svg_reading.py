@@ -142,6 +142,8 @@ LENGTHS = {
     "two fills, one area": (fills("0 0 20 20 red", "10 10 20 20 red"), 120),
     "tiles": (fills("0 0 10.1 20 red", "10.1 0 9.9 20 red"), 80),
     "two colours": (fills("0 0 20 20 red", "10 10 20 20 blue"), 140),
+    "glass on its own colour": (fills("0 0 20 20 red", "10 10 20 20 #ff000080"), 140),
+    "glass on another colour": (fills("0 0 20 20 blue", "10 10 20 20 #ff000080"), 160),
     "pupil": (fills("0 0 30 30 black", "5 5 20 20 white", "10 10 10 10 black"), 240),
     "faded group": (f"<g opacity='.5'>{fills('0 0 20 20 red', '10 10 20 20 blue')}</g>", 140),
     "marker under the line": (f"<marker id='m' overflow='inherit' markerUnits='userSpaceOnUse'>{fills('-2 -2 4 4 red')}</marker><path d='M9 9h9' marker-end='url(#m)' paint-order='markers'/>", 25),
@@ -253,6 +255,15 @@ def test_a_drawing_all_in_white_lines_is_drawn(draw):
         ("<line x2='9' style='clip-path:circle(4px)'/>", "clip"),
         ("<line x2='9' transform='spin(4)'/>", "transform"),
         ("<use href='#gone'/>", "<use>"),
+        (
+            "<marker id='m'><path d='M0 1h2' marker-end='url(#m)'/></marker><path d='M9 9h9' marker-end='url(#m)'/>",
+            "inside itself",
+        ),
+        (
+            "<clipPath id='c' clip-path='url(#c)'><rect width='30' height='90'/></clipPath>"
+            + ACROSS,
+            "inside itself",
+        ),
         ("<path id='p7' d='M0 0h9x'/>", "#p7"),
         ("<path d='M5 5z'/>", "round cap"),
         ("<line x2='900'/>", "beyond"),

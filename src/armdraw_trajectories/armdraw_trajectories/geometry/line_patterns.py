@@ -9,7 +9,7 @@ import numpy as np
 from armdraw_model.arrays import Array
 from armdraw_trajectories import limits
 from armdraw_trajectories.geometry import regions
-from armdraw_trajectories.geometry.plane import Points, apply
+from armdraw_trajectories.geometry.plane import Points, apply, distances_along
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Dashes:
 def dashed(lines: list[Points], dashes: Dashes, has_caps: bool) -> list[Points]:
     """Cut a shape's lines into dashes. With caps, a dash of no length is a dot."""
     to_own = np.linalg.inv(dashes.matrix).astype(np.float64)
-    distances = [_distances(apply(to_own, line)) for line in lines]
+    distances = [distances_along(apply(to_own, line)) for line in lines]
     total = sum(distance[-1] for distance in distances)
     scale = total / dashes.path_length if dashes.path_length else 1.0
     marks = scale * np.concatenate([[0], np.cumsum(dashes.lengths)])
@@ -68,7 +68,3 @@ def hatched(region: regions.Region, spacing: float, angle: float) -> list[Points
     backward = lines[:, 0].imag % 2 == 1
     lines[backward] = lines[backward, ::-1]
     return list((lines + 0.5j) * grid)
-
-
-def _distances(line: Points) -> Array:
-    return np.concatenate([[0], np.cumsum(np.abs(np.diff(line)))])

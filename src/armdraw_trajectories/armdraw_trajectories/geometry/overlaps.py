@@ -3,12 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from armdraw_model.arrays import Array
-from armdraw_trajectories.geometry.plane import Points, as_pairs
-
-Indices = NDArray[np.intp]
+from armdraw_trajectories.geometry.plane import Indices, Mask, Points, as_pairs, as_points
 
 _EXACT = 1e-6  # m; lines this close are the same line, but for rounding
 _SHORTEST_EXACT = 0.0005  # m; in mid-stroke, a shorter overlap is not worth a lift
@@ -31,7 +28,7 @@ def without_overlaps(strokes: list[Array], reach: float) -> list[list[Array]]:
     Raises:
         TooDense: If that would take minutes to work out.
     """
-    points = np.concatenate(strokes) @ np.array([1, 1j])
+    points = as_points(np.concatenate(strokes))
     owner = np.repeat(np.arange(len(strokes)), [len(stroke) for stroke in strokes])
     # Give each point a position on one ruler that runs along all the strokes, with a gap of 1 m
     # between strokes.
@@ -69,9 +66,7 @@ def without_overlaps(strokes: list[Array], reach: float) -> list[list[Array]]:
     return left
 
 
-def _covered(
-    starts: Points, ends: Points, distances: Array, reach: float
-) -> tuple[Array, NDArray[np.bool_]]:
+def _covered(starts: Points, ends: Points, distances: Array, reach: float) -> tuple[Array, Mask]:
     """The spans of the ruler, (n, 2), that lie on earlier segments, and which do so exactly."""
     lengths = np.abs(ends - starts)
     # Plain copies are found by sorting, since a cut in fifty passes would make too many pairs.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from armdraw_model.arrays import Array
 from armdraw_trajectories import limits
-from armdraw_trajectories.geometry.plane import Points, as_pairs
+from armdraw_trajectories.geometry.plane import Indices, Mask, Points, as_pairs, as_points
 
 Region: TypeAlias = shapely.Geometry
 
@@ -92,7 +92,7 @@ def areas_of(overlay: Region) -> Region:
 def boundary(region: Region) -> list[Points]:
     """A region's outer and inner rings."""
     rings = shapely.get_rings(shapely.get_parts(shapely.get_parts(region)))
-    return [shapely.get_coordinates(ring) @ np.array([1, 1j]) for ring in rings]
+    return [as_points(shapely.get_coordinates(ring)) for ring in rings]
 
 
 class Stencil:
@@ -157,13 +157,13 @@ class Stencil:
                 parts.append(part)
         return parts
 
-    def _is_near(self, lowest: Array, highest: Array) -> NDArray[np.bool_]:
+    def _is_near(self, lowest: Array, highest: Array) -> Mask:
         """Which boxes, given by their corners, (n, 2), meet the box around the region."""
         low, high = np.reshape(self.region.bounds, (2, 2))
         meets = (lowest <= high + self._slack) & (highest >= low - self._slack)
         return meets[:, 0] & meets[:, 1]
 
-    def _crossings(self, segments: Points) -> tuple[NDArray[np.intp], Array]:
+    def _crossings(self, segments: Points) -> tuple[Indices, Array]:
         """Where pieces start, in order: each one's segment, and how far along that it is."""
         pairs = as_pairs(segments)
         near = np.flatnonzero(self._is_near(pairs.min(axis=1), pairs.max(axis=1)))
@@ -188,7 +188,7 @@ def _edges(lines: list[Points]) -> Points:
     return np.concatenate(pairs) if pairs else np.empty((0, 2), dtype=complex)
 
 
-def _overlaps(tree: shapely.STRtree, geometries: NDArray[np.object_]) -> NDArray[np.intp]:
+def _overlaps(tree: shapely.STRtree, geometries: NDArray[np.object_]) -> Indices:
     """The index pairs, (2, n), whose boxes overlap. Too many are refused before all are found."""
     pairs, count = [np.empty((2, 0), dtype=np.intp)], 0
     step = max(1, min(_CHUNK, limits.CROSSINGS.most // max(len(tree), 1)))

@@ -4,10 +4,10 @@ import numpy as np
 from scipy import ndimage
 
 from armdraw_model.arrays import Array
-from armdraw_trajectories.geometry.plane import Points
+from armdraw_trajectories.geometry.plane import Mask, Points
 from armdraw_trajectories.pictures import contours, shading
 from armdraw_trajectories.pictures.faces import face_coordinates
-from armdraw_trajectories.pictures.skeleton import Mask, length
+from armdraw_trajectories.pictures.skeleton import length
 
 CONTOURS_SHARE = 0.5
 """The part of the time that the contours get where there is shading too, unless they need less."""

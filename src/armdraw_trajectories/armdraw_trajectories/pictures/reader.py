@@ -8,13 +8,14 @@ from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import layout
 from armdraw_trajectories.artwork import Artwork, PaperSize, Picture
-from armdraw_trajectories.geometry.plane import Points
-from armdraw_trajectories.geometry.regions import as_pairs
+from armdraw_trajectories.geometry.plane import Points, as_pairs
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.pictures import scan, shading
 from armdraw_trajectories.pictures.photograph import Photograph
 from armdraw_trajectories.pictures.raster import LONGEST_SIDE, Raster
 from armdraw_trajectories.pictures.skeleton import length
+from armdraw_trajectories.readers.omissions import NOTHING_TO_DRAW
+from armdraw_trajectories.readers.units import INCH
 
 USUAL_SIZE = 0.15
 """The longer side of a picture that has no size of its own, m."""
@@ -23,7 +24,6 @@ USUAL_MINUTES = 15.0
 """The most time for a photograph, unless ``--minutes`` is given."""
 
 _LEAST_SCANNER_DPI = 100  # Programs write 72 or 96 into a file that has no true size.
-_BLANK = "There is nothing in it that a pen can draw."
 
 
 def read_picture(data: bytes, options: DrawingOptions, paper_size: PaperSize) -> Picture:
@@ -31,7 +31,7 @@ def read_picture(data: bytes, options: DrawingOptions, paper_size: PaperSize) ->
     raster = Raster(data)
     is_scan = options.style != "shade" and scan.is_scan(raster.brightness(400))
     dpi = options.dpi or (raster.dpi if is_scan and raster.dpi >= _LEAST_SCANNER_DPI else 0)
-    size = 0.0254 * raster.pixels / dpi if dpi else USUAL_SIZE
+    size = INCH * raster.pixels / dpi if dpi else USUAL_SIZE
     notices = []
     if not dpi and not options.size:
         notices.append(f"The picture is taken to be {1000 * size:g} mm long. See --size.")
@@ -45,7 +45,7 @@ def _scan(
     brightness = raster.brightness(side)
     lines, solid = scan.trace(brightness)
     if not lines:
-        raise Refusal(f"{_BLANK} Scan it with more contrast.")
+        raise Refusal(f"{NOTHING_TO_DRAW} Scan it with more contrast.")
     in_metres = _converter(brightness, size)
     scale = layout.scale_for(in_metres(np.concatenate(lines)), options, paper_size)
     pen = options.pen_width / 1000 / (scale * size / side)
@@ -73,7 +73,9 @@ def _photograph(
     brightness = raster.brightness(side)
     photograph = Photograph(brightness, side / in_pen_widths, options.style, bool(options.minutes))
     if photograph.is_blank:
-        raise Refusal(f"{_BLANK} Choose a picture with more contrast, or try --style shade.")
+        raise Refusal(
+            f"{NOTHING_TO_DRAW} Choose a picture with more contrast, or try --style shade."
+        )
     in_metres = _converter(brightness, size)
 
     def at_detail(detail: float) -> Artwork:

@@ -7,8 +7,8 @@ from skimage.morphology import skeletonize
 
 from armdraw_model.arrays import Array
 from armdraw_trajectories import limits
-from armdraw_trajectories.geometry.plane import Points
-from armdraw_trajectories.pictures.skeleton import Mask, middle_lines, smoothed
+from armdraw_trajectories.geometry.plane import Mask, Points
+from armdraw_trajectories.pictures.skeleton import middle_lines, smoothed
 
 FAINTEST_INK = 0.15
 """What is less than this share darker than the paper is paper."""

@@ -6,8 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from armdraw_model.arrays import Array
-from armdraw_trajectories.geometry.plane import Points
-from armdraw_trajectories.pictures.skeleton import Mask
+from armdraw_trajectories.geometry.plane import Mask, Points
 
 Layer = tuple[float, float]
 """The direction of a layer's lines, degrees up from the right, and their shift, in spacings."""

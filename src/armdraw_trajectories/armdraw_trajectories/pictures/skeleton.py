@@ -2,19 +2,15 @@
 
 from collections import Counter, defaultdict
 from itertools import combinations
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.cluster.hierarchy import DisjointSet
 from skimage.morphology import skeletonize
 
 from armdraw_model.arrays import Array
-from armdraw_trajectories.geometry.plane import Points
+from armdraw_trajectories.geometry.plane import Mask, Points, distances_along
 from armdraw_trajectories.joining import chains
-
-Mask: TypeAlias = NDArray[np.bool_]
 
 _SHARPEST_PASSAGE = np.radians(100)
 """The pen goes on through a junction if it need not turn by more than this."""
@@ -52,7 +48,7 @@ def middle_lines(mask: Mask, half_width: Array) -> list[Points]:
 
 def smoothed(line: Points, sigma: float) -> Points:
     """Average a line over ``sigma`` pixels of its length. Ends stay, and loops stay closed."""
-    along = np.append(0, np.cumsum(np.abs(np.diff(line))))
+    along = distances_along(line)
     if along[-1] < 2:
         return line
     even = np.interp(np.linspace(0, along[-1], round(along[-1]) + 1), along, line)

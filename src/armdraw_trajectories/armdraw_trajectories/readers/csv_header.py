@@ -5,18 +5,18 @@ import re
 from dataclasses import dataclass, replace
 
 from armdraw_model.errors import Refusal
+from armdraw_trajectories.readers.units import METRES
 
 _SEPARATORS = "\t;|, "
 _SEARCHED_LINES = 200
-PIXEL = 0.0254 / 96  # m, unless --dpi says otherwise
-_METRES = {
-    r"[uµμ]m|microns?|micromet(er|re)s?": 1e-6,
-    r"mm|millimet(er|re)s?": 1e-3,
-    r"cm|centimet(er|re)s?": 1e-2,
-    r"m|met(er|re)s?": 1.0,
-    r"in|inch(es)?": 0.0254,
-    r"px|pixels?": PIXEL,
-    r"pt": 0.0254 / 72,
+_SPELLINGS = {
+    "um": r"[uµμ]m|microns?|micromet(er|re)s?",
+    "mm": r"mm|millimet(er|re)s?",
+    "cm": r"cm|centimet(er|re)s?",
+    "m": r"m|met(er|re)s?",
+    "in": r"in|inch(es)?",
+    "px": r"px|pixels?",
+    "pt": r"pt",
 }
 _FILLER = {"pos", "position", "coord", "coords", "coordinate", "coordinates", "axis", "value"}
 _FILLER |= {"pen", "point", "unit", "units"}
@@ -125,7 +125,8 @@ def _words(name: str) -> list[str]:
 
 
 def _unit(word: str) -> float | None:
-    return next((size for names, size in _METRES.items() if re.fullmatch(names, word)), None)
+    sizes = (METRES[unit] for unit, names in _SPELLINGS.items() if re.fullmatch(names, word))
+    return next(sizes, None)
 
 
 def _unit_in(name: str, line: int) -> float | None:

@@ -6,16 +6,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import limits
 from armdraw_trajectories.artwork import Artwork, PaperSize
 from armdraw_trajectories.drawing import Drawing
+from armdraw_trajectories.geometry.plane import Mask, as_points
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.readers import heights, plain_text, units
-from armdraw_trajectories.readers.csv_header import PIXEL, Header, find_header, split_row
+from armdraw_trajectories.readers.csv_header import Header, find_header, split_row
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 # Thousands that cannot be taken for decimals: 1 234,5 and 1'234, 1,234.5 and 1.234,5.
@@ -67,8 +67,11 @@ def _read(data: bytes, options: DrawingOptions) -> tuple[Drawing, bool]:
     if not rows:
         raise Refusal("It has a header but no points. Add a line of numbers for each point.")
 
-    pixel = units.INCH / options.dpi if options.dpi else PIXEL
-    x_unit, y_unit, z_unit = (pixel if u == PIXEL else u for u in (*header.units, header.z_unit))
+    stated = (*header.units, header.z_unit)
+    x_unit, y_unit, z_unit = (
+        units.INCH / options.dpi if options.dpi and unit == units.METRES["px"] else unit
+        for unit in stated
+    )
     unit, notices = units.choose_unit(x_unit, options)
     table = np.array(rows, dtype=float)
     points = table[:, :2] * [unit, y_unit or unit]
@@ -99,9 +102,9 @@ def _read(data: bytes, options: DrawingOptions) -> tuple[Drawing, bool]:
     return Drawing(strokes, [""] * len(lifts), tuple(notices)), x_unit is not None
 
 
-def _is_low(points: Array, z: Array, unit: float, notices: list[str]) -> NDArray[np.bool_]:
+def _is_low(points: Array, z: Array, unit: float, notices: list[str]) -> Mask:
     """Which points, (n, 2) in m, are on the paper. ``z`` is their height, in ``unit`` m."""
-    places = points @ np.array([1, 1j]) / unit
+    places = as_points(points) / unit
     least = heights.least_lift(places, unit)
     limit = heights.drawing_height(places, z, least)
     if limit is not None:

@@ -5,8 +5,8 @@ import numpy as np
 from armdraw_model.arrays import Array
 from armdraw_trajectories.geometry.plane import Points
 
-_LEAST_LIFT = 0.0005  # m; or, in a small drawing or an unknown unit,
-_LEAST_LIFT_SHARE = 0.005  # this share of its size
+# A lift is a climb of this many metres, or of this share of the drawing's size if that is less.
+_LEAST_LIFT, _LEAST_LIFT_SHARE = 0.0005, 0.005
 
 
 def least_lift(places: Points, unit: float) -> float:

@@ -2,6 +2,8 @@
 
 from enum import Enum
 
+NOTHING_TO_DRAW = "There is nothing in it that a pen can draw."
+
 
 def excerpt(text: str, longest: int) -> str:
     """Return the start of some text from a file, on one line and with no control characters."""

@@ -13,9 +13,9 @@ from armdraw_trajectories.artwork import Artwork, PaperSize
 from armdraw_trajectories.geometry import line_patterns, regions
 from armdraw_trajectories.geometry.line_patterns import Dashes
 from armdraw_trajectories.geometry.outline import FLATNESS, Outline, Subpath, flatten
-from armdraw_trajectories.geometry.plane import Box, Points
+from armdraw_trajectories.geometry.plane import Box, Points, as_pairs
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.readers.omissions import Omissions
+from armdraw_trajectories.readers.omissions import NOTHING_TO_DRAW, Omissions
 from armdraw_trajectories.readers.pens import NO_LAYER, Trace, choose_pens
 
 _SHORTEST_PERIOD = 0.0005  # m on the paper; a pen runs finer dashes together
@@ -78,7 +78,7 @@ class Sketch:
             for line in _in_window(lines, figure, unit)
         ]
         if not seen:
-            raise Refusal(" ".join(["There is nothing in it that a pen can draw.", *notices]))
+            raise Refusal(" ".join([NOTHING_TO_DRAW, *notices]))
         scale = layout.scale_for(_pairs(seen), options, paper_size, centre)
         fine = flatten(placed, FLATNESS * options.tolerance / 1000 / scale)
         traces: list[Trace] = []
@@ -86,7 +86,7 @@ class Sketch:
             drawn = _in_window(_patterned(lines, figure, unit, scale, options), figure, unit)
             traces += (Trace(line, figure.layer, figure.color) for line in drawn)
             limits.STROKES.check(len(traces))
-        strokes = [regions.as_pairs(trace.points) for trace in traces]
+        strokes = [as_pairs(trace.points) for trace in traces]
         return Artwork(strokes, choose_pens(traces, options), notices, centre)
 
 
@@ -117,4 +117,4 @@ def _in_window(lines: list[Points], figure: Figure, unit: float) -> list[Points]
 
 
 def _pairs(lines: list[Points]) -> Array:
-    return regions.as_pairs(np.concatenate(lines))
+    return as_pairs(np.concatenate(lines))

@@ -7,6 +7,7 @@ import numpy as np
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.pen_path import PenPath
+from armdraw_trajectories.geometry.plane import Indices
 from armdraw_trajectories.joining import is_closed
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.timing import pen_up
@@ -14,7 +15,7 @@ from armdraw_trajectories.timing.budget import Budget
 from armdraw_trajectories.timing.heights import Heights
 from armdraw_trajectories.timing.limits import Limits
 from armdraw_trajectories.timing.optimal import time_optimally
-from armdraw_trajectories.timing.polylines import Indices, norm
+from armdraw_trajectories.timing.polylines import norm
 from armdraw_trajectories.timing.track import blend
 
 _TIMED_GAPS = np.append(0, np.geomspace(5e-5, 0.05, 31))  # m; a longer move only cruises for longer

@@ -8,7 +8,7 @@ from armdraw_model import progress, se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.singularity import margins
-from armdraw_trajectories.timing.polylines import Indices
+from armdraw_trajectories.geometry.plane import Indices
 from armdraw_trajectories.timing.track import Track
 
 JOINT_SPEED_SHARE = 0.95

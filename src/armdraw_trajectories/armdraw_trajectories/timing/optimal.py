@@ -8,8 +8,8 @@ from math import sqrt
 import numpy as np
 
 from armdraw_model.arrays import Array
+from armdraw_trajectories.geometry.plane import Indices
 from armdraw_trajectories.timing.limits import Limits
-from armdraw_trajectories.timing.polylines import Indices
 from armdraw_trajectories.timing.track import Track
 
 WORTHWHILE_TIME = 0.0005

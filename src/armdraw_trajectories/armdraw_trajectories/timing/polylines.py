@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from armdraw_model.arrays import Array
-
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from armdraw_trajectories.geometry.plane import Indices, Mask
 
 SAME_POINT = 1e-9
 """Points that are nearer to each other than this are one, m."""

@@ -12,7 +12,8 @@ import numpy as np
 from armdraw_model import progress
 from armdraw_model.arrays import Array
 from armdraw_model.spline import Spline
-from armdraw_trajectories.timing.polylines import Indices, spread
+from armdraw_trajectories.geometry.plane import Indices
+from armdraw_trajectories.timing.polylines import spread
 from armdraw_trajectories.timing.track import Track
 
 MOST_TICKS_BETWEEN_KNOTS = 32

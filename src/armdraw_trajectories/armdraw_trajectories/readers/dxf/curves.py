@@ -11,6 +11,7 @@ from ezdxf.path import Command
 
 from armdraw_model.arrays import Array
 from armdraw_trajectories.geometry.outline import Subpath
+from armdraw_trajectories.geometry.plane import as_points
 
 FILLED = {"SOLID", "TRACE", "HATCH", "MPOLYGON"}
 KINDS = {*FILLED, "LINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE", "LWPOLYLINE", "POLYLINE", "POINT"}
@@ -44,7 +45,7 @@ def curves_of(entity: Any) -> Iterator[list[Vec3]]:
 def seen_from_above(controls: list[Vec3], matrix: Array) -> Subpath:
     """Move a line by a 4x4 matrix, which acts on rows as in ezdxf, and drop its z."""
     points = np.array([point.xyz for point in controls]) @ matrix[:3, :2] + matrix[3, :2]
-    return Subpath((points[:, 0] + 1j * points[:, 1]).tolist())
+    return Subpath(as_points(points).tolist())
 
 
 def _controls(path: paths.Path) -> Iterator[list[Vec3]]:

@@ -5,13 +5,11 @@ nothing, such as that of Z in a program for a laser, is left out.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from armdraw_model.arrays import Array
+from armdraw_trajectories.geometry.plane import Mask, Points
 from armdraw_trajectories.readers import heights
 from armdraw_trajectories.readers.gcode.machine import Move
-
-Mask = NDArray[np.bool_]
 
 
 class Marking:
@@ -46,7 +44,7 @@ class Marking:
             self.is_down &= is_on
             self.marks &= is_on
 
-    def _by_height(self, ends: NDArray[np.complex128], z: Array) -> Mask | None:
+    def _by_height(self, ends: Points, z: Array) -> Mask | None:
         """Whether each move's start and end, (n, 2), are low enough to draw."""
         known = ~np.isnan(z[:, 1])
         if not known.any():

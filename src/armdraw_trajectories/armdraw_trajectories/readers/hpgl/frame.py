@@ -5,6 +5,8 @@ import math
 
 from armdraw_model.errors import Refusal
 
+_A4_CORNERS = 0j, 11880 + 8400j
+
 
 class Frame:
     """The user's units. Until IP sets them, the corners P1 and P2 are those of a sheet of A4.
@@ -17,7 +19,7 @@ class Frame:
     def __init__(self) -> None:
         self.has_corners = False
         self.scaling: list[float] = []
-        self._p1, self._p2 = 0j, 11880 + 8400j
+        self._p1, self._p2 = _A4_CORNERS
         self._turn = 1 + 0j
         self._origin, self._unit = 0j, 1 + 1j
 
@@ -26,7 +28,7 @@ class Frame:
         p1, p2, *_ = [*pairs(numbers), None, None]
         self.has_corners = p1 is not None
         if p1 is None:
-            self._p1, self._p2 = 0j, 11880 + 8400j
+            self._p1, self._p2 = _A4_CORNERS
         else:
             self._p1, self._p2 = p1, self._p2 + p1 - self._p1 if p2 is None else p2
         self.set_scaling(self.scaling)

@@ -12,10 +12,7 @@ from armdraw_trajectories.geometry.plane import Box
 from armdraw_trajectories.readers.svg import masks, values
 from armdraw_trajectories.readers.svg.definitions import Definitions
 from armdraw_trajectories.readers.svg.document import Document
-from armdraw_trajectories.readers.svg.geometry import (
-    Lengths,
-    rectangle,
-)
+from armdraw_trajectories.readers.svg.geometry import Lengths, rectangle
 from armdraw_trajectories.readers.svg.omissions import Omission
 from armdraw_trajectories.readers.svg.scene import Clip, Shape
 from armdraw_trajectories.readers.svg.state import State

@@ -7,9 +7,8 @@ from armdraw_trajectories.geometry.plane import Box
 from armdraw_trajectories.readers.svg import values
 from armdraw_trajectories.readers.svg.cascade import INITIAL, Cascade, Style
 from armdraw_trajectories.readers.svg.document import Document
-from armdraw_trajectories.readers.svg.geometry import (
-    rectangle,
-)
+from armdraw_trajectories.readers.svg.geometry import rectangle
+from armdraw_trajectories.readers.svg.omissions import Omission
 from armdraw_trajectories.readers.svg.state import State
 
 
@@ -40,11 +39,12 @@ class Definitions:
         """The definition that a property names, unless that one is being drawn already."""
         reference = values.url(state.style.get(name, ""))
         target = self._document.find(reference[0]) if reference else None
-        return (
-            target
-            if target is not None and target.tag == tag and target not in state.inside
-            else None
-        )
+        if target is None or target.tag != tag:
+            return None
+        if target in state.inside:
+            self._document.omissions.add(Omission.RECURSION, self._document.describe(target))
+            return None
+        return target
 
     def charge(self, definition: Element, state: State, copies: int) -> None:
         """Count copies of a definition against the limits, before they are made."""

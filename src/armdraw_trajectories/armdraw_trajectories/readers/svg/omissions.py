@@ -45,6 +45,10 @@ class Omission(Enum):
         "A <use> that refers to itself or to nothing is left out ({}). In Inkscape, delete it, or "
         "use Edit > Clone > Unlink Clone."
     )
+    RECURSION = (
+        "A marker, clip or mask that is used inside itself is left out there, and a browser may "
+        "differ ({}). Remove that use in Inkscape's XML editor."
+    )
     PATH_ERROR = (
         "A path is drawn only up to an error in its data, as in a browser ({}). Repair it in "
         "Inkscape's XML editor."

@@ -10,11 +10,11 @@ from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal
 from armdraw_trajectories import layout
 from armdraw_trajectories.artwork import Artwork, Point
-from armdraw_trajectories.geometry import regions
 from armdraw_trajectories.geometry.outline import FLATNESS
-from armdraw_trajectories.geometry.plane import Points
+from armdraw_trajectories.geometry.plane import Points, as_pairs
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.readers import pens, units
+from armdraw_trajectories.readers.omissions import NOTHING_TO_DRAW
 from armdraw_trajectories.readers.pens import Trace
 from armdraw_trajectories.readers.svg.builder import SceneBuilder
 from armdraw_trajectories.readers.svg.document import Document
@@ -40,7 +40,7 @@ def read_svg(data: bytes, options: DrawingOptions, paper_size: layout.PaperSize)
     notices = document.omissions.notices() + notices
     if not traces:
         causes = notices or ["Check in Inkscape that its shapes are visible and on the page."]
-        raise Refusal(" ".join(["There is nothing in it that a pen can draw.", *causes]))
+        raise Refusal(" ".join([NOTHING_TO_DRAW, *causes]))
     strokes = [_in_metres(trace.points, px) for trace in traces]
     notices += _on_size(scene, options)
     return Artwork(strokes, pens.choose_pens(traces, options), notices, _page_centre(scene, px))
@@ -100,4 +100,4 @@ def _trace_at_final_scale(
 
 
 def _in_metres(points: Points, px: float) -> Array:
-    return regions.as_pairs(points.conj()) * px
+    return as_pairs(points.conj()) * px

@@ -10,11 +10,11 @@ import shapely
 from armdraw_trajectories import limits
 from armdraw_trajectories.geometry import line_patterns, regions
 from armdraw_trajectories.geometry.outline import flatten
-from armdraw_trajectories.geometry.plane import Points
+from armdraw_trajectories.geometry.plane import Points, as_pairs
 from armdraw_trajectories.geometry.regions import Region, Stencil
 from armdraw_trajectories.readers.pens import Trace
 from armdraw_trajectories.readers.svg import masks
-from armdraw_trajectories.readers.svg.scene import Clip, Scene, Shape
+from armdraw_trajectories.readers.svg.scene import Clip, Paint, Scene, Shape
 
 _FAR = 1e9  # px; the edge of a page that has none
 _MOST_OVERLAPS = 300_000  # pairs of shapes; more would take minutes to cut against each other
@@ -29,7 +29,7 @@ class TraceSettings:
         hatch: The spacing and the direction, rad, of the lines that fill shapes.
         see_through: Keep the lines that filled shapes cover.
         wanted_colors: These are drawn even where the page has the same colour.
-        wants_blank_strokes: So are all strokes.
+        wants_blank_strokes: Draw the strokes that have the page's colour.
     """
 
     flatness: float
@@ -142,7 +142,7 @@ class Tracer:
         """The area that a shape's stroke covers."""
         shape = flat.shape
         half = shape.stroke_width / 2 * abs(np.linalg.det(shape.matrix)) ** 0.5
-        lines = [shapely.LineString(regions.as_pairs(line)) for line in self._dashed(flat)]
+        lines = [shapely.LineString(as_pairs(line)) for line in self._dashed(flat)]
         cap = "round" if shape.has_caps else "flat"
         bands = shapely.buffer(
             lines, half, quad_segs=16, cap_style=cap, join_style="mitre", mitre_limit=4
@@ -206,7 +206,7 @@ class Tracer:
             self._add(line_patterns.hatched(region, *self._settings.hatch), shape.layer, fill.color)
 
     def _edge(self, flat: _Flat, under: list[_Flat], over: list[_Flat]) -> list[Points]:
-        """A fill's edge, but for where another fill of its colour and its layer carries on."""
+        """A fill's edge, except where an opaque fill of its colour and its layer carries on."""
         shape = flat.shape
         lines = (
             regions.boundary(flat.region)
@@ -214,13 +214,17 @@ class Tracer:
             else regions.edge(flat.rings, shape.is_even_odd)
         )
 
-        def is_alike(other: _Flat) -> bool:
-            return other.fill == flat.fill and other.shape.layer == shape.layer
-
-        is_solid = flat.fill and flat.fill.is_opaque and flat.fill.is_plain
-        if self._settings.see_through or not is_solid or not any(map(is_alike, under + over)):
+        if self._settings.see_through or not flat.fill or not flat.fill.is_plain:
             return lines
-        stack = [*under, flat, *filter(is_alike, over)]
+        solid = Paint(flat.fill.color, is_opaque=True)
+
+        def is_alike(other: _Flat) -> bool:
+            return other.fill == solid and other.shape.layer == shape.layer
+
+        if not any(map(is_alike, under + over)):
+            return lines
+        # A see-through fill adds no area, but its edge does not show on its own colour either.
+        stack = [*under, *filter(is_alike, [flat, *over])]
         area = regions.painted([(other.region, is_alike(other)) for other in stack])
         # Growing it closes the hairlines between tiles. Shrinking it puts its edge's lines outside.
         for distance in (self._slack / 4, -self._slack):
@@ -234,7 +238,7 @@ class Tracer:
         if not is_open and not flat.stencils:
             return []
         lines = flat.lines if is_open else flat.rings
-        outline = shapely.MultiLineString([regions.as_pairs(line) for line in lines])
+        outline = shapely.MultiLineString([as_pairs(line) for line in lines])
         band = Stencil(outline.buffer(2 * self._slack, quad_segs=1), self._slack)
         return band.cut(self._edge(flat, under, over), False)
 
