@@ -10,6 +10,7 @@
   <exec_depend>armdraw_interfaces</exec_depend>
   <exec_depend>armdraw_model</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>controller_manager_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>

@@ -19,6 +19,9 @@ GOAL_TOLERANCE = 0.1
 REMOVED = -1.0
 """As a goal's tolerance, this lifts the default. Zero keeps it."""
 
+FEEDBACK_PERIOD = 0.05
+"""The time between two messages of a trajectory controller's feedback, s."""
+
 _NANOSECOND = 1e-9
 
 

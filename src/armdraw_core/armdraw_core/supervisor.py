@@ -54,6 +54,12 @@ A simulation shares its computer with other programs, and can hurt nobody, so it
 PATIENCE_AT_REST = 10.0
 """How long any node may be silent while the arm is at rest, s. It may be busy with a long plan."""
 
+HALTING = 6.0
+"""How long the guards may take to stop the arm after a fault, s."""
+
+LAST_REPLY = 0.5
+"""How long a reply may come after the news that its sender has left, s."""
+
 
 @dataclass(frozen=True)
 class Sign:

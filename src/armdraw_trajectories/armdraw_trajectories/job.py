@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from armdraw_core.reports import Leg, MotionResult, Phase, RunEnd, RunStart, Status
 from armdraw_core.stepper import Abandoned, Stepper, next_tick
-from armdraw_core.supervisor import Role, Supervisor
+from armdraw_core.supervisor import HALTING, Role, Supervisor
 from armdraw_model.cell import Cell
 from armdraw_model.errors import Refusal, RunFailure
 from armdraw_model.pen_path import PenPath
@@ -17,9 +17,6 @@ from armdraw_trajectories.sections import plan_figures, rest_of, split_by_pen
 
 STARTUP = 60.0
 """How long the other nodes may take to appear, s."""
-
-HALTING = 6.0
-"""How long the watchdog may take to stop the arm of a scheme that is lost, s."""
 
 Result = TypeVar("Result")
 

@@ -14,6 +14,7 @@ from armdraw_bringup.local.driver_link import LocalDriverLink
 from armdraw_bringup.local.job_link import LocalJobLink
 from armdraw_bringup.local.network import Member, Network
 from armdraw_bringup.settings import Settings
+from armdraw_controllers.following import FEEDBACK_PERIOD
 from armdraw_controllers.gains import read_gains
 from armdraw_controllers.torque_service import TorqueParameters, TorqueService
 from armdraw_core.reports import Phase, References
@@ -35,9 +36,6 @@ from armdraw_schemes.robot_view import RobotView
 from armdraw_schemes.watchdog import Watchdog
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.job import DrawingJob, JobResult, Order
-
-FEEDBACK_PERIOD = 0.05
-"""The time between two messages of a trajectory controller's feedback, s."""
 
 
 class LocalGraph:

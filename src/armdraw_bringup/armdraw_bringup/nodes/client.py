@@ -11,14 +11,13 @@ from armdraw_bringup.dialogue import Dialogue
 from armdraw_bringup.nodes.overseer import Death, Overseer
 from armdraw_bringup.outcome import Arming, Outcome
 from armdraw_bringup.terminal import Terminal
-from armdraw_core.supervisor import Role
+from armdraw_core.supervisor import LAST_REPLY, Role
 from armdraw_ros import names
 
 ACCEPTING = 60.0
 """How long the server may take to accept the goal, s."""
 
-LAST_REPLY = 0.5
-"""How long a reply may come after the news that its sender has left, s."""
+NO_SERVER = "The drawing server is gone, or does not answer."
 
 
 class DrawClient(Overseer):
@@ -100,8 +99,7 @@ class DrawClient(Overseer):
     def _without_result(self) -> Outcome:
         if self.stopping and not self.cause:
             return Outcome("cancelled", "", self._directory)
-        cause = self.cause or "The drawing server is gone, or does not answer."
-        return Outcome("aborted", cause, self._directory)
+        return Outcome("aborted", self.cause or NO_SERVER, self._directory)
 
     def _hear(self, update: Any) -> None:
         status, self._directory = update.feedback.status, update.feedback.directory

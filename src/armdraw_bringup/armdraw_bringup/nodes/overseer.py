@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 
-from armdraw_core.supervisor import Role
+from armdraw_core.supervisor import HALTING, Role
 from armdraw_ros.node import GraphNode
 
 Death = Callable[[], tuple[str, str] | None]
 """Gives the name of a node whose process has ended, and how, if there is one."""
-
-HALTING = 6.0
-"""How long the guards may take to stop the arm after a fault, s."""
 
 
 class Overseer(GraphNode):

@@ -3,11 +3,11 @@
 from armdraw_interfaces.action import Draw
 from rclpy.action import ActionClient
 
-from armdraw_bringup.nodes.client import ACCEPTING, LAST_REPLY
+from armdraw_bringup.nodes.client import ACCEPTING, NO_SERVER
 from armdraw_bringup.preflight import check_motion
 from armdraw_bringup.settings import Settings
 from armdraw_core.reports import Status
-from armdraw_core.supervisor import Role
+from armdraw_core.supervisor import LAST_REPLY, Role
 from armdraw_ros import names
 from armdraw_ros.node import run_node
 from armdraw_trajectories.conversions import drawing_to_goal
@@ -33,7 +33,7 @@ class StudioNode(Viewer):
         self.live.studio = Studio(planner, self.stepper, self._see_through, settings.real)
 
     async def _see_through(self, job: Job) -> tuple[Status, str, str]:
-        silent = Status.ABORTED, "The drawing server is gone, or does not answer.", ""
+        silent = Status.ABORTED, NO_SERVER, ""
         if not await self.until(self._draw.server_is_ready, ACCEPTING) or self.stopping:
             return silent
         goal = drawing_to_goal(job.plan.drawing, job.plan.title, "", job.plan.options)

@@ -5,9 +5,9 @@ import os
 
 from armdraw_interfaces.msg import DrawStatus
 
-from armdraw_bringup.nodes.overseer import HALTING, Overseer
+from armdraw_bringup.nodes.overseer import Overseer
 from armdraw_bringup.processes import Processes
-from armdraw_core.supervisor import Role
+from armdraw_core.supervisor import HALTING, Role
 from armdraw_ros import names, qos
 from armdraw_ros.intruders import find_intruder
 

@@ -12,6 +12,7 @@ from trajectory_msgs.msg import JointTrajectoryPoint
 
 from armdraw_controllers.following import (
     CANCELLED,
+    FEEDBACK_PERIOD,
     Code,
     Follower,
     Goal,
@@ -24,8 +25,6 @@ from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
 from armdraw_model.errors import Refusal
 from armdraw_ros import names
 from armdraw_ros.conversions import floats, seconds, to_duration, to_time
-
-FEEDBACK_PERIOD = 0.05
 
 
 class _DeferredActionServer(ActionServer):

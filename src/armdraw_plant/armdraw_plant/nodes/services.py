@@ -5,13 +5,7 @@ from functools import partial
 from typing import Any
 
 from controller_manager_msgs.msg import ControllerState
-from controller_manager_msgs.srv import (
-    ConfigureController,
-    ListControllers,
-    LoadController,
-    SwitchController,
-    UnloadController,
-)
+from controller_manager_msgs.srv import ListControllers, SwitchController
 from rclpy.node import Node
 from rclpy.qos import HistoryPolicy, QoSProfile
 from ur_msgs.srv import SetSpeedSliderFraction
@@ -20,10 +14,9 @@ from armdraw_model.errors import Refusal
 from armdraw_plant.controller_manager import BROADCASTERS, EFFORT, MOTION_CONTROLLERS
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_ros import names
+from armdraw_ros.controller_steps import STEPS
 
 SLOWEST_SLIDER = 0.01
-
-STEPS = {"load": LoadController, "configure": ConfigureController, "unload": UnloadController}
 
 
 class Services:

@@ -8,15 +8,11 @@ from controller_manager_msgs.msg import ControllerState
 from std_msgs.msg import Float64MultiArray
 
 from armdraw_ros import names, qos
+from armdraw_ros.controller_steps import STEPS
 from armdraw_ros.conversions import to_duration
 from armdraw_ros.node import GraphNode
 from armdraw_schemes.driver_port import ANSWERING, Listed
 
-STEPS = {
-    "load": srv.LoadController,
-    "configure": srv.ConfigureController,
-    "unload": srv.UnloadController,
-}
 JOINT_COMMANDS = ("/position", "/velocity", "/effort")
 
 

@@ -10,14 +10,11 @@ from rclpy.action import ActionClient
 from std_srvs.srv import Trigger
 
 from armdraw_core.reports import Leg, MotionResult, Phase, Progress, RunEnd, RunStart, Status
-from armdraw_core.supervisor import Role
+from armdraw_core.supervisor import LAST_REPLY, Role
 from armdraw_model.errors import Refusal
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import pen_path_to_message, strokes_to_messages
 from armdraw_ros.node import GraphNode
-
-LAST_REPLY = 0.5
-"""How long a reply may come after the news that its sender has left, s."""
 
 
 class JobLink:
