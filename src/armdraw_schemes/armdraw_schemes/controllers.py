@@ -10,7 +10,7 @@ from armdraw_core.robot_status import RobotStatus
 from armdraw_core.stepper import Stepper, Task
 from armdraw_model.errors import RunFailure
 from armdraw_ros import names
-from armdraw_schemes.driver_port import Listed, ManagerPort
+from armdraw_schemes.driver_port import Listed, ManagerPort, keeping_targets
 
 RELEASING = 4.0
 """How long a release is tried for, s."""
@@ -47,8 +47,7 @@ class Controllers:
     @property
     def active(self) -> list[str]:
         """The active controllers that command joints."""
-        listed = self.listed.items()
-        return [name for name, each in listed if each.moves_joints and each.state == "active"]
+        return keeping_targets(self.listed)
 
     @property
     def holding(self) -> bool:

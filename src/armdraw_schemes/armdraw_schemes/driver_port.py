@@ -1,6 +1,6 @@
 """What the scheme and the watchdog can ask of the driver. A node does it by ROS messages."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
@@ -20,6 +20,11 @@ class Listed(NamedTuple):
 
     state: str
     moves_joints: bool
+
+
+def keeping_targets(listed: Mapping[str, Listed]) -> list[str]:
+    """Name the active controllers that command joints. Each would pull a jogged arm back."""
+    return [name for name, each in listed.items() if each.moves_joints and each.state == "active"]
 
 
 class ManagerPort(Protocol):

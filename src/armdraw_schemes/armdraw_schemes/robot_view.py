@@ -31,6 +31,14 @@ PATIENCE_ON_A_ROBOT, PATIENCE_IN_SIMULATION = 0.5, 2.0
 """How long the joint states may be silent, s."""
 
 
+def readings_jitter(description: str, steady_readings: bool) -> bool:
+    """Tell whether a robot's readings have noise, so that exact repeats mean they are frozen.
+
+    Mock hardware's have none. With ``steady_readings``, the user says the same of this robot.
+    """
+    return not (steady_readings or is_mock(description))
+
+
 class RobotView:
     """The driver, or the plant in its place.
 
@@ -57,7 +65,7 @@ class RobotView:
         self.controllers = Controllers(port, stepper, self.status, parameters.trajectory_controller)
         self.patience = PATIENCE_ON_A_ROBOT if parameters.real else PATIENCE_IN_SIMULATION
         self._states = StateMonitor(parameters.fast, stepper.clock)
-        self._mock = False
+        self._mock, self._jitters = False, readings_jitter("", parameters.steady_readings)
         self._force, self._felt_at = np.zeros(3), -math.inf
 
     @property
@@ -91,10 +99,11 @@ class RobotView:
         """Take the robot's URDF. One of another arm is a ``Refusal``."""
         self.cell = self._configured.with_description(description)
         self.description, self._mock = description, is_mock(description)
+        self._jitters = readings_jitter(description, self.parameters.steady_readings)
 
     def hear_state(self, stamp: float, q: list[float], readings: object = None) -> None:
         """Take a joint state of ``stamp``, s. ``readings`` is all that its sensors gave."""
-        sensed = self.parameters.real and not (self._mock or self.parameters.steady_readings)
+        sensed = self.parameters.real and self._jitters
         if math.isfinite(sum(q)) and self._states.hear(stamp, readings if sensed else None):
             elapsed = stamp - self.stamp
             self.q, self.stamp = q, stamp

@@ -109,7 +109,7 @@ def _examine_domain(settings: Settings, cell: Cell | None, domain: int) -> Itera
         text = f"None on this computer in ROS domain {domain}, and {settings.target} needs none."
         fix = "To check a robot's controllers, program, modes and calibration, add --target robot."
         findings.append(Finding("note", "driver", text, fix))
-    if cell and state and state.software and state.software[0]:
+    if cell and state and state.software:
         findings.append(diagnosis.check_model(cell, state.software))
     if cell and (real or state):
         findings.append(diagnosis.check_calibration(cell, state.description if state else ""))

@@ -23,13 +23,14 @@ from armdraw_cli.diagnosis import DriverState
 from armdraw_core.state_monitor import FROZEN, StateMonitor
 from armdraw_model.arrays import Array
 from armdraw_model.errors import Refusal, RunFailure
-from armdraw_model.identity import is_mock
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import in_chain_order, seconds
 from armdraw_ros.intruders import DISCOVERY_TIME, arm_endpoints, find_intruder, state_publishers
 from armdraw_ros.robot_topics import mode_name
-from armdraw_schemes.nodes.manager_link import moves_joints
-from armdraw_schemes.robot_view import NO_DRIVER, STATES_FROZEN
+from armdraw_schemes.driver_port import Listed, keeping_targets
+from armdraw_schemes.nodes.driver_link import version_in
+from armdraw_schemes.nodes.manager_link import listed_in, switch_request
+from armdraw_schemes.robot_view import NO_DRIVER, STATES_FROZEN, readings_jitter
 
 LATCHED_TIME = 1.0
 """How long a topic that may be silent is given to speak, s."""
@@ -79,7 +80,7 @@ class Listener:
         return str(self._heard[names.ROBOT_DESCRIPTION].data)
 
     def watch(self, duration: float) -> Array:
-        """Return the joint angles (n, dof), rad, of the next ``duration``, s of the robot's."""
+        """Return the joint angles (n, dof), rad, over the next ``duration``, s of robot time."""
         self._next_state()  # It may have waited in the queue since before the call.
         start, q = self._next_state()
         stamp, seen = start, [q]
@@ -94,25 +95,24 @@ class Listener:
 
     @property
     def _frozen(self) -> bool:
-        description = self._heard.get(names.ROBOT_DESCRIPTION)
-        noiseless = self._steady or (description and is_mock(description.data))
-        return self._monitor.frozen and not noiseless
+        description = self._heard.get(names.ROBOT_DESCRIPTION, String()).data
+        return self._monitor.frozen and readings_jitter(description, self._steady)
 
     def switch(self, on: Sequence[str] = (), off: Sequence[str] = ()) -> bool:
         """Activate some controllers, and deactivate others."""
-        request = SwitchController.Request(
-            activate_controllers=on,
-            deactivate_controllers=off,
-            strictness=SwitchController.Request.BEST_EFFORT,
-        )
+        request = switch_request(on, off, strict=False)
         answer = self._call(SwitchController, names.SWITCH_CONTROLLER, request)
         return bool(answer and answer.ok)
 
     def release(self) -> list[str]:
-        """Deactivate every controller that keeps a target for the joints, and name them."""
-        if stale := _holding(self._controllers()):
+        """Deactivate every controller that keeps a target for the joints, and name them.
+
+        The scheme's ``Controllers.release`` also reloads the controllers that it used. These
+        belong to somebody else, so they stay loaded and configured.
+        """
+        if stale := keeping_targets(self._controllers()):
             self.switch(off=stale)
-            if _holding(self._controllers()):
+            if keeping_targets(self._controllers()):
                 raise Refusal(
                     f"{stale[0]} could not be deactivated, and would pull a jogged arm back at "
                     "Play. Restart the driver with activate_joint_controller:=false."
@@ -124,12 +124,11 @@ class Listener:
         if not self.node.count_services(f"/{names.SOFTWARE_VERSION}"):
             return None
         kind = GetRobotSoftwareVersion
-        answer = self._call(kind, names.SOFTWARE_VERSION, kind.Request())
-        return (answer.major, answer.minor) if answer else None
+        return version_in(self._call(kind, names.SOFTWARE_VERSION, kind.Request()))
 
-    def _controllers(self) -> list[Any] | None:
+    def _controllers(self) -> dict[str, Listed]:
         answer = self._call(ListControllers, names.LIST_CONTROLLERS, ListControllers.Request())
-        return answer.controller if answer else None
+        return listed_in(answer) or {}
 
     def jog_plant(self, q: Array) -> None:
         """Put the simulated arm at ``q``, rad, by a parameter that no robot has."""
@@ -166,13 +165,13 @@ class Listener:
             managers=self.node.count_services(f"/{names.SWITCH_CONTROLLER}"),
             simulated=names.PLANT in state_publishers(self.node),
             description=told.get(names.ROBOT_DESCRIPTION, ""),
-            controllers={each.name: each.state for each in listed} if listed else None,
+            controllers={name: each.state for name, each in listed.items()} or None,
             program_running=told.get(names.PROGRAM_RUNNING),
             robot_mode=told.get(names.ROBOT_MODE),
             safety_mode=told.get(names.SAFETY_MODE),
             speed_percent=told.get(names.SPEED_SCALING),
             frozen=self._frozen,
-            holding=tuple(_holding(listed)),
+            holding=tuple(keeping_targets(listed)),
             software=self.software(),
         )
 
@@ -214,7 +213,3 @@ class Listener:
                 return False
             self._executor.spin_once(0.02)
         return True
-
-
-def _holding(controllers: list[Any] | None) -> list[str]:
-    return [each.name for each in controllers or () if moves_joints(each)]

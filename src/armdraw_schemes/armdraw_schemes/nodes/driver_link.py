@@ -73,8 +73,8 @@ class DriverLink(ManagerLink):
     async def software_version(self) -> tuple[int, int] | None:
         if not self._version.service_is_ready():
             return None
-        answer = await self._node.call(self._version, GetRobotSoftwareVersion.Request(), 1.0)
-        return (answer.major, answer.minor) if answer and answer.major else None
+        request = GetRobotSoftwareVersion.Request()
+        return version_in(await self._node.call(self._version, request, 1.0))
 
     def listens(self, controller: str) -> bool:
         if controller == FORWARD:
@@ -121,6 +121,11 @@ class DriverLink(ManagerLink):
     def resume_simulation(self) -> None:
         self._lockstep.held = False
         self._lockstep.reached(self._stamp)
+
+
+def version_in(answer: GetRobotSoftwareVersion.Response | None) -> tuple[int, int] | None:
+    """Read the major and minor version of the robot's software. Mock hardware has none."""
+    return (answer.major, answer.minor) if answer and answer.major else None
 
 
 def _pass_on(feedback: Any, goal: TrajectoryGoal, joint_names: Sequence[str]) -> None:

@@ -25,6 +25,26 @@ def moves_joints(controller: ControllerState) -> bool:
     return any(name.endswith(JOINT_COMMANDS) for name in claims)
 
 
+def listed_in(response: srv.ListControllers.Response | None) -> dict[str, Listed] | None:
+    """Read the manager's list of loaded controllers. None stands for no answer."""
+    if response is None:
+        return None
+    return {each.name: Listed(each.state, moves_joints(each)) for each in response.controller}
+
+
+def switch_request(
+    on: Sequence[str], off: Sequence[str], strict: bool, timeout: float = 0.0
+) -> srv.SwitchController.Request:
+    """Word a switch of controllers. A ``timeout``, s, of 0 leaves the manager its default."""
+    kind = srv.SwitchController.Request
+    return kind(
+        activate_controllers=on,
+        deactivate_controllers=off,
+        strictness=kind.STRICT if strict else kind.BEST_EFFORT,
+        timeout=to_duration(timeout),
+    )
+
+
 class ManagerLink:
     """A ``ManagerPort``. ``trajectory`` names the trajectory controller, if not the usual one."""
 
@@ -50,19 +70,11 @@ class ManagerLink:
         return bool(self._list.service_is_ready() and self._switch.service_is_ready())
 
     async def controllers(self) -> dict[str, Listed] | None:
-        response = await self._node.call(self._list, srv.ListControllers.Request(), ANSWERING)
-        if response is None:
-            return None
-        return {each.name: Listed(each.state, moves_joints(each)) for each in response.controller}
+        request = srv.ListControllers.Request()
+        return listed_in(await self._node.call(self._list, request, ANSWERING))
 
     async def switch(self, on: Sequence[str], off: Sequence[str], strict: bool) -> bool:
-        kind = srv.SwitchController.Request
-        request = kind(
-            activate_controllers=on,
-            deactivate_controllers=off,
-            strictness=kind.STRICT if strict else kind.BEST_EFFORT,
-            timeout=to_duration(ANSWERING / 2),
-        )
+        request = switch_request(on, off, strict, ANSWERING / 2)
         response = await self._node.call(self._switch, request, ANSWERING)
         return bool(response and response.ok)
 
