@@ -39,6 +39,11 @@ class Outcome:
             self._print_run(Path(self.directory))
         return EXIT_STATUS[self.status]
 
+    def complete_folder(self) -> None:
+        """Finish the run folder of an aborted drawing, in case its logger could not."""
+        if self.directory and self.status == "aborted":
+            complete_run(Path(self.directory), self)
+
     def _print_run(self, folder: Path) -> None:
         summary = json.loads((folder / "summary.json").read_text())
         error = summary.get("path_error_mm") or {}

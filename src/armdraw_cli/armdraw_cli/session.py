@@ -5,11 +5,10 @@ import dataclasses
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
-from armdraw_bringup.domain import claim_domain
 from armdraw_bringup.graph import NodeSpec, describe
 from armdraw_bringup.outcome import Arming, Outcome, complete_run
+from armdraw_bringup.own_graph import nodes_running, settle
 from armdraw_bringup.preflight import prepare, summarise
 from armdraw_bringup.processes import Processes
 from armdraw_bringup.settings import Settings
@@ -34,24 +33,19 @@ def run_drawing(
     with contextlib.ExitStack() as last, graph_running(settings, described) as nodes:
         # ROS is imported while the nodes start.
         from armdraw_bringup.nodes.client import DrawClient
-        from armdraw_ros.node import ros_running, spin
+        from armdraw_ros.node import ros_running
         from armdraw_trajectories.conversions import drawing_to_goal
 
         goal = drawing_to_goal(drawing, what, settings.out)
         goal.ask_for_pen = ask_for_pen
         with ros_running(), Terminal() as terminal:
             arming: Arming = "yes" if yes else "ask"
-            client = DrawClient(goal, terminal, arming, nodes.death, settings.namespace)
-            spin(client)
-        outcome = client.outcome or Outcome("aborted", "The graph did not stop when asked to.")
+            outcome = DrawClient(goal, terminal, arming, nodes.death, settings.namespace).draw()
+        outcome = settle(outcome, nodes)
         if settings.view and outcome.status == "done" and sys.stdin.isatty():
             _keep_view_open()
-        if outcome.status == "aborted" and not outcome.directory and nodes.refusal():
-            outcome = Outcome("refused", nodes.refusal())
-        nodes.kill(outcome.lost)
-        late = last.enter_context(interrupts_noted())  # The graph must end first.
-    if outcome.directory and outcome.status == "aborted":
-        complete_run(Path(outcome.directory), outcome)
+        late = last.enter_context(interrupts_noted())  # Ctrl-C waits for the graph to end.
+    outcome.complete_folder()
     return dataclasses.replace(outcome, interrupted=outcome.interrupted or bool(late))
 
 
@@ -72,8 +66,7 @@ def graph_running(settings: Settings, nodes: list[NodeSpec]) -> Iterator[Process
     """Run nodes in a ROS domain that is theirs. Meanwhile, Ctrl-Z acts as Ctrl-C."""
     with (
         _handling(signal.SIGTSTP, lambda *_: signal.raise_signal(signal.SIGINT)),
-        claim_domain(settings.attaches, settings.target != "robot", settings.namespace),
-        Processes(nodes, give_way=settings.real) as processes,
+        nodes_running(settings, nodes) as processes,
     ):
         yield processes
 

@@ -8,18 +8,17 @@ import contextlib
 import os
 import sys
 from multiprocessing.connection import Connection
-from pathlib import Path
 
 from armdraw.session import Request
-from armdraw_bringup.domain import claim_domain
 from armdraw_bringup.nodes.client import DrawClient
-from armdraw_bringup.outcome import Outcome, complete_run
+from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.own_graph import nodes_running, settle
 from armdraw_bringup.processes import Processes
 from armdraw_bringup.settings import Settings
 from armdraw_bringup.terminal import Terminal
 from armdraw_core.reports import Phase
 from armdraw_model.errors import Refusal, RunFailure
-from armdraw_ros.node import ros_running, spin
+from armdraw_ros.node import ros_running
 from armdraw_trajectories.conversions import drawing_to_goal
 
 
@@ -58,14 +57,8 @@ class Client(DrawClient):
 
 
 def _draw(request: Request, settings: Settings, nodes: Processes, session: Connection) -> Outcome:
-    client = Client(request, settings, nodes, session)
-    spin(client)
-    outcome = client.outcome or Outcome("aborted", "The graph did not stop when asked to.")
-    if outcome.status == "aborted" and not outcome.directory and nodes.refusal():
-        return Outcome("refused", nodes.refusal())
-    nodes.kill(outcome.lost)
-    if outcome.directory and outcome.status == "aborted":
-        complete_run(Path(outcome.directory), outcome)
+    outcome = settle(Client(request, settings, nodes, session).draw(), nodes)
+    outcome.complete_folder()
     return outcome
 
 
@@ -75,11 +68,7 @@ def main() -> None:
     with contextlib.suppress(EOFError, ConnectionError):
         settings, described = session.recv()
         try:
-            with (
-                claim_domain(settings.attaches, settings.target != "robot", settings.namespace),
-                Processes(described, give_way=settings.real) as nodes,
-                ros_running(),
-            ):
+            with nodes_running(settings, described) as nodes, ros_running():
                 session.send(int(os.environ["ROS_DOMAIN_ID"]))
                 while request := session.recv():
                     if isinstance(request, Request):  # Else it is a cancel that has been heard.

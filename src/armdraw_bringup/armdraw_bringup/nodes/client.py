@@ -13,6 +13,7 @@ from armdraw_bringup.outcome import Arming, Outcome
 from armdraw_bringup.terminal import Terminal
 from armdraw_core.supervisor import LAST_REPLY, Role
 from armdraw_ros import names
+from armdraw_ros.node import spin
 
 ACCEPTING = 60.0
 """How long the server may take to accept the goal, s."""
@@ -45,6 +46,11 @@ class DrawClient(Overseer):
             for name in (names.ARM, names.PAUSE, names.CONTINUE, names.TOUCH)
         }
         self.start(self._run())
+
+    def draw(self) -> Outcome:
+        """Run this node until its drawing has ended. The node cannot be used afterwards."""
+        spin(self)
+        return self.outcome or Outcome("aborted", "The graph did not stop when asked to.")
 
     def can_exit(self) -> bool:
         return self.outcome is not None

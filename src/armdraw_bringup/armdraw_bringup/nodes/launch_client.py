@@ -5,9 +5,8 @@ import sys
 from pathlib import Path
 
 from armdraw_bringup.nodes.client import DrawClient
-from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.terminal import Terminal
-from armdraw_ros.node import ros_running, spin
+from armdraw_ros.node import ros_running
 from armdraw_trajectories.conversions import drawing_to_goal
 
 
@@ -21,9 +20,7 @@ def main() -> None:
 
     goal = drawing_to_goal(*pickle.loads((notes / "goal").read_bytes()))
     with ros_running():
-        client = DrawClient(goal, Terminal(), "service", death)
-        spin(client)
-    outcome = client.outcome or Outcome("aborted", "The graph did not stop when asked to.")
+        outcome = DrawClient(goal, Terminal(), "service", death).draw()
     (notes / "outcome").write_bytes(pickle.dumps(outcome))
 
 

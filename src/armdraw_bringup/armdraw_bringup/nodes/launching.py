@@ -12,10 +12,10 @@ from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from pydantic import Field
 
-from armdraw_bringup.domain import claim_domain
 from armdraw_bringup.graph import NodeSpec, describe, rviz_command
 from armdraw_bringup.nodes.launch_parts import NodeGroup, declare_arguments, read_arguments
-from armdraw_bringup.outcome import Outcome, complete_run
+from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.own_graph import claim_domain_for
 from armdraw_bringup.preflight import prepare, summarise
 from armdraw_bringup.processes import describe_exit
 from armdraw_bringup.settings import Settings
@@ -58,9 +58,7 @@ class DrawingLaunch:
         self._settings = settings = Settings(**given)
         self._cell, drawing = prepare(arguments.what, settings)
         self._drawing = drawing
-        self._domain = claim_domain(
-            settings.attaches, settings.target != "robot", settings.namespace
-        )
+        self._domain = claim_domain_for(settings)
         print(summarise(arguments.what, drawing, self._cell, settings), flush=True)
         self._folder = tempfile.TemporaryDirectory(prefix="armdraw-")
         self._write("goal", (drawing, arguments.what, settings.out))
@@ -122,8 +120,7 @@ class DrawingLaunch:
         outcome = self._outcome or Outcome("aborted" if self._death else "cancelled", self._death)
         if outcome.status == "done":
             return []
-        if outcome.directory and outcome.status == "aborted":
-            complete_run(Path(outcome.directory), outcome)
+        outcome.complete_folder()
         outcome.announce()
         if outcome.status != "cancelled":
             raise RunFailure(f"The drawing was {outcome.status}.")

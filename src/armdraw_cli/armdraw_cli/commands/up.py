@@ -43,7 +43,7 @@ def serve(settings: Settings, nodes: list[NodeSpec]) -> None:
             host = Host(processes, settings.target != "robot", settings.namespace)
             spin(host)
         processes.kill(host.lost)
-        last.enter_context(interrupts_noted())  # The graph must end first.
+        last.enter_context(interrupts_noted())  # Ctrl-C waits for the graph to end.
     if host.cause:
         raise RunFailure(host.cause)
     raise typer.Exit(130)
