@@ -43,7 +43,9 @@ def inherit(run: Run, given: dict[str, Any], without: Collection[str], live_cell
         earlier["gains"] = gains
     elif "versions" in summary or "controller" not in same:  # An older run names its gains' file.
         earlier.pop("gains", None)
-    if not summary.get("gains"):  # A law is held to looser bounds only if its gains were changed.
+    # Giving a scheme gains makes the run an experiment, with looser bounds. So a run that had the
+    # default gains must not be given them.
+    if not summary.get("gains"):
         gains.pop("scheme", None)
     return validated(Settings, earlier | given)
 

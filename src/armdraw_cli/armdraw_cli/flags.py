@@ -50,6 +50,11 @@ def with_settings(*without: str) -> Callable[[Command], Command]:
     return decorate
 
 
+def flag(name: str) -> Any:
+    """Return one setting's option, for a command that takes only a few of them."""
+    return typer.Option(f"--{name.replace('_', '-')}", help=Settings.model_fields[name].description)
+
+
 def _panel(name: str) -> str:
     return "Layout" if name in LAYOUT else "Motion" if name in MOTION else "Arm and run"
 

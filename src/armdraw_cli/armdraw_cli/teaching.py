@@ -13,6 +13,7 @@ from armdraw_model.cell import Cell
 from armdraw_model.cell_advice import poor_fit
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.errors import Refusal
+from armdraw_model.printing import one_line
 from armdraw_model.teach import CORNERS, fit_paper, fit_pen
 
 AVERAGING = 0.3
@@ -156,7 +157,7 @@ class Lesson:
             print(f"Warning: {advice.text} {advice.fix}")
         section = section | {"taught": self.cell.taught_where}
         update_cell_file(self.file, **self.extra, **{part: section})
-        print(f"Saved the {part} to {self.file}.", flush=True)
+        print(f"Saved the {part} to {one_line(self.file)}.", flush=True)
 
 
 def _mm(point: Array) -> str:

@@ -1,4 +1,4 @@
-"""--vary's NAME=VALUES."""
+"""Reads the NAME=VALUES of ``armdraw compare --vary``."""
 
 from typing import Any
 

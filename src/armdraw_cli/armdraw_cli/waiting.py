@@ -12,7 +12,7 @@ PERIOD = 2.0
 
 
 class ProgressLines:
-    """Listens to progress, and words it for someone who looks once a period."""
+    """Keeps the newest progress as a line of text. Call ``look`` once every ``PERIOD``."""
 
     def __init__(self) -> None:
         self._line = ""
@@ -20,7 +20,7 @@ class ProgressLines:
         self._printed = ""
 
     def hear(self, stage: str, share: float) -> None:
-        """Take the library's news."""
+        """Note the stage of the work, and the share of it that is done, 0 to 1."""
         self._line = "" if share >= 1 else f"{stage}: {share:.0%}" if share else f"{stage}..."
 
     def look(self) -> str:

@@ -8,6 +8,7 @@ import typer
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Before NumPy is imported.
 
 from armdraw_model.errors import Refusal
+from armdraw_model.printing import printable
 from armdraw_virtual.command import command
 
 if __name__ == "__main__":
@@ -16,5 +17,5 @@ if __name__ == "__main__":
     try:
         app(prog_name="python -m armdraw_virtual")
     except Refusal as refusal:
-        print(f"Refused. {refusal}", file=sys.stderr)
+        print(f"Refused. {printable(refusal)}", file=sys.stderr)
         sys.exit(2)

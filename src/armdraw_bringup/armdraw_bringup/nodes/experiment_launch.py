@@ -12,6 +12,7 @@ from armdraw_labs.lab import results_table
 from armdraw_metrics.page import cell_text
 from armdraw_metrics.run_folder import finish_run
 from armdraw_model.errors import RunFailure
+from armdraw_model.printing import one_line
 
 
 def experiment_launch() -> LaunchDescription:
@@ -46,7 +47,7 @@ class ExperimentLaunch:
         self._domain.close()
         table = results_table(self._experiment.report(self._folder))
         print_table([[cell_text(cell) for cell in row] for row in table])
-        print(f"Report      {self._folder / 'report.html'}", flush=True)
+        print(f"Report      {one_line(self._folder / 'report.html')}", flush=True)
         return []
 
     def _on_exit(self, name: str, status: int, context: LaunchContext) -> list[Action]:

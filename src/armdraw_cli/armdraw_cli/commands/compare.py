@@ -141,7 +141,7 @@ class Bench:
             outcome.announce()
             raise KeyboardInterrupt
         if outcome.status == "aborted" and settings.target == "sim" and outcome.directory:
-            print(f"{folder.name} was aborted. {outcome.message}")
+            print(f"{folder.name} was aborted. {printable(outcome.message)}")
         elif outcome.status != "done":
             _give_up(outcome, folder.parent)
         return outcome

@@ -15,10 +15,12 @@ from armdraw_bringup.domain import given_domain, has_participants
 from armdraw_bringup.settings import Settings
 from armdraw_cli import diagnosis
 from armdraw_cli.diagnosis import DriverState, Finding
+from armdraw_cli.flags import flag
 from armdraw_core.parameters import Target
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.errors import Refusal
+from armdraw_model.printing import printable
 from armdraw_model.robots import UR_JOINTS
 
 COLOURS = {"ok": "green", "note": "dim", "warning": "yellow", "problem": "bold red"}
@@ -30,19 +32,9 @@ PATIENCE = 5.0
 def command(
     target: Annotated[Target, typer.Option(help="What you mean to draw on.")] = "sim",
     cell: Annotated[str, typer.Option(help="The cell file to check.")] = "",
-    robot: Annotated[
-        DrawingRobotName | None,
-        typer.Option(help=Settings.model_fields["robot"].description),
-    ] = None,
-    trajectory_controller: Annotated[
-        str, typer.Option(help=Settings.model_fields["trajectory_controller"].description)
-    ] = "",
-    steady_readings: Annotated[
-        bool,
-        typer.Option(
-            "--steady-readings", help=Settings.model_fields["steady_readings"].description
-        ),
-    ] = False,
+    robot: Annotated[DrawingRobotName | None, flag("robot")] = None,
+    trajectory_controller: Annotated[str, flag("trajectory_controller")] = "",
+    steady_readings: Annotated[bool, flag("steady_readings")] = False,
 ) -> None:
     """Check the installation, the cell and the robot's driver, and say what to do. Nothing moves.
 
@@ -61,9 +53,10 @@ def command(
     console = Console(highlight=False, soft_wrap=True)
     problems = 0
     for level, subject, text, fix in _examine(settings):
-        console.print(Text.assemble((f"{level:<8}", COLOURS[level]), f"{subject:<16}{text}"))
+        finding = f"{subject:<16}{printable(text)}"
+        console.print(Text.assemble((f"{level:<8}", COLOURS[level]), finding))
         if fix:
-            console.print(Text(f"{'':<24}{fix}"))
+            console.print(Text(f"{'':<24}{printable(fix)}"))
         problems += level == "problem"
     if problems:
         print(f"\nNot ready for --target {target}: {problems} problem{'s' * (problems > 1)}.")

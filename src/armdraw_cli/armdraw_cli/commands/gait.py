@@ -10,6 +10,7 @@ import typer
 
 from armdraw_gait.options import GaitOptions
 from armdraw_model.errors import Refusal
+from armdraw_model.printing import one_line, printable
 
 
 class Filter(str, Enum):
@@ -161,13 +162,14 @@ def command(
     if analysis.trial.side:
         print(f"This is the {analysis.trial.side} leg.")
     for notice in analysis.notices:
-        print(notice)
+        print(printable(notice))
     for joint, direction, moment, per_kilogram, time in analysis.peaks():
         print(
             f"{joint + ' ' + direction:<21}{moment:7.1f} N m "
             f"{per_kilogram:6.2f} N m/kg  at {time:.2f} s"
         )
-    print(f"Results: {folder / 'joints.csv'}\nReport: {folder / 'report.html'}")
+    print(f"Results: {one_line(folder / 'joints.csv')}")
+    print(f"Report: {one_line(folder / 'report.html')}")
 
 
 def _listed(text: str | None, convert: Callable[[str], Any], example: str) -> tuple[Any, ...]:

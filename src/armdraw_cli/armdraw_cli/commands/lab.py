@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from armdraw_labs.catalog import LABS, load_lab
+from armdraw_model.printing import one_line
 
 Out = Annotated[
     Path | None,
@@ -52,7 +53,7 @@ def _lab_app(name: str) -> typer.Typer:
         outcome, folder = run_lab(name, options, out)
         rows = results_table(outcome.results, outcome.terms)
         print_table([[cell_text(cell) for cell in row] for row in rows])
-        print(f"{outcome.finding}\nReport: {folder / 'report.html'}")
+        print(f"{outcome.finding}\nReport: {one_line(folder / 'report.html')}")
 
     parameters = [_option(field, info) for field, info in options_type.model_fields.items()]
     parameters.append(_keyword("out", Out, None))

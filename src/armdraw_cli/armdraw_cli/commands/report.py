@@ -7,6 +7,7 @@ import typer
 
 from armdraw_metrics.run_folder import finish_run
 from armdraw_model.errors import Refusal
+from armdraw_model.printing import one_line, printable
 
 
 def command(
@@ -27,10 +28,10 @@ def command(
             f"Cannot write in {folder}: {error.strerror}. Copy it to a place where you can."
         ) from error
     if ended := ending(summary):
-        print(f"This run {ended}")
+        print(f"This run {printable(ended)}")
     if error_mm := summary["path_error_mm"] or summary["air_error_mm"]:
         kind = "Path error" if summary["path_error_mm"] else "Error in the air"
         print(f"{kind}: {amount(error_mm['max'], 'mm')} max, {amount(error_mm['rms'], 'mm')} RMS")
     else:
         print("There is no ink.")
-    print(f"Report: {folder / 'report.html'}")
+    print(f"Report: {one_line(folder / 'report.html')}")

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -13,6 +12,8 @@ from armdraw_bringup.driver_command import driver_command
 from armdraw_bringup.graph import describe_arm
 from armdraw_bringup.processes import Processes
 from armdraw_bringup.settings import Settings
+from armdraw_cli.cell_to_write import writable_cell_file
+from armdraw_cli.flags import flag
 from armdraw_cli.teaching import AVERAGING, Lesson, Person, Rehearsal
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import DrawingRobotName
@@ -40,10 +41,6 @@ BY_HAND = (
 )
 
 
-def _flag(name: str) -> Any:
-    return typer.Option(f"--{name.replace('_', '-')}", help=Settings.model_fields[name].description)
-
-
 def command(
     cell: Annotated[str, typer.Option(help="The cell file to make or update.")],
     target: Annotated[
@@ -59,20 +56,17 @@ def command(
             help=f"The tip's top speed, mm/s. Default: the file's, else {DEFAULT_SPEED_CAP:g}."
         ),
     ] = None,
-    robot: Annotated[
-        DrawingRobotName | None,
-        typer.Option(help=Settings.model_fields["robot"].description),
-    ] = None,
-    robot_ip: Annotated[str, typer.Option(help=Settings.model_fields["robot_ip"].description)] = "",
-    plant: Annotated[str, typer.Option(help=Settings.model_fields["plant"].description)] = "ideal",
+    robot: Annotated[DrawingRobotName | None, flag("robot")] = None,
+    robot_ip: Annotated[str, flag("robot_ip")] = "",
+    plant: Annotated[str, flag("plant")] = "ideal",
     paper: Annotated[str, typer.Option(help="The simulated sheet: A4, A3, letter or WxH.")] = "",
     freedrive: Annotated[
         bool,
         typer.Option("--freedrive", help="Switch freedrive on through the driver, for the lesson."),
     ] = False,
-    headless: Annotated[bool, _flag("headless")] = False,
-    driver_args: Annotated[str, _flag("driver_args")] = "",
-    steady_readings: Annotated[bool, _flag("steady_readings")] = False,
+    headless: Annotated[bool, flag("headless")] = False,
+    driver_args: Annotated[str, flag("driver_args")] = "",
+    steady_readings: Annotated[bool, flag("steady_readings")] = False,
 ) -> None:
     """Measure the pen's tip and the paper's pose with the arm, into a cell file.
 
@@ -80,7 +74,7 @@ def command(
 
     Example: armdraw teach --cell cell.yaml --target robot
     """
-    file = _writable(cell)
+    file = writable_cell_file(cell)
     saved = (read_yaml(file) if file.exists() else None) or {}
     settings = Settings(
         cell=str(file) if saved else "",
@@ -135,19 +129,6 @@ def command(
         print(f"Next: armdraw draw square {options} --air")
     else:
         print(f"Next: armdraw teach {options} --only paper")
-
-
-def _writable(name: str) -> Path:
-    """Refuse, before anyone touches anything, a file that could not be saved."""
-    file = Path(name).expanduser()
-    folder = file.absolute().parent
-    if file.is_dir():
-        raise Refusal(f"{file} is a folder. Name a file, such as --cell cell.yaml.")
-    if not folder.is_dir():
-        raise Refusal(f"There is no folder {file.parent} for the cell file. Make it first.")
-    if not os.access(folder, os.W_OK) or (file.exists() and not os.access(file, os.W_OK)):
-        raise Refusal(f"{file} cannot be written. Change its permissions, or name another file.")
-    return file
 
 
 def _keep_real_teaching(file: Path, saved: dict[str, Any]) -> None:

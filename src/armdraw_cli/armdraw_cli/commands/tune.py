@@ -7,6 +7,7 @@ import typer
 
 from armdraw_bringup.settings import Settings
 from armdraw_bringup.terminal import print_table
+from armdraw_cli.cell_to_write import writable_cell_file
 from armdraw_cli.flags import Yes, with_settings
 from armdraw_cli.session import run_trial
 from armdraw_metrics import run_folder
@@ -14,6 +15,7 @@ from armdraw_metrics.run import Run
 from armdraw_model.cell import Cell
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.errors import Refusal
+from armdraw_model.printing import one_line
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.sources import arrange
 
@@ -39,9 +41,7 @@ def command(settings: Settings, yes: Yes = False) -> None:
         raise Refusal("tune writes its result to a cell file. Name one with --cell cell.yaml.")
     if settings.controller != "servo":
         raise Refusal("tune measures the robot's own position loop. Leave out --controller.")
-    file = Path(settings.cell).expanduser()
-    if not file.absolute().parent.is_dir():
-        raise Refusal(f"There is no folder {file.parent} for the cell file. Make it first.")
+    file = writable_cell_file(settings.cell)
     changes = {"untuned": True, "scheme": "ik", "transpose_steps": None}
     first = settings.model_copy(update=changes | {"cell": settings.cell if file.exists() else ""})
     cell = first.checked_cell()
@@ -58,10 +58,10 @@ def command(settings: Settings, yes: Yes = False) -> None:
     }
     update_cell_file(file, robot=cell.arm.name, tuning=tuning)
     print_table(fit_table(fits))
-    print(f"Wrote the tuning to {file}.")
+    print(f"Wrote the tuning to {one_line(file)}.")
     after = _trace(figure, settings.checked_cell(), settings, folder / "after", yes)
     print(write_tuning_report(folder, fits, before, after))
-    print(f"Report      {folder / 'report.html'}")
+    print(f"Report      {one_line(folder / 'report.html')}")
 
 
 def _trace(figure: Drawing, cell: Cell, settings: Settings, out: Path, yes: bool) -> Run:

@@ -29,7 +29,7 @@ class Host(Overseer):
         return self._ended
 
     def minds(self, node: str) -> bool:
-        """An arm alone outlives the graphs that attach to it."""
+        """Mind only our own nodes. With --arm-only, other graphs attach and leave again."""
         return node in self._processes.names
 
     def _hear_status(self, status: DrawStatus) -> None:

@@ -1,0 +1,19 @@
+"""The cell file that a command is to save its measurements in."""
+
+import os
+from pathlib import Path
+
+from armdraw_model.errors import Refusal
+
+
+def writable_cell_file(name: str) -> Path:
+    """Refuse, before anything is measured, a file that could not be saved."""
+    file = Path(name).expanduser()
+    folder = file.absolute().parent
+    if file.is_dir():
+        raise Refusal(f"{file} is a folder. Name a file, such as --cell cell.yaml.")
+    if not folder.is_dir():
+        raise Refusal(f"There is no folder {file.parent} for the cell file. Make it first.")
+    if not os.access(folder, os.W_OK) or (file.exists() and not os.access(file, os.W_OK)):
+        raise Refusal(f"{file} cannot be written. Change its permissions, or name another file.")
+    return file
