@@ -192,7 +192,7 @@ class SourcedRos(Runtime):
         )
 
     def _ask_ros(self) -> dict:
-        """Return the site folders of ROS 2's Python, and its versions of the kept packages."""
+        """Return the site folders and package versions of ROS 2's Python, if it lacks nothing."""
         needed = {"rclpy": "ros-jazzy-rclpy", "colcon": "python3-colcon-common-extensions"}
         needed |= {module: f"ros-jazzy-{module}" for module in self.PROVIDED.values()}
         for module in (

@@ -1,4 +1,4 @@
-"""Set the checkout up if it needs it, then become a program: start.py armdraw|python ARGS"""
+"""Set the checkout up if it needs it, then run a program in it: start.py armdraw|python ARGS"""
 
 import os
 import sys

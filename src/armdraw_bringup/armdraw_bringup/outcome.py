@@ -21,8 +21,8 @@ EXIT_STATUS = {"done": 0, "aborted": 1, "refused": 2, "cancelled": 130}
 class Outcome:
     """A status of ``EXIT_STATUS``, its cause unless done, and the run folder if there is one.
 
-    A run that was ``interrupted`` too late to matter is done, but nothing more must be started.
-    ``lost`` names the nodes that died or hung.
+    ``interrupted`` is set after Ctrl-C, even if the drawing was done by then. A command with
+    several drawings must not start the next. ``lost`` names the nodes that died or hung.
     """
 
     status: str

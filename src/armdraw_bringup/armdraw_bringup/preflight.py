@@ -39,7 +39,8 @@ def plan_motion(
 ) -> tuple[list[PenPath], list[Spline]]:
     """Time each pen's path, and plan the joints by the very call that the scheme makes.
 
-    Only the scheme knows where a real arm stands, so only it can refuse a way from there.
+    The plan starts at the simulated arm's first joints. Only the scheme knows where a real arm
+    stands, so it may still refuse the approach from there.
     """
     paths = [plan_path(part, settings.drawing_options(), cell) for part in split_by_pen(drawing)]
     if settings.target == "sim":

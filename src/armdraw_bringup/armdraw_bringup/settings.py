@@ -161,9 +161,9 @@ class Settings(DrawingOptions):
     def record(self, cell: Cell) -> dict[str, Any]:
         """Return the settings as summary.json keeps them."""
         kept = self.for_cell(cell).model_dump(exclude={"out", "view", "namespace"})
-        # Under another name, so that a resumed run does not inherit the opt-in.
+        # The opt-in gets another name, so that a resumed run does not inherit it.
         kept["effort_controller"] = kept.pop("hardware_torque")
-        for name in ("cell", "plant", "gains"):  # So that a run resumes from any folder.
+        for name in ("cell", "plant", "gains"):  # Absolute, so that a run resumes from anywhere.
             if kept[name] not in ("", "ideal", "realistic", "warped"):
                 kept[name] = str(Path(kept[name]).expanduser().absolute())
         if self.gains and not names_a_file(self.gains):

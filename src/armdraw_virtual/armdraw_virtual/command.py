@@ -10,7 +10,7 @@ from armdraw_virtual.ports import DRIVER_SCRIPT
 def command(
     robot: Annotated[str, Option(help="A UR model. Default: the cell file's, else ur5.")] = "",
     plant: Annotated[
-        str, Option(help="ideal, realistic, or a YAML file of changes to realistic.")
+        str, Option(help="ideal, realistic, warped, or a YAML file of changes to realistic.")
     ] = "ideal",
     start: Annotated[str, Option(help="The arm's first joint angles, rad: Q1,Q2,...")] = "",
     cell: Annotated[str, Option(help="A cell file, for the robot, its pen and the paper.")] = "",

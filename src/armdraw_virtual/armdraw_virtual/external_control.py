@@ -119,7 +119,7 @@ class ExternalControl:
                 self._say(f"The virtual robot has no script command {command}, and ignores it.")
 
     def suspend(self) -> None:
-        """Spend a cycle paused. The time-out stands, and only a new command moves the arm again."""
+        """Spend a cycle paused. The time-out does not run, and the last command is dropped."""
         self._fresh = self._commanded = False
         self._silence, self._owed_cycles = 0.0, 0
 
@@ -142,7 +142,7 @@ class ExternalControl:
         if self.mode == Mode.SERVOJ:
             self._servo(fresh, missed)
         elif self._silence > self._drivers_timeout:
-            pass  # Only a longer time-out gets here. The arm's time stands until a command comes.
+            pass  # Only a longer time-out gets here. The arm waits for the next command.
         elif self.mode == Mode.TORQUE:
             self._motion.push(self._values, self._compensation)
         else:
@@ -170,7 +170,7 @@ class ExternalControl:
         step = np.abs(target - self._target).max()
         if step > reach:
             step = min(step, np.abs(target - self._motion.plant.q).max())
-        # A target that the arm has waited for stands for all the cycles that it missed.
+        # A late target may be further off, by the arm's travel in the cycles that it waited.
         ignoring = step > reach + self._owed_cycles * self._stride()
         if ignoring and not self._ignoring:
             self._say(

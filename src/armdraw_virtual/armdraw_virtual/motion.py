@@ -56,7 +56,7 @@ class Motion:
 
     @property
     def velocity(self) -> Array:
-        """The velocity that a motion goes on from: the aim's, unless the arm falls short of it."""
+        """The velocity to go on from: the smoothed aim's, or the arm's if that is slower."""
         return min(self._smooth_velocity, self.plant.v, key=lambda v: v.dot(v))
 
     def head_for(self, target: Array, top_speed: ArrayLike) -> None:

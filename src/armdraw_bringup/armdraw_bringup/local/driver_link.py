@@ -89,13 +89,13 @@ class LocalDriverLink:
         self._network.to_driver(partial(self._start, self._followers[controller], goal))
 
     def _start(self, follower: Follower, sent: TrajectoryGoal) -> None:
-        joints, names = sent.joints, follower.joint_names
+        joints, joint_names = sent.joints, follower.joint_names
         times = sent.lead + joints.times - joints.times[0]
-        rates = [*joints.rates[:-1].tolist(), [0.0] * len(names)]
+        rates = [*joints.rates[:-1].tolist(), [0.0] * len(joint_names)]
         points = list(map(Waypoint, times.tolist(), joints.values.tolist(), rates))
-        at_goal = np.full(len(names), sent.goal_tolerance)
+        at_goal = np.full(len(joint_names), sent.goal_tolerance)
         goal = Goal(
-            JointTrajectory(names, names, points),
+            JointTrajectory(joint_names, joint_names, points),
             Tolerances(sent.path_tolerances, at_goal, GOAL_TIME),
             sent.stamp,
             partial(setattr, sent, "outcome"),
@@ -126,7 +126,7 @@ class LocalDriverLink:
         return False
 
     def resume_simulation(self) -> None:
-        """Nothing was held."""
+        """Do nothing: in one process a goal arrives at once, so the clock is never held."""
 
 
 def _is_accepted(request: Callable[[], None]) -> bool:

@@ -24,7 +24,7 @@ class Overseer(GraphNode):
         self.lost: set[str] = set()
 
     def tick(self) -> None:
-        # Nodes that were asked to stop together with us end in good order.
+        # Once we are stopping, so are the others, and a process that ends is no fault.
         if not (self.lost or self.stopping) and (death := self._death()):
             self.supervisor.report_death(*death)
         self.lost.update(filter(self.minds, self.supervisor.lost))

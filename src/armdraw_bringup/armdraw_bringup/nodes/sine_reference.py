@@ -161,7 +161,7 @@ class SineReference(GraphNode):
             return "cancelled", ""
         if outcome.result().status != GoalStatus.STATUS_SUCCEEDED:
             return "aborted", outcome.result().result.error_string
-        await self.stepper.sleep(0.2)  # The last references go ahead of the request.
+        await self.stepper.sleep(0.2)  # Let the logger get the last references first.
         return "done", ""
 
 

@@ -35,7 +35,7 @@ class JobLink:
         self._node.start(self._carry(leg))
 
     async def _carry(self, leg: Leg) -> None:
-        """Stay with a leg's goal, so that one that is accepted late is cancelled all the same."""
+        """Send a leg's goal and wait for its end. A cancel is passed on once it is accepted."""
 
         def hear(update: Any) -> None:
             told = update.feedback
