@@ -9,8 +9,10 @@ from armdraw_bringup.settings import Settings
 from armdraw_metrics.contact_report import contact_sections
 from armdraw_metrics.measures import Measures
 from armdraw_metrics.remainder import missing_strokes
+from armdraw_metrics.run import PEN
 from armdraw_model import se3
 from armdraw_model.cell import load_cell
+from armdraw_model.cell_file import update_cell_file
 from armdraw_model.errors import Refusal
 from armdraw_model.height_map import HeightMap
 from armdraw_plant.parameters import PlantParameters
@@ -22,6 +24,7 @@ from armdraw_trajectories.press_pattern import press_pattern
 from armdraw_trajectories.sources import load_drawing
 
 LINE = Drawing([np.array([[-0.02, 0], [0.02, 0]])], [""])
+DASHES = Drawing([np.array([[x, 0], [x + 0.015, 0]]) for x in (-0.02, 0.005)], ["", ""])
 CELL = load_cell(robot="ur5")
 ABOVE = CELL.joints_for(CELL.upright_poses([[-0.02, 0, 0.03]]), CELL.arm.home)[0]
 NEAR = {"start": ",".join(map(str, ABOVE))}
@@ -66,8 +69,7 @@ def test_a_robot_tells_its_ink_by_its_sensor_or_not_at_all(bench, sheet, tmp_pat
 
 
 def test_a_set_force_follows_a_slope_and_lifts_clear_of_it(bench, sheet):
-    dashes = [np.array([[-0.02, 0], [-0.005, 0]]), np.array([[0.005, 0], [0.02, 0]])]
-    graph = bench(plant=sheet(0.5, 3), lift=1, **FORCE, **NEAR).send(Drawing(dashes, ["", ""]))
+    graph = bench(plant=sheet(0.5, 3), lift=1, **FORCE, **NEAR).send(DASHES)
     assert graph.done()["inked_share"] == 1
     trace = graph.run().trace
     x, z, drawing = trace["pen_x_m"], trace["pen_z_m"], trace["plan_pen_down"] > 0
@@ -116,6 +118,24 @@ def wavy(x, y):
 
 
 EASEL = se3.make_pose((-0.6, 0, 0.3), se3.from_rpy((-1.1, 0, -np.pi / 2)))
+
+
+@pytest.mark.parametrize("feels", [False, True], ids=["map", "force"])
+def test_on_an_easel_the_pen_keeps_its_depth_from_the_start_of_each_stroke(
+    bench, sheet, tmp_path, feels
+):
+    paper = {"frame": "base", "position_m": EASEL[:3, 3], "rpy_rad": se3.to_rpy(EASEL[:3, :3])}
+    heights = {"x_m": [-0.02, 0.02], "y_m": [-0.02, 0.02], "z_m": [[0.001, 0.002]] * 2}
+    paper["height_map"] = None if feels else heights
+    update_cell_file(file := tmp_path / "easel.yaml", paper=paper, pen={"press_depth_m": 0.0015})
+    cell = load_cell(file)
+    start = cell.joints_for(cell.upright_poses([[-0.02, 0, 0.03]]), cell.arm.home)[0]
+    given = {"cell": str(file), "plant": sheet(1, 2), "start": ",".join(map(str, start))}
+    graph = bench(**given, **FORCE if feels else {}).send(DASHES)
+    assert graph.done()["inked_share"] == 1
+    x, _, z = graph.run().trace.stack(PEN, graph.run().flags("plan_pen_down")).T
+    depth = np.interp(x, [-0.02, 0.02], [0.001, 0.002]) - z
+    assert depth == pytest.approx(0.0015, abs=0.0004 if feels else 0.0001)
 
 
 @pytest.mark.parametrize("paper", [CELL.paper_in_base, EASEL], ids=["table", "easel"])

@@ -50,11 +50,15 @@ def plan_path(drawing: Drawing, options: DrawingOptions, cell: Cell) -> PenPath:
     durations = np.empty(2 * len(drawing.strokes) + 1)  # Moves and strokes alternate.
     durations[0::2] = travelling.durations
     durations[1::2] = np.maximum(inking.durations, budget.shortest_stroke)
-    budget.check_duration(durations.sum())
-    rows, ticks = _schedule(durations / budget.tick, cell.can_lift)
+    landing = int(np.ceil(pen_up.landing_rest(cell) / budget.tick))
+    budget.check_duration(durations.sum() + landing * budget.tick * len(drawing.strokes))
+    rows, ticks = _schedule(durations / budget.tick, cell.can_lift, landing)
     controls = np.empty((round(rows[-1] + ticks[-1]) + 1, 3 if strokes.rotations is None else 6))
     sample_into(controls, rows[0::2], ticks[0::2], moves, travelling)
     sample_into(controls, rows[1::2], ticks[1::2], strokes, inking)
+    for rested in range(1, landing):
+        starts = rows[1::2].astype(np.intp)
+        controls[starts - rested] = controls[starts]
 
     spline = b_spline(controls, budget.tick, budget.accel)
     stroke_times = (1 + np.column_stack([rows, rows + ticks])[1::2]) * budget.tick
@@ -79,19 +83,21 @@ def stroke_track(drawing: Drawing, options: DrawingOptions, cell: Cell) -> Track
     return blend(lines, drawing.rotations[None])
 
 
-def _schedule(ticks: Array, can_lift: bool) -> tuple[Array, Array]:
+def _schedule(ticks: Array, can_lift: bool, landing: int) -> tuple[Array, Array]:
     """Return when each piece starts and how long it lasts, in ticks, from the least that it needs.
 
     A pen that lifts goes from piece to piece without a pause, and smoothing rounds each landing as
     it does any corner. The pen rests for a tick before its first stroke and after its last. One
-    that slides rests at every end, so that no part of a slide is smoothed into the ink.
+    that slides rests at every end, so that no part of a slide is smoothed into the ink. Before
+    every stroke, the pen rests for at least ``landing`` ticks.
     """
-    rests = np.ones(len(ticks), dtype=bool)
+    rests = np.ones(len(ticks), dtype=int)  # The ticks of rest after each piece.
     rests[1:-2] = not can_lift
+    rests[:-1:2] = np.maximum(rests[:-1:2], landing)
     # A whole number of 1/1024 ticks adds up exactly. A piece before a rest ends on a whole tick.
     ends = np.cumsum(np.ceil(ticks * 1024) / 1024)
     stretches = np.zeros(len(ticks))
-    stretches[rests] = -np.diff(ends[rests], prepend=0) % 1
+    stretches[rests > 0] = -np.diff(ends[rests > 0], prepend=0) % 1
     ticks = np.diff(ends, prepend=0) + stretches
     return np.cumsum(ticks + rests) - ticks - rests, ticks
 

@@ -32,7 +32,7 @@ def move_times(gaps: Array, options: DrawingOptions, cell: Cell | None = None) -
     # A tiny arch may brake harder than a low lift on the spot. The estimate never falls.
     timed = np.minimum.accumulate(timed[::-1])[::-1]
     beyond = np.maximum(gaps - _TIMED_GAPS[-1], 0) / pen_up.TRAVEL_SPEED
-    return np.interp(gaps, _TIMED_GAPS, timed) + beyond
+    return np.interp(gaps, _TIMED_GAPS, timed) + beyond + pen_up.landing_rest(cell)
 
 
 def time_spent(paths: list[PenPath], options: DrawingOptions, cell: Cell) -> dict[str, float]:

@@ -25,6 +25,19 @@ ARCH_SHARE = 0.5
 WIDEST_ARCH = 0.002
 """The radius of an arch's two bends: this share of the move's length, and at most this, m."""
 
+LANDING_REST = 0.08
+"""How long the pen rests where it has landed, s. An arm that lags 30 ms needs that to arrive."""
+
+
+def landing_rest(cell: Cell | None) -> float:
+    """Return how long the pen rests before each stroke, s.
+
+    A lagging arm is still coming down when its plan sets off, so the stroke would start too
+    shallow. Only a height map makes the depth exact enough for that to show, and tuning cancels
+    the lag.
+    """
+    return LANDING_REST if cell and cell.height_map and not cell.tuning else 0.0
+
 
 def moves_around(stroke_ends: Array, heights: Heights) -> Polylines:
     """Return the strokes + 1 moves around strokes that have these ends, (strokes, 2, 3), m."""
