@@ -36,6 +36,8 @@ def test_probing_finds_the_sheet(tmp_path, monkeypatch, sensor, within):
     (tmp_path / "sheet.csv").write_text("\n".join(["x_mm,y_mm,z_mm", *rows]))
     (plant := tmp_path / "plant.yaml").write_text("surface: sheet.csv\nservo_lag_s: 0.01")
     cell, out = tmp_path / "cell.yaml", tmp_path / "out"
+    stale = MAP | {"x_m": [0.05, 0.1], "z_m": [[-0.01, -0.01]] * 2}  # It must not guide the pen.
+    update_cell_file(cell, paper={"height_map": stale})
     small = ["--paper", "30x30", "--grid", "2x2", "--fast"]
     probe("--cell", cell, "--plant", plant, "--out", out, *small, *sensor)
     probed = load_cell(cell)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -30,6 +31,7 @@ SPACING, SPACING_BY_KEY = 0.035, 0.1
 """The most between two lines of the default grid, m: with a sensor, and without."""
 
 MOST_LINES = 40
+"""The most points that a grid may have across, and up."""
 
 REACTION = 0.3
 """In a rehearsal, the key is pressed this long after the pen has touched, s."""
@@ -71,6 +73,9 @@ def command(
     touches = [point[None] for point in lines.route()]
     folder = run_folder.new_folder(settings.out, "probe")
     settings = settings.model_copy(update={"out": str(folder / "touches")})
+    if cell.height_map:
+        settings = settings.model_copy(update={"cell": _copy_without_map(file, cell, folder)})
+        cell = settings.checked_cell()
     outcome = _touch(Drawing(touches, [""] * len(touches)), cell, settings, yes)
     if outcome.status != "done":
         status = Outcome(outcome.status, outcome.message).announce()
@@ -94,11 +99,18 @@ def _cell_file(settings: Settings) -> Path:
     if not settings.cell:
         raise Refusal("probe writes its result to a cell file. Name one with --cell cell.yaml.")
     file = Path(settings.cell).expanduser()
-    if not all(
-        os.access(path, os.W_OK) for path in [file.absolute().parent, file][: 1 + file.exists()]
-    ):
+    read_only = file.exists() and not os.access(file, os.W_OK)
+    if read_only or not os.access(file.absolute().parent, os.W_OK):
         raise Refusal(f"{file} cannot be written. Make its folder, or change its permissions.")
     return file
+
+
+def _copy_without_map(file: Path, cell: Cell, folder: Path) -> str:
+    """Write the cell to probe with. An old map is of another sheet, and would mislead the pen."""
+    copy = folder / "cell.yaml"
+    shutil.copyfile(file, copy)
+    update_cell_file(copy, calibration=cell.calibration_file, paper={"height_map": None})
+    return str(copy.absolute())
 
 
 def _for_probing(settings: Settings, cell: str) -> Settings:
