@@ -1,7 +1,7 @@
-"""Whether the pen touches the paper, from the best witness that a run has.
+"""Whether the pen touches the paper, from the best source that a run has.
 
-A simulated sheet that pushes back knows. On a robot a force sensor can tell, if the pen is meant
-to press. Otherwise there is only the tip's height over the sheet as the cell has it.
+The best is a simulated sheet that pushes back, which reports the true contact. The next is a force
+sensor, if the pen is meant to press. The last is the tip's height over the cell's plane or map.
 """
 
 from collections import deque
@@ -32,19 +32,20 @@ HOPPING = 0.002
 
 
 class Witnesses(NamedTuple):
-    """What has told of the pen's contact: a simulated ``sheet``, and a force ``sensor``."""
+    """Which sources report the pen's contact: a simulated ``sheet``, and a force ``sensor``."""
 
     sheet: bool = False
     sensor: bool = False
 
 
 class _Readings:
-    """Three numbers at a time, kept until the joint states of their times are written."""
+    """Rows of a time and three numbers, kept until the trace has been written up to that time."""
 
     def __init__(self) -> None:
         self.rows: list[tuple[float, ...]] = []
 
     def at(self, times: Array) -> Array:
+        """Interpolate the numbers at ``times``, (n, 3), and forget the rows before those."""
         rows = np.array(sorted(self.rows) or [(0.0, 0.0, 0.0, 0.0)])
         self.rows = list(map(tuple, rows[max(rows[:, 0].searchsorted(times[-1]) - 1, 0) :]))
         return np.column_stack([np.interp(times, rows[:, 0], each) for each in rows.T[1:]])

@@ -44,6 +44,7 @@ def contact_sections(run: Measures) -> Iterator[Section]:
 
 
 def _skips(run: Measures) -> Flags:
+    """Flag the rows of each stretch of a stroke that has no ink and is longer than ``LANDING``."""
     missed = run.run.flags("plan_pen_down") & ~run.drawn
     stretch = np.cumsum(np.diff(missed, prepend=False)) * missed
     return missed & (np.bincount(stretch, run.advances)[stretch] > LANDING)

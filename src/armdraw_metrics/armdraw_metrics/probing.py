@@ -103,7 +103,8 @@ def fit_touch(z: Array, force: Array, stiffness: float | None = None) -> tuple[f
     """Fit  force = bias + k max(surface - z, 0)  by least squares, and return the surface and k.
 
     A pen must press well beyond the noise before its touch is certain. The fit looks back from
-    there to where the force began.
+    there to where the force began. It tries 61 heights for the surface, three times, each time
+    closer round the best. If ``stiffness`` is given, k is not fitted.
     """
     best, force = (z.min() + z.max()) / 2, force - force.mean()
     for width in np.ptp(z) / 2 * np.array([1, 0.04, 0.002]):

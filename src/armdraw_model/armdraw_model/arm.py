@@ -1,4 +1,4 @@
-"""An arm by its name. The class is written in ``serial_arm``, below the robots that subclass it."""
+"""Load an arm by its name. ``Arm`` is defined in ``serial_arm``, to avoid a circular import."""
 
 from armdraw_model.robots import build_arm
 from armdraw_model.serial_arm import Arm, Capsule, one_pose

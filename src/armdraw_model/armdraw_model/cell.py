@@ -1,4 +1,4 @@
-"""A cell by its file or its robot. The class is written in ``workcell``, below the file reader."""
+"""Load a cell from a file. ``Cell`` is defined in ``workcell``, to avoid a circular import."""
 
 from dataclasses import replace
 from pathlib import Path

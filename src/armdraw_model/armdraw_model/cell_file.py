@@ -122,7 +122,7 @@ def _build(given: CellFile, path: Path, robot: str | None) -> Cell:
     ):
         raise Refusal(
             f"In {path}: the {cell.arm.name} has a fixed pen and paper, and no table. Remove "
-            "calibration, pen, table_height_m and the paper's pose."
+            "calibration, pen, table_height_m, and the paper's pose and height_map."
         )
     if given.tuning:
         if {len(given.tuning.lag_s), len(given.tuning.delay_s)} != {cell.arm.dof}:

@@ -13,7 +13,7 @@ TORQUE_SINCE = {5: 23, 10: 11}
 """For each major version of PolyScope, the first minor version that takes torque commands."""
 
 PLANT_MARK = "<!-- The simulated plant of armdraw. -->"
-"""Ends the plant's description. That names mock hardware too, yet the plant acts as a robot."""
+"""The plant ends its URDF with this. Otherwise that URDF would pass for mock hardware's."""
 
 _MOCK_HARDWARE = "mock_components/GenericSystem"
 _UR_HARDWARE = "ur_robot_driver/URPositionHardwareInterface"

@@ -56,7 +56,7 @@ def _changed_at(path: str) -> int:
 
 @functools.lru_cache(maxsize=8)
 def _entry_points(group: str, state_of_the_path: tuple) -> EntryPoints:
-    """Reading every package's metadata is slow, so it waits until one has been installed."""
+    """Read every package's metadata. That is slow, so it is cached until ``sys.path`` changes."""
     return entry_points(group=group)
 
 

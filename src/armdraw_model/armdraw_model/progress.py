@@ -1,4 +1,4 @@
-"""How long work tells whoever waits for it how far it has come. Nobody listens by default.
+"""Progress reports from slow work, such as planning. Nobody listens by default.
 
 The work runs inside ``with stage(name)``, or takes its items from ``tracked``. A command that wants
 to show progress runs it inside ``with reported_to(listener)``. A new thread has no listener.

@@ -23,6 +23,7 @@ _UNITS = {
     "_rad_s": "radians a second",
     "_rad_s2": "radians a second squared",
     "_s": "seconds",
+    "_n": "newtons",
 }
 
 

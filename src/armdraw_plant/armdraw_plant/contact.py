@@ -14,7 +14,7 @@ HARD_END = 50_000.0
 """The stiffness that is added once the spring has no travel left, N/m."""
 
 SLIDING = 0.005
-"""Below this speed, m/s, the drag fades in proportion, as it would else flip at every step."""
+"""Below this speed, m/s, the drag fades in proportion. Otherwise it would flip at every step."""
 
 BOARD = 0.03
 """The sheet lies on a board that is this thick, and this much wider all round, m."""
@@ -24,7 +24,7 @@ LEVER = 0.05
 
 
 class SprungPen:
-    """``pen_tip`` is the unloaded tip, so its depth under the surface is the spring's travel.
+    """A pen on a spring. ``pen_tip`` is the unloaded tip, so its depth compresses the spring.
 
     Attributes:
         depth: How far the tip is under the surface, m. It is 0 in the air.
@@ -67,10 +67,10 @@ class ForceSensor:
         self._sigma = settings.force_noise_n * scale
 
     def read(self, wrench: Array, time: float) -> Array:
-        """Return what it makes of the true force and torque, (6,), at ``time``, s."""
+        """Return the reading for a true force and torque, (6,), at ``time``, s."""
         noise = self._sigma * self._random.standard_normal(6)
         return wrench + self._bias + self._drift * time + noise
 
     def zero(self, wrench: Array, time: float) -> None:
-        """Take the present load for none."""
+        """Set the bias so that the true ``wrench`` reads as zero at ``time``, s."""
         self._bias = -wrench - self._drift * time

@@ -10,6 +10,7 @@ from armdraw_controllers.following import Code, Follower, Outcome
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.errors import Refusal
+from armdraw_model.pen_path import INK_HEIGHT
 from armdraw_plant.controller_manager import (
     EFFORT,
     MOTION_CONTROLLERS,
@@ -30,10 +31,8 @@ FIRST_STAMP = 1.0
 RESUME_STEP = 0.01
 """After a stop, speed scaling rises by this much a cycle."""
 
-TOUCH_HEIGHT = 0.0005
-"""A pen lower than this above the paper has touched it, m."""
-
 FAULTY_SLIDER = 0.3
+"""Where the fault ``speed-slider`` puts the slider."""
 
 JITTER = 1e-9
 """Added to every other cycle's efforts, N m, as a robot's currents never repeat exactly."""
@@ -240,9 +239,10 @@ class SimulatedDriver:
         return self._streamed
 
     def _watch_for(self, fault: Fault) -> None:
+        """Note when the pen first touches the paper, and cause the fault once it is due."""
         if self._fault_time == math.inf and self.robot.has_moved:
             physics = self.robot.physics
-            low = physics.link_pose("pen_tip", "paper")[2, 3] < TOUCH_HEIGHT
+            low = physics.link_pose("pen_tip", "paper")[2, 3] < INK_HEIGHT
             if low or (physics.pen and physics.pen.depth) or not self._can_lift:
                 self._fault_time = self.time + fault.after
         if self.time < self._fault_time:

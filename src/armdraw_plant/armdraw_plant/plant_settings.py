@@ -1,5 +1,6 @@
 """How a simulated arm differs from its model. Controllers never see these values."""
 
+import os
 from pathlib import Path
 
 import yaml
@@ -66,10 +67,12 @@ class PlantSettings(BaseModel):
 
 def load_plant_settings(plant: str | Path) -> PlantSettings:
     """Load one of ``SHIPPED``, or a YAML file that overrides keys of ``realistic``."""
-    file = Path(plant).expanduser()
     if plant in SHIPPED:
         file = package_file("armdraw_plant", f"config/plant/{plant}.yaml")
-    keys = _read_keys(file)
+        keys = yaml.load(file.read_bytes(), yaml.CSafeLoader)
+    else:
+        file = Path(plant).expanduser()
+        keys = _read_keys(file)
     if plant not in ("ideal", "realistic"):
         keys = load_plant_settings("realistic").model_dump() | keys
     try:
@@ -89,15 +92,14 @@ def load_plant_settings(plant: str | Path) -> PlantSettings:
 
 
 def _read_keys(path: Path) -> dict[str, object]:
-    try:
-        keys = yaml.safe_load(path.read_bytes())
-    except OSError as error:
+    from armdraw_model.yaml_file import read_yaml  # A shipped plant starts sooner without it.
+
+    if not os.path.isfile(path):
         raise Refusal(
-            f"Cannot read the plant file {path}: {error.strerror}. "
-            "The plant is ideal, realistic, warped or a YAML file."
-        ) from None
-    except yaml.YAMLError as error:
-        raise Refusal(f"The plant file {path} is not valid YAML: {error}") from None
+            f"Cannot read the plant file {path}: there is no such file. "
+            f"The plant is {', '.join(SHIPPED)} or a YAML file."
+        )
+    keys = read_yaml(path)
     if not isinstance(keys, dict):
         raise Refusal(f"The plant file {path} needs lines such as 'payload_kg: 1.5'.")
-    return keys
+    return dict(keys)

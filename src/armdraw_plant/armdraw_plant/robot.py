@@ -97,7 +97,7 @@ class Robot:
         return self._sensor.read(self.physics.wrench(), self.physics.time)
 
     def zero_sensor(self) -> None:
-        """Have the force sensor take its present load for none."""
+        """Make the force sensor read its present load as zero."""
         self._sensor.zero(self.physics.wrench(), self.physics.time)
 
     def _begin(self) -> None:

@@ -236,6 +236,7 @@ def test_a_plant_file_overrides_the_realistic_plant(tmp_path, encoding):
         ("payload_kg: yes", "number"),
         ("payload_kg:2", "lines such as"),
         ("a: [", "YAML"),
+        ("payload_kg: 1\npayload_kg: 2", "each key once"),
         ("", "lines such as"),
     ],
 )

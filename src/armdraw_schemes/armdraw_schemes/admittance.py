@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.errors import RunFailure
@@ -12,8 +10,10 @@ from armdraw_model.pen_path import PenPath
 from armdraw_schemes.feeling import Feeler, Stage, deepest
 
 LANDING_SPEED = 0.005
+"""How fast the pen comes down to find the sheet, m/s."""
+
 FASTEST = 0.025
-"""Along the normal, m/s: toward a sheet that is yet to be found, and while following it."""
+"""The fastest that the pen rises or sinks to follow the sheet, m/s."""
 
 BANDWIDTH = 18.0
 """How quickly an error of force decays, 1/s. A servo that lags 35 ms then hardly overshoots."""
@@ -22,11 +22,10 @@ SMOOTHING = 0.02
 """Touching and leaving are judged from the force averaged over this long, s."""
 
 STIFFNESS = (200.0, 50_000.0)
-"""The range of the pen's stiffness, N/m, as a landing measures it."""
+"""The measured stiffness of the pen is kept within this range, N/m."""
 
 STALE, SILENT = 0.04, 0.25
-"""After the first of these times with no reading the pen keeps its height. After the second it
-stops, s."""
+"""With no reading for ``STALE`` s the pen keeps its height. After ``SILENT`` s the arm stops."""
 
 NO_READINGS = "The force sensor is silent. Check its driver, and the topic given to --wrench."
 
@@ -46,17 +45,18 @@ class Admittance(Feeler):
         self._wanted, self._read = force, read
         self._zero = ForceZero()
         self._force, self._fresh = 0.0, False
-        self._smooth = np.zeros(2)  # The force, and the measured height.
-        self._light: Array | None = None  # The last of those at which the pen hardly pressed.
-        self._pressed = np.zeros(
-            2
-        )  # What all landings added to the force, and took off the height.
+        self._smooth_force = self._smooth_height = 0.0
+        # The smoothed force and height when this landing last pressed only lightly.
+        self._light: tuple[float, float] | None = None
+        # From there to their ends, all landings together gained this force over this depth.
+        self._gained_force = self._gained_depth = 0.0
 
     @property
     def stiffness(self) -> float:
         """Of the pen on the sheet, N/m. Until it is measured, the stiffest is the safest guess."""
-        force, depth = self._pressed
-        return float(np.clip(force / depth, *STIFFNESS)) if depth > 0 else STIFFNESS[1]
+        force, depth = self._gained_force, self._gained_depth
+        softest, stiffest = STIFFNESS
+        return min(max(force / depth, softest), stiffest) if depth > 0 else stiffest
 
     def sense(self, time: float, q: Array, period: float) -> None:
         reading, age = self._read()
@@ -67,7 +67,9 @@ class Admittance(Feeler):
         if time <= 0 or self.stage is Stage.TRAVELLING:
             self._zero.learn(normal, afresh=time <= 0)
         self._force = normal - self._zero.value
-        self._smooth += min(period / SMOOTHING, 1) * ((self._force, pose[2, 3]) - self._smooth)
+        share = min(period / SMOOTHING, 1)
+        self._smooth_force += share * (self._force - self._smooth_force)
+        self._smooth_height += share * (float(pose[2, 3]) - self._smooth_height)
         if time > 0 and abs(self._force) > (most := self._cell.safety.max_force):
             raise RunFailure(
                 f"The pen met {abs(self._force):.1f} N, and the limit is {most:g} N. Check for "
@@ -75,15 +77,16 @@ class Admittance(Feeler):
             )
 
     def _land(self, period: float, stopping: bool) -> bool:
-        if self._smooth[0] < self._wanted / 3:
-            self._light = self._smooth.copy()
+        if self._smooth_force < self._wanted / 3:
+            self._light = (self._smooth_force, self._smooth_height)
             self._require_within_search("Check the sheet and the sensor.")
         self._require_paper()
-        if self._smooth[0] < 0.85 * self._wanted:
+        if self._smooth_force < 0.85 * self._wanted:
             self.offset -= LANDING_SPEED * period * self._fresh
             return False
         if self._light is not None:
-            self._pressed += (self._smooth - self._light) * (1, -1)
+            self._gained_force += self._smooth_force - self._light[0]
+            self._gained_depth += self._light[1] - self._smooth_height
         self._light = None
         return True
 
@@ -101,4 +104,4 @@ class Admittance(Feeler):
 
     def _is_free(self) -> bool:
         self._require_paper()
-        return bool(self._smooth[0] < min(0.3, self._wanted / 3))
+        return self._smooth_force < min(0.3, self._wanted / 3)

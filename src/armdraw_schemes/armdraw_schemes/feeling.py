@@ -18,13 +18,14 @@ ROUGHNESS = 0.0035
 """How far above its plane or its map the sheet may be where the pen has not touched it, m."""
 
 CLEARANCE, STEEPEST = 0.0005, 0.1
-"""Near a touch, the next landing starts this far above it, m, plus this slope times the way."""
+"""A landing starts ``CLEARANCE``, m, above the last touch, and higher by what a sheet of the
+``STEEPEST`` slope could rise between the two."""
 
 SPRING = 0.005
 """How far a pen that has found the sheet may be pressed beyond the depth of the search, m."""
 
 LEAVING_SPEED = 0.015
-"""m/s."""
+"""How fast the pen rises at the end of a stroke, until it is off the sheet, m/s."""
 
 _BESIDE = 1e-6
 """The clock is held this far outside a stroke, s, so that a landing does not count as drawing."""
@@ -49,11 +50,12 @@ class Feeler(ABC):
     def __init__(self, cell: Cell, path: PenPath) -> None:
         self._cell, self._path = cell, path
         self.stage, self.offset, self._stroke = Stage.TRAVELLING, 0.0, 0
-        self._hop = (0.0, 0.0, cell.press_depth + ROUGHNESS)  # Its start, and its two offsets.
+        # The move to the next stroke: when it begins, and the offsets at its start and its end.
+        self._hop = (0.0, 0.0, cell.press_depth + ROUGHNESS)
 
     @property
     def _height(self) -> float:
-        """Of the commanded tip above the expected sheet, m, while the plan has the pen down."""
+        """How far the commanded tip is above the expected sheet at a stroke, m."""
         return self.offset - self._cell.press_depth
 
     def advance(self, time: float, period: float, stopping: bool) -> float:
@@ -125,7 +127,7 @@ class KeyFeeler(Feeler):
         self._touched, self._waited = False, 0.0
 
     def touch(self) -> bool:
-        """Take the person's word. False unless the pen is coming down."""
+        """Note that the person saw the pen touch. Return False unless it is coming down."""
         self._touched = self.stage is Stage.LANDING
         return self._touched
 

@@ -108,7 +108,7 @@ class Status:
         self._scaling.publish(Float64(data=100 * self._driver.scaling))
 
     def repeat(self) -> None:
-        """Publish what goes by the wall clock."""
+        """Publish what is repeated at a fixed rate: the estimates and, if fast, the scaling."""
         if self._fast:
             self._publish_scaling()
         plugin = self._driver.robot.plugin

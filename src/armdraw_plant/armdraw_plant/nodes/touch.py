@@ -11,10 +11,10 @@ from armdraw_ros.conversions import floats, to_time
 
 
 class Touch:
-    """Publishes an e-Series' wrench, or on the topic ``outside`` that of a sensor at the flange.
+    """Publishes the force sensor's readings: on an e-Series' own topic, and on ``outside``.
 
-    A plant with contact also publishes the pen's spring and its hard end as two joints. That is
-    the paper's own record of the ink, which only the logger reads.
+    A plant with contact also publishes how far the pen's spring and its hard end are pressed, as
+    two joints. That tells where the pen truly inks, so only the logger may read it.
     """
 
     def __init__(self, node: Node, driver: SimulatedDriver, outside: str) -> None:
