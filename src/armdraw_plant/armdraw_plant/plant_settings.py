@@ -94,7 +94,7 @@ def load_plant_settings(plant: str | Path) -> PlantSettings:
 def _read_keys(path: Path) -> dict[str, object]:
     from armdraw_model.yaml_file import read_yaml  # A shipped plant starts sooner without it.
 
-    if not os.path.isfile(path):
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise.)
         raise Refusal(
             f"Cannot read the plant file {path}: there is no such file. "
             f"The plant is {', '.join(SHIPPED)} or a YAML file."

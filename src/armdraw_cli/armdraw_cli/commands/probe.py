@@ -1,6 +1,5 @@
 """armdraw probe."""
 
-import os
 import re
 import shutil
 import sys
@@ -12,6 +11,7 @@ import typer
 
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.settings import Settings
+from armdraw_cli.cell_to_write import writable_cell_file
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.session import interrupts_noted, run_trial
 from armdraw_metrics import run_folder
@@ -21,6 +21,7 @@ from armdraw_model.cell_advice import poor_fit
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.errors import Refusal
 from armdraw_model.height_map import OVERHANG
+from armdraw_model.printing import one_line
 from armdraw_schemes.feeling import STEP
 from armdraw_trajectories.drawing import Drawing
 
@@ -79,7 +80,7 @@ def command(
     outcome = _touch(Drawing(touches, [""] * len(touches)), cell, settings, yes)
     if outcome.status != "done":
         status = Outcome(outcome.status, outcome.message).announce()
-        print(f"{file} is unchanged.")
+        print(f"{one_line(file)} is unchanged.")
         raise typer.Exit(status)
 
     found = survey(run_folder.load_run(outcome.directory), lines, STEP * settings.by_key)
@@ -87,22 +88,18 @@ def command(
     section = found.section() | {"taught": where}
     update_cell_file(file, robot=cell.arm.name, paper={"height_map": section})
     print(write_probing_report(folder, found, cell.paper_size))
-    print(f"Wrote the height map to {file}.")
+    print(f"Wrote the height map to {one_line(file)}.")
     if advice := poor_fit("map", found.residual):
         print(f"Warning: {advice.text} {advice.fix}")
     if not cell.press_depth:
         print("There is no press depth yet. Find one with `armdraw press-test`.")
-    print(f"Report      {folder / 'report.html'}")
+    print(f"Report      {one_line(folder / 'report.html')}")
 
 
 def _cell_file(settings: Settings) -> Path:
     if not settings.cell:
         raise Refusal("probe writes its result to a cell file. Name one with --cell cell.yaml.")
-    file = Path(settings.cell).expanduser()
-    read_only = file.exists() and not os.access(file, os.W_OK)
-    if read_only or not os.access(file.absolute().parent, os.W_OK):
-        raise Refusal(f"{file} cannot be written. Make its folder, or change its permissions.")
-    return file
+    return writable_cell_file(settings.cell)
 
 
 def _copy_without_map(file: Path, cell: Cell, folder: Path) -> str:
