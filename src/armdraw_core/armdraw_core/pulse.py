@@ -5,7 +5,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
-from armdraw_core.supervisor import PERIOD, Doing, Sign
+from armdraw_core.supervisor import GUARDS, Doing, Role, Sign
+
+PERIOD = 0.1
+"""The time between two looks at the node, s. A sign is repeated once it is two periods old."""
 
 WORK = 0.6
 """How much processor time a node may spend between two ticks and still count as working, s.
@@ -14,16 +17,29 @@ On a loaded computer that takes many times as long. A node that waits for someth
 for longer, falls silent.
 """
 
+GUARDS_WORK = 0.15
+"""The same for the scheme and the watchdog on a robot, which must be ready to stop the arm, s.
+
+It is less than two periods. So on an idle computer, a guard that spins earns no repeat at all.
+"""
+
+
+def allowed_work(role: Role, real: bool) -> float:
+    """Return the processor time that a role's node may spend between two ticks, s."""
+    if role is Role.TORQUE:
+        return 0.0
+    return GUARDS_WORK if real and role in GUARDS else WORK
+
 
 class Pulse:
     """Sends the signs of the thread that made it, and repeats the last while that thread works.
 
     Args:
-        covers_work: If false, a sign is repeated only inside a ``busy`` block.
+        work: The processor time for which it does so outside a ``busy`` block, s.
     """
 
-    def __init__(self, publish: Callable[[Sign], None], covers_work: bool) -> None:
-        self._publish, self._covers_work = publish, covers_work
+    def __init__(self, publish: Callable[[Sign], None], work: float) -> None:
+        self._publish, self._work = publish, work
         self._processor_clock = time.pthread_getcpuclockid(threading.get_ident())
         self._lock, self._ended = threading.Lock(), threading.Event()
         self._last: Sign | None = None
@@ -55,7 +71,7 @@ class Pulse:
         spent = self._spent()
         while not self._ended.wait(PERIOD):
             before, spent = spent, self._spent()
-            working = self._covers_work and before < spent < self._spent_then + WORK
+            working = before < spent < self._spent_then + self._work
             with self._lock:
                 late = time.monotonic() - self._sent_at > 2 * PERIOD
                 if self._last and late and (self._busy or working) and not self._ended.is_set():

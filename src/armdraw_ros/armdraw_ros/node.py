@@ -22,9 +22,9 @@ from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
 from armdraw_core.parameters import has_robot_rules
-from armdraw_core.pulse import Pulse
+from armdraw_core.pulse import Pulse, allowed_work
 from armdraw_core.stepper import TICK, Abandoned, Stepper, next_tick
-from armdraw_core.supervisor import GUARDS, ONLOOKERS, Doing, Role, Supervisor
+from armdraw_core.supervisor import ONLOOKERS, Doing, Role, Supervisor
 from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros import names, qos
 from armdraw_ros.diagnostics import Diagnostics
@@ -65,9 +65,7 @@ class GraphNode(Node):
         if role:
             real = has_robot_rules(self.setting("target", "robot"))
             diagnostics = Diagnostics(self, lambda sign: self.supervisor.hear(sign))
-            # These nodes must be ready to stop the arm, so a busy one counts as lost.
-            quick = role is Role.TORQUE or (real and role in GUARDS)
-            self.pulse = Pulse(diagnostics.send, covers_work=not quick)
+            self.pulse = Pulse(diagnostics.send, allowed_work(role, real))
             self.supervisor = Supervisor(self.get_name(), role, real, self.stepper, self.pulse.send)
         self.create_timer(TICK, self._tick)
 
