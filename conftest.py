@@ -72,7 +72,7 @@ def browser():
     found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
     if not found:
         pytest.skip("Chromium is not installed.")
-    playwright.expect.set_options(timeout=120_000)
+    playwright.expect.set_options(timeout=90_000)
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=found, args=["--enable-unsafe-swiftshader"])
 
@@ -81,7 +81,7 @@ def browser():
 def page(browser):
     """A page that must stay off the network."""
     page = browser.new_page(viewport={"width": 640, "height": 400})
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(90_000)
     outside = []
     page.route(re.compile(r"https?://(?!127\.0\.0\.1)"), lambda r: (outside.append(r), r.abort()))
     yield page

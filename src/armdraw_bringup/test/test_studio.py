@@ -201,7 +201,7 @@ def test_in_a_browser_a_dropped_file_moves_a_robot_only_after_each_job_s_arm(rig
     with contextlib.closing(Page(bench.cell.urdf(), bench.cell.paper_size, 0)) as served:
         rig.live = Live(served, rig.stepper, lambda service: getattr(bench.motion, service)())
         rig.live.studio = rig.studio
-        page.route("**/index.html", lambda scene: scene.fulfill(body=""))  # It is costly to render.
+        page.route("**/index.html?*", lambda scene: scene.fulfill(body=""))  # It is slow to render.
         page.goto(served.url)
 
         def press(label):

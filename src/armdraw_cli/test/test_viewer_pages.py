@@ -12,17 +12,18 @@ import time
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 
 from armdraw_metrics import run_folder
 from armdraw_metrics.comparison import COLUMNS
 from armdraw_metrics.page import Link, Section, new_figure, write_page
 from armdraw_metrics.trace_writer import TraceWriter
 from armdraw_model import load_cell
+from armdraw_viewer.pens import colours_of
 
 playwright = pytest.importorskip("playwright.sync_api")
 
-PATIENCE = 120
+PATIENCE = 90
 LINE = np.array([[-0.1, -0.05], [0.1, -0.05]])
 TITLE = "<i>line"
 
@@ -54,10 +55,10 @@ def serving(*arguments):
 
 
 def ink_pixels(page):
-    """Count the dark blue pixels of the scene."""
+    """Count the scene's pixels that have about the colour of the ink's key."""
     picture = page.screenshot(clip=page.locator("#scene").bounding_box())
-    red, _, blue = np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"), dtype=int).T
-    return int(((red < 70) & (blue > red + 45)).sum())
+    pixels = np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"), dtype=int)
+    return int((np.abs(pixels - ImageColor.getrgb(colours_of([""])[""])).max(axis=2) < 35).sum())
 
 
 def wait_for(condition):

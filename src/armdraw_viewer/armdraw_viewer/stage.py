@@ -7,7 +7,7 @@ from armdraw_metrics import display
 from armdraw_model.arrays import Array
 from armdraw_viewer import framing
 from armdraw_viewer.robot import Robot
-from armdraw_viewer.sheet import Sheet
+from armdraw_viewer.sheet import Colours, Sheet
 
 LAYERS = {
     "plan": (1.5, 1e-4),
@@ -21,6 +21,13 @@ PALE = 0.6
 """How much white is in the colour of a stroke that is only planned."""
 
 NOTHING = np.empty((0, 2, 3))
+
+
+def _linear(colours: Array | Colours) -> Colours:
+    """Convert sRGB colours (k, 3) to linear light, which viser takes a vertex's colour for."""
+    level = colours / 255
+    light = np.where(level < 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4)
+    return np.rint(255 * light).astype(np.uint8)
 
 
 class Stage:
@@ -71,7 +78,7 @@ class Stage:
         self._server.scene.add_line_segments(
             f"{self.robot.paper}/{layer}",
             shown,
-            colours.astype(np.uint8)[:, None].repeat(2, axis=1),
+            _linear(colours)[:, None].repeat(2, axis=1),
             thickness=pixels,
             thickness_units="screen",
             position=(0, 0, height),

@@ -51,16 +51,15 @@ $("time").onchange = () => {
 };
 
 // Of viser's page, only the scene is wanted.
-function adoptScene() {
+$("scene").onload = () => {
   const scene = $("scene").contentWindow;
   const style = `body * { visibility: hidden !important; opacity: 1 !important }
     body canvas { visibility: visible !important }`;
-  if (!$("scene").contentDocument?.head) return;
   scene.document.head.append(make("style", {}, style));
   acceptDrops(scene);
-}
-$("scene").onload = adoptScene;
-adoptScene();
+};
+// Left to itself, viser lowers its resolution on a slow computer, and thin ink fades.
+$("scene").src = `/index.html?fixedDpr=${devicePixelRatio}`;
 acceptDrops(window);
 
 connect(
