@@ -9,13 +9,15 @@ from armdraw_model.errors import Refusal
 from armdraw_model.height_map import HIGHEST, HeightMap
 
 HEADER = ["x_mm", "y_mm", "z_mm"]
-FORM = "It needs the line x_mm,y_mm,z_mm, then three numbers a line, with commas between them."
+FORM = "It needs the line x_mm,y_mm,z_mm, and under it three numbers a line."
 
 
 def read_surface(path: Path) -> HeightMap:
     """Read heights on a full grid in ``paper``, whose rows and columns may be in any order."""
     try:
-        lines = list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
+        text = path.read_text(encoding="utf-8-sig")
+        separator = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+        lines = list(csv.reader(text.splitlines(), delimiter=separator))
     except OSError as error:
         raise Refusal(f"Cannot read the surface {path}: {error.strerror}.") from None
     except (UnicodeDecodeError, csv.Error):
@@ -28,7 +30,7 @@ def read_surface(path: Path) -> HeightMap:
     for point, (number, row) in zip(points, rows[1:], strict=True):
         try:
             cells = dict(zip(names, row, strict=True))
-            point[:] = [float(cells[name]) / 1000 for name in HEADER]
+            point[:] = [float(cells[name].replace(",", ".")) / 1000 for name in HEADER]
         except ValueError:
             point[:] = np.nan
         if not np.isfinite(point).all():

@@ -85,11 +85,18 @@ def test_a_surface_reads_alike_from_a_spreadsheet(tmp_path):
     assert read_surface(file).at([0.03, 0.02]) == pytest.approx(0.0003)
 
 
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_a_surface_may_have_other_separators_and_decimal_commas(tmp_path, separator):
+    file = tmp_path / "sheet.csv"
+    file.write_text(SLOPE.replace(",", separator).replace("1\n", "1,0\n"))
+    assert read_surface(file).at([0.03, 0.02]) == pytest.approx(0.0003)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("", "no header"),
-        (SLOPE.replace(",", ";"), "commas"),
+        (SLOPE.replace(",", " "), "needs the line x_mm,y_mm,z_mm"),
         (SLOPE + "0,0,0\n", "not a full grid"),
         (SLOPE + "0,0\n", "Line 6"),
         (SLOPE.replace(",1\n", ",nan\n"), "Line 3"),
