@@ -68,5 +68,6 @@ def test_the_model_is_whole_with_only_the_description_installed_beside_it(tmp_pa
     script = "import armdraw_model as m; print(m.__file__, m.load_cell().urdf())"
     env = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path / "lib"), *sys.path])}
     env["AMENT_PREFIX_PATH"] = ""
-    printed = subprocess.check_output([sys.executable, "-c", script], env=env, text=True)
+    command = [sys.executable, "-c", script]
+    printed = subprocess.check_output(command, env=env, cwd=tmp_path, text=True)
     assert printed.startswith(str(tmp_path)) and "pen_tip" in printed
