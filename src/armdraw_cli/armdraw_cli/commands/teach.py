@@ -212,4 +212,5 @@ def _hand_over(
 
         stack.enter_context(in_freedrive(listener))
         print("Freedrive is on until teach ends. Hold the arm: a wrong payload makes it drift.")
+        print("If the arm stays stiff, the driver has dropped the request. Run teach again.")
     return Person(watch)
