@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from armdraw_interfaces.msg import Heartbeat
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.duration import Duration
 from rclpy.node import Node
 
 from armdraw_core.supervisor import Doing, Role, Sign
@@ -12,6 +13,9 @@ from armdraw_ros import names, qos
 HARDWARE_ID = "armdraw"
 LOST = "lost "
 """Before a node's name, this makes the key under which a sign says why that node is lost."""
+
+FAREWELL = Duration(seconds=0.4)
+"""How long a node that leaves waits for the others to acknowledge its last sign."""
 
 BEATS = {Heartbeat.IDLE: Doing.IDLE, Heartbeat.MOVING: Doing.MOVING, Heartbeat.GONE: Doing.GONE}
 
@@ -48,6 +52,8 @@ class Diagnostics:
         message = DiagnosticArray(status=[status])
         message.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(message)
+        if sign.doing is Doing.GONE:  # A reader that misses this would take the exit for a hang.
+            self._publisher.wait_for_all_acked(FAREWELL)
 
     def _read(self, message: DiagnosticArray) -> None:
         for status in message.status:
