@@ -26,11 +26,12 @@ def read_surface(path: Path) -> HeightMap:
     names = [name.strip().lower() for name in rows[0][1]] if rows else []
     if not set(HEADER) <= set(names):
         raise Refusal(f"The surface {path} has no header. {FORM}")
+    decimal_mark = "." if separator == "," else ","
     points = np.empty((len(rows) - 1, 3))
     for point, (number, row) in zip(points, rows[1:], strict=True):
         try:
             cells = dict(zip(names, row, strict=True))
-            point[:] = [float(cells[name].replace(",", ".")) / 1000 for name in HEADER]
+            point[:] = [float(cells[name].replace(decimal_mark, ".")) / 1000 for name in HEADER]
         except ValueError:
             point[:] = np.nan
         if not np.isfinite(point).all():

@@ -100,6 +100,7 @@ def test_a_surface_may_have_other_separators_and_decimal_commas(tmp_path, separa
         (SLOPE + "0,0,0\n", "not a full grid"),
         (SLOPE + "0,0\n", "Line 6"),
         (SLOPE.replace(",1\n", ",nan\n"), "Line 3"),
+        (SLOPE.replace(",1\n", ',"1,000"\n'), "Line 3"),
         (SLOPE.replace(",1\n", ",100\n"), "over 20 mm"),
     ],
 )
