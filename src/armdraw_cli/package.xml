@@ -8,6 +8,7 @@
 
   <exec_depend>armdraw</exec_depend>
   <exec_depend>armdraw_bringup</exec_depend>
+  <exec_depend>armdraw_common</exec_depend>
   <exec_depend>armdraw_controllers</exec_depend>
   <exec_depend>armdraw_core</exec_depend>
   <exec_depend>armdraw_gait</exec_depend>

@@ -6,9 +6,9 @@
   <maintainer email="maintainers@users.noreply.armdraw.example">Armdraw maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>armdraw_common</exec_depend>
   <exec_depend>armdraw_description</exec_depend>
   <exec_depend>pinocchio</exec_depend>
-  <exec_depend>python3-cloudpickle</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-ruamel.yaml</exec_depend>

@@ -82,8 +82,8 @@ def test_the_readme_lists_every_page_and_every_image_is_shown():
 def parse():
     """Give arguments to the real command line, with commands that check but do nothing."""
     from armdraw_bringup.settings import Settings
+    from armdraw_common.validation import validated
     from armdraw_labs.catalog import load_lab
-    from armdraw_trajectories.validation import validated
 
     def checker(command):
         def check(**values):

@@ -10,9 +10,9 @@ from armdraw.session import Session, draw
 from armdraw.simulation import plan, simulate
 from armdraw.sweeps import Sweep, sweep
 from armdraw_bringup import __version__
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.controller import Gain, Gains, PerJoint, TorqueController
 from armdraw_labs.reference import Reference
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_schemes.cartesian_law import CartesianLaw, pose_error
 
 __all__ = [

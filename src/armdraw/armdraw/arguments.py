@@ -9,17 +9,17 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from armdraw_bringup.settings import Settings
+from armdraw_common import plugins
+from armdraw_common.errors import Refusal
+from armdraw_common.validation import validated
 from armdraw_controllers.plugins import GROUP as CONTROLLERS
-from armdraw_model import plugins
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 from armdraw_schemes.catalog import GROUP as SCHEMES
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.readers.units import given_unit
 from armdraw_trajectories.sources import arrange, load_drawing
-from armdraw_trajectories.validation import validated
 
 What: TypeAlias = str | os.PathLike[str] | np.ndarray | Sequence[Any]
 """A name or a file as on the command line, a stroke of (n, 2) points, or a list of these."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.settings import Settings
+from armdraw_common.errors import Refusal
 from armdraw_controllers.gains import as_text
 from armdraw_core.reports import RunStart
 from armdraw_labs.reference import Reference
@@ -14,7 +15,6 @@ from armdraw_metrics.contact_log import Witnesses
 from armdraw_metrics.inputs import read_inputs
 from armdraw_metrics.recorder import OpenRun
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import parse_start
 from armdraw_plant.robot import Robot

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from armdraw import display
+from armdraw_common.errors import Refusal
 from armdraw_metrics import run_folder
 from armdraw_metrics.figures import figures_of
 from armdraw_metrics.lines import Lines
@@ -20,7 +21,6 @@ from armdraw_metrics.summary import Summary, new_summary, read_summary
 from armdraw_metrics.tables import write_csv
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
 from armdraw_trajectories.drawing import Drawing

@@ -19,11 +19,11 @@ from armdraw.simulation import checked, result_of
 from armdraw_bringup.graph import NODE_ENVIRONMENT, describe
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.settings import Settings
+from armdraw_common import plugins
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_metrics import run_folder
 from armdraw_metrics.summary import read_summary, write_summary
-from armdraw_model import plugins
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 

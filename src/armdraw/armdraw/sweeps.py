@@ -13,11 +13,11 @@ from armdraw.results import Place, Result, Scratch
 from armdraw.simulation import checked, in_one_process, read_subject, run_here
 from armdraw.trials import Trial, Work, expand, run_all
 from armdraw_bringup.outcome import Outcome
+from armdraw_common import plugins
+from armdraw_common.errors import Refusal
 from armdraw_labs.reference import Reference
 from armdraw_metrics import run_folder
 from armdraw_metrics.figures import figures_of
-from armdraw_model import plugins
-from armdraw_model.errors import Refusal
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

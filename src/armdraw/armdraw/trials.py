@@ -15,11 +15,11 @@ from typing import Any
 from armdraw_bringup.laws import Laws
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.settings import Settings
+from armdraw_common import progress
+from armdraw_common.errors import Refusal, RunFailure
+from armdraw_common.validation import validated
 from armdraw_controllers.gains import as_text, overridden, read_gains
-from armdraw_model import progress
 from armdraw_model.cell import load_cell
-from armdraw_model.errors import Refusal, RunFailure
-from armdraw_trajectories.validation import validated
 
 MOST_TRIALS = 2000
 

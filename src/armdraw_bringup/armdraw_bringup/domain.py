@@ -6,7 +6,7 @@ import socket
 from collections.abc import Iterator
 from pathlib import Path
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 DOMAINS = range(102)
 """The domains whose ports lie clear of Linux's ephemeral range."""

@@ -7,8 +7,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from armdraw_common.errors import Refusal
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 
 LOOPBACK = "127.0.0.1"
 

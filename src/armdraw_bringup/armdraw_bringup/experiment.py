@@ -11,6 +11,7 @@ from typing import Annotated
 from pydantic import Field
 
 from armdraw_bringup.graph import NodeSpec, Parameters
+from armdraw_common.errors import Refusal
 from armdraw_controllers.plugins import load_controller
 from armdraw_labs.lab import (
     COMMAS,
@@ -30,7 +31,6 @@ from armdraw_metrics.page import Section, write_page
 from armdraw_metrics.summary import FORMAT_VERSION, write_summary
 from armdraw_model.cell import load_cell
 from armdraw_model.dynamics import Dynamics
-from armdraw_model.errors import Refusal
 from armdraw_ros import names
 
 ROBOT = "planar2"

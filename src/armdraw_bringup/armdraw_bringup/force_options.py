@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from armdraw_common.errors import Refusal
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 from armdraw_ros import names
 
 if TYPE_CHECKING:

@@ -19,9 +19,9 @@ from dataclasses import dataclass, field
 from armdraw_bringup.driver_command import ros_package_installed
 from armdraw_bringup.force_options import sensor_topic
 from armdraw_bringup.settings import DRIVER_ONLY, Settings
+from armdraw_common.resources import data_path
 from armdraw_controllers.gains import as_text
 from armdraw_model.cell import Cell
-from armdraw_model.resources import data_path
 from armdraw_ros import names
 from armdraw_schemes.catalog import SHIPPED, node_name
 from armdraw_trajectories.drawing import Drawing

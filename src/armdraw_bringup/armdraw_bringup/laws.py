@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from armdraw_common import plugins
+from armdraw_common.errors import Refusal
 from armdraw_controllers.controller import Gains
 from armdraw_controllers.gains import checked_gains, read_gains
 from armdraw_controllers.plugins import controller_names, controller_type, load_controller
-from armdraw_model import plugins
 from armdraw_model.catalog import CATALOG
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 from armdraw_schemes import catalog
 
 ROLES = ("scheme", "controller")

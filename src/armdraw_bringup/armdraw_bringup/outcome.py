@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from armdraw_common.errors import Refusal
+from armdraw_common.printing import one_line, printable, shell_word
 from armdraw_metrics import run_folder
-from armdraw_model.errors import Refusal
-from armdraw_model.printing import one_line, printable, shell_word
 
 Arming = Literal["ask", "yes", "service"]
 """Who arms a real robot: the user at a prompt, the command line, or a call to /arm."""

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from armdraw_bringup.settings import Settings
+from armdraw_common.printing import one_line, printable
 from armdraw_metrics import run_folder
 from armdraw_model.cell import Cell
 from armdraw_model.pen_path import PenPath
-from armdraw_model.printing import one_line, printable
 from armdraw_model.spline import Spline
 from armdraw_plant.description import with_origin_errors
 from armdraw_plant.plant_settings import load_plant_settings

@@ -10,12 +10,12 @@ from pydantic import Field, field_validator
 from armdraw_bringup.driver_command import LOOPBACK, driver_command
 from armdraw_bringup.force_options import check_force
 from armdraw_bringup.laws import Laws, plain
+from armdraw_common import plugins
+from armdraw_common.errors import Refusal
 from armdraw_controllers.gains import as_text, names_a_file, read_gains
 from armdraw_core.parameters import Target, has_robot_rules
-from armdraw_model import plugins
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
-from armdraw_model.errors import Refusal
 from armdraw_model.identity import on_this_computer
 from armdraw_schemes.catalog import SHIPPED
 from armdraw_trajectories.options import DrawingOptions

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from armdraw_model.printing import printable
+from armdraw_common.printing import printable
 
 
 def how_to_call(service: str) -> str:

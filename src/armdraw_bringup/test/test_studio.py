@@ -11,9 +11,9 @@ import pytest
 from PIL import Image
 
 from armdraw_bringup.preflight import check_motion
+from armdraw_common.errors import Refusal
 from armdraw_core.reports import Phase
 from armdraw_core.stepper import Stepper
-from armdraw_model.errors import Refusal
 from armdraw_viewer.live import Live
 from armdraw_viewer.page import Page
 from armdraw_viewer.sheet import Sheet

@@ -7,13 +7,13 @@ import pytest
 
 from armdraw_bringup.graph import describe
 from armdraw_bringup.settings import Settings
+from armdraw_common.errors import Refusal
 from armdraw_controllers.delay_margin import delay_margin
 from armdraw_controllers.effort_loop import EffortLoop
 from armdraw_controllers.following import Follower, Goal, resolve_tolerances
 from armdraw_controllers.hardware_law import HardwareLaw, check_motion
 from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
 from armdraw_model import load_cell
-from armdraw_model.errors import Refusal
 from armdraw_model.spline import Spline
 from armdraw_plant.controller_manager import EFFORT, SCALED
 from armdraw_plant.driver import SimulatedDriver

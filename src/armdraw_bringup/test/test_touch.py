@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from armdraw_bringup.settings import Settings
+from armdraw_common.errors import Refusal
 from armdraw_metrics.contact_report import contact_sections
 from armdraw_metrics.measures import Measures
 from armdraw_metrics.remainder import missing_strokes
@@ -13,7 +14,6 @@ from armdraw_metrics.run import PEN
 from armdraw_model import se3
 from armdraw_model.cell import load_cell
 from armdraw_model.cell_file import update_cell_file
-from armdraw_model.errors import Refusal
 from armdraw_model.height_map import HeightMap
 from armdraw_plant.parameters import PlantParameters
 from armdraw_schemes.joint_plan import make_plan

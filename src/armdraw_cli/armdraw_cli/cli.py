@@ -9,8 +9,8 @@ import typer
 
 from armdraw_bringup import __version__
 from armdraw_cli.waiting import progress_printed
-from armdraw_model.errors import Refusal, RunFailure
-from armdraw_model.printing import printable
+from armdraw_common.errors import Refusal, RunFailure
+from armdraw_common.printing import printable
 
 COMMANDS = (
     "draw",

@@ -10,13 +10,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from armdraw_bringup.driver_command import driver_command
+from armdraw_common.errors import Refusal
+from armdraw_common.resources import data_path
 from armdraw_controllers.plugins import controller_names
 from armdraw_core.robot_status import START_PROGRAM
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.cell_advice import advice_on
-from armdraw_model.errors import Refusal
 from armdraw_model.identity import is_mock, require_software
-from armdraw_model.resources import data_path
 from armdraw_model.workcell import PLACE_UNKNOWN
 from armdraw_ros import names
 from armdraw_schemes.check import require_taught

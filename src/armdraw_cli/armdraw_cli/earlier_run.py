@@ -6,12 +6,12 @@ from typing import Any
 
 from armdraw_bringup.laws import ROLES
 from armdraw_bringup.settings import DRIVER_ONLY, SIMULATION_ONLY, Settings
+from armdraw_common import plugins
+from armdraw_common.errors import Refusal
+from armdraw_common.printing import one_line
+from armdraw_common.validation import validated
 from armdraw_metrics import inputs
 from armdraw_metrics.run import Run
-from armdraw_model import plugins
-from armdraw_model.errors import Refusal
-from armdraw_model.printing import one_line
-from armdraw_trajectories.validation import validated
 
 NEVER_INHERITED = ("out", "view", "namespace", "hardware_torque")
 

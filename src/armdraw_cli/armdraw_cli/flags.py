@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from armdraw_bringup.settings import Settings
+from armdraw_common.validation import validated
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.validation import validated
 
 What = Annotated[
     str,

@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
+from armdraw_common.printing import one_line
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.cell_advice import poor_fit
 from armdraw_model.cell_file import update_cell_file
-from armdraw_model.errors import Refusal
-from armdraw_model.printing import one_line
 from armdraw_model.teach import CORNERS, fit_paper, fit_pen
 
 AVERAGING = 0.3

@@ -8,7 +8,7 @@ from ruamel.yaml.error import YAMLError
 
 from armdraw.trials import MOST_TRIALS
 from armdraw_bringup.settings import Settings
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 FORMS = "Write kp=100,400,900, or kp=100:900:5 for 5 even steps, or kp=10:1000:5:log."
 

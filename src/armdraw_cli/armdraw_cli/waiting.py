@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from armdraw_model import progress
+from armdraw_common import progress
 
 PERIOD = 2.0
 """The time between lines, s. Work that is shorter than this prints nothing."""

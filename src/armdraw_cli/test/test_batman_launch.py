@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from armdraw_bringup.domain import spare_domain
-from armdraw_model.resources import data_path
+from armdraw_common.resources import data_path
 
 launch_testing = pytest.importorskip(
     "launch_testing", reason="launch_testing comes with ROS 2 Jazzy, which is not sourced."

@@ -14,7 +14,7 @@ from armdraw_bringup.local.graph import LocalGraph
 from armdraw_bringup.preflight import prepare
 from armdraw_bringup.settings import Settings
 from armdraw_cli.cli import make_app
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 QUICK = ("--speed", 100, "--accel", 1000)
 

@@ -6,8 +6,8 @@ import pytest
 
 from armdraw_bringup.experiment import REFERENCE, Experiment
 from armdraw_bringup.processes import Processes
+from armdraw_common.errors import Refusal
 from armdraw_labs.labs import pd_vs_ct
-from armdraw_model.errors import Refusal
 
 
 def test_the_logger_gives_the_labs_costs(ros_domain, tmp_path):

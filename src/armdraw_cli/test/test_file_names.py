@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from armdraw_cli.cli import make_app
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 RELEASED = next(Path(__file__).with_name("released").iterdir())
 RED = "\x1b[31m"

@@ -3,7 +3,7 @@ import pytest
 from typer.testing import CliRunner
 
 from armdraw_cli.cli import make_app
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 
 def gait(*arguments):

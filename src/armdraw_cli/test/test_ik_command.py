@@ -4,8 +4,8 @@ import typer
 from typer.testing import CliRunner
 
 from armdraw_cli.commands import ik
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_model import load_arm, se3
-from armdraw_model.errors import Refusal, RunFailure
 
 
 def run(arguments):

@@ -7,10 +7,10 @@ import pytest
 
 from armdraw_cli.cli import make_app
 from armdraw_cli.diagnosis import check_cell
+from armdraw_common.errors import Refusal
 from armdraw_metrics.probing import fit_touch
 from armdraw_model.cell import load_cell
 from armdraw_model.cell_file import update_cell_file
-from armdraw_model.errors import Refusal
 from armdraw_model.teach import PaperFit
 
 TAUGHT = """\

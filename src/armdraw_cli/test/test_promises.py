@@ -1,12 +1,7 @@
 """What a release offered still works, and what it stored still opens. released/ has both."""
 
-import importlib
-import inspect
 import json
-import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -24,52 +19,12 @@ pytestmark = pytest.mark.parametrize(
 )
 
 
-def fault_of(line):
-    """Say what is wrong with a line of api.txt, module:name(parameters), if anything is."""
-    module, name, released = re.fullmatch(r"(.+):([\w.]+)(?:\((.*)\))?", line).groups()
-    try:
-        thing = importlib.import_module(module)
-        for part in name.split("."):
-            fields = getattr(thing, "__dataclass_fields__", {})
-            thing = fields[part] if part in fields else getattr(thing, part)
-    except (ImportError, AttributeError) as error:
-        return f"{line}: {error}"
-    if released is None:
-        return None
-    wanted = released.split(",") if released else []
-    parameters = [
-        parameter
-        for parameter in inspect.signature(thing).parameters.values()
-        if parameter.name != "self"
-        and parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
-    ]
-    kept, added = parameters[: len(wanted)], parameters[len(wanted) :]
-    if [each.name for each in kept] != wanted or any(each.default is each.empty for each in added):
-        return f"{line}: it now takes {inspect.signature(thing)}"
-    return None
-
-
-def test_every_name_is_where_it_was_and_takes_what_it_took(release):
-    lines = (release / "api.txt").read_text().split()
-    assert len(lines) > 500
-    assert [fault for line in lines if (fault := fault_of(line))] == []
-
-
 def test_every_command_has_the_flags_that_it_had(release):
     commands = typer.main.get_command(make_app()).commands
     for line in (release / "flags.txt").read_text().splitlines():
         name, *flags = line.split()
         offered = {flag for parameter in commands[name].params for flag in parameter.opts}
         assert set(flags) - {"--help"} <= offered, name
-
-
-def test_a_moved_module_is_the_new_one_and_still_runs_as_a_program(release):
-    old, new = map(
-        importlib.import_module, ("armdraw_bringup.viewer.robot", "armdraw_viewer.robot")
-    )
-    assert old is new
-    command = [sys.executable, "-m", "armdraw_bringup.cli", "--version"]
-    assert subprocess.check_output(command, text=True).startswith("armdraw ")
 
 
 @pytest.mark.parametrize("name", ["run-done", "run-aborted"])

@@ -8,10 +8,10 @@ from typer.testing import CliRunner
 from armdraw_bringup import domain, driver_command
 from armdraw_bringup.settings import Settings
 from armdraw_cli.cli import COMMANDS, make_app
+from armdraw_common.errors import Refusal
+from armdraw_common.validation import validated
 from armdraw_metrics.settings_table import shown_settings
 from armdraw_metrics.summary import new_summary
-from armdraw_model.errors import Refusal
-from armdraw_trajectories.validation import validated
 
 
 @pytest.mark.parametrize(

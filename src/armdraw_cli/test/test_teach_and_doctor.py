@@ -12,8 +12,8 @@ from controller_manager_msgs.srv import SwitchController
 from armdraw_cli import diagnosis
 from armdraw_cli.commands import teach
 from armdraw_cli.teaching import CORNER_TOUCHES, PIVOT_TOUCHES, Lesson, Person
+from armdraw_common.errors import Refusal
 from armdraw_model import load_cell
-from armdraw_model.errors import Refusal
 
 ODD_CELL = """\
 format_version: 1

@@ -1,5 +1,5 @@
 from armdraw_cli.waiting import ProgressLines
-from armdraw_model import progress
+from armdraw_common import progress
 
 
 def test_only_work_that_lasts_is_shown_and_no_line_twice():

@@ -5,11 +5,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
+from armdraw_common.errors import Refusal
 from armdraw_controllers.controller import Gain, Gains, PerJoint, TorqueController
 from armdraw_controllers.physical import PhysicalLinks
 from armdraw_model.arrays import Array
 from armdraw_model.dynamics import LINK_PARAMETERS, Dynamics
-from armdraw_model.errors import Refusal
 
 
 class AdaptiveGains(Gains):

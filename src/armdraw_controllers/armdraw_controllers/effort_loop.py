@@ -5,10 +5,10 @@ from collections import deque
 
 import numpy as np
 
+from armdraw_common.errors import RunFailure
 from armdraw_controllers.following import Code, Follower, Outcome
 from armdraw_controllers.hardware_law import HardwareLaw
 from armdraw_model.arrays import Array
-from armdraw_model.errors import RunFailure
 
 RATE_WINDOW = 0.5
 """The loop's rate is its mean over this long, s on the robot's clock."""

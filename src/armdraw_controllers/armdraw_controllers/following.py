@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_controllers.joint_trajectory import JointTrajectory, at_rest
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 PATH_TOLERANCE = 0.2
 GOAL_TOLERANCE = 0.1

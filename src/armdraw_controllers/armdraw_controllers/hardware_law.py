@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 from pydantic import PositiveFloat
 
+from armdraw_common.errors import Refusal, RunFailure
+from armdraw_common.resources import package_file
+from armdraw_common.yaml_file import read_yaml
 from armdraw_controllers.controller import Gains, PerJoint
 from armdraw_controllers.delay_margin import delay_margin, linearise
 from armdraw_controllers.gains import (
@@ -20,10 +23,7 @@ from armdraw_model.arm import load_arm
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import Dynamics
-from armdraw_model.errors import Refusal, RunFailure
-from armdraw_model.resources import package_file
 from armdraw_model.spline import Spline
-from armdraw_model.yaml_file import read_yaml
 
 ROBOT_DELAY = 0.004
 """Assumed of the driver and the robot, from a command to the motors, s."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 AT_REST = float(np.finfo(np.float32).eps)
 """The fastest that a trajectory's last point may move, rad/s."""

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from armdraw_common import plugins
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.controller import TorqueController
 from armdraw_controllers.gains import GainsSource, load_gains
-from armdraw_model import plugins
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal, RunFailure
 
 if TYPE_CHECKING:
     from armdraw_model.dynamics import Dynamics

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_controllers.effort_loop import EffortLoop
 from armdraw_controllers.following import Follower
 from armdraw_controllers.hardware_law import HardwareLaw
@@ -18,7 +19,6 @@ from armdraw_core.state_monitor import StateMonitor
 from armdraw_core.stepper import Stepper
 from armdraw_core.supervisor import Doing, Role, Supervisor
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 BRAKING_TIME = 1.0
 """How long the loop goes on braking after a motion, in case its controller is released late, s."""

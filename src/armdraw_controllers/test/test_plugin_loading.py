@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.plugins import controller_names, load_controller
 from armdraw_model import load_cell
 from armdraw_model.dynamics import Dynamics
-from armdraw_model.errors import Refusal, RunFailure
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "my_controller"
 AT_REST = np.zeros((5, 2))

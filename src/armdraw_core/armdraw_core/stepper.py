@@ -11,7 +11,7 @@ import types
 from collections.abc import Callable, Coroutine, Generator
 from typing import Any, Generic, TypeVar
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 TICK = 0.02
 """The time between two steps, s."""

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_gait.anthropometry import Fractions, load_segments
 from armdraw_gait.inverse_dynamics import GRAVITY, Joint, Segment, move_segments, solve_joints
 from armdraw_gait.sampling import runs
 from armdraw_gait.smoothing import Butterworth, MovingAverage
 from armdraw_gait.trial import Trial
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 DIRECTIONS = {
     "ankle": ("dorsiflexion", "plantarflexion"),

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 
 def plane(forward: str, up: str) -> Array:

@@ -7,10 +7,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_gait.table import LARGEST_FILE
 from armdraw_gait.units import scale_of
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 _BLOCK = 512  # bytes
 _SIGNATURE = b"\x50"  # Every C3D file's second byte.

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_gait.axes import plane
 from armdraw_gait.options import GaitOptions
 from armdraw_gait.plates import Plate, read_plates
 from armdraw_gait.sampling import fill_gaps
 from armdraw_gait.trial import CONTACT_N, cross
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 _UNDER_THE_FOOT = 0.08  # m from the foot, on average
 _ELSEWHERE = 0.5  # m

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_gait.markers import OTHER_SIDE, SHANK_NAMES, Markers
 from armdraw_gait.options import GaitOptions
 from armdraw_gait.sampling import fill_gaps
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 REQUIRED = ("knee", "ankle", "mt5", "hip")
 DRAWN_ONLY = ("heel", "toe")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_gait.anthropometry import SEGMENTS
 from armdraw_gait.axes import find_axes, plane
 from armdraw_gait.ground import ground_load
@@ -12,7 +13,6 @@ from armdraw_gait.markers import Markers
 from armdraw_gait.options import GaitOptions
 from armdraw_gait.trial import Trial
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 FEWEST_FRAMES = 10
 HUMAN_LENGTHS = {"foot": (0.03, 0.35), "shank": (0.12, 0.7), "thigh": (0.12, 0.7)}

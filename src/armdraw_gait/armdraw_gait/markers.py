@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_gait.c3d import is_c3d, read_c3d_markers
 from armdraw_gait.sampling import even_frames, on_frames
 from armdraw_gait.table import read_table
 from armdraw_gait.units import METRES
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 USUAL_NAMES = {
     "hip": "hip hjc hipjc hipcentre hipcenter greatertrochanter trochanter troch gtr",

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_gait.c3d import C3dTable, is_c3d, read_c3d_plates
 from armdraw_gait.sampling import even_frames, on_frames
 from armdraw_gait.table import Table, read_table
 from armdraw_gait.units import METRES, NEWTON_METRES, NEWTONS
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 # A heading is one of these words and an axis. Whatever else it holds tells the plates apart.
 _QUANTITIES = {

@@ -4,13 +4,13 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from armdraw_common.errors import Refusal
 from armdraw_gait import example
 from armdraw_gait.analysis import Analysis, Method, analyse
 from armdraw_gait.loading import load_trial
 from armdraw_gait.options import GaitOptions
 from armdraw_gait.report import write_results
 from armdraw_metrics.run_folder import new_folder
-from armdraw_model.errors import Refusal
 
 
 def run_files(

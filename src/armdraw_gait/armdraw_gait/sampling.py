@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import CubicSpline
 
+from armdraw_common.errors import Refusal
 from armdraw_gait.table import MOST_ROWS
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 
 def even_frames(time: Array, path: Path) -> tuple[Array, np.ndarray]:

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import webencodings
 
+from armdraw_common.errors import Refusal
 from armdraw_gait import layouts
 from armdraw_gait.units import SECONDS, UNITS, scale_of, split_unit
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 LARGEST_FILE = 50_000_000  # bytes
 MOST_ROWS = 300_000

@@ -2,7 +2,7 @@
 
 import re
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 METRES = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "in": 0.0254} | {
     prefix + word: size

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from armdraw_common.errors import Refusal
 from armdraw_gait.anthropometry import load_segments
 from armdraw_gait.landmarks import carry, hip_centre
-from armdraw_model.errors import Refusal
 
 POINTS = ("hip", "knee", "ankle", "heel", "mt5", "toe")
 SAVED = {

@@ -6,11 +6,11 @@ import ezc3d
 import numpy as np
 import pytest
 
+from armdraw_common.errors import Refusal
 from armdraw_gait.analysis import Method, analyse
 from armdraw_gait.example import MASS
 from armdraw_gait.loading import load_trial
 from armdraw_gait.markers import SHANK_NAMES, Markers
-from armdraw_model.errors import Refusal
 
 NAMES = {"hip": "RHJC", "knee": "RKNE", "ankle": "RANK", "mt5": "RMT5"}
 

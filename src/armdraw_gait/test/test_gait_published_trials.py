@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from armdraw_common.errors import Refusal
 from armdraw_gait.analysis import Method, analyse
 from armdraw_gait.loading import load_trial
 from armdraw_gait.options import GaitOptions
 from armdraw_gait.smoothing import Butterworth, MovingAverage
-from armdraw_model.errors import Refusal
 
 TRIALS = Path(__file__).resolve().parents[4] / "shared" / "gait"
 OPENSIM = TRIALS / "opensim" / "subject01_walk1.trc", TRIALS / "opensim" / "subject01_walk1_grf.mot"

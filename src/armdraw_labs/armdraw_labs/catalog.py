@@ -3,7 +3,7 @@
 from importlib import import_module
 from types import ModuleType
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 LABS = {
     "pd-vs-ct": "PD against computed torque on the 2-link arm",

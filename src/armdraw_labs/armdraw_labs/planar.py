@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from armdraw_common.errors import Refusal
 from armdraw_model import load_cell
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 PLANE = [0, 2]
 """The axes of ``base`` that the arm moves along."""

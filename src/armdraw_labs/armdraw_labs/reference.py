@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 
 @dataclass(frozen=True, init=False, eq=False)

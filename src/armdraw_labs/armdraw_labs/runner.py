@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_labs.catalog import LABS, load_lab
 from armdraw_labs.lab import LabOptions, Outcome, meanings_table, results_table
 from armdraw_metrics.page import Section, write_page
 from armdraw_metrics.run_folder import check_free, new_folder
 from armdraw_metrics.tables import write_csv
-from armdraw_model.errors import Refusal, RunFailure
 
 FORMAT_VERSION = 1
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.controller import TorqueController
 from armdraw_controllers.plugins import load_controller
 from armdraw_labs.reference import Reference
@@ -14,7 +15,6 @@ from armdraw_metrics.tracking import tracking_costs
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import STANDARD_GRAVITY, Dynamics
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_plant.physics import STEP, Physics
 from armdraw_plant.plant_settings import PlantSettings
 

@@ -8,10 +8,10 @@ import pytest
 from numpy.testing import assert_allclose
 from pytest import approx
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_labs.lab import meanings_table
 from armdraw_labs.planar import Planar
 from armdraw_labs.runner import run_lab
-from armdraw_model.errors import Refusal, RunFailure
 
 UNIT = re.compile(r", (m|mm|s|rad|kg|J|N m|no unit)|units|iteration|number")
 

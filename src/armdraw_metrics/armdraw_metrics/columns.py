@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 ROWS_AT_ONCE = 20_000
 BYTES_IN_MEMORY = 16_000_000

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from armdraw_model.errors import Refusal
-from armdraw_model.yaml_file import read_yaml
+from armdraw_common.errors import Refusal
+from armdraw_common.yaml_file import read_yaml
 
 FOLDER = "inputs"
 

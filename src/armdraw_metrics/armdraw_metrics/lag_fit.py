@@ -7,9 +7,9 @@ from scipy.interpolate import CubicSpline
 from scipy.optimize import least_squares
 from scipy.signal import lfilter
 
+from armdraw_common.errors import RunFailure
 from armdraw_metrics.run import Run
 from armdraw_model.arrays import Array
-from armdraw_model.errors import RunFailure
 
 STEP = 0.001
 """The model is simulated in steps of this, s."""

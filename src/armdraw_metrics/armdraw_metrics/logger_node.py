@@ -12,6 +12,7 @@ from std_msgs.msg import Float64, Float64MultiArray
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
+from armdraw_common.errors import Refusal
 from armdraw_core.reports import RunEnd, RunStart
 from armdraw_core.supervisor import Role
 from armdraw_metrics.conversions import fixed_frame, ink_markers, pen_markers, scene_markers
@@ -22,7 +23,6 @@ from armdraw_metrics.recorder import LoggerParameters, Recorder
 from armdraw_metrics.summary import STATUSES, Summary
 from armdraw_model import pen_path
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_ros import names, qos
 from armdraw_ros.cell_source import CellSource
 from armdraw_ros.conversions import (

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from armdraw_common.errors import RunFailure
 from armdraw_metrics.contact_log import SENSED
 from armdraw_metrics.run import PEN, Run
 from armdraw_model.arrays import Array
-from armdraw_model.errors import RunFailure
 from armdraw_model.height_map import HeightMap
 
 AT_THE_POINT = 0.0005

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from armdraw_common.errors import Refusal
 from armdraw_core.parameters import CellParameters
 from armdraw_core.reports import References, RunEnd, RunStart
 from armdraw_core.state_monitor import StateMonitor
@@ -19,7 +20,6 @@ from armdraw_metrics.summary import Summary
 from armdraw_metrics.trace_writer import TraceWriter
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 
 WRITE_PERIOD = 0.2
 """How often the trace is written, s."""

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_metrics.columns import RESTORE, Columns
 from armdraw_metrics.lines import Flags, Lines
 from armdraw_metrics.summary import Summary, pens_of, read_summary
 from armdraw_model import load_arm
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 PEN = ("pen_x_m", "pen_y_m", "pen_z_m")
 STROKE_COLUMNS = ("stroke", "x_m", "y_m")

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_metrics import inputs
 from armdraw_metrics.lines import Lines
 from armdraw_metrics.run import STROKE_COLUMNS, Run, load_run
@@ -21,7 +22,6 @@ from armdraw_metrics.tables import write_csv
 from armdraw_metrics.trace_writer import trace_header
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 
 __all__ = ["Run", "check_free", "finish_run", "load_run", "new_folder", "write_plan"]
 

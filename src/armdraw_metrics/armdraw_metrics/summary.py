@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from armdraw_common.errors import Refusal
 from armdraw_metrics.inputs import versions
-from armdraw_model.errors import Refusal
 
 if TYPE_CHECKING:
     from armdraw_model.cell import Cell

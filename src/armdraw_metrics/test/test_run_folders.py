@@ -5,6 +5,7 @@ import numpy as np
 import pinocchio
 import pytest
 
+from armdraw_common.errors import Refusal
 from armdraw_metrics import run_folder
 from armdraw_metrics.comparison import write_comparison
 from armdraw_metrics.measures import Measures
@@ -13,7 +14,6 @@ from armdraw_metrics.run_folder import finish_run, load_run
 from armdraw_metrics.tables import write_csv
 from armdraw_metrics.trace_writer import TraceWriter
 from armdraw_model import load_cell
-from armdraw_model.errors import Refusal
 
 LINE = np.array([[0, 0], [0.04, 0]])
 ASIDE = LINE + np.array([0, 3e-4])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 DEFAULT_ROBOT = "ur5"
 

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from ruamel.yaml.comments import CommentedMap
 
+from armdraw_common.errors import Refusal
+from armdraw_common.yaml_file import read_yaml, validate, write_yaml
 from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import DEFAULT_ROBOT
@@ -19,13 +21,11 @@ from armdraw_model.cell_schema import (
     SafetySection,
     Taught,
 )
-from armdraw_model.errors import Refusal
 from armdraw_model.height_map import HeightMap
 from armdraw_model.identity import require_geometry
 from armdraw_model.joint_limits import lowered
 from armdraw_model.ur import URArm
 from armdraw_model.workcell import Box, Cell, Safety, Tuning, default_cell
-from armdraw_model.yaml_file import read_yaml, validate, write_yaml
 
 
 def read_cell(path: Path, robot: str | None = None) -> Cell:

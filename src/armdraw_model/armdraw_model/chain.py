@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+from armdraw_common.errors import Refusal
 from armdraw_model import se3
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 _CHUNK = 2048  # samples: temporaries of this length stay in the processor's cache
 _CONVERGED = 1e-11  # m and rad

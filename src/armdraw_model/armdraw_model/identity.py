@@ -3,9 +3,9 @@
 import ipaddress
 from xml.etree import ElementTree
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import CATALOG, Robot, robot_names
-from armdraw_model.errors import Refusal
 from armdraw_model.robots import UR_ROBOTS, build_arm
 from armdraw_model.ur import URArm
 

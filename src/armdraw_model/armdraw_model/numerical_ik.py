@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arm import Arm, one_pose
 from armdraw_model.arrays import Array
 from armdraw_model.chain import pose_error
-from armdraw_model.errors import Refusal
 
 Method = Literal["dls", "pinv"]
 

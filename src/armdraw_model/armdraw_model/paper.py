@@ -2,7 +2,7 @@
 
 import re
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 SIZES = {
     "a0": (1.189, 0.841),

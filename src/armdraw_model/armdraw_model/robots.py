@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import yaml
 
+from armdraw_common.resources import package_file
 from armdraw_model import se3
 from armdraw_model.catalog import find_robot, robot_names
 from armdraw_model.planar import Pendulum, TwoLinkArm
-from armdraw_model.resources import package_file
 from armdraw_model.serial_arm import Arm, Capsule
 from armdraw_model.ur import URArm, nominal_origins
 from armdraw_model.ur_ik import Lengths

@@ -8,11 +8,11 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from armdraw_common.errors import Refusal
 from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import CATALOG, Robot
 from armdraw_model.chain import Chain
-from armdraw_model.errors import Refusal
 
 _TURN = 2 * np.pi
 

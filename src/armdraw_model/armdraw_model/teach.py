@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from armdraw_common.errors import Refusal
 from armdraw_model import se3
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_model.paper import SHORTEST_SIDE
 
 CORNERS = ("bottom left", "bottom right", "top right", "top left")

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from armdraw_common.errors import Refusal
 from armdraw_model import se3, ur_ik
 from armdraw_model.arrays import Array
 from armdraw_model.chain import chunks
-from armdraw_model.errors import Refusal
 from armdraw_model.serial_arm import Arm
 
 _SAME_GEOMETRY = 1e-8  # ur_description's own figures are rounded to about 1e-10

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_model.se3 import wrap
 
 TOLERANCE = 4e-9  # m and rad: how far a pose may lie outside the workspace and count as on its edge

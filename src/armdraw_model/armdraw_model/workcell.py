@@ -9,11 +9,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from armdraw_common.errors import Refusal
 from armdraw_model import description, identity, se3
 from armdraw_model.arm import Arm, load_arm
 from armdraw_model.arrays import Array
 from armdraw_model.chain import Chain, chunks, solve_rates
-from armdraw_model.errors import Refusal
 from armdraw_model.height_map import HeightMap
 from armdraw_model.paper import paper_size
 from armdraw_model.robots import ur_family

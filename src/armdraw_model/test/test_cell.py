@@ -8,10 +8,10 @@ import pinocchio as pin
 import pytest
 from numpy.testing import assert_allclose
 
+from armdraw_common.errors import Refusal
 from armdraw_model import load_cell, se3
 from armdraw_model.cell import Box, Safety
 from armdraw_model.clearance import clearances, segment_distance
-from armdraw_model.errors import Refusal
 from armdraw_model.robots import UR_ROBOTS
 from armdraw_model.singularity import margins
 

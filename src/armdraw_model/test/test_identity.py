@@ -4,10 +4,10 @@ from itertools import product
 
 import pytest
 
+from armdraw_common.errors import Refusal
 from armdraw_model import load_arm, load_cell
 from armdraw_model.catalog import find_robot
 from armdraw_model.cell_file import update_cell_file
-from armdraw_model.errors import Refusal
 from armdraw_model.identity import is_real, require_software
 from armdraw_model.robots import UR_ROBOTS
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from armdraw_common.errors import Refusal
 from armdraw_model import load_arm, load_cell, numerical_ik, se3
-from armdraw_model.errors import Refusal
 
 KINDS = ("wrist", "elbow", "shoulder")
 SINGULARITIES = [names for count in (1, 2, 3) for names in combinations(KINDS, count)]

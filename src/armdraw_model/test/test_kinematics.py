@@ -8,9 +8,9 @@ import pinocchio as pin
 import pytest
 from numpy.testing import assert_allclose
 
+from armdraw_common.errors import Refusal
 from armdraw_model import load_arm, load_cell, se3
 from armdraw_model.description import make_urdf
-from armdraw_model.errors import Refusal
 from armdraw_model.robots import ROBOTS
 from armdraw_model.singularity import margins
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from armdraw_common.errors import Refusal
 from armdraw_model import load_cell, se3
 from armdraw_model.cell_file import update_cell_file
-from armdraw_model.errors import Refusal
 from armdraw_model.teach import fit_paper, fit_pen
 
 TIP = np.array([0.01, -0.02, 0.15])

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from armdraw_common.errors import Refusal
 from armdraw_model.catalog import find_robot
-from armdraw_model.errors import Refusal
 from armdraw_ros import names
 
 SCALED, PLAIN = names.TRAJECTORY_CONTROLLERS

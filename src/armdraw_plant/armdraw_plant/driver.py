@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_controllers.following import Code, Follower, Outcome
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 from armdraw_model.pen_path import INK_HEIGHT
 from armdraw_plant.controller_manager import (
     EFFORT,

@@ -6,10 +6,10 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
+from armdraw_common.errors import RunFailure
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import STANDARD_GRAVITY
-from armdraw_model.errors import RunFailure
 from armdraw_plant.contact import SprungPen
 from armdraw_plant.plant_settings import PlantSettings
 

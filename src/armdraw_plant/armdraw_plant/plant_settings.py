@@ -6,8 +6,8 @@ from pathlib import Path
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from armdraw_model.errors import Refusal
-from armdraw_model.resources import package_file
+from armdraw_common.errors import Refusal
+from armdraw_common.resources import package_file
 from armdraw_plant.surface import read_surface
 
 SHIPPED = ("ideal", "realistic", "warped")
@@ -92,7 +92,7 @@ def load_plant_settings(plant: str | Path) -> PlantSettings:
 
 
 def _read_keys(path: Path) -> dict[str, object]:
-    from armdraw_model.yaml_file import read_yaml  # A shipped plant starts sooner without it.
+    from armdraw_common.yaml_file import read_yaml  # A shipped plant starts sooner without it.
 
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise.)
         raise Refusal(

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 FAULT_KINDS = (
     "protective-stop",

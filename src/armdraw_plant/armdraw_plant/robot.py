@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from armdraw_common.errors import RunFailure
 from armdraw_controllers.plugins import load_controller
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import Dynamics
-from armdraw_model.errors import RunFailure
 from armdraw_model.identity import PLANT_MARK
 from armdraw_plant.contact import ForceSensor
 from armdraw_plant.description import with_origin_errors

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_model.height_map import HIGHEST, HeightMap
 
 HEADER = ["x_mm", "y_mm", "z_mm"]

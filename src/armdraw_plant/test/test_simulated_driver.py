@@ -5,11 +5,11 @@ import pytest
 from scipy.interpolate import BPoly
 from scipy.signal import lsim
 
+from armdraw_common.errors import Refusal
 from armdraw_controllers.following import Code, Goal, JointTolerance, resolve_tolerances
 from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
 from armdraw_model import load_arm, load_cell
 from armdraw_model.dynamics import Dynamics
-from armdraw_model.errors import Refusal
 from armdraw_plant.controller_manager import EFFORT, POSITION, SCALED
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_plant.pacing import Readers, RealTime, Stream

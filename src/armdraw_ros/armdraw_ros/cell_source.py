@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from std_msgs.msg import String
 
+from armdraw_common.errors import Refusal
 from armdraw_core.parameters import CellParameters
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 from armdraw_ros import names, qos
 from armdraw_ros.node import GraphNode
 

@@ -9,9 +9,9 @@ from builtin_interfaces.msg import Duration, Time
 from numpy.typing import ArrayLike
 from sensor_msgs.msg import JointState
 
+from armdraw_common.errors import Refusal
 from armdraw_core.reports import References
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
 

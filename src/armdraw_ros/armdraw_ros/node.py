@@ -21,11 +21,11 @@ from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.parameters import has_robot_rules
 from armdraw_core.pulse import Pulse, allowed_work
 from armdraw_core.stepper import TICK, Abandoned, Stepper, next_tick
 from armdraw_core.supervisor import ONLOOKERS, Doing, Role, Supervisor
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros import names, qos
 from armdraw_ros.diagnostics import Diagnostics
 

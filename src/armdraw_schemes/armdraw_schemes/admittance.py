@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from armdraw_common.errors import RunFailure
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.errors import RunFailure
 from armdraw_model.force_zero import ForceZero, along_normal
 from armdraw_model.pen_path import PenPath
 from armdraw_schemes.feeling import Feeler, Stage, deepest

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 from armdraw_model.spline import Spline
 from armdraw_schemes.check import APPROACH_HEIGHT, LIMIT_MARGIN, Fault, check_joints, require
 from armdraw_schemes.moves import joint_move, rise

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from pydantic import create_model
 
+from armdraw_common import plugins
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.controller import Gains
 from armdraw_controllers.gains import checked_gains
-from armdraw_model import plugins
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_schemes.cartesian_law import CartesianLaw
 
 GROUP = "armdraw.schemes"

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from armdraw_model import progress
+from armdraw_common import progress
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.clearance import clearances
-from armdraw_model.errors import Refusal
 from armdraw_model.pen_path import INK_HEIGHT, PenPath
 from armdraw_model.singularity import margins
 from armdraw_model.spline import Spline

@@ -6,9 +6,9 @@ sends the arm back to that target at full speed. So between motions no controlle
 
 from collections.abc import Sequence
 
+from armdraw_common.errors import RunFailure
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.stepper import Stepper, Task
-from armdraw_model.errors import RunFailure
 from armdraw_ros import names
 from armdraw_schemes.driver_port import Listed, ManagerPort, keeping_targets
 

@@ -9,9 +9,9 @@ from enum import Enum, auto
 
 import numpy as np
 
+from armdraw_common.errors import RunFailure
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.errors import RunFailure
 from armdraw_model.pen_path import PenPath
 
 ROUGHNESS = 0.0035

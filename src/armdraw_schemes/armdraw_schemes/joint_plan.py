@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from armdraw_model import progress, se3
+from armdraw_common import progress
+from armdraw_common.errors import Refusal, RunFailure
+from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell, Tuning
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
 from armdraw_schemes import check, moves, reach

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.reports import Leg, MotionResult, Phase, Progress, References, Status
 from armdraw_core.robot_status import PAUSED
 from armdraw_core.stepper import Stepper, Task
 from armdraw_core.supervisor import Doing, Role, Supervisor
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_schemes.commander import Commander
 from armdraw_schemes.guard import MOVED, Stall, find_straying
 from armdraw_schemes.joint_plan import JOGGED, JointPlan, describe_plan

@@ -2,10 +2,10 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers import native
 from armdraw_controllers.hardware_law import HardwareLaw
 from armdraw_core.stepper import Stepper
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros.names import TORQUE_LAW, TORQUE_TRAJECTORY_CONTROLLER
 from armdraw_schemes.robot_view import RobotView
 from armdraw_schemes.torque_sender import EffortSender

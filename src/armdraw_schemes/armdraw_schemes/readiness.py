@@ -1,8 +1,8 @@
 """What must hold before a motion is planned, and before its controller is activated."""
 
+from armdraw_common.errors import Refusal
 from armdraw_core.stepper import Stepper
 from armdraw_core.supervisor import Doing, Role, Supervisor
-from armdraw_model.errors import Refusal
 from armdraw_schemes.commander import Commander
 
 NO_WATCHDOG = "The watchdog is not running. Start the graph with armdraw or its launch files."

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from armdraw_common.errors import RunFailure
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.errors import RunFailure
 from armdraw_schemes.cartesian_law import CartesianLaw, limit_step
 from armdraw_schemes.feeling import Feeler
 from armdraw_schemes.joint_plan import JointPlan

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.stepper import Stepper
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros import names
 from armdraw_schemes.admittance import Admittance
 from armdraw_schemes.cartesian_law import CartesianLaw

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 from armdraw_model.pen_path import PenPath
 from armdraw_ros import names
 from armdraw_schemes.joint_plan import JointPlan

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.following import Code, Outcome
 from armdraw_core.stepper import Stepper, next_tick
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros import names
 from armdraw_schemes import parts
 from armdraw_schemes.commander import CONNECTING, Commander

@@ -6,10 +6,10 @@ moves the arm, and repeat a dead torque node's last torque for ever.
 
 from collections.abc import Callable
 
+from armdraw_common.errors import RunFailure
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.stepper import Stepper, Task
 from armdraw_core.supervisor import Doing, Role, Supervisor
-from armdraw_model.errors import RunFailure
 from armdraw_schemes.controllers import Controllers
 from armdraw_schemes.driver_port import ManagerPort
 

@@ -6,10 +6,10 @@ import pytest
 from scipy.interpolate import CubicHermiteSpline
 from scipy.signal import lsim
 
+from armdraw_common.errors import Refusal
 from armdraw_model import load_cell, se3
 from armdraw_model.cell import Box, Safety, Tuning
 from armdraw_model.clearance import clearances
-from armdraw_model.errors import Refusal
 from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
 from armdraw_schemes import parts

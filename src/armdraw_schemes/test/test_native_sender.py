@@ -4,10 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.hardware_law import HardwareLaw
 from armdraw_core.robot_status import RobotStatus
 from armdraw_model import load_cell
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_schemes.controllers import Controllers
 from armdraw_schemes.driver_port import Listed
 from armdraw_schemes.native_sender import CHAIN, NativeSender

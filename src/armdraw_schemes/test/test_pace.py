@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import CubicHermiteSpline
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_model.spline import Spline
 from armdraw_schemes import parts
 from armdraw_schemes.joint_plan import make_plan

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from armdraw_common.errors import RunFailure
 from armdraw_model import load_cell, se3
-from armdraw_model.errors import RunFailure
 from armdraw_schemes.cartesian_law import limit_step, pose_error
 from armdraw_schemes.jacobian_transpose import JacobianTranspose
 from armdraw_schemes.joint_plan import make_plan

@@ -4,7 +4,3 @@
 has ``layout`` place the lines on the paper and ``ordering`` sort them. ``planner`` then times them
 with ``timing``.
 """
-
-from armdraw_model.moved import forward_moved_modules
-
-forward_moved_modules()

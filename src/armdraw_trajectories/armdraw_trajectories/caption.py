@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_trajectories.options import DrawingOptions, side_of
 
 _GAP = 0.6  # of a capital's height, between the drawing and the caption

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from armdraw_model import progress
+from armdraw_common import progress
 from armdraw_model.arrays import Array
 from armdraw_trajectories.geometry.plane import as_points, distances_along
 from armdraw_trajectories.joining import is_closed

@@ -6,7 +6,7 @@ from itertools import islice, product
 
 import numpy as np
 
-from armdraw_model import progress
+from armdraw_common import progress
 from armdraw_model.arrays import Array
 
 _CANDIDATES = 8  # of the ends in one grid cell, so that a star of many rays stays quick

@@ -5,8 +5,8 @@ import re
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_trajectories.artwork import PaperSize, Point
 from armdraw_trajectories.caption import Caption
 from armdraw_trajectories.geometry.plane import as_points

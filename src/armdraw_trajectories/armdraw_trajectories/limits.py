@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 
 @dataclass(frozen=True)

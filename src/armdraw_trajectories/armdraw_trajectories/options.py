@@ -4,8 +4,8 @@ from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from armdraw_common.errors import Refusal
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 
 Options = TypeVar("Options", bound="DrawingOptions")
 Side = Literal[

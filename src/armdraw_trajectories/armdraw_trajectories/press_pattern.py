@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.text import read_text

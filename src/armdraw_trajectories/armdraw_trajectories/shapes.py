@@ -5,9 +5,9 @@ from importlib.resources import files
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_model import se3
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from armdraw_model import progress
+from armdraw_common import progress
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell, load_cell
-from armdraw_model.errors import Refusal
 from armdraw_trajectories import layout, limits
 from armdraw_trajectories.artwork import Artwork, PaperSize, Picture, Reader
 from armdraw_trajectories.drawing import Drawing

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories import layout, limits
 from armdraw_trajectories.artwork import PaperSize
 from armdraw_trajectories.drawing import Drawing

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from scipy.spatial import KDTree
 
-from armdraw_model import progress
+from armdraw_common import progress
 from armdraw_model.arrays import Array
 from armdraw_trajectories.geometry.plane import Indices, Points
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.readers.csv_points import read_csv
 
 

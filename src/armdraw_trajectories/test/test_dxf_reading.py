@@ -10,7 +10,7 @@ import pytest
 import shapely
 from scipy.interpolate import BSpline
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.readers.dxf.reader import read_dxf
 

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories import limits
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.readers.csv_points import read_csv, read_table

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from armdraw_model import load_cell, progress
-from armdraw_model.errors import Refusal
+from armdraw_common import progress
+from armdraw_common.errors import Refusal
+from armdraw_model import load_cell
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sources import arrange

@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 from skimage import data
 
+from armdraw_common.errors import Refusal
 from armdraw_model import load_cell
-from armdraw_model.errors import Refusal
 from armdraw_trajectories import limits
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.pictures import scan

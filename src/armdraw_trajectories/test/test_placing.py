@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.geometry import overlaps
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.sources import arrange

@@ -9,8 +9,8 @@ from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
+from armdraw_common.errors import Refusal
 from armdraw_model import load_cell
-from armdraw_model.errors import Refusal
 from armdraw_model.pen_path import INK_HEIGHT
 from armdraw_model.singularity import margins
 from armdraw_trajectories.drawing import Drawing

@@ -6,7 +6,7 @@ from math import pi, sqrt
 import numpy as np
 import pytest
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.readers.gcode.reader import read_gcode
 from armdraw_trajectories.readers.hpgl.reader import read_hpgl

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import BPoly
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.profiles import cubic, quintic
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import shapely
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.artwork import Artwork
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.sources import lay_out, load_drawing

@@ -12,7 +12,7 @@ from fontTools.pens.t2CharStringPen import T2CharStringPen
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import TextPath
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.fonts import stroke_font
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.sources import load_drawing

@@ -19,7 +19,7 @@ from websockets.asyncio.server import ServerConnection
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
-from armdraw_model.errors import RunFailure
+from armdraw_common.errors import RunFailure
 
 HOST = "127.0.0.1"
 """The page can move an arm, so it is never offered to the network."""

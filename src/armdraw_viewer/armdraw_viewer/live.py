@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from armdraw_common.errors import Refusal
 from armdraw_core.reports import Phase
 from armdraw_core.stepper import Stepper
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_viewer.page import Page
 from armdraw_viewer.sheet import Sheet
 from armdraw_viewer.stage import NOTHING

@@ -4,12 +4,12 @@ import time
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_metrics.display import DOT_SIZE, MOST_SEGMENTS
 from armdraw_metrics.lines import Lines
 from armdraw_metrics.path_error import Distances
 from armdraw_metrics.report import ending, name_of
 from armdraw_metrics.run import Run
-from armdraw_model.errors import Refusal
 from armdraw_viewer.page import FRAME, Page
 from armdraw_viewer.playback import SPEEDS, Playback
 from armdraw_viewer.robot import with_makers_meshes

@@ -7,10 +7,10 @@ import numpy as np
 import viser
 from viser.transforms import SE3, SO3
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import find_robot
 from armdraw_model.description import installed_file, make_urdf, meshes_installed
-from armdraw_model.errors import Refusal
 
 
 class Robot:

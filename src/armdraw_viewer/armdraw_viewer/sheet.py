@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from PIL import ImageColor
 from scipy.spatial import KDTree
 
+from armdraw_common.errors import Refusal
 from armdraw_metrics.display import shown_segments
 from armdraw_metrics.lines import NO_LINES, Lines
 from armdraw_metrics.report import name_of
 from armdraw_metrics.run import load_run, read_strokes
 from armdraw_metrics.summary import pens_of, read_summary
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_viewer.pens import colours_of, in_words
 
 Colours = NDArray[np.uint8]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from armdraw_common.printing import shell_word
 from armdraw_core.reports import Phase, Status
-from armdraw_model.printing import shell_word
 from armdraw_viewer.pens import in_words
 
 MOVING = (Phase.APPROACHING, Phase.DRAWING, Phase.STALLED)

@@ -7,8 +7,8 @@ import typer
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Before NumPy is imported.
 
-from armdraw_model.errors import Refusal
-from armdraw_model.printing import printable
+from armdraw_common.errors import Refusal
+from armdraw_common.printing import printable
 from armdraw_virtual.command import command
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import json
 
 import numpy as np
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_virtual.control_box import ControlBox
 from armdraw_virtual.pendant import Status
 

@@ -6,9 +6,9 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import ArrayLike
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_plant.plant_settings import PlantSettings
 from armdraw_virtual.external_control import ExternalControl, Mode
 from armdraw_virtual.identity import identity_of

@@ -1,6 +1,6 @@
 """The dashboard server: a line of text in, a line out, in the words that UR's clients expect."""
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_virtual.control_box import ControlBox, State
 
 GREETING = "Connected: Universal Robots Dashboard Server"

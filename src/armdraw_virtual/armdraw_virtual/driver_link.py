@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from armdraw_model.errors import Refusal, RunFailure
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_virtual import script
 from armdraw_virtual.control_box import ControlBox
 from armdraw_virtual.external_control import ExternalControl

@@ -7,9 +7,9 @@ from enum import IntEnum
 
 import numpy as np
 
+from armdraw_common.errors import RunFailure
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
-from armdraw_model.errors import RunFailure
 from armdraw_plant.drives import FASTEST_COMMAND
 from armdraw_virtual.motion import Motion
 from armdraw_virtual.script import Address

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arm import Arm
-from armdraw_model.errors import Refusal
 from armdraw_model.ur import URArm
 from armdraw_model.ur_ik import Lengths
 

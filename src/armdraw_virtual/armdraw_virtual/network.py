@@ -7,7 +7,7 @@ import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_virtual.ports import HOST
 from armdraw_virtual.script import Address
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from armdraw_model.errors import Refusal, RunFailure
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_virtual import ports
 
 PATIENCE = 30.0

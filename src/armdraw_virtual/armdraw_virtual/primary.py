@@ -7,7 +7,7 @@ import struct
 
 import numpy as np
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_model.ur import dh_table
 from armdraw_virtual.control_box import ControlBox, State
 from armdraw_virtual.readings import ROBOT_RUNNING

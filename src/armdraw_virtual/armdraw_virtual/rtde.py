@@ -5,7 +5,7 @@ A frame is its size (uint16), a letter and a body. All numbers are big-endian.
 
 import struct
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_virtual.control_box import ControlBox
 from armdraw_virtual.readings import INPUT_TYPES, OUTPUT_TYPES, Readings
 

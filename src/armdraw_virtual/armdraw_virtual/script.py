@@ -4,7 +4,7 @@ import ipaddress
 import re
 from typing import NamedTuple
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 REQUEST = b"request_program\n"
 """What a robot sends to the driver's script port, to be given the script."""

@@ -5,11 +5,11 @@ import struct
 import numpy as np
 import pytest
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_model import load_arm
 from armdraw_model.catalog import robot_names
 from armdraw_model.cell import load_cell
 from armdraw_model.dynamics import Dynamics
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_plant.plant_settings import PlantSettings, load_plant_settings
 from armdraw_virtual.buttons import Keyboard
 from armdraw_virtual.control_box import ControlBox, State

@@ -17,8 +17,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_model import load_arm
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_virtual.pendant import Pendant
 
 HOST = "127.0.0.1"

@@ -16,8 +16,8 @@ from armdraw_bringup.own_graph import nodes_running, settle
 from armdraw_bringup.processes import Processes
 from armdraw_bringup.settings import Settings
 from armdraw_bringup.terminal import Terminal
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.reports import Phase
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros.node import ros_running
 from armdraw_trajectories.conversions import drawing_to_goal
 

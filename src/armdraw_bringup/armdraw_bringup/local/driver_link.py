@@ -7,12 +7,12 @@ from typing import TypeVar
 import numpy as np
 
 from armdraw_bringup.local.network import Member, Network
+from armdraw_common.errors import Refusal
 from armdraw_controllers.following import CANCELLED, Follower, Goal, Tolerances
 from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
 from armdraw_controllers.torque_service import TorqueService
 from armdraw_core.supervisor import Role
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_plant.controller_manager import EFFORT, POSITION
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_ros import names

@@ -14,6 +14,7 @@ from armdraw_bringup.local.driver_link import LocalDriverLink
 from armdraw_bringup.local.job_link import LocalJobLink
 from armdraw_bringup.local.network import Member, Network
 from armdraw_bringup.settings import Settings
+from armdraw_common.errors import RunFailure
 from armdraw_controllers.following import FEEDBACK_PERIOD
 from armdraw_controllers.gains import read_gains
 from armdraw_controllers.torque_service import TorqueParameters, TorqueService
@@ -23,7 +24,6 @@ from armdraw_core.stepper import Task
 from armdraw_core.supervisor import Role
 from armdraw_metrics.inputs import read_inputs
 from armdraw_metrics.recorder import Recorder
-from armdraw_model.errors import RunFailure
 from armdraw_plant.controller_manager import EFFORT
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_plant.parameters import PlantParameters

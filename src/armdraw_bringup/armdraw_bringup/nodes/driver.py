@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import IO
 
 from armdraw_bringup.driver_command import LOOPBACK, driver_command, virtual_robot_command
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.parameters import CellParameters, Target
 from armdraw_core.supervisor import Role
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros.node import GraphNode, run_node
 
 WITH_US = ("setpriv", "--pdeathsig", "INT", "timeout", "--kill-after=7", "0")

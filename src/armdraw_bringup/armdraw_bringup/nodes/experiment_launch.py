@@ -8,11 +8,11 @@ from armdraw_bringup.experiment import REFERENCE, Experiment
 from armdraw_bringup.nodes.launch_parts import NodeGroup, declare_arguments, read_arguments
 from armdraw_bringup.processes import describe_exit
 from armdraw_bringup.terminal import print_table
+from armdraw_common.errors import RunFailure
+from armdraw_common.printing import one_line
 from armdraw_labs.lab import results_table
 from armdraw_metrics.page import cell_text
 from armdraw_metrics.run_folder import finish_run
-from armdraw_model.errors import RunFailure
-from armdraw_model.printing import one_line
 
 
 def experiment_launch() -> LaunchDescription:

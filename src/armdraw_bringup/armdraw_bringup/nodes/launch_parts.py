@@ -18,7 +18,7 @@ from pydantic import BaseModel
 
 from armdraw_bringup.graph import NODE_ENVIRONMENT, NodeSpec
 from armdraw_bringup.processes import LONGEST_EXIT
-from armdraw_trajectories.validation import Options, validated
+from armdraw_common.validation import Options, validated
 
 REPEAT = 0.5
 """How often a node is asked to stop, s. It does not listen while it starts."""

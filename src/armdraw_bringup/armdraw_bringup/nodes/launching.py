@@ -19,7 +19,7 @@ from armdraw_bringup.own_graph import claim_domain_for
 from armdraw_bringup.preflight import prepare, summarise
 from armdraw_bringup.processes import describe_exit
 from armdraw_bringup.settings import Settings
-from armdraw_model.errors import RunFailure
+from armdraw_common.errors import RunFailure
 
 CLIENT = "draw_client"
 

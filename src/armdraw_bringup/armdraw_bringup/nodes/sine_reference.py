@@ -12,9 +12,9 @@ from rclpy.action import ActionClient
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectoryPoint
 
+from armdraw_common.errors import RunFailure
 from armdraw_core.parameters import CellParameters
 from armdraw_model.arrays import Array
-from armdraw_model.errors import RunFailure
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import floats, seconds, to_duration
 from armdraw_ros.intruders import UNNAMED, find_intruder, state_publishers

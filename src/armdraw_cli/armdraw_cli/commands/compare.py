@@ -18,10 +18,10 @@ from armdraw_bringup.terminal import print_table
 from armdraw_cli.flags import What, Yes, with_settings
 from armdraw_cli.session import interrupts_noted, run_drawing
 from armdraw_cli.value_lists import read_vary
+from armdraw_common.errors import Refusal
+from armdraw_common.printing import one_line, printable
 from armdraw_metrics import run_folder
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
-from armdraw_model.printing import one_line, printable
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.sources import load_drawing

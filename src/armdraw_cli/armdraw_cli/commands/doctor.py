@@ -16,11 +16,11 @@ from armdraw_bringup.settings import Settings
 from armdraw_cli import diagnosis
 from armdraw_cli.diagnosis import DriverState, Finding
 from armdraw_cli.flags import flag
+from armdraw_common.errors import Refusal
+from armdraw_common.printing import printable
 from armdraw_core.parameters import Target
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
-from armdraw_model.errors import Refusal
-from armdraw_model.printing import printable
 from armdraw_model.robots import UR_JOINTS
 
 COLOURS = {"ok": "green", "note": "dim", "warning": "yellow", "problem": "bold red"}

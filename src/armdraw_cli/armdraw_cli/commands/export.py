@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from armdraw_common.printing import one_line
 from armdraw_metrics.exports import export
 from armdraw_metrics.run import load_run
-from armdraw_model.printing import one_line
 
 
 def command(

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
+from armdraw_common.errors import Refusal
+from armdraw_common.printing import one_line, printable
 from armdraw_gait.options import GaitOptions
-from armdraw_model.errors import Refusal
-from armdraw_model.printing import one_line, printable
 
 
 class Filter(str, Enum):

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 import numpy as np
 import typer
 
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_model import numerical_ik, se3
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_model.cell import load_cell
 from armdraw_model.chain import pose_error
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_model.singularity import margins
 
 _NEAR_SINGULAR = 0.01  # rad

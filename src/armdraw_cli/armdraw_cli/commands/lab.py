@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from armdraw_common.printing import one_line
 from armdraw_labs.catalog import LABS, load_lab
-from armdraw_model.printing import one_line
 
 Out = Annotated[
     Path | None,

@@ -9,8 +9,8 @@ import armdraw
 from armdraw_bringup.preflight import summarise
 from armdraw_bringup.settings import Settings
 from armdraw_cli.flags import What, with_settings
+from armdraw_common.printing import one_line, printable
 from armdraw_metrics import run_folder
-from armdraw_model.printing import one_line, printable
 from armdraw_trajectories.timing.estimates import time_spent
 
 Trajectory = Annotated[

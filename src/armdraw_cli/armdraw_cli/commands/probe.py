@@ -14,14 +14,14 @@ from armdraw_bringup.settings import Settings
 from armdraw_cli.cell_to_write import writable_cell_file
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.session import interrupts_noted, run_trial
+from armdraw_common.errors import Refusal
+from armdraw_common.printing import one_line
 from armdraw_metrics import run_folder
 from armdraw_metrics.probing import Grid, survey
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.cell_advice import poor_fit
 from armdraw_model.cell_file import update_cell_file
-from armdraw_model.errors import Refusal
 from armdraw_model.height_map import OVERHANG
-from armdraw_model.printing import one_line
 from armdraw_schemes.feeling import STEP
 from armdraw_trajectories.drawing import Drawing
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from armdraw_common.errors import Refusal
+from armdraw_common.printing import one_line, printable
 from armdraw_metrics.run_folder import finish_run
-from armdraw_model.errors import Refusal
-from armdraw_model.printing import one_line, printable
 
 
 def command(

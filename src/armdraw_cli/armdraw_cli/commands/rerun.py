@@ -10,12 +10,12 @@ from armdraw_bringup.settings import DRIVER_ONLY, Settings
 from armdraw_cli.earlier_run import inherit
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.session import run_trial
+from armdraw_common.errors import Refusal
+from armdraw_common.printing import one_line
 from armdraw_core.parameters import has_robot_rules
 from armdraw_metrics import inputs, run_folder
 from armdraw_metrics.cell_changes import cell_changes
 from armdraw_metrics.run import Run
-from armdraw_model.errors import Refusal
-from armdraw_model.printing import one_line
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.shapes import SHAPES
 

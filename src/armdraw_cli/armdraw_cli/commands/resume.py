@@ -9,10 +9,10 @@ from armdraw_bringup.settings import DRIVER_ONLY, Settings
 from armdraw_cli.earlier_run import inherit
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.session import run_drawing
+from armdraw_common.printing import one_line
 from armdraw_metrics import run_folder
 from armdraw_metrics.cell_changes import cell_changes
 from armdraw_metrics.remainder import last_pen, missing_strokes
-from armdraw_model.printing import one_line
 from armdraw_trajectories.drawing import Drawing
 
 NOT_INHERITED = {"fault", "start", "fast", *LAYOUT, *DRIVER_ONLY}

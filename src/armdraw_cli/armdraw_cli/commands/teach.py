@@ -15,14 +15,14 @@ from armdraw_bringup.settings import Settings
 from armdraw_cli.cell_to_write import writable_cell_file
 from armdraw_cli.flags import flag
 from armdraw_cli.teaching import AVERAGING, Lesson, Person, Rehearsal
+from armdraw_common.errors import Refusal
+from armdraw_common.printing import shell_word
+from armdraw_common.yaml_file import read_yaml
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.cell_advice import advice_on
-from armdraw_model.errors import Refusal
 from armdraw_model.identity import is_real, require_software
-from armdraw_model.printing import shell_word
-from armdraw_model.yaml_file import read_yaml
 
 if TYPE_CHECKING:
     from armdraw_cli.nodes.listener import Listener

@@ -10,12 +10,12 @@ from armdraw_bringup.terminal import print_table
 from armdraw_cli.cell_to_write import writable_cell_file
 from armdraw_cli.flags import Yes, with_settings
 from armdraw_cli.session import run_trial
+from armdraw_common.errors import Refusal
+from armdraw_common.printing import one_line
 from armdraw_metrics import run_folder
 from armdraw_metrics.run import Run
 from armdraw_model.cell import Cell
 from armdraw_model.cell_file import update_cell_file
-from armdraw_model.errors import Refusal
-from armdraw_model.printing import one_line
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.sources import arrange
 

@@ -9,7 +9,7 @@ from armdraw_bringup.graph import NodeSpec, describe, describe_arm, describe_stu
 from armdraw_bringup.settings import Settings
 from armdraw_cli.flags import with_settings
 from armdraw_cli.session import graph_running, interrupts_noted
-from armdraw_model.errors import Refusal, RunFailure
+from armdraw_common.errors import Refusal, RunFailure
 
 ArmOnly = Annotated[
     bool,

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from std_msgs.msg import Bool
 
 from armdraw_cli.nodes.listener import Listener
+from armdraw_common.errors import Refusal
 from armdraw_core.robot_status import START_PROGRAM
-from armdraw_model.errors import Refusal
 from armdraw_ros import qos
 
 CONTROLLER = "freedrive_mode_controller"

@@ -20,9 +20,9 @@ from ur_dashboard_msgs.msg import RobotMode, SafetyMode
 from ur_msgs.srv import GetRobotSoftwareVersion
 
 from armdraw_cli.diagnosis import DriverState
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.state_monitor import FROZEN, StateMonitor
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal, RunFailure
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import in_chain_order, seconds
 from armdraw_ros.intruders import DISCOVERY_TIME, arm_endpoints, find_intruder, state_publishers

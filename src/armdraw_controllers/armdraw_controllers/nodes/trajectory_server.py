@@ -10,6 +10,7 @@ from rclpy.action.server import ServerGoalHandle
 from rclpy.node import Node
 from trajectory_msgs.msg import JointTrajectoryPoint
 
+from armdraw_common.errors import Refusal
 from armdraw_controllers.following import (
     CANCELLED,
     FEEDBACK_PERIOD,
@@ -22,7 +23,6 @@ from armdraw_controllers.following import (
     resolve_tolerances,
 )
 from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
-from armdraw_model.errors import Refusal
 from armdraw_ros import names
 from armdraw_ros.conversions import floats, seconds, to_duration, to_time
 

@@ -3,9 +3,9 @@
 import pkgutil
 from pathlib import Path
 
+from armdraw_common.errors import Refusal
 from armdraw_metrics.run import Run
 from armdraw_metrics.run_folder import new_file
-from armdraw_model.errors import Refusal
 
 WRITERS = {".mcap": "bag:write_bag", ".gif": "animation:write_gif"}
 

@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from armdraw_common.errors import Refusal
 from armdraw_metrics.columns import RESTORE
 from armdraw_metrics.run import Run
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 
 
 class Frame(NamedTuple):

@@ -13,7 +13,7 @@ from std_msgs.msg import Bool, Float64, Float64MultiArray, String
 from tf2_msgs.msg import TFMessage
 from ur_dashboard_msgs.msg import RobotMode, SafetyMode
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_plant.description import Joint, joints_of
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_ros import lockstep, names, qos

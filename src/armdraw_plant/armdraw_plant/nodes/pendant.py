@@ -6,7 +6,7 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_plant.nodes.broadcasters import JointStates
 from armdraw_plant.rehearsal import parse_start

@@ -10,7 +10,7 @@ from rclpy.node import Node
 from rclpy.qos import HistoryPolicy, QoSProfile
 from ur_msgs.srv import SetSpeedSliderFraction
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_plant.controller_manager import BROADCASTERS, EFFORT, MOTION_CONTROLLERS
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_ros import names

@@ -6,9 +6,9 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from std_msgs.msg import String
 
+from armdraw_common.errors import Refusal
 from armdraw_controllers import native
 from armdraw_controllers.torque_service import TorqueParameters
-from armdraw_model.errors import Refusal
 from armdraw_ros import names, qos
 from armdraw_ros.node import run_node
 from armdraw_schemes.driver_port import ANSWERING

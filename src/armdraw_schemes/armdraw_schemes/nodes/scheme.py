@@ -10,10 +10,10 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from armdraw_common.errors import Refusal
 from armdraw_core.reports import Leg, Progress, Status
 from armdraw_core.stepper import next_tick
 from armdraw_core.supervisor import Doing, Role
-from armdraw_model.errors import Refusal
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import (
     in_chain_order,

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 import uharfbuzz as hb
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories import limits
 from armdraw_trajectories.fonts.stroke_font import no_glyph
 from armdraw_trajectories.geometry import regions

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from HersheyFonts import HersheyFonts
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.fonts import accents
 from armdraw_trajectories.fonts.accents import Glyph
 from armdraw_trajectories.geometry.plane import Points

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from armdraw_model import progress
+from armdraw_common import progress
+from armdraw_common.errors import Refusal
 from armdraw_model.cell import Cell
-from armdraw_model.errors import Refusal
 from armdraw_trajectories.artwork import Artwork, Picture
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions

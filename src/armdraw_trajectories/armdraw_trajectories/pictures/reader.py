@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_trajectories import layout
 from armdraw_trajectories.artwork import Artwork, PaperSize, Picture
 from armdraw_trajectories.geometry.plane import Points, as_pairs

@@ -4,7 +4,7 @@ import csv
 import re
 from dataclasses import dataclass, replace
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.readers.units import METRES
 
 _SEPARATORS = "\t;|, "

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_trajectories import limits
 from armdraw_trajectories.artwork import Artwork, PaperSize
 from armdraw_trajectories.drawing import Drawing

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.geometry.plane import Points
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.readers.svg import values

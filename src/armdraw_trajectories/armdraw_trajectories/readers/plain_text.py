@@ -4,7 +4,7 @@ import re
 
 import webencodings
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 
 def decoded(data: bytes, fix: str) -> str:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_trajectories import layout, limits
 from armdraw_trajectories.artwork import Artwork, PaperSize
 from armdraw_trajectories.geometry import line_patterns, regions

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.artwork import Artwork
 from armdraw_trajectories.options import DrawingOptions
 

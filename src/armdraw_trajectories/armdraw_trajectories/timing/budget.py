@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.options import DrawingOptions
 
 SHORTEST_STROKE = 0.02

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from armdraw_model import progress, se3
+from armdraw_common import progress
+from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.singularity import margins

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from armdraw_model import progress
+from armdraw_common import progress
 from armdraw_model.arrays import Array
 from armdraw_model.spline import Spline
 from armdraw_trajectories.geometry.plane import Indices

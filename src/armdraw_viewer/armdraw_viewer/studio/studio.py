@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
 
+from armdraw_common import progress
+from armdraw_common.errors import Refusal
 from armdraw_core.reports import Status
 from armdraw_core.stepper import Abandoned, Stepper
-from armdraw_model import progress
-from armdraw_model.errors import Refusal
 from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.limits import FILE_BYTES
 from armdraw_viewer.sheet import Sheet

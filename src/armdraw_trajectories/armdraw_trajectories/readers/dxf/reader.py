@@ -18,8 +18,8 @@ from ezdxf.lldxf.tagger import binary_tags_loader
 from ezdxf.protocols import virtual_entities
 from ezdxf.render import hatching
 
+from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
-from armdraw_model.errors import Refusal
 from armdraw_trajectories import limits
 from armdraw_trajectories.artwork import Artwork, PaperSize
 from armdraw_trajectories.options import DrawingOptions

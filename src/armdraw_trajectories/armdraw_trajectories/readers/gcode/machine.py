@@ -5,7 +5,7 @@ import math
 from enum import Enum
 from typing import NamedTuple
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories.readers.gcode.words import Block
 from armdraw_trajectories.readers.omissions import Omissions
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories import limits
 from armdraw_trajectories.artwork import Artwork, PaperSize
 from armdraw_trajectories.geometry.outline import Subpath

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 _COMMENT = re.compile(r"\([^)]*\)?|(?:;|//).*|\*\d+\s*$")
 # Printing a small number gives 1e-05. A capital E is a word of its own.

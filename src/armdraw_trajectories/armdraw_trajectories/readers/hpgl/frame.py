@@ -3,7 +3,7 @@
 import cmath
 import math
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 _A4_CORNERS = 0j, 11880 + 8400j
 

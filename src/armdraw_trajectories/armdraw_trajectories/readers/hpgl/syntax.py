@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]\d+)?")
 # Between commands: separators, and the escapes that set up a serial port or a printer.

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 import cssselect2
 import tinycss2
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories import limits
 from armdraw_trajectories.readers.svg import values
 from armdraw_trajectories.readers.svg.document import Document

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 from armdraw_trajectories import limits
 from armdraw_trajectories.readers.omissions import Omissions
 from armdraw_trajectories.readers.svg.omissions import Omission

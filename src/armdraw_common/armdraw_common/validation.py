@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 Options = TypeVar("Options", bound=BaseModel)
 

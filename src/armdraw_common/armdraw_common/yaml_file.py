@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 Model = TypeVar("Model", bound=BaseModel)
 

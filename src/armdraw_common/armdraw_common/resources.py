@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 
 def package_file(package: str, relative: str) -> Path:

@@ -16,7 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
 
-from armdraw_model.errors import Refusal
+from armdraw_common.errors import Refusal
 
 Base = TypeVar("Base")
 

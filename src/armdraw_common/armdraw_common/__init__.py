@@ -1,0 +1,1 @@
+"""What any package of armdraw needs: errors, progress, plugins, users' files. No robots, no ROS."""
