@@ -185,7 +185,7 @@ class Settings(DrawingOptions):
         if self.target != "sim":
             cell.arm.robot.require("has_driver", "Use --target sim, or a UR arm.")
         if self.target == "robot" and self.robot_ip and not on_this_computer(self.robot_ip):
-            cell.require_not_simulated()
+            cell.require_taught_on_robot()
         if self.starts_driver:
             address = self.robot_ip or LOOPBACK
             driver_command(cell, self.target == "mock", address, self.headless, self.driver_args)

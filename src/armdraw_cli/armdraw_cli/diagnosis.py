@@ -11,13 +11,13 @@ import numpy as np
 
 from armdraw_bringup.driver_command import driver_command
 from armdraw_common.errors import Refusal
+from armdraw_common.printing import shell_word
 from armdraw_common.resources import data_path
 from armdraw_controllers.plugins import controller_names
 from armdraw_core.robot_status import START_PROGRAM
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.cell_advice import advice_on
 from armdraw_model.identity import is_mock, require_software
-from armdraw_model.workcell import PLACE_UNKNOWN
 from armdraw_ros import names
 from armdraw_schemes.check import require_taught
 
@@ -128,17 +128,20 @@ def check_cell(cell: Cell, file: str, target: str) -> Iterator[Finding]:
         if target == "robot":
             require_taught(cell)
         yield Finding("ok", "cell", text)
-        if target == "robot" and cell.taught_where is None:
-            yield Finding("warning", "teaching", PLACE_UNKNOWN)
-        elif target == "robot" and cell.taught_where == "in simulation":
-            only = "Taught in simulation, so it serves for a rehearsal only."
-            yield Finding("warning", "teaching", only, "Teach it on the robot before you draw.")
     except Refusal as refusal:
         yield Finding("problem", "cell", text, str(refusal))
+    try:
+        if target == "robot":
+            cell.require_taught_on_robot()
+    except Refusal as refusal:  # The calibration's check makes it a problem for a physical robot.
+        yield Finding("warning", "teaching", "This cell serves for a rehearsal only.", str(refusal))
     yield from (Finding("warning", *advice) for advice in advice_on(cell))
     places = np.array([[x, y, 0] for x in (-0.5, 0, 0.5) for y in (-0.5, 0, 0.5)])
     q = cell.joints_for(cell.upright_poses(places * [*cell.paper_size, 0]), cell.arm.home)
-    missed, fix = np.isnan(q[:, 0]), "Move the sheet nearer, and run `armdraw teach --only paper`."
+    missed, fix = np.isnan(q[:, 0]), "Move the paper nearer in the cell file."
+    if target == "robot":
+        options = f"--target robot --only paper --cell {shell_word(file or 'cell.yaml')}"
+        fix = f"Move the sheet nearer, and run `armdraw teach {options}`."
     if missed.all():
         yield Finding("problem", "reach", "The sheet is out of the arm's reach.", fix)
     elif missed.any():

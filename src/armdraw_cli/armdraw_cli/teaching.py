@@ -153,7 +153,7 @@ class Lesson:
 
     def _save(self, part: str, section: dict[str, object], residual: float, found: str) -> None:
         print(f"The {part}: {found}. Residual {1000 * residual:.3f} mm RMS.")
-        if advice := poor_fit(part, residual):
+        if advice := poor_fit(part, residual, self.cell.taught_where == "on a robot"):
             print(f"Warning: {advice.text} {advice.fix}")
         section = section | {"taught": self.cell.taught_where}
         update_cell_file(self.file, **self.extra, **{part: section})

@@ -10,7 +10,9 @@ from armdraw_bringup.local.graph import LocalGraph
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.settings import Settings
 from armdraw_cli.commands import resume
+from armdraw_common.errors import Refusal
 from armdraw_core.reports import Phase
+from armdraw_model.cell_file import update_cell_file
 from armdraw_trajectories.drawing import Drawing
 
 TWO_PENS = Drawing(
@@ -30,12 +32,12 @@ def stopped_run(folder, when):
     return folder / "run"
 
 
-def resumed(run, monkeypatch):
+def resumed(run, monkeypatch, **options):
     """Return the pens that the command would draw with, and whether it would ask for the first."""
     calls = []
     monkeypatch.setattr(resume, "run_drawing", lambda *call: calls.append(call) or Outcome("done"))
     with pytest.raises(typer.Exit):
-        resume.command.__wrapped__(run, Settings())
+        resume.command.__wrapped__(run, Settings(), **options)
     [(_, drawing, *_, ask_for_pen)] = calls
     assert drawing.record() == {"notices": ["A notice."], "remainder_of": str(run)}
     return drawing.pens, ask_for_pen
@@ -46,13 +48,18 @@ def test_after_a_stop_at_a_change_of_pen_it_asks_for_the_new_pen(tmp_path, monke
     assert resumed(run, monkeypatch) == (["blue"], True)
 
 
-def test_in_mid_stroke_it_keeps_the_pen_and_warns_of_a_changed_cell(tmp_path, monkeypatch, capsys):
+def test_it_keeps_the_pen_and_takes_a_new_tip_but_no_moved_sheet(tmp_path, monkeypatch, capsys):
     run = stopped_run(tmp_path, lambda status: status.progress > 0.18)
     assert resumed(run, monkeypatch) == (["red", "blue"], False)
-    assert "Warning" not in capsys.readouterr().out
+    assert "Note" not in capsys.readouterr().out
     (tmp_path / "cell.yaml").write_text(CELL % 0.123)
     resumed(run, monkeypatch)
     assert "the pen's tip has moved by 3.00 mm" in capsys.readouterr().out
+    moved = {"frame": "base", "position_m": [-0.5, 0.02, 0], "rpy_rad": [0, 0, -np.pi / 2]}
+    update_cell_file(tmp_path / "cell.yaml", paper=moved)
+    with pytest.raises(Refusal, match=r"the paper has moved by 20\.00 mm.*--same-sheet"):
+        resume.command.__wrapped__(run, Settings())
+    assert resumed(run, monkeypatch, same_sheet=True) == (["red", "blue"], False)
 
 
 @pytest.mark.parametrize("name", ["my run", "it's $HOME; ls", "red\x1b[31m\nline", "Zoë"])

@@ -118,6 +118,8 @@ def test_a_rehearsal_and_a_robots_teaching_never_mix(tmp_path, monkeypatch):
     assert teach_against(simulated, file, monkeypatch) == "in simulation"
     findings = diagnosis.check_cell(load_cell(file), "cell.yaml", "robot")
     assert [each.subject for each in findings if each.level != "ok"] == ["teaching", "press depth"]
+    untaught = diagnosis.check_cell(load_cell(), "", "robot")
+    assert "armdraw teach --target robot" in next(untaught).fix
     assert diagnosis.check_calibration(load_cell(file), real).level == "problem"
     with pytest.raises(Refusal, match=r"pen in .* was taught in simulation"):
         teach_against(real, file, monkeypatch, only="paper")

@@ -5,9 +5,18 @@ from pathlib import Path
 
 from armdraw_model.catalog import DEFAULT_ROBOT
 from armdraw_model.paper import paper_size
-from armdraw_model.workcell import UPRIGHT, Box, Cell, Safety, Tuning, default_cell
+from armdraw_model.workcell import TEACH_ON_ROBOT, UPRIGHT, Box, Cell, Safety, Tuning, default_cell
 
-__all__ = ["UPRIGHT", "Box", "Cell", "Safety", "Tuning", "default_cell", "load_cell"]
+__all__ = [
+    "TEACH_ON_ROBOT",
+    "UPRIGHT",
+    "Box",
+    "Cell",
+    "Safety",
+    "Tuning",
+    "default_cell",
+    "load_cell",
+]
 
 
 def load_cell(
@@ -16,12 +25,12 @@ def load_cell(
     """Return the cell in a cell file, or the simulator's.
 
     ``robot`` must agree with the file's; with neither, it is the ur5. ``paper`` (A4, A3, letter or
-    WxH in mm) replaces the file's size, about the same centre.
+    WxH in mm) replaces the file's size, about the same centre. It cannot enlarge a sheet that was
+    taught on a robot.
     """
     if path is None:
         cell = default_cell(robot or DEFAULT_ROBOT)
-    else:
-        from armdraw_model.cell_file import read_cell  # pydantic is slow to import
+        return cell if paper is None else replace(cell, paper_size=paper_size(paper))
+    from armdraw_model.cell_file import read_cell  # pydantic is slow to import
 
-        cell = read_cell(Path(path), robot)
-    return cell if paper is None else replace(cell, paper_size=paper_size(paper))
+    return read_cell(Path(path), robot, paper)

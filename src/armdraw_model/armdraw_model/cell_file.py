@@ -9,6 +9,7 @@ import numpy as np
 from ruamel.yaml.comments import CommentedMap
 
 from armdraw_common.errors import Refusal
+from armdraw_common.printing import shell_word
 from armdraw_common.yaml_file import read_yaml, validate, write_yaml
 from armdraw_model import se3
 from armdraw_model.arrays import Array
@@ -24,13 +25,17 @@ from armdraw_model.cell_schema import (
 from armdraw_model.height_map import HeightMap
 from armdraw_model.identity import require_geometry
 from armdraw_model.joint_limits import lowered
+from armdraw_model.paper import paper_size
 from armdraw_model.ur import URArm
 from armdraw_model.workcell import Box, Cell, Safety, Tuning, default_cell
 
+SIZE_TOLERANCE = 0.005
+"""How much shorter than its nominal size a sheet may have been measured, m."""
 
-def read_cell(path: Path, robot: str | None = None) -> Cell:
+
+def read_cell(path: Path, robot: str | None = None, paper: str | None = None) -> Cell:
     """Return the cell in a file. What it leaves out is as in the simulator's cell."""
-    return _build(_checked(read_yaml(path), path), path, robot)
+    return _build(_checked(read_yaml(path), path), path, robot, paper)
 
 
 def read_calibration(path: Path) -> Array:
@@ -96,14 +101,15 @@ def _checked(document: Any, path: Path) -> CellFile:
     return validate(CellFile, document, path)
 
 
-def _build(given: CellFile, path: Path, robot: str | None) -> Cell:
+def _build(given: CellFile, path: Path, robot: str | None, paper: str | None = None) -> Cell:
     if robot and given.robot and robot != given.robot:
         raise Refusal(
             f"{path} is for the {given.robot}, not the {robot}. Use --robot {given.robot}, or "
             "another cell file."
         )
     cell = default_cell(robot or given.robot or DEFAULT_ROBOT)
-    cell = replace(cell, paper_size=given.paper.size_m or cell.paper_size)
+    size = given.paper.size_m or cell.paper_size
+    cell = replace(cell, paper_size=size)
     arm = cell.arm
     if isinstance(arm, URArm):
         cell = _placed(cell, given)
@@ -134,7 +140,23 @@ def _build(given: CellFile, path: Path, robot: str | None) -> Cell:
         cell = replace(cell, tuning=tuning)
     if given.safety.joint_limits:
         cell = replace(cell, arm=lowered(cell.arm, given.safety.joint_limits, str(path)))
-    return replace(cell, safety=_safety(given.safety, cell))
+    if paper is not None:
+        measured = given.paper.taught == "on a robot"
+        size = _within_sheet(paper, size, path) if measured else paper_size(paper)
+    return replace(cell, paper_size=size, safety=_safety(given.safety, cell))
+
+
+def _within_sheet(paper: str, sheet: tuple[float, float], path: Path) -> tuple[float, float]:
+    """Return the size of ``paper``, m, or refuse it if it overhangs a measured ``sheet``."""
+    width, height = paper_size(paper)
+    if max(width - sheet[0], height - sheet[1]) > SIZE_TOLERANCE:
+        raise Refusal(
+            f"--paper {paper} does not fit on the {1000 * sheet[0]:.0f} x {1000 * sheet[1]:.0f} mm "
+            f"sheet that {path} measured on a robot, so the pen could draw on the table. Leave "
+            "out --paper, or teach the larger sheet: armdraw teach --target robot --only paper "
+            f"--cell {shell_word(path)}"
+        )
+    return min(width, sheet[0]), min(height, sheet[1])
 
 
 def _placed(cell: Cell, given: CellFile) -> Cell:

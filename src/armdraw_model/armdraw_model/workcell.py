@@ -22,11 +22,7 @@ from armdraw_model.ur import URArm
 UPRIGHT = np.diag([-1.0, 1.0, -1.0])
 """The rotation of ``pen_tip`` in ``paper`` when the pen points straight into the sheet."""
 
-PLACE_UNKNOWN = (
-    "The cell file does not say where it was taught, and one from a simulation would send the pen "
-    "to the wrong place. Teach it again, or if it is this robot's, add 'taught: on a robot' under "
-    "both pen and paper."
-)
+TEACH_ON_ROBOT = "armdraw teach --target robot --cell cell.yaml"
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,7 +193,7 @@ class Cell:
         """Return the cell with the joint origins of a /robot_description.
 
         A calibration file takes precedence. A description of another robot is refused either way,
-        and so is a physical robot's if the cell was taught in simulation.
+        and so is a physical robot's unless the cell was taught on a robot.
         """
         origins = description.joint_origins(urdf_xml, self.arm.joint_names)
         if not isinstance(self.arm, URArm):
@@ -207,30 +203,31 @@ class Cell:
         identity.require_geometry(self.arm, origins, source)
         arm = self.arm.calibrated(origins, source)
         if identity.is_real(urdf_xml):
-            self.require_not_simulated()
+            self.require_taught_on_robot()
         return self if self.calibration_file else replace(self, arm=arm)
 
-    def require_not_simulated(self) -> None:
-        """Refuse, for a physical robot, a cell that was taught in simulation."""
+    def require_taught_on_robot(self) -> None:
+        """Refuse, for a physical robot, a pen or a paper that may be a simulation's."""
         if self.taught_where == "in simulation":
             raise Refusal(
                 "The cell file says that its pen or paper was taught in simulation, so it does not "
-                "tell where this robot's are. Teach both on the robot: "
-                "armdraw teach --target robot --cell cell.yaml"
+                f"tell where this robot's are. Teach both on the robot: {TEACH_ON_ROBOT}"
+            )
+        if self.taught and self.taught_where is None:
+            raise Refusal(
+                "The cell file does not say where it was taught, and one from a simulation would "
+                "send the pen to the wrong place. If it was measured on this robot, add "
+                f"'taught: on a robot' under both pen and paper. If not: {TEACH_ON_ROBOT}"
             )
 
     @property
     def warnings(self) -> list[str]:
         """What to tell whoever is about to draw with this cell on a robot."""
-        warnings = []
-        if self.nominal:
-            warnings.append(
-                "The robot's model is the nominal one, so the pen may be off by millimetres. "
-                "Extract its calibration with ur_calibration, and name the file in the cell."
-            )
-        if self.taught and self.taught_where is None:
-            warnings.append(PLACE_UNKNOWN)
-        return warnings
+        nominal = (
+            "The robot's model is the nominal one, so the pen may be off by millimetres. "
+            "Extract its calibration with ur_calibration, and name the file in the cell."
+        )
+        return [nominal] if self.nominal else []
 
 
 def default_cell(robot: str) -> Cell:

@@ -91,7 +91,7 @@ def test_a_robot_is_real_unless_its_description_shows_otherwise(hardware, real):
 @pytest.mark.parametrize(
     ("pen", "paper"), list(product([None, "in simulation", "on a robot"], repeat=2))
 )
-def test_a_real_robot_refuses_any_part_taught_in_simulation(pen, paper, tmp_path):
+def test_a_real_robot_takes_only_parts_taught_on_a_robot(pen, paper, tmp_path):
     file = tmp_path / "cell.yaml"
     update_cell_file(file, pen=PEN | {"taught": pen}, paper=PAPER | {"taught": paper})
     cell, real = load_cell(file), described(DRIVER.format(LAB_ADDRESS))
@@ -99,9 +99,23 @@ def test_a_real_robot_refuses_any_part_taught_in_simulation(pen, paper, tmp_path
     if "in simulation" in (pen, paper):
         with pytest.raises(Refusal, match=r"taught in simulation.*armdraw teach --target robot"):
             cell.with_description(real)
+    elif None in (pen, paper):
+        with pytest.raises(Refusal, match=r"does not say where.*add 'taught: on a robot'"):
+            cell.with_description(real)
     else:
-        warned = any("does not say where" in text for text in cell.with_description(real).warnings)
-        assert warned == (None in (pen, paper))
+        assert cell.with_description(real).taught
+
+
+def test_paper_cannot_enlarge_a_sheet_that_was_taught_on_a_robot(tmp_path):
+    file = tmp_path / "cell.yaml"
+    update_cell_file(file, paper=PAPER | {"size_m": [0.147, 0.106], "taught": "on a robot"})
+    assert load_cell(file, paper="A6").paper_size == (0.147, 0.105)
+    assert load_cell(file, paper="A7").paper_size == (0.105, 0.074)
+    for larger in ("A3", "A6-portrait", "160x50"):
+        with pytest.raises(Refusal, match=r"does not fit on the 147 x 106 mm sheet"):
+            load_cell(file, paper=larger)
+    update_cell_file(file, paper={"taught": "in simulation"})
+    assert load_cell(file, paper="A3").paper_size == (0.42, 0.297)
 
 
 def test_an_unknown_place_is_refused_with_the_two_that_there_are(tmp_path):

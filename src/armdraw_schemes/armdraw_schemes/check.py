@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from armdraw_common import progress
 from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
-from armdraw_model.cell import Cell
+from armdraw_model.cell import TEACH_ON_ROBOT, Cell
 from armdraw_model.clearance import clearances
 from armdraw_model.pen_path import INK_HEIGHT, PenPath
 from armdraw_model.singularity import margins
@@ -72,7 +72,7 @@ def require_taught(cell: Cell) -> None:
     if not cell.taught:
         raise Refusal(
             "A real robot needs a taught cell, which tells where its pen and paper are. "
-            "Run `armdraw teach --cell cell.yaml`, then give --cell cell.yaml."
+            f"Run `{TEACH_ON_ROBOT}`, then give --cell cell.yaml."
         )
     if cell.safety.speed_cap is None:
         raise Refusal(
@@ -122,7 +122,7 @@ def _check_tip(cell: Cell, times: Array, tip: Array, velocity: Array) -> None:
         on_sheet | (height > INK_HEIGHT),
         times,
         lambda _: "the pen is down beside the paper",
-        "Make the drawing smaller with --size, or choose a larger --paper.",
+        "Make the drawing smaller with --size, or use a larger sheet.",
     )
     if cell.height_map:
         require(

@@ -11,7 +11,7 @@ from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.session import run_drawing
 from armdraw_common.printing import one_line
 from armdraw_metrics import run_folder
-from armdraw_metrics.cell_changes import cell_changes
+from armdraw_metrics.cell_changes import cell_changes, require_same_sheet
 from armdraw_metrics.remainder import last_pen, missing_strokes
 from armdraw_trajectories.drawing import Drawing
 
@@ -24,6 +24,10 @@ def command(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="The interrupted run's folder.")],
     settings: Settings,
     yes: Yes = False,
+    same_sheet: Annotated[
+        bool,
+        typer.Option("--same-sheet", help="The half-drawn sheet has moved, and was taught again."),
+    ] = False,
 ) -> None:
     """Draw what a run's measured ink lacks, into a new run folder.
 
@@ -40,8 +44,10 @@ def command(
         print(f"The ink of {one_line(directory)} is complete. There is nothing to draw.")
         return
     cell = settings.checked_cell()
+    if not same_sheet:
+        require_same_sheet(run, cell)
     for change in cell_changes(run, cell):
-        print(f"Warning: {change} since that run, so the new ink may not meet the old.")
+        print(f"Note: {change} since that run.")
     new_pen = pens[0] != last_pen(run, strokes)
     notices = tuple(run.summary.get("notices", ()))
     drawing = Drawing(strokes, pens, notices, remainder_of=str(run.folder.absolute()))

@@ -102,9 +102,10 @@ def command(
         measured, person = _connect(settings, given, stack, freedrive)
         if measured.taught_where == "in simulation":
             _keep_real_teaching(file, saved)
-        elif only == "paper" and pen.get("taught") == "in simulation":
+        elif only == "paper" and pen.get("taught") != "on a robot":
+            where = pen.get("taught") or "in a place that the file does not name"
             raise Refusal(
-                f"The pen in {file} was taught in simulation, and the paper is measured with it. "
+                f"The pen in {file} was taught {where}, and the paper is measured with it. "
                 "Leave out --only."
             )
         if target == "robot" and measured.nominal:
@@ -122,10 +123,11 @@ def command(
     print(f"\nThe speed cap is {1000 * cap:g} mm/s.")
     if measured.taught_where == "in simulation":
         print(SIMULATED)
-    for advice in advice_on(dataclasses.replace(load_cell(file), residuals={})):
+    taught = load_cell(file)
+    for advice in advice_on(dataclasses.replace(taught, residuals={})):
         print(f"Warning: {advice.text} {advice.fix}")  # Each fit was judged as it was made.
     options = f"--cell {shell_word(file)}{' --target robot' * (target == 'robot')}"
-    if load_cell(file).taught:
+    if taught.taught and taught.taught_where == measured.taught_where:
         print(f"Next: armdraw draw square {options} --air")
     else:
         print(f"Next: armdraw teach {options} --only paper")
@@ -181,7 +183,7 @@ def _connect(
     listener = Listener(cell.arm.joint_names, patience, processes.death, settings.steady_readings)
     stack.callback(listener.close)
     description = listener.description(6.0 if settings.attaches else 120.0)
-    cell = dataclasses.replace(cell, taught_where=None)  # It is about to be taught anew.
+    cell = dataclasses.replace(cell, taught=False, taught_where=None)  # It is to be taught anew.
     measured = cell.with_description(description)
     real = not simulated and is_real(description)
     measured = dataclasses.replace(measured, taught_where="on a robot" if real else "in simulation")
