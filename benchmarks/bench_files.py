@@ -8,15 +8,13 @@ import json
 import os
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 from subprocess import PIPE, Popen
 
 from rows import Row
 
-from armdraw_trajectories.artwork import Artwork
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.sources import lay_out, load_drawing
+from armdraw_trajectories.sources import load_drawing
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared/svg"
 FILES = ("vpype_voronoi", "vpype_circlelines", "vpype_300_beziers", "svg2gcode_plant")
@@ -57,16 +55,15 @@ def _compare(name: str, vpype: Popen[str]) -> Row:
             raise RuntimeError("vpype did not run. Install it, or set VPYPE_PYTHON.")
         peer_run, peer_ink_px, peer_travel_px = json.loads(answer)
         start = time.process_time()
-        load_drawing(path, DrawingOptions(), PAPER)
+        drawing = load_drawing(path, DrawingOptions(), PAPER)
         seconds = min(seconds, time.process_time() - start)
         peer_seconds = min(peer_seconds, peer_run)
-    # vpype draws a doubled line twice, so the travel is compared with every line kept.
-    whole = Artwork.of(load_drawing(path, DrawingOptions(keep_order=True), PAPER))
-    drawing = lay_out(replace(whole, retraces=frozenset(whole.pens)), DrawingOptions(), PAPER)
+    # vpype draws a doubled line twice, so the ink is compared with every line kept.
+    ink = load_drawing(path, DrawingOptions(keep_order=True), PAPER).pen_down_length
     peer_ink = (peer_ink_px - FRAME_PX.get(name, 0)) * METRES_PER_PX
     peer_travel = peer_travel_px * METRES_PER_PX
-    if abs(drawing.pen_down_length / peer_ink - 1) > 0.01:
-        raise RuntimeError(f"{name}: {drawing.pen_down_length} m of ink, but vpype has {peer_ink}.")
+    if abs(ink / peer_ink - 1) > 0.01:
+        raise RuntimeError(f"{name}: {ink} m of ink, but vpype has {peer_ink}.")
     return Row(
         what=f"reading and ordering {name}.svg",
         ours=f"{seconds:.2f} s, {drawing.pen_up_length:.3f} m of travel",

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from rows import Row
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_controllers.following import Goal, resolve_tolerances
 from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
 from armdraw_metrics.lines import Lines
@@ -20,7 +21,6 @@ from armdraw_plant.controller_manager import SCALED
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_schemes.joint_plan import make_plan
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sources import load_drawing

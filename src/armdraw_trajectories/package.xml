@@ -6,22 +6,19 @@
   <maintainer email="maintainers@users.noreply.armdraw.example">Armdraw maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>armdraw_artwork</exec_depend>
   <exec_depend>armdraw_common</exec_depend>
   <exec_depend>armdraw_core</exec_depend>
   <exec_depend>armdraw_interfaces</exec_depend>
   <exec_depend>armdraw_model</exec_depend>
   <exec_depend>armdraw_ros</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-shapely</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <!-- From requirements/libraries.txt, not from rosdep: HersheyFonts, cssselect2, ezdxf,
-       scikit-image, tinycss2, uharfbuzz, webencodings. -->
 
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

@@ -8,6 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from armdraw_artwork.drawing import Drawing
+from armdraw_artwork.readers.units import given_unit
 from armdraw_bringup.settings import Settings
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal
@@ -16,9 +18,7 @@ from armdraw_controllers.plugins import GROUP as CONTROLLERS
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_schemes.catalog import GROUP as SCHEMES
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.readers.units import given_unit
 from armdraw_trajectories.sources import arrange, load_drawing
 
 What: TypeAlias = str | os.PathLike[str] | np.ndarray | Sequence[Any]

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from armdraw import display
+from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal
 from armdraw_metrics import run_folder
 from armdraw_metrics.figures import figures_of
@@ -23,7 +24,6 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.sections import plan_figures
 
 Place = str | os.PathLike[str]

@@ -16,6 +16,7 @@ from typing import Any
 from armdraw.arguments import What, read_drawing, settings_from, title_of
 from armdraw.results import Result, Scratch
 from armdraw.simulation import checked, result_of
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.graph import NODE_ENVIRONMENT, describe
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.settings import Settings
@@ -24,7 +25,6 @@ from armdraw_common.errors import Refusal, RunFailure
 from armdraw_metrics import run_folder
 from armdraw_metrics.summary import read_summary, write_summary
 from armdraw_model.cell import Cell
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 
 CANCEL = "cancel"

@@ -6,13 +6,13 @@ from typing import Any
 
 from armdraw.arguments import What, read_drawing, settings_from, title_of
 from armdraw.results import Plan, Result, Scratch
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_labs.reference import Reference
 from armdraw_metrics import run_folder
 from armdraw_model.cell import Cell
-from armdraw_trajectories.drawing import Drawing
 
 
 def plan(what: What, **options: Any) -> Plan:

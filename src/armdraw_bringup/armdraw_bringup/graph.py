@@ -16,6 +16,7 @@ import shutil
 import sys
 from dataclasses import dataclass, field
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.driver_command import ros_package_installed
 from armdraw_bringup.force_options import sensor_topic
 from armdraw_bringup.settings import DRIVER_ONLY, Settings
@@ -24,7 +25,6 @@ from armdraw_controllers.gains import as_text
 from armdraw_model.cell import Cell
 from armdraw_ros import names
 from armdraw_schemes.catalog import SHIPPED, node_name
-from armdraw_trajectories.drawing import Drawing
 
 Parameters = dict[str, str | float | int | bool]
 

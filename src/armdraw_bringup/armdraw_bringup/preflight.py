@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.settings import Settings
 from armdraw_common.printing import one_line, printable
 from armdraw_metrics import run_folder
@@ -12,7 +13,6 @@ from armdraw_plant.description import with_origin_errors
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import parse_start
 from armdraw_schemes.commanders import sender_type
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sections import split_by_pen
 from armdraw_trajectories.sources import load_drawing

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal
 from armdraw_controllers.following import CANCELLED
 from armdraw_core.reports import Phase
@@ -10,7 +11,6 @@ from armdraw_core.supervisor import Role
 from armdraw_metrics.remainder import missing_strokes
 from armdraw_plant.controller_manager import SCALED
 from armdraw_schemes.states import State
-from armdraw_trajectories.drawing import Drawing
 
 CAUSES = {
     "protective-stop": "protective stop",

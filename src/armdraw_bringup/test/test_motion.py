@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.settings import SCHEMES
 from armdraw_core.reports import Leg, Phase
 from armdraw_core.supervisor import Role
 from armdraw_plant.controller_manager import PLAIN, SCALED
 from armdraw_schemes.states import TRANSITIONS, Event, State
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.planner import plan_path
 
 LINE = Drawing([np.array([[0.0, 0.0], [0.02, 0.0]])], [""])

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
 from armdraw_metrics.contact_report import contact_sections
@@ -17,7 +18,6 @@ from armdraw_model.cell_file import update_cell_file
 from armdraw_model.height_map import HeightMap
 from armdraw_plant.parameters import PlantParameters
 from armdraw_schemes.joint_plan import make_plan
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.press_pattern import press_pattern

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.graph import NodeSpec, describe
 from armdraw_bringup.outcome import Arming, Outcome, complete_run
 from armdraw_bringup.own_graph import nodes_running, settle
@@ -14,7 +15,6 @@ from armdraw_bringup.processes import Processes
 from armdraw_bringup.settings import Settings
 from armdraw_bringup.terminal import Terminal
 from armdraw_model.cell import Cell
-from armdraw_trajectories.drawing import Drawing
 
 __all__ = ["complete_run", "prepare", "run_drawing", "run_trial", "summarise"]
 

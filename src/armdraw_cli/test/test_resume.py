@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import typer
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.local.graph import LocalGraph
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.settings import Settings
@@ -13,7 +14,6 @@ from armdraw_cli.commands import resume
 from armdraw_common.errors import Refusal
 from armdraw_core.reports import Phase
 from armdraw_model.cell_file import update_cell_file
-from armdraw_trajectories.drawing import Drawing
 
 TWO_PENS = Drawing(
     [np.array([[0, y], [0.06, y]]) for y in (0.0, 0.01)], ["red", "blue"], ("A notice.",)

@@ -1,6 +1,4 @@
-"""From shapes and files to strokes, and from strokes to a timed pen path.
+"""From a drawing to a timed pen path, and the job that sees it drawn.
 
-``readers`` turns files into lines, with the help of ``geometry``. ``sources`` chooses the reader,
-has ``layout`` place the lines on the paper and ``ordering`` sort them. ``planner`` then times them
-with ``timing``.
+``sources`` gets the drawing from ``armdraw_artwork``, and ``planner`` times it with ``timing``.
 """

@@ -5,11 +5,11 @@ import yaml
 from armdraw_interfaces.action import Draw
 from pydantic import BaseModel
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal
 from armdraw_common.validation import validated
 from armdraw_model.cell import Cell
 from armdraw_ros.conversions import floats, strokes_from_messages, strokes_to_messages
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.sources import arrange, load_drawing
 

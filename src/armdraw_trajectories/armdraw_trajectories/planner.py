@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -9,7 +10,6 @@ from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
 from armdraw_trajectories import profiles
 from armdraw_trajectories.draping import drape
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.timing import pen_up
 from armdraw_trajectories.timing.budget import LONGEST_TRACK, Budget

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from armdraw_artwork.drawing import Drawing
+from armdraw_artwork.text.typesetting import read_text
 from armdraw_common.errors import Refusal
 from armdraw_model.cell import Cell
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.text import read_text
 
 SHARES = (0.1, 0.3, 0.5, 0.7, 0.9)
 """Where the ruler has its marks, as shares of the sheet's width, and so of the press depth."""

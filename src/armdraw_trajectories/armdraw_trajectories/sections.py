@@ -4,10 +4,10 @@ import itertools
 
 import numpy as np
 
+from armdraw_artwork.drawing import Drawing
+from armdraw_artwork.geometry.plane import as_points, distances_along
 from armdraw_model.arrays import Array
 from armdraw_model.pen_path import PenPath
-from armdraw_trajectories.drawing import Drawing
-from armdraw_trajectories.geometry.plane import as_points, distances_along
 
 OVERLAP = 0.0002
 """How much of an interrupted stroke is drawn twice, so that no gap shows, m."""

@@ -10,6 +10,7 @@ from armdraw_interfaces.msg import DrawStatus
 from rclpy.action.server import ServerGoalHandle
 from std_srvs.srv import Trigger
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_core.reports import Status
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.supervisor import Role
@@ -18,7 +19,6 @@ from armdraw_ros.goal_server import GoalServer
 from armdraw_ros.node import GraphNode, run_node
 from armdraw_ros.robot_topics import watch_stops
 from armdraw_trajectories.conversions import drawing_from_goal, options_from_goal
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.job import DrawingJob, JobResult, Order
 from armdraw_trajectories.nodes.job_link import JobLink
 from armdraw_trajectories.options import DrawingOptions

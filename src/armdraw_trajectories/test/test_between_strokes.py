@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import shapely
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_model import load_cell
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sources import arrange, load_drawing

@@ -9,14 +9,14 @@ from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
+from armdraw_artwork.drawing import Drawing
+from armdraw_artwork.shapes import SHAPES
 from armdraw_common.errors import Refusal
 from armdraw_model import load_cell
 from armdraw_model.pen_path import INK_HEIGHT
 from armdraw_model.singularity import margins
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
-from armdraw_trajectories.shapes import SHAPES
 
 TIMINGS = ["optimal", "quintic", "cubic"]
 BRISK = {"speed": 100, "accel": 1000}

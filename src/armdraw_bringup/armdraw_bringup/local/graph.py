@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.graph import describe
 from armdraw_bringup.local.driver_link import LocalDriverLink
 from armdraw_bringup.local.job_link import LocalJobLink
@@ -34,7 +35,6 @@ from armdraw_schemes.motion import Motion
 from armdraw_schemes.parameters import SchemeParameters
 from armdraw_schemes.robot_view import RobotView
 from armdraw_schemes.watchdog import Watchdog
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.job import DrawingJob, JobResult, Order
 
 

@@ -11,6 +11,7 @@ import typer
 from armdraw.simulation import run_here
 from armdraw.sweeps import Sweep, announcer, label_of, read_subjects, shown_values, trial_folder
 from armdraw.trials import Trial, Work, expand, run_all
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.preflight import summarise
 from armdraw_bringup.settings import SCHEMES, Settings
@@ -22,7 +23,6 @@ from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line, printable
 from armdraw_metrics import run_folder
 from armdraw_model.cell import Cell
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.sources import load_drawing
 

@@ -9,6 +9,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.settings import Settings
 from armdraw_cli.cell_to_write import writable_cell_file
@@ -23,7 +24,6 @@ from armdraw_model.cell_advice import poor_fit
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.height_map import OVERHANG
 from armdraw_schemes.feeling import STEP
-from armdraw_trajectories.drawing import Drawing
 
 FORCE = 1.5
 """How hard each touch presses, N, unless --force is given."""

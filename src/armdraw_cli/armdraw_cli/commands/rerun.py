@@ -6,6 +6,8 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from armdraw_artwork.drawing import Drawing
+from armdraw_artwork.shapes import SHAPES
 from armdraw_bringup.settings import DRIVER_ONLY, Settings
 from armdraw_cli.earlier_run import inherit
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
@@ -16,8 +18,6 @@ from armdraw_core.parameters import has_robot_rules
 from armdraw_metrics import inputs, run_folder
 from armdraw_metrics.cell_changes import cell_changes
 from armdraw_metrics.run import Run
-from armdraw_trajectories.drawing import Drawing
-from armdraw_trajectories.shapes import SHAPES
 
 NOT_INHERITED = ("robot_ip", "steady_readings", "trajectory_controller", *DRIVER_ONLY)
 

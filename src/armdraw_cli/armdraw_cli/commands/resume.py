@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.settings import DRIVER_ONLY, Settings
 from armdraw_cli.earlier_run import inherit
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
@@ -13,7 +14,6 @@ from armdraw_common.printing import one_line
 from armdraw_metrics import run_folder
 from armdraw_metrics.cell_changes import cell_changes, require_same_sheet
 from armdraw_metrics.remainder import last_pen, missing_strokes
-from armdraw_trajectories.drawing import Drawing
 
 NOT_INHERITED = {"fault", "start", "fast", *LAYOUT, *DRIVER_ONLY}
 """The driver's arguments can name files to run, so a run folder must not be able to give them."""

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.settings import Settings
 from armdraw_bringup.terminal import print_table
 from armdraw_cli.cell_to_write import writable_cell_file
@@ -16,7 +17,6 @@ from armdraw_metrics import run_folder
 from armdraw_metrics.run import Run
 from armdraw_model.cell import Cell
 from armdraw_model.cell_file import update_cell_file
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.sources import arrange
 
 STAR = 0.04 * np.exp(1j * np.radians(90 + 144 * np.arange(6)))

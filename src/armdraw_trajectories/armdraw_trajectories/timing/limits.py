@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from armdraw_artwork.geometry.plane import Indices
 from armdraw_common import progress
 from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.singularity import margins
-from armdraw_trajectories.geometry.plane import Indices
 from armdraw_trajectories.timing.track import Track
 
 JOINT_SPEED_SHARE = 0.95

@@ -7,8 +7,8 @@ from math import sqrt
 
 import numpy as np
 
+from armdraw_artwork.geometry.plane import Indices
 from armdraw_model.arrays import Array
-from armdraw_trajectories.geometry.plane import Indices
 from armdraw_trajectories.timing.limits import Limits
 from armdraw_trajectories.timing.track import Track
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from armdraw_artwork.geometry.plane import Indices, Mask
 from armdraw_model.arrays import Array
-from armdraw_trajectories.geometry.plane import Indices, Mask
 
 SAME_POINT = 1e-9
 """Points that are nearer to each other than this are one, m."""

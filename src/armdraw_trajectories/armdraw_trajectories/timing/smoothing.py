@@ -9,10 +9,10 @@ from typing import Protocol
 
 import numpy as np
 
+from armdraw_artwork.geometry.plane import Indices
 from armdraw_common import progress
 from armdraw_model.arrays import Array
 from armdraw_model.spline import Spline
-from armdraw_trajectories.geometry.plane import Indices
 from armdraw_trajectories.timing.polylines import spread
 from armdraw_trajectories.timing.track import Track
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from armdraw_artwork.geometry.plane import Indices
 from armdraw_model.arrays import Array
-from armdraw_trajectories.geometry.plane import Indices
 from armdraw_trajectories.profiles import Segment
 from armdraw_trajectories.timing.limits import Limits
 from armdraw_trajectories.timing.polylines import Polylines

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from armdraw_artwork.geometry.plane import Indices, Mask
 from armdraw_model.arrays import Array
-from armdraw_trajectories.geometry.plane import Indices, Mask
 from armdraw_trajectories.profiles import quintic
 from armdraw_trajectories.timing.polylines import Polylines, spread, unit
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from armdraw_artwork.formats import FORMATS
+from armdraw_artwork.shapes import SHAPES
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.shapes import SHAPES
-from armdraw_trajectories.sources import FORMATS
 
 SUFFIXES = [suffix for kind in FORMATS for suffix in kind.suffixes.split()]
 

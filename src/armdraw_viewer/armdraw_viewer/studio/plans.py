@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal
 from armdraw_common.validation import validated
 from armdraw_metrics.remainder import missing_strokes
@@ -15,7 +16,6 @@ from armdraw_metrics.report import name_of
 from armdraw_metrics.run import load_run
 from armdraw_model.cell import Cell
 from armdraw_model.pen_path import PenPath
-from armdraw_trajectories.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.sections import plan_figures
 from armdraw_trajectories.sources import load_drawing

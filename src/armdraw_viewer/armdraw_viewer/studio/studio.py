@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
 
+from armdraw_artwork.drawing import Drawing
+from armdraw_artwork.limits import FILE_BYTES
 from armdraw_common import progress
 from armdraw_common.errors import Refusal
 from armdraw_core.reports import Status
 from armdraw_core.stepper import Abandoned, Stepper
-from armdraw_trajectories.drawing import Drawing
-from armdraw_trajectories.limits import FILE_BYTES
 from armdraw_viewer.sheet import Sheet
 from armdraw_viewer.studio import choices
 from armdraw_viewer.studio.choices import Source

@@ -1,0 +1,63 @@
+"""The kinds of source that can be drawn, and the format that each suffix of a file means."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Literal
+
+from armdraw_artwork.shapes import SHAPES
+
+SourceKind = Literal[
+    "shape", "place-and-draw", "text", "strokes", "SVG", "DXF", "HPGL", "G-code", "CSV", "picture"
+]
+"""``strokes`` are arrays, or a goal's own points. They have no name for ``source_kind``."""
+
+TEXT_PREFIX = "text:"
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file.
+
+    Attributes:
+        suffixes: In lower case, with spaces between them.
+        reader: Its ``Reader``, as module:function within this package.
+        options: The options that act on it, among those that do not act on every format.
+    """
+
+    name: SourceKind
+    suffixes: str
+    reader: str
+    options: str = ""
+
+
+FORMATS = (
+    Format(
+        "SVG",
+        ".svg .svgz",
+        "readers.svg.reader:read_svg",
+        "hatch layers colors units dpi see_through",
+    ),
+    Format("DXF", ".dxf", "readers.dxf.reader:read_dxf", "hatch layers colors units dpi"),
+    Format("HPGL", ".hpgl .plt .hpg .hgl", "readers.hpgl.reader:read_hpgl", "hatch layers"),
+    Format(
+        "G-code",
+        ".gcode .nc .ngc .gc .tap",
+        "readers.gcode.reader:read_gcode",
+        "layers units dpi pen_down",
+    ),
+    Format("CSV", ".csv .tsv .txt .dat", "readers.csv_points:read_table", "units dpi"),
+    Format(
+        "picture", ".png .jpg .jpeg", "pictures.reader:read_picture", "style minutes pen_width dpi"
+    ),
+)
+BY_SUFFIX = {suffix: kind for kind in FORMATS for suffix in kind.suffixes.split()}
+
+
+def source_kind(what: str) -> SourceKind | None:
+    """Name the kind of a source, as on the command line, without opening it. None if unknown."""
+    if what in SHAPES:
+        return "place-and-draw" if what == "place-and-draw" else "shape"
+    if what.lower().startswith(TEXT_PREFIX):
+        return "text"
+    found = BY_SUFFIX.get(PurePath(what).suffix.lower())
+    return found.name if found else None

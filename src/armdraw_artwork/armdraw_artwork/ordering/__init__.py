@@ -1,0 +1,1 @@
+"""Joining strokes, and finding the order in which the pen travels least."""

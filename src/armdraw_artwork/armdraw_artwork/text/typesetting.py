@@ -1,0 +1,91 @@
+"""Words set in lines, in a stroke font or in the outlines of a font file."""
+
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from armdraw_artwork import limits
+from armdraw_artwork.drawing import Drawing
+from armdraw_artwork.geometry.outline import FLATNESS
+from armdraw_artwork.geometry.plane import Points, as_pairs
+from armdraw_artwork.options import ArtworkOptions
+from armdraw_artwork.text import stroke_font
+from armdraw_common.arrays import Array
+from armdraw_common.errors import Refusal
+
+ScaleFor = Callable[[Array], float]
+"""Gives the factor by which points, (n, 2) in m, will be scaled."""
+
+_ALIGNMENT = {"left": 0.0, "center": 0.5, "right": 1.0}
+_NO_WORDS = "There are no words after 'text:'. Try text:Hello."
+
+
+def read_text(words: str, options: ArtworkOptions, scale_for: ScaleFor | None = None) -> Drawing:
+    r"""Set words in lines, m. A line ends at a line break or at the two characters ``\n``.
+
+    With ``scale_for``, curves and hatching are made for the size that they will have on the paper.
+    """
+    limits.TEXT_CHARACTERS.check(len(words))
+    rows = words.replace("\\n", "\n").replace("\t", "    ").splitlines()
+    name, notices = options.font.strip().lower(), []
+    if name in stroke_font.names():
+        font, lines = stroke_font.load(name), []
+        for row, (strokes, width) in enumerate(map(font.set_line, rows)):
+            lines += [stroke + _origin(row, width, options) for stroke in strokes]
+        if options.hatch:
+            notices.append(f"--hatch does not fill {name}, a stroke font. Give --font a font file.")
+    else:
+        lines = _outlined(rows, _font_path(options.font), options, scale_for)
+    if not lines:
+        raise Refusal(_NO_WORDS)
+    metres = options.text_height / 1000
+    in_metres = [metres * as_pairs(line) for line in lines]
+    return Drawing(in_metres, [""] * len(lines), tuple(notices))
+
+
+def _origin(row: int, width: float, options: ArtworkOptions) -> complex:
+    return complex(-_ALIGNMENT[options.align] * width, -row * options.line_spacing)
+
+
+def _font_path(font: str) -> Path:
+    if not os.path.isfile(path := os.path.expanduser(font)):  # noqa: PTH111, PTH113 (never raise)
+        raise Refusal(
+            f"There is no font or file {font[:200]!r}. Give --font the path of a TrueType or "
+            f"OpenType file, or one of: {', '.join(stroke_font.names())}."
+        )
+    return Path(path)
+
+
+def _outlined(
+    rows: list[str], path: Path, options: ArtworkOptions, scale_for: ScaleFor | None
+) -> list[Points]:
+    """Return the edge of what the letters paint, and any hatching, in capital heights."""
+    import shapely
+
+    from armdraw_artwork.geometry import line_patterns, regions
+    from armdraw_artwork.text.font_file import FontFile
+
+    font = FontFile(path)
+
+    def painted() -> regions.Region:
+        areas = [
+            shapely.transform(area, as_pairs(np.array(_origin(row, width, options))).__add__)
+            for row, (area, width) in enumerate(map(font.set_line, rows))
+        ]
+        return shapely.union_all(areas)
+
+    font.flatness = 0.01  # Roughly at first, to find the scale.
+    if (area := painted()).is_empty:
+        return []
+    height = options.text_height  # of a capital on the paper, mm
+    if scale_for:
+        height *= scale_for(shapely.get_coordinates(area) * height / 1000)
+    font.flatness = FLATNESS * options.tolerance / height
+    area = painted()
+    if not options.hatch:
+        return regions.boundary(area)
+    direction = math.radians(options.hatch_angle - options.rotate)
+    return regions.boundary(area) + line_patterns.hatched(area, options.hatch / height, direction)

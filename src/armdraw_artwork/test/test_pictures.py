@@ -1,0 +1,180 @@
+"""Photographs and scans, judged by the ink that their strokes would leave."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+from PIL import Image, ImageDraw
+from scipy import ndimage
+from skimage import data
+
+from armdraw_artwork import limits
+from armdraw_artwork.pictures import scan
+from armdraw_artwork.pictures.faces import face_coordinates
+from armdraw_artwork.pictures.raster import Raster
+from armdraw_artwork.pictures.reader import read_picture
+from armdraw_common.errors import Refusal
+from armdraw_model import load_cell
+from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.planner import plan_path
+from armdraw_trajectories.sources import load_drawing
+
+A4 = (0.297, 0.21)
+PORTRAIT = Image.fromarray(data.astronaut()).crop((110, 0, 350, 280))
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(image, name="picture.png", **how):
+        image.save(tmp_path / name, **how)
+        return tmp_path / name
+
+    return save
+
+
+def load(file, cell=None, **options):
+    return load_drawing(str(file), DrawingOptions(**options), A4, cell)
+
+
+def minutes(drawing, cell=None, **options):
+    path = plan_path(drawing, DrawingOptions(**options), cell or load_cell())
+    return np.ptp(path.stroke_times) / 60
+
+
+def ink(strokes, side_mm, pen_mm=0.5):
+    """The share of each square of 0.5 mm that is under ink, on a square about the centre."""
+    sheet = Image.new("L", (10 * side_mm, 10 * side_mm))
+    pen = ImageDraw.Draw(sheet)
+    for stroke in strokes:
+        for pair in zip(points := stroke * (1e4, -1e4) + 5 * side_mm, points[1:], strict=False):
+            pen.line(np.ravel(pair).tolist(), fill=255, width=round(10 * pen_mm))
+    return np.asarray(sheet.reduce(5)) / 255
+
+
+def test_shade_follows_the_darkness_in_long_strokes_and_keeps_its_time(saved):
+    photograph = Image.fromarray(data.astronaut())
+    drawing = load(saved(photograph, "me.JPG"), style="shade", size=150, minutes=10, speed=100)
+    darkness = 1 - np.asarray(photograph.convert("L").resize((300, 300))) / 255
+    blurred = [
+        ndimage.gaussian_filter(each, 4).ravel() for each in (darkness, ink(drawing.strokes, 150))
+    ]
+    assert np.corrcoef(blurred)[0, 1] > 0.95
+    assert drawing.pen_down_length / len(drawing.strokes) > 0.03
+    assert 9.5 <= minutes(drawing, speed=100) <= 10
+
+
+@pytest.mark.parametrize("pen_width", [0.3, 1])
+def test_a_grey_is_as_dark_whatever_the_pen(saved, pen_width):
+    options = DrawingOptions(style="shade", size=40, pen_width=pen_width)
+    file = saved(Image.new("L", (20, 20), 128))
+    artwork = read_picture(file.read_bytes(), options, A4).at_detail(1)
+    strokes = [artwork.strokes[index] * 40 / 150 for index in artwork.pens]
+    assert ink(strokes, 30, pen_width).mean() == pytest.approx(0.5, abs=0.1)
+
+
+def test_the_budget_holds_in_a_slow_cell_and_counts_the_caption(saved):
+    cell = replace(cell := load_cell(), safety=replace(cell.safety, speed_cap=0.02))
+    drawing = load(saved(PORTRAIT), cell, size=50, minutes=1.5, caption="Zoë")
+    assert 0.95 * 1.5 <= minutes(drawing, cell) <= 1.5
+
+
+def test_spare_time_gets_a_notice_and_too_little_a_refusal(saved):
+    file = saved(Image.linear_gradient("L"))
+    assert "of its 60 minutes" in load(file, style="shade", size=20, minutes=60).notices[-1]
+    with pytest.raises(Refusal, match="Raise --minutes"):
+        load(file, style="shade", size=20, minutes=1e-4)
+
+
+def test_a_photographs_contour_runs_along_its_edge(saved):
+    photograph = Image.new("L", (240, 240), 170)
+    ImageDraw.Draw(photograph).circle((119.5, 119.5), 80, fill=90)
+    (contour,) = load(saved(photograph), style="lines", size=60).strokes
+    np.testing.assert_allclose(1000 * np.linalg.norm(contour, axis=1), 20, atol=0.8)
+    assert shapely.LineString(contour).is_closed
+
+
+def test_a_face_is_found_and_only_line_art_is_a_scan():
+    brightness = np.asarray(PORTRAIT.convert("L")) / 255
+    nose = np.unravel_index(np.abs(face_coordinates(brightness)).argmin(), brightness.shape)
+    assert nose == pytest.approx((122, 114), abs=12)
+    assert not any(scan.is_scan(each) for each in (brightness, data.camera() / 255))
+    assert scan.is_scan(data.page() / 255)
+
+
+def test_a_scans_lines_are_drawn_once_along_their_middle_at_true_size(saved):
+    sheet = Image.new("L", (1000, 400), 235)
+    pen = ImageDraw.Draw(sheet)
+    pen.circle((200, 200), 155, outline=30, width=11)
+    lines = [[(450, 50), (750, 350)], [(450, 350), (750, 50)], [(850, 50), (850, 350), (950, 350)]]
+    for line, grey, width in zip(lines, (20, 20, 140), (13, 13, 3), strict=True):
+        pen.line(line, fill=grey, width=width)
+    pen.circle((930, 100), 5, fill=0)
+    noise = np.random.default_rng(0).normal(0, 5, (400, 1000))
+    lit = np.asarray(sheet) * np.linspace(0.6, 1, 1000) + noise
+    file = saved(Image.fromarray(lit.clip(0, 255).astype(np.uint8)), "scan.jpeg", dpi=(254, 254))
+
+    drawing = load(file, style="lines", place="page")
+    pixels = [stroke * (1e4, -1e4) + (499.5, 199.5) for stroke in drawing.strokes]
+    found = shapely.MultiLineString([np.vstack([each, each[-1]]) for each in pixels])
+    ring = shapely.Point(200, 200).buffer(150, 64).exterior.coords
+    asked = shapely.MultiLineString([ring, *lines, [(930, 100)] * 2])
+    assert len(pixels) == 5 and not drawing.notices
+    assert found.length == pytest.approx(asked.length, rel=0.02)
+    assert asked.buffer(2).covers(found) and found.buffer(7).covers(asked)
+
+
+def test_a_solid_area_is_outlined_and_by_default_filled(saved):
+    logo = Image.new("RGBA", (100, 20))
+    logo.paste((0, 0, 0, 255), (10, 2, 90, 18))
+    outline = load(saved(logo), style="lines", size=40)
+    assert len(outline.strokes) == 1 and outline.pen_down_length == pytest.approx(0.096, rel=0.02)
+    assert ink(load(saved(logo), size=40).strokes, 6).mean() > 0.6
+
+
+def test_a_picture_stands_upright_by_its_exif(saved):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    file = saved(PORTRAIT.transpose(Image.Transpose.ROTATE_90), "phone.jpg", exif=exif, quality=95)
+    upright = np.asarray(PORTRAIT.convert("L")) / 255
+    assert np.abs(Raster(file.read_bytes()).brightness(280) - upright).mean() < 0.01
+
+
+def halves(mode, left, right):
+    image = Image.new(mode, (8, 8), left)
+    image.paste(Image.new(mode, (4, 8), right), (4, 0))
+    return image
+
+
+@pytest.mark.parametrize(
+    ("image", "name", "how"),
+    [
+        (halves("RGBA", (0, 0, 0, 0), (0, 0, 0, 128)), "a.png", {}),
+        (halves("LA", (0, 0), (128, 255)), "a.png", {}),
+        (halves("L", 0, 128).convert("P"), "a.png", {"transparency": 0}),
+        (halves("RGB", (0, 0, 0), (128,) * 3), "a.png", {"transparency": (0, 0, 0)}),
+        (halves("I;16", 65535, 32768), "a.png", {}),
+        (halves("CMYK", (0,) * 4, (0, 0, 0, 127)), "a.jpg", {"quality": 100}),
+        (halves("L", 255, 128), "a.png", {"format": "JPEG", "quality": 100}),
+    ],
+    ids=["alpha", "grey alpha", "palette", "colour key", "16 bits", "CMYK", "misnamed"],
+)
+def test_every_kind_of_pixel_gives_white_paper_and_the_same_grey(saved, image, name, how):
+    brightness = Raster(saved(image, name, **how).read_bytes()).brightness(8)
+    assert brightness[0, [0, -1]] == pytest.approx([1, 0.5], abs=0.01)
+
+
+def test_bad_pictures_are_refused_with_the_cause(saved, tmp_path, monkeypatch):
+    (tmp_path / "cut.png").write_bytes(saved(PORTRAIT).read_bytes()[:5000])
+    (tmp_path / "words.jpg").write_text("not a picture")
+    for file, cause in [
+        (tmp_path / "cut.png", "cut.png: The picture is damaged"),
+        (tmp_path / "words.jpg", "not a PNG or JPEG"),
+        (saved(Image.new("RGBA", (9, 9)), "clear.png"), "nothing in it"),
+        (saved(Image.new("L", (1, 1), 255), "dot.png"), "nothing in it"),
+    ]:
+        with pytest.raises(Refusal, match=cause):
+            load(file, size=20)
+    monkeypatch.setattr(limits, "PIXELS", replace(limits.PIXELS, most=240 * 280 - 1))
+    with pytest.raises(Refusal, match="67,199 pixels"):
+        load(saved(PORTRAIT))

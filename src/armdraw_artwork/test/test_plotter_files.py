@@ -1,0 +1,219 @@
+"""G-code and HPGL as tools write them. Expected figures are worked out by hand, in mm."""
+# ruff: noqa: E501  (one case a line reads best)
+
+from math import pi, sqrt
+
+import numpy as np
+import pytest
+
+from armdraw_artwork.readers.gcode.reader import read_gcode
+from armdraw_artwork.readers.hpgl.reader import read_hpgl
+from armdraw_common.errors import Refusal
+from armdraw_trajectories.options import DrawingOptions
+
+A4 = (0.297, 0.21)
+TWO_LINES = [[10, 10, 50, 10], [10, 40, 50, 40]]
+
+
+def gcode(text, **options):
+    return read_gcode(text.replace("|", "\n").encode(), DrawingOptions(**options), A4)
+
+
+def hpgl(text, **options):
+    return read_hpgl(text.encode("latin-1"), DrawingOptions(**options), A4)
+
+
+def in_mm(artwork):
+    return [(1000 * stroke).round(3).ravel().tolist() for stroke in artwork.strokes]
+
+
+def figures(artwork):
+    """The length, and the box's left, bottom, right and top."""
+    length = sum(np.linalg.norm(np.diff(s, axis=0), axis=1).sum() for s in artwork.strokes)
+    points = np.concatenate(artwork.strokes)
+    return [1000 * value for value in (length, *points.min(axis=0), *points.max(axis=0))]
+
+
+def two_lines(up, down, travel="G0", draw="G1", start="G21"):
+    return f"{start}|{up}|{travel} X10 Y10|{down}|{draw} X50|{up}|{travel} X10 Y40|{down}|{draw} X50|{up}|{travel} X0 Y0"
+
+
+PROGRAMS = {
+    "feeds alone": two_lines("", ""),
+    "z, all feeds": two_lines("G1 Z5", "G1 Z0", travel="G1"),
+    "z, all rapids": two_lines("G0 Z5", "G0 Z0", draw="G0"),
+    "z above zero, parked high": two_lines("G1 Z4", "G1 Z1", travel="G1", start="G0 Z40"),
+    "z up to zero": two_lines("G1 Z0", "G1 Z-3", travel="G1", start="G0 Z9"),
+    "z downward": two_lines("G0 Z0", "G1 Z5"),
+    "router": two_lines("G0 Z15", "G0 Z2|G1 Z-1 F100", start="%|O1001 (part)|G90 G94 G17 G21 G54|G28 G91 Z0|G90|T1 M6|S9000 M3|G43 Z15 H1"),
+    "laser": two_lines("M5", "M3 S1000", travel="G1"),
+    "laser, left on": two_lines("", "", start="$32=1|M4 S500"),
+    "laser, by power": two_lines("", "", travel="G1 S0", draw="G1 S300", start="M4"),
+    "laser on the fan's output": two_lines("M107", "M106", travel="G1"),
+    "M3 with no power": two_lines("M05", "M03", travel="G01", draw="G01"),
+    "M3 lifts": two_lines("M3 S90", "M5"),
+    "servo by M3": two_lines("M3 S30|G4 P0.2", "M3 S90|G4 P0.2", travel="G1"),
+    "servo by M300": two_lines("M300 S50 (pen up)", "M300 S30", travel="G1"),
+    "servo by M280": two_lines("M280 P0 S90", "M280 P0 S0", travel="G1"),
+    "modal": "G0X10Y10|G1X50|G0X10Y40|G1|X50",
+    "relative": "G91|G0 X10 Y10|G1 X40|G0 X-40 Y30|G1 X40",
+    "inches": "G20|G0 X.3937008 Y.3937008|G1 X1.968504|G21 G0 X10 Y40|G1 X50",
+    "new origin": "G0 X10 Y10|G1 X50|G0 X10 Y40|G92 X0 Y0|G1 X40 Y0",
+    "typed": "\ufeffMy logo\r\nn10 g0 x 10,0 y1e+01 ; go\r\nM117 Drawing #1\r\nM203 X500 Y500\r\nN20 G1 X50*71\r\n/G0 X10 (left) Y40\r\nG1 X50.",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_the_same_lines_however_the_pen_is_worked(name):
+    assert in_mm(gcode(PROGRAMS[name])) == TWO_LINES
+
+
+@pytest.mark.parametrize(
+    ("program", "expected"),
+    [
+        ("G0 X10|G3 X0 Y10 I-10", [5 * pi, 0, 0, 10, 10]),
+        ("G0 X10|G2 X0 Y10 I-10", [15 * pi, -10, -10, 10, 10]),
+        ("G0 X10|G2 I-10", [20 * pi, -10, -10, 10, 10]),
+        ("G0 X10|G3 X0 Y10 R10", [5 * pi, 0, 0, 10, 10]),
+        ("G0 X10|G3 X0 Y10 R-10", [15 * pi, 0, 0, 20, 20]),
+        ("G0 X10|G2 X-10 R9.999", [10 * pi, -10, -10, 10, 0]),
+        ("G90.1|G0 X15 Y5|G3 X5 Y15 I5 J5", [5 * pi, 5, 5, 15, 15]),
+        ("G20 G91|G3 X-1 Y1 I-1|X-1 Y-1 J-1", [25.4 * pi, -50.8, 0, 0, 25.4]),
+        ("G18|G2 X10 Z0 I5", [10, 0, 0, 10, 0]),
+        ("G5 I0 J10 P0 Q10 X10 Y0", [20, 0, 0, 10, 7.5]),
+        ("G0 Z5|G1 Z-1|X10|Z-9|X20|Z-7|X25|Z-9|X30|Z5|X90", [30, 0, 0, 30, 0]),  # passes and a tab
+        ("M4|G1 X10 S100|X20 S900|X30 S0|X40 S100", [30, 0, 0, 40, 0]),
+    ],
+)
+def test_gcode_curves_and_cuts(program, expected):
+    assert figures(gcode(program)) == pytest.approx(expected, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "G0 Z2|X5 Y5|G1 Z0|G0 Z2|X9 Y5|G1 Z0|G0 Z2",
+        "G0 X5 Y5|M3|G4 P1|M5|G0 X9|M3|M5",
+        "G0 Z2|G81 X5 Y5 Z-1 R1|X9|G80",
+    ],
+)
+def test_gcode_dots(program):
+    assert in_mm(gcode(program)) == [[5, 5, 5, 5], [9, 5, 9, 5]]
+
+
+def test_tools_and_pens_are_layers():
+    assert gcode("T2 M6|T1|G1 X9|M6|G1 Y9", layers="1").pens == {1: "tool 1"}
+    assert hpgl("SP3;PD400,0;PU;SP1;PD0,400;", pens="layer").pens == {0: "pen 3", 1: "pen 1"}
+
+
+def test_gcode_with_no_unit():
+    assert in_mm(gcode("G1 X2", units="in")) == [[0, 0, 50.8, 0]]
+    with pytest.raises(Refusal, match="--units"):
+        gcode("G1 X0.2")
+
+
+def packed(*numbers):
+    """Numbers in the 7-bit form of PE."""
+    text = ""
+    for number in numbers:
+        value = 2 * abs(number) + (number < 0)
+        while value >= 32:
+            text, value = text + chr(63 + value % 32), value // 32
+        text += chr(95 + value)
+    return text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "IN;SP1;PA400,400;PD;PA2000,400;PU;PA400,1600;PD;PA2000,1600;PU;SP0;PG;",
+        "in\r\npu 400 400\r\npd 2000 400\r\npu 400.0, 1600\r\npd 2000 1600",
+        "PR;PU400+400PD1600+0PU-1600+1200PD1600+0",
+        "\x1b.(;\x1b.I81;;17:\x1b.N;19:IN;VS10;SP0;PU400,400;PD2000,400;PU400,1600;PD2000,1600;",
+        "IP0,0,4000,2000;SC0,100,0,100;PU10,20;PD50,20;PU10,80;PD50,80;",
+        "IP0,0,6000,4000;SC25,125,0,100,1;PU10,10;PD50,10;PU10,40;PD50,40;",
+        "SC0,40,0,40,2;PU10,10;PD50,10;PU10,40;PD50,40;",
+        "RO90;PU400,-400;PD400,-2000;PU1600,-400;PD1600,-2000;",
+        "IW400,0,2000,9000;PU0,400;PD9000,400;PU0,1600;PD9000,1600;",
+        f'\x1bE\x1b%0BIN;CO"a; PD9,9";PE7:{packed(1)}<={packed(400, 400, 1600, 0)}<{packed(-1600, 1200)}>{packed(1, 3200, 0)};\x1b%0A',
+    ],
+)
+def test_the_same_hpgl_lines_however_they_are_written(text):
+    assert in_mm(hpgl(text)) == TWO_LINES
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("PU400,400;CI400;", [20 * pi, 0, 0, 20, 20]),
+        ("CI400,60;", [60, -10, -5 * sqrt(3), 10, 5 * sqrt(3)]),
+        ("PU400,0;PD;AA0,0,90;", [5 * pi, 0, 0, 10, 10]),
+        ("PU400,0;PD;AR-400,0,-90;", [5 * pi, 0, -10, 10, 0]),
+        ("PU400,0;AA0,0,90;PD0,800;", [10, 0, 10, 0, 20]),
+        ("PU400,0;PD;AT0,-400,0,400;", [15 * pi, -10, -10, 10, 10]),
+        ("PU400,400;ER400,800;", [60, 10, 10, 20, 30]),
+        ("EW400,90,90;", [20 + 5 * pi, -10, 0, 0, 10]),
+        ("PD;BZ0,400,400,400,400,0;", [20, 0, 0, 10, 7.5]),
+        ("PM0;PD1200,0,1200,1600;PM2;PU;EP;", [120, 0, 0, 30, 40]),
+        ("PD;PU400,0;PD;PU;", [0, 0, 0, 10, 0]),
+    ],
+)
+def test_hpgl_curves_and_shapes(text, expected):
+    assert figures(hpgl(text)) == pytest.approx(expected, abs=0.04)
+
+
+def test_a_fill_is_hatched_at_its_size_on_the_paper():
+    assert figures(hpgl("RA400,400;", hatch=2, hatch_angle=0, size=100))[0] == pytest.approx(540)
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "notice"),
+    [
+        (gcode, "G1 X9", "taken as mm"),
+        (gcode, "G21|PEN_DOWN|G1 X9", "'PEN_DOWN'"),
+        (gcode, "G21|G41 G1 X9", "G41 on line 2"),
+        (gcode, "G21|G1 X9 A4", "Axes"),
+        (gcode, "G21 G54|G1 X9|G55", "G55"),
+        (gcode, PROGRAMS["servo by M3"], "up at S30 and down at S90"),
+        (gcode, PROGRAMS["z, all feeds"], "above Z = 2.5 mm"),
+        (hpgl, "DT#;LBPD Hi;#PD400,0;", "'PD Hi;'"),
+        (hpgl, "LT2;PD400,0;", "solid"),
+        (hpgl, "XT;PD400,0;", "XT"),
+        (hpgl, "PD400,0;SP0;PD0,400;", "SP0"),
+        (hpgl, "PD400,0;PG;PD0,400;", "first page"),
+        (hpgl, "SC0,9,0,9;PD1,1;", "A4"),
+    ],
+)
+def test_what_is_left_out_or_assumed_is_named(read, text, notice):
+    (told,) = read(text).notices
+    assert notice in told
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "message"),
+    [
+        (gcode, "G21|G1 X1O Y2", "Line 2: 'O Y2'"),
+        (gcode, "#1=5|G1 X#1", "Line 1.*variables"),
+        (gcode, "G68 R45|G1 X9", "G68 is not known"),
+        (gcode, "G2 X9", "no centre"),
+        (gcode, "G0 X50 Y50|G2 X70 I60 J50", "Line 2.*G90.1"),
+        (gcode, "G1 X1 X2", "X twice"),
+        (gcode, "G0 X9|G0 Y9", "nothing.*feed move"),
+        (gcode, "", "no moves"),
+        (hpgl, "IN;\nPD1,2,3;", "Line 2, at 'PD1,2,3;'.*no y"),
+        (hpgl, "<svg/>", "not an HPGL command"),
+        (hpgl, "LBHi;PD9,9;", "no end"),
+        (hpgl, "SC0,0,0,9;", "no width"),
+        (hpgl, "AA1,2;", "needs 3 numbers"),
+        (hpgl, "PU9,9;", "nothing"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_place(read, text, message):
+    with pytest.raises(Refusal, match=message):
+        read(text)
+
+
+def test_too_many_commands_are_refused():
+    for read, text in ((gcode, "X1\n"), (hpgl, "PU;")):
+        with pytest.raises(Refusal, match="limit of 2,000,000 commands"):
+            read(text * 2_000_001)
