@@ -17,7 +17,9 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal
 from armdraw_metrics import run_folder
 from armdraw_metrics.figures import figures_of
+from armdraw_metrics.files import new_file, refusing_failure
 from armdraw_metrics.lines import Lines
+from armdraw_metrics.run import Run, load_run
 from armdraw_metrics.summary import Summary, new_summary, read_summary
 from armdraw_metrics.tables import write_csv
 from armdraw_model.arrays import Array
@@ -51,12 +53,17 @@ class Result:
 
     @property
     def status(self) -> str:
-        """``done``, ``cancelled`` or ``aborted``. The summary's ``reason`` says why."""
+        """``done``, ``flawed``, ``cancelled`` or ``aborted``."""
         return self.summary["status"]
 
+    @property
+    def reason(self) -> str:
+        """Why the run is not ``done``, or empty."""
+        return self.summary.get("reason") or ""
+
     @cached_property
-    def _run(self) -> run_folder.Run:
-        return run_folder.load_run(self.folder)
+    def _run(self) -> Run:
+        return load_run(self.folder)
 
     @cached_property
     def trace(self) -> dict[str, Array]:
@@ -82,7 +89,8 @@ class Result:
         """Write the run folder with its report, by default under runs/, and return its path."""
         target = run_folder.new_folder(folder and Path(folder), str(self.summary.get("what", "")))
         run_folder.copy_run(self.folder, target)
-        run_folder.finish_run(target)
+        with refusing_failure(target):
+            run_folder.finish_run(target)
         self.folder = target
         return target
 
@@ -100,8 +108,10 @@ class Result:
 
 
 def load(folder: Place) -> Result:
-    """Open a run folder."""
-    return Result(folder)
+    """Open a run folder, refusing one that is not whole."""
+    result = Result(folder)
+    result._run = load_run(result.folder)
+    return result
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -147,18 +157,19 @@ class Plan:
 
     def save(self, folder: Place | None = None) -> Path:
         """Write what ``armdraw plan`` does, by default under runs/, and return the folder."""
-        from armdraw_metrics.preview import write_preview
+        from armdraw_metrics.preview import write_plan
 
         target = run_folder.new_folder(folder and Path(folder), self.settings["what"])
         figures = plan_figures(self.drawing, self.paths)
-        write_preview(target, self.strokes, self.drawing.pens, self.settings, figures, self.cell)
+        with refusing_failure(target):
+            write_plan(target, self.strokes, self.drawing.pens, self.settings, figures, self.cell)
         return target
 
     def export(self, file: Place) -> Path:
         """Write ``trajectory`` as a new CSV file."""
         if Path(file).suffix.lower() != ".csv":
             raise Refusal(f"A trajectory is written as CSV, so end {file} in .csv.")
-        with run_folder.new_file(Path(file)) as draft:
+        with new_file(Path(file)) as draft:
             write_csv(draft, self.trajectory)
         return Path(file).expanduser()
 
@@ -177,7 +188,8 @@ def _shown_figures(summary: Summary) -> dict[str, float]:
 
 def _in_a_line(kind: str, summary: Summary) -> str:
     figures = [f"{key}={value:.4g}" for key, value in _shown_figures(summary).items()]
-    status = [summary["status"]] * (kind == "Result")
+    reason = f" ({summary['reason']})" if summary.get("reason") else ""
+    status = [summary["status"] + reason] * (kind == "Result")
     return f"<{kind} of {summary.get('what')!r}: {', '.join([*status, *figures])}>"
 
 

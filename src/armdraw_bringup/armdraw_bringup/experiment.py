@@ -28,6 +28,7 @@ from armdraw_labs.lab import (
 from armdraw_metrics import plots, run_folder
 from armdraw_metrics.measures import Measures
 from armdraw_metrics.page import Section, write_page
+from armdraw_metrics.run import load_run
 from armdraw_metrics.summary import FORMAT_VERSION, write_summary
 from armdraw_model.cell import load_cell
 from armdraw_model.dynamics import Dynamics
@@ -96,7 +97,7 @@ class Experiment(LabOptions):
 
     def report(self, folder: Path) -> Results:
         """Gather the logger's figures into summary.json and report.html, and return them."""
-        runs = {law: Measures(run_folder.load_run(folder / law)) for law in self.controllers}
+        runs = {law: Measures(load_run(folder / law)) for law in self.controllers}
         results = {law: {key: runs[law].run.summary[key] for key in COSTS} for law in runs}
         settings = self.model_dump(exclude={"out"})
         summary = {"format_version": FORMAT_VERSION, "status": "done", "settings": settings}

@@ -10,11 +10,13 @@ from typing import Literal
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line, printable, shell_word
 from armdraw_metrics import run_folder
+from armdraw_metrics.run import load_run
+from armdraw_metrics.summary import COMPLETE
 
 Arming = Literal["ask", "yes", "service"]
 """Who arms a real robot: the user at a prompt, the command line, or a call to /arm."""
 
-EXIT_STATUS = {"done": 0, "aborted": 1, "refused": 2, "cancelled": 130}
+EXIT_STATUS = {"done": 0, "flawed": 1, "aborted": 1, "refused": 2, "cancelled": 130}
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,15 @@ class Outcome:
     interrupted: bool = False
     lost: tuple[str, ...] = ()
 
+    @property
+    def complete(self) -> bool:
+        """Whether the motion came to its end, be the drawing good or flawed."""
+        return self.status in COMPLETE
+
     def announce(self) -> int:
         """Print the result, and return the exit status."""
         if self.status != "done":
+            sys.stdout.flush()
             print(f"{self.status.capitalize()}. {printable(self.message)}".strip(), file=sys.stderr)
         if self.directory and Path(self.directory, "summary.json").exists():
             self._print_run(Path(self.directory))
@@ -46,19 +54,19 @@ class Outcome:
 
     def _print_run(self, folder: Path) -> None:
         summary = json.loads((folder / "summary.json").read_text())
-        error = summary.get("path_error_mm") or {}
-        if self.status == "done" and error.get("max") is not None:
-            print(f"Path error  {error['max']:.3f} mm at most, {error['rms']:.3f} mm rms")
-        elif self.status == "done":
-            print("Path error  none, as the pen left no ink")
-        skipped = self.status == "done" and (summary.get("inked_share") or 1) < 0.995
+        error = summary.get("path_error_mm") or summary.get("air_error_mm")
+        if self.complete and error:
+            where = ", in the air" * (not summary["path_error_mm"])
+            print(f"Path error  {error['max']:.3f} mm at most, {error['rms']:.3f} mm rms{where}")
+        inked = summary.get("inked_share")
+        skipped = self.complete and inked is not None and inked < 0.995
         if skipped:
             print(f"Inked       {summary['inked_share']:.1%} of the line")
         if summary.get("draw_time_s") is not None:
             print(f"Draw time   {summary['draw_time_s']:.2f} s")
         print(f"Run folder  {one_line(folder)}")
         print(f"Report      {one_line(folder / 'report.html')}")
-        if self.status != "done" or skipped:
+        if not self.complete or (skipped and not summary.get("ramp")):
             print(f"To draw the rest: armdraw resume {shell_word(folder)}")
 
 
@@ -66,6 +74,6 @@ def complete_run(folder: Path, outcome: Outcome) -> None:
     """Finish a run folder that a dead node left unfinished, or without the cause."""
     # If the folder cannot be written, the outcome already says so.
     with contextlib.suppress(Refusal, OSError):
-        summary = run_folder.load_run(folder).summary
+        summary = load_run(folder).summary
         if summary.get("reason") != outcome.message or not (folder / "report.html").exists():
             run_folder.finish_run(folder, outcome.status, outcome.message)

@@ -9,7 +9,7 @@ import pytest
 from armdraw_bringup.local.graph import LocalGraph
 from armdraw_bringup.settings import Settings
 from armdraw_core.reports import Phase
-from armdraw_metrics.run_folder import load_run
+from armdraw_metrics.run import load_run
 from armdraw_plant.parameters import PlantParameters
 from armdraw_trajectories.sources import load_drawing
 
@@ -66,11 +66,11 @@ class Bench(LocalGraph):
         self.run_until(lambda: self.task.done, timeout)
         return self.task.result
 
-    def done(self):
-        """Arm if that is needed, require a good end, and return the summary."""
+    def done(self, status="done"):
+        """Arm if that is needed, require that end, and return the summary."""
         self.run_until(lambda: self.motion.arm() or self.task.done)
         result = self.result()
-        assert result.status == "done", result.message
+        assert result.status == status, result.message
         return result.summary
 
     def run(self):

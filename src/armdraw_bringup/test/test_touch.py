@@ -46,7 +46,8 @@ def sheet(tmp_path):
 
 def test_a_run_tells_where_it_skipped_and_bottomed_out_and_resume_has_the_skip(bench, sheet):
     graph = bench(plant=sheet(0.6, -0.2, "pen_travel_m: 0.0005"), **NEAR).send(LINE)
-    assert graph.done()["inked_share"] == pytest.approx(0.75, abs=0.02)
+    assert "bottomed out" in graph.done("flawed")["reason"]
+    assert graph.result().summary["inked_share"] == pytest.approx(0.75, abs=0.02)
     [rest], _ = missing_strokes(graph.run())
     assert rest[:, 0] == pytest.approx([0.0095, 0.02], abs=0.001)
     [section] = contact_sections(Measures(graph.run()))
@@ -65,7 +66,8 @@ def test_a_robot_tells_its_ink_by_its_sensor_or_not_at_all(bench, sheet, tmp_pat
     driver = PlantParameters(plant=sheet(2, -4), activate_joint_controller=False, **NEAR)
     graph = bench(driver.make_driver(), target="robot", cell=str(cell), wrench="load_cell")
     graph.recorder.hear_pen = lambda *_: None  # A real sheet says nothing.
-    assert graph.send(LINE).done()["inked_share"] == pytest.approx(0.5, abs=0.1)
+    summary = graph.send(LINE).done("flawed")
+    assert summary["inked_share"] == pytest.approx(0.5, abs=0.1)
 
 
 def test_a_set_force_follows_a_slope_and_lifts_clear_of_it(bench, sheet):

@@ -42,7 +42,7 @@ def run_drawing(
             arming: Arming = "yes" if yes else "ask"
             outcome = DrawClient(goal, terminal, arming, nodes.death, settings.namespace).draw()
         outcome = settle(outcome, nodes)
-        if settings.view and outcome.status == "done" and sys.stdin.isatty():
+        if settings.view and outcome.complete and sys.stdin.isatty():
             _keep_view_open()
         late = last.enter_context(interrupts_noted())  # Ctrl-C waits for the graph to end.
     outcome.complete_folder()
@@ -90,6 +90,6 @@ def _handling(number: int, handler: Callable[[int, object], None]) -> Iterator[N
 
 def _keep_view_open() -> None:
     try:
-        input("The drawing is done. Press Enter to close the live view. ")
+        input("The drawing has ended. Press Enter to close the live view. ")
     except (KeyboardInterrupt, EOFError):
         print()

@@ -26,9 +26,14 @@ class Phase(str, Enum):
 
 
 class Status(str, Enum):
-    """How a motion or a drawing ended. ``REFUSED`` means that nothing moved."""
+    """How a motion or a drawing ended.
+
+    ``FLAWED`` means that the motion ended but the drawing is bad. ``REFUSED`` means that nothing
+    moved.
+    """
 
     DONE = "done"
+    FLAWED = "flawed"
     REFUSED = "refused"
     CANCELLED = "cancelled"
     ABORTED = "aborted"

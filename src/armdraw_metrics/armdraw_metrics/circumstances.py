@@ -45,8 +45,8 @@ def drawn_share(run: Measures) -> float:
 
 def warning(run: Measures, share: float | None) -> str:
     """Say why a run has no ink, or only this ``share`` of it, and how to draw the rest."""
-    sentences = []
-    if ended := ending(run.run.summary):
+    sentences, summary = [], run.run.summary
+    if ended := ending(summary):
         sentences.append(f"This run {ended}")
     if run.rehearsal:
         sentences.append(
@@ -54,7 +54,7 @@ def warning(run: Measures, share: float | None) -> str:
         )
     elif not len(run.times):
         sentences.append("No joint state was logged.")
-    elif not len(run.lines) and run.run.strokes:
+    elif not len(run.lines) and run.run.strokes and summary["status"] != "flawed":
         sentences.append("The pen never touched the paper, so there is no ink and no path error.")
     elif share is not None:
         length, (x, y) = 1e3 * run.strokes.lengths().sum(), 1e3 * run.lines.points[-1]
@@ -62,9 +62,9 @@ def warning(run: Measures, share: float | None) -> str:
             f"It drew {share * length:.0f} of {length:.0f} mm. The ink ends at ({x:.1f}, {y:.1f}) "
             "mm from the sheet's centre, where the plot has a cross."
         )
-    inked = run.run.summary.get("inked_share")
-    skipped = share is None and inked is not None and 0 < inked < 0.995
-    if skipped:
+    inked = summary.get("inked_share")
+    skipped = share is None and inked is not None and inked < 0.995 and not summary.get("ramp")
+    if skipped and inked:
         sentences.append(
             f"The pen touched only {inked:.1%} of the line. To keep it on an uneven sheet, run "
             "armdraw probe, or set a press depth or --force."

@@ -53,7 +53,7 @@ class Columns(Mapping[str, Array]):
             bad = next(n for n, line in enumerate(lines) if self._parse([line]) is None)
             raise Refusal(
                 f"Line {first_number + bad} of {self._path} is not {len(self._names)} numbers "
-                f"with commas between them. {RESTORE}, or delete that line."
+                f"with commas between them. {RESTORE}."
             )
         self._blocks.append((self._store.tell(), len(rows)))
         self._store.write(rows.T.tobytes())

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from armdraw_metrics.files import write_text
 from armdraw_metrics.lines import NO_LINES, Lines
 from armdraw_metrics.settings_table import played_a_part
 from armdraw_metrics.summary import Summary, pens_of
@@ -69,7 +70,7 @@ def write_drawing(path: Path, summary: Summary, strokes: Lines, ink: Lines | Non
         *key,
         "</svg>\n",
     ]
-    path.write_text("\n".join(parts), encoding="utf-8", errors="replace")
+    write_text(path, "\n".join(parts))
 
 
 def _margin(summary: Summary) -> Iterator[_Layer]:

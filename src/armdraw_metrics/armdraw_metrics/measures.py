@@ -8,7 +8,7 @@ from armdraw_metrics.contact_log import FORCE
 from armdraw_metrics.lines import Flags, Lines
 from armdraw_metrics.path_error import path_error
 from armdraw_metrics.run import PEN, Run
-from armdraw_metrics.summary import Summary
+from armdraw_metrics.summary import COMPLETE, Summary
 from armdraw_metrics.tracking import tracking_costs
 from armdraw_model.arrays import Array
 
@@ -54,7 +54,7 @@ class Measures:
             "draw_time_s": round(float(inked[-1] - inked[0]), 6) if len(inked) else None,
             "path_error_mm": None if self.rehearsal else error,
             "air_error_mm": error if self.rehearsal else None,
-            "inked_share": self._inked_share(),
+            "inked_share": self.inked_share,
             **self._costs(),
             "peak_speed_mm_s": _peak(1e3 * speed),
             "peak_accel_mm_s2": _peak(1e3 * acceleration),
@@ -69,8 +69,12 @@ class Measures:
         x, y = (np.diff(self.run.trace[name], prepend=np.nan) for name in PEN[:2])
         return np.where(self.run.flags("plan_pen_down"), np.nan_to_num(np.hypot(x, y)), 0.0)
 
-    def _inked_share(self) -> float | None:
-        """Height tells of contact only in a simulation, whose flat sheet is where it should be."""
+    @cached_property
+    def inked_share(self) -> float | None:
+        """The share of the line over which the pen touched, or None where nothing can tell.
+
+        Height tells of contact only in a simulation, whose flat sheet is where it should be.
+        """
         run = self.run
         tells = FORCE in run.trace or run.summary.get("target") == "sim"
         if not (tells and run.strokes and self.has_reference.any()) or self.rehearsal:
@@ -105,8 +109,8 @@ class Measures:
 
     @property
     def interrupted(self) -> bool:
-        """Whether a drawing ended before it was done."""
-        return self.run.summary["status"] != "done" and bool(self.run.strokes)
+        """Whether a drawing ended before its motion did."""
+        return self.run.summary["status"] not in COMPLETE and bool(self.run.strokes)
 
     @cached_property
     def lag(self) -> int:

@@ -15,6 +15,8 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from armdraw_metrics.files import write_text
+
 COLOURS = ("#0b62a4", "#d9541e", "#1a8f5f", "#8b4fb3", "#c79100", "#2aa5c4", "#7a5238", "#cf4d8f")
 """The colours of a plot's lines, in order."""
 
@@ -102,7 +104,7 @@ def write_page(
         warning=warning,
         notes=notes,
     )
-    Path(path).write_text(html, encoding="utf-8", errors="replace")
+    write_text(path, html)
 
 
 def cell_text(cell: object) -> str:

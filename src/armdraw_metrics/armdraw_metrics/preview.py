@@ -12,7 +12,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 
 
-def write_preview(
+def write_plan(
     folder: Path | str,
     strokes: Sequence[Array],
     pens: Sequence[str],
@@ -20,7 +20,7 @@ def write_preview(
     plan: Mapping[str, Any],
     cell: Cell,
 ) -> Summary:
-    """Write summary.json, strokes.csv and drawing.svg. The arguments are ``write_plan``'s."""
+    """Write summary.json, strokes.csv and drawing.svg. The arguments are ``open_run``'s."""
     folder = Path(folder)
     check_free(folder)
     folder.mkdir(parents=True, exist_ok=True)

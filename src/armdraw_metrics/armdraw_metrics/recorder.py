@@ -64,7 +64,7 @@ class OpenRun:
         self.failure = ""
         with contextlib.ExitStack() as files:
             files.callback(run_folder.discard_run, self.folder, self._existed)
-            self._write_plan()
+            self._open_folder()
             self._reserve = files.enter_context(
                 tempfile.TemporaryFile(dir=self.folder, buffering=0)
             )
@@ -114,12 +114,12 @@ class OpenRun:
     def _write_again(self) -> None:
         if not (self.folder / "summary.json").exists():
             run_folder.discard_run(self.folder, keep_folder=True)
-            self._write_plan()
+            self._open_folder()
         self.trace.copy_to(self.folder)
 
-    def _write_plan(self) -> None:
+    def _open_folder(self) -> None:
         start = self._start
-        run_folder.write_plan(
+        run_folder.open_run(
             self.folder, start.strokes, start.pens, start.settings, start.plan, self._cell
         )
         write_inputs(self.folder, self._inputs)

@@ -9,6 +9,7 @@ import numpy as np
 
 from armdraw_metrics.lines import Lines, fraction_along
 from armdraw_metrics.run import Run
+from armdraw_metrics.summary import COMPLETE
 from armdraw_model.arrays import Array
 
 # Lengths, m.
@@ -32,7 +33,7 @@ def missing_strokes(run: Run) -> tuple[list[Array], list[str]]:
         return list(run.strokes), list(run.pens)
     drawing = Lines.from_strokes(run.strokes)
     covered = _covered(_evenly(ink), drawing)
-    frontier = covered[-1, 1] if len(covered) and run.summary["status"] != "done" else np.nan
+    frontier = covered[-1, 1] if len(covered) and run.summary["status"] not in COMPLETE else np.nan
     strokes, pens = [], []
     places = np.split(_places(drawing), np.flatnonzero(drawing.starts)[1:])
     for stroke, pen, along in zip(run.strokes, run.pens, places, strict=True):

@@ -75,4 +75,11 @@ def load_run(folder: Path | str) -> Run:
         urdf = (folder / "robot.urdf").read_text(encoding="utf-8-sig")
     except (OSError, UnicodeDecodeError) as error:
         raise Refusal(f"Cannot read {folder / 'robot.urdf'}: {error}. {RESTORE}.") from error
+    whole = {
+        "strokes.csv": sum(map(len, strokes)) >= (summary.get("stroke_points") or 0),
+        "trace.csv": len(trace["time_s"]) >= (summary.get("samples") or 0),
+        "robot.urdf": "</robot>" in urdf,
+    }
+    for name in (name for name in whole if not whole[name]):
+        raise Refusal(f"{folder / name} is cut short, as by a full disk. {RESTORE}.")
     return Run(folder, summary, strokes, pens_of(summary, len(strokes)), trace, urdf, arm)

@@ -5,9 +5,8 @@ import itertools
 import os
 import re
 import shutil
-import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +14,14 @@ import numpy as np
 
 from armdraw_common.errors import Refusal
 from armdraw_metrics import inputs
+from armdraw_metrics.files import refusing_failure, whole_file
 from armdraw_metrics.lines import Lines
-from armdraw_metrics.run import STROKE_COLUMNS, Run, load_run
+from armdraw_metrics.run import STROKE_COLUMNS, load_run
 from armdraw_metrics.summary import STATUSES, Summary, new_summary, read_summary, write_summary
 from armdraw_metrics.tables import write_csv
 from armdraw_metrics.trace_writer import trace_header
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-
-__all__ = ["Run", "check_free", "finish_run", "load_run", "new_folder", "write_plan"]
 
 FILES = ("summary.json", "strokes.csv", "trace.csv", "robot.urdf", "drawing.svg", "report.html")
 OTHER_FILES = (inputs.FOLDER, "sweep.csv", "comparison.csv")
@@ -76,30 +74,19 @@ def _claim(folder: Path) -> bool:
     return True
 
 
-@contextlib.contextmanager
-def new_file(file: Path) -> Iterator[Path]:
-    """Give a draft to write, which becomes ``file`` once it is whole. Nothing is overwritten."""
-    file = file.expanduser()
-    try:
-        if file.exists():
-            raise Refusal(f"{file} exists, and is never overwritten. Give another name.")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".armdraw-", dir=file.parent) as scratch:
-            yield Path(scratch, file.name)
-            Path(scratch, file.name).replace(file)
-    except OSError as error:
-        raise Refusal(f"Cannot write {file}: {error.strerror}. Choose another place.") from error
-
-
 def copy_run(folder: Path, target: Path) -> Path:
-    """Copy a run's own files into a folder that holds none, and return that."""
+    """Copy a run's own files into a folder that holds none: all of them or, failing that, none."""
     check_free(target)
-    target.mkdir(parents=True, exist_ok=True)
-    for name in FILES:
-        if (folder / name).exists():
-            shutil.copyfile(folder / name, target / name)
-    if (folder / inputs.FOLDER).is_dir():
-        shutil.copytree(folder / inputs.FOLDER, target / inputs.FOLDER)
+    with refusing_failure(target), contextlib.ExitStack() as undo:
+        undo.callback(discard_run, target, keep_folder=True)
+        target.mkdir(parents=True, exist_ok=True)
+        copies = [path.relative_to(folder) for path in (folder / inputs.FOLDER).glob("*")]
+        for name in (*copies, *map(Path, FILES[::-1])):  # summary.json, which makes it a run, is last.
+            if (folder / name).is_file():
+                (target / name).parent.mkdir(exist_ok=True)
+                with whole_file(target / name) as draft:
+                    shutil.copyfile(folder / name, draft)
+        undo.pop_all()
     return target
 
 
@@ -110,7 +97,7 @@ def write_strokes(folder: Path, strokes: Sequence[Array]) -> None:
     write_csv(folder / "strokes.csv", dict(zip(STROKE_COLUMNS, columns, strict=True)))
 
 
-def write_plan(
+def open_run(
     folder: Path | str,
     strokes: Sequence[Array],
     pens: Sequence[str],
@@ -133,6 +120,7 @@ def write_plan(
     (folder / "robot.urdf").write_text(cell.urdf(), encoding="utf-8")
     (folder / "trace.csv").write_text(trace_header(cell, torque_known=False), encoding="utf-8")
     summary = new_summary("run", pens, settings, plan, cell)
+    summary["stroke_points"] = sum(map(len, strokes))
     write_summary(folder, summary | {"status": "aborted", "reason": UNFINISHED})
 
 
@@ -141,18 +129,24 @@ def finish_run(
 ) -> Summary:
     """Measure the trace, and write summary.json and, with ``report``, the drawing and the page.
 
-    Without ``status`` the run keeps the status and the reason that it has.
+    A ``status`` of ``done`` says that the motion ended, and the run is ``flawed`` if its drawing is
+    bad. Without ``status`` the run keeps the status and the reason that it has.
     """
     from armdraw_metrics.measures import Measures
+    from armdraw_metrics.verdict import judge
 
     folder = Path(folder).expanduser()
-    if status is not None:
-        if status not in STATUSES:
-            raise Refusal(f"A run's status is one of {', '.join(STATUSES)}, not {status!r}.")
-        write_summary(folder, read_summary(folder) | {"status": status, "reason": reason})
+    if status not in (None, *STATUSES):
+        raise Refusal(f"A run's status is one of {', '.join(STATUSES)}, not {status!r}.")
+    ending = {"status": status, "reason": reason} if status else {}
+    if status not in (None, "done"):  # The cause is kept even if the trace cannot be read.
+        write_summary(folder, read_summary(folder) | ending)
     run = load_run(folder)
+    run.summary.update(ending)
     measures = Measures(run)
     run.summary.update(measures.figures())
+    if status == "done":
+        run.summary["status"], run.summary["reason"] = judge(measures)
     write_summary(folder, run.summary)
     if report:
         from armdraw_metrics.drawing_svg import write_drawing

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from armdraw_common.errors import Refusal
+from armdraw_metrics.files import write_text
 from armdraw_metrics.inputs import versions
 
 if TYPE_CHECKING:
@@ -14,7 +15,13 @@ if TYPE_CHECKING:
 Summary = dict[str, Any]
 
 FORMAT_VERSION = 1
-STATUSES = ("done", "cancelled", "aborted")
+STATUSES = ("done", "flawed", "cancelled", "aborted")
+COMPLETE = STATUSES[:2]
+"""The statuses of a run whose motion came to its end."""
+
+SPRING = 0.005
+"""How far a pen that feels for the paper may press its spring in, m."""
+
 PLANNED = ("pen_down_mm", "pen_up_mm", "planned_time_s")
 MEASURED = (
     "draw_time_s",
@@ -38,6 +45,8 @@ DESCRIPTIVE = (
     "paper_size_mm",
     "pen_changes",
     "cost_window",
+    "limits",
+    "stroke_points",
     "versions",
 )
 OF_THE_DRAWING = ("notices", "remainder_of", "rotations")
@@ -60,6 +69,7 @@ def new_summary(
         **dict.fromkeys(MEASURED),
         **own,
         "cost_window": "path",
+        "limits": _limits(cell, feels=bool(settings.get("force") or settings.get("by_key"))),
         "versions": versions(),
         "robot": cell.arm.name,
         "paper_size_mm": [round(1e3 * float(side), 6) for side in cell.paper_size],
@@ -68,6 +78,17 @@ def new_summary(
             for number, pen in enumerate(pens)
             if number == 0 or pen != pens[number - 1]
         ],
+    }
+
+
+def _limits(cell: "Cell", feels: bool) -> dict[str, float]:
+    """Return what a good drawing stays within. A pen that ``feels`` for the paper goes deeper."""
+    safety = cell.safety
+    depth = (safety.max_search + SPRING if feels else 0) + cell.press_depth + safety.max_dig
+    return {
+        "path_error_mm": round(1e3 * safety.max_path_error, 6),
+        "depth_mm": round(1e3 * depth, 6),
+        "force_n": safety.max_force,
     }
 
 
@@ -88,9 +109,7 @@ def pens_of(summary: Summary, strokes: int) -> list[str]:
 
 def write_summary(folder: Path, summary: Summary) -> None:
     """Replace the file in one step, so that a reader never finds half of it."""
-    draft = folder / ".summary.json.new"
-    draft.write_text(json.dumps(summary, indent=2, default=str) + "\n", encoding="utf-8")
-    draft.replace(folder / "summary.json")
+    write_text(folder / "summary.json", json.dumps(summary, indent=2, default=str) + "\n")
 
 
 def read_summary(folder: Path) -> Summary:
@@ -137,7 +156,7 @@ def _check_values(path: Path, summary: Summary) -> None:
         and all(isinstance(pen, dict) and {"name", "first_stroke"} <= set(pen) for pen in pens),
         "notices": isinstance(notices, list) and all(isinstance(each, str) for each in notices),
     }
-    for key in (*PLANNED, "speed", "accel", "tolerance", "margin"):
+    for key in (*PLANNED, "speed", "accel", "tolerance", "margin", "samples", "stroke_points"):
         valid[key] = isinstance(summary.get(key), int | float | None)
     for key, is_valid in valid.items():
         if not is_valid:

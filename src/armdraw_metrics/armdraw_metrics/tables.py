@@ -7,13 +7,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from armdraw_metrics.files import whole_file
+
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_csv(path: Path | str, columns: Mapping[str, ArrayLike]) -> None:
     """Write columns of one length under their names. Numbers keep every digit; True is 1."""
     cells = [_cells(np.asarray(column)) for column in columns.values()]
-    with Path(path).open("w", newline="", encoding="utf-8") as file:
+    with whole_file(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(_as_text, columns))
         writer.writerows(zip(*cells, strict=True))

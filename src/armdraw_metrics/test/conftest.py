@@ -29,7 +29,7 @@ def make_run(tmp_path, cell, unspaced_plots):
             down += [False, *[True] * len(xy), False]
         folder = tmp_path / name
         pens = pens or [""] * len(strokes)
-        run_folder.write_plan(folder, strokes, pens, SETTINGS | settings, {}, cell)
+        run_folder.open_run(folder, strokes, pens, SETTINGS | settings, {}, cell)
         if tips:
             q = cell.joints_for(cell.upright_poses(np.array(tips)), cell.arm.home)
             times = 100 + 0.008 * np.arange(len(q))

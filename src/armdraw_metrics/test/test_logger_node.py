@@ -18,7 +18,7 @@ from std_msgs.msg import Float64, String
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
-from armdraw_metrics.run_folder import load_run
+from armdraw_metrics.run import load_run
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import strokes_to_messages, to_time
 

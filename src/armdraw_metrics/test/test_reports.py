@@ -11,8 +11,9 @@ import pytest
 from armdraw_metrics.comparison import write_comparison
 from armdraw_metrics.measures import Measures
 from armdraw_metrics.plots import error_figure
-from armdraw_metrics.preview import write_preview
-from armdraw_metrics.run_folder import finish_run, load_run
+from armdraw_metrics.preview import write_plan
+from armdraw_metrics.run import load_run
+from armdraw_metrics.run_folder import finish_run
 from armdraw_metrics.settings_table import shown_settings
 
 LINE = np.array([[0, 0], [0.04, 0]])
@@ -122,7 +123,7 @@ def test_the_drawing_has_its_sheet_margin_key_and_a_colour_for_each_pen(make_run
 
 
 def test_a_preview_with_very_many_pens_keeps_every_stroke_and_a_short_key(tmp_path, cell):
-    write_preview(tmp_path, [LINE] * 50, [f"#0000{n:02}" for n in range(50)], {}, {}, cell)
+    write_plan(tmp_path, [LINE] * 50, [f"#0000{n:02}" for n in range(50)], {}, {}, cell)
     svg = ElementTree.parse(tmp_path / "drawing.svg")
     strokes = [path.get("d") for path in svg.findall("{*}path") if "strokes" in path.get("id")]
     assert "".join(strokes).count("M") == 50

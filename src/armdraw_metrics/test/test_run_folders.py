@@ -9,8 +9,9 @@ from armdraw_common.errors import Refusal
 from armdraw_metrics import run_folder
 from armdraw_metrics.comparison import write_comparison
 from armdraw_metrics.measures import Measures
-from armdraw_metrics.preview import write_preview
-from armdraw_metrics.run_folder import finish_run, load_run
+from armdraw_metrics.preview import write_plan
+from armdraw_metrics.run import load_run
+from armdraw_metrics.run_folder import finish_run
 from armdraw_metrics.tables import write_csv
 from armdraw_metrics.trace_writer import TraceWriter
 from armdraw_model import load_cell
@@ -103,7 +104,7 @@ def test_nothing_is_overwritten(make_run, tmp_path, monkeypatch):
 
 
 def test_a_preview_is_three_files_with_the_pen_up_moves(tmp_path, cell):
-    write_preview(tmp_path, [LINE, ASIDE], ["", ""], {}, {"planned_time_s": 2.0}, cell)
+    write_plan(tmp_path, [LINE, ASIDE], ["", ""], {}, {"planned_time_s": 2.0}, cell)
     assert {p.name for p in tmp_path.iterdir()} == {"summary.json", "strokes.csv", "drawing.svg"}
     moves = ElementTree.parse(tmp_path / "drawing.svg").find("{*}path[@id='pen-up']")
     assert moves.get("d") == "M188.500 105.000L148.500 104.700"
@@ -113,7 +114,7 @@ def test_a_preview_is_three_files_with_the_pen_up_moves(tmp_path, cell):
 
 def test_the_planar_arm_inks_when_a_late_and_sparse_reference_says_so(tmp_path):
     cell = load_cell(robot="planar2")
-    run_folder.write_plan(tmp_path, [LINE], [""], {}, {}, cell)
+    run_folder.open_run(tmp_path, [LINE], [""], {}, {}, cell)
     writer = TraceWriter(tmp_path, cell, torque_known=False)
     writer.states += [[0.1 * n, 0.1, 0.2] for n in range(7)]
     assert len(writer.write(expired=-1)[0]) == 0

@@ -278,4 +278,6 @@ class DrawingJob:
         self.status.directory = end.directory
         if end.failure:
             status, message = Status.ABORTED, end.summary.get("reason") or end.failure
+        elif end.summary.get("status") == Status.FLAWED:
+            status, message = Status.FLAWED, end.summary["reason"]
         return JobResult(status, message, end.directory, end.summary)

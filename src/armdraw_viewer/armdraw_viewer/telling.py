@@ -17,6 +17,7 @@ BUTTONS = {
 
 ENDINGS = {
     Status.DONE: "Finished",
+    Status.FLAWED: "Flawed: the drawing is bad",
     Status.CANCELLED: "Stopped",
     Status.REFUSED: "Refused: nothing moved",
     Status.ABORTED: "Aborted: the drawing is not finished",
@@ -74,6 +75,8 @@ def _advice(news: News, ended: Status | None, own: bool) -> str:
         return "Take your hands away from the arm, then press Continue."
     if ended is Status.DONE:
         return "The sheet can be taken."
+    if ended is Status.FLAWED:
+        return "Read the report, and mend the cause before the next drawing."
     if ended is Status.REFUSED:
         return "Do as it says, and draw again."
     if not ended:

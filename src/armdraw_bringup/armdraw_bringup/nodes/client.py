@@ -97,7 +97,7 @@ class DrawClient(Overseer):
         result = reply.result().result
         if self._dialogue.declined and not result.directory:
             return Outcome("refused", "The robot was not armed, so nothing moved.")
-        if self.cause and result.status != Draw.Result.DONE:
+        if self.cause and result.status not in (Draw.Result.DONE, Draw.Result.FLAWED):
             told = result.message if self.cause in result.message else self.cause
             return Outcome("aborted", told, result.directory)
         return Outcome(result.status, result.message, result.directory)

@@ -103,7 +103,7 @@ class DrawingLaunch:
         if name == CLIENT and status == 0:
             self._outcome = pickle.loads(Path(self._folder.name, "outcome").read_bytes())
             self._nodes.send(signal.SIGKILL, self._outcome.lost if self._outcome else ())
-            if self._outcome and self._outcome.status == "done":
+            if self._outcome and self._outcome.complete:
                 self._outcome.announce()
                 if self._stays:
                     return []
@@ -120,8 +120,9 @@ class DrawingLaunch:
         outcome = self._outcome or Outcome("aborted" if self._death else "cancelled", self._death)
         if outcome.status == "done":
             return []
-        outcome.complete_folder()
-        outcome.announce()
+        if not outcome.complete:  # A flawed one was announced as its client ended.
+            outcome.complete_folder()
+            outcome.announce()
         if outcome.status != "cancelled":
             raise RunFailure(f"The drawing was {outcome.status}.")
         return []

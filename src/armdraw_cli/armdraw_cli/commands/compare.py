@@ -140,8 +140,9 @@ class Bench:
         if outcome.interrupted:
             outcome.announce()
             raise KeyboardInterrupt
-        if outcome.status == "aborted" and settings.target == "sim" and outcome.directory:
-            print(f"{folder.name} was aborted. {printable(outcome.message)}")
+        simulated = settings.target == "sim" and outcome.directory
+        if simulated and outcome.status in ("aborted", "flawed"):
+            print(f"{folder.name} was {outcome.status}. {printable(outcome.message)}")
         elif outcome.status != "done":
             _give_up(outcome, folder.parent)
         return outcome

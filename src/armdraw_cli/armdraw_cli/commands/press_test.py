@@ -19,9 +19,10 @@ def command(settings: Settings, yes: Yes = False) -> None:
     settings = settings.model_copy(update={"ramp": True})
     cell = settings.checked_cell()
     outcome = run_drawing("press test", press_pattern(cell), cell, settings, yes)
-    if outcome.status == "done":
+    status = outcome.announce()
+    if outcome.complete:
         print(
             "On the sheet, find the first mark from which all three lines are unbroken. Take the "
             "next one as press_depth_m. The marks are in mm, and the file is in metres."
         )
-    raise typer.Exit(outcome.announce())
+    raise typer.Exit(status)

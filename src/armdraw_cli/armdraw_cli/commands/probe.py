@@ -4,7 +4,7 @@ import re
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import typer
@@ -19,6 +19,7 @@ from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line
 from armdraw_metrics import run_folder
 from armdraw_metrics.probing import Grid, survey
+from armdraw_metrics.run import load_run
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.cell_advice import poor_fit
 from armdraw_model.cell_file import update_cell_file
@@ -47,6 +48,10 @@ class ByKey(Settings):
     """The settings of probing with no sensor."""
 
     by_key = True
+
+    def record(self, cell: Cell) -> dict[str, Any]:
+        """Note in summary.json that a person judges the touches."""
+        return super().record(cell) | {"by_key": True}
 
 
 @with_settings(*(name for name in LAYOUT if name != "margin"), "air", "ramp")
@@ -83,7 +88,7 @@ def command(
         print(f"{one_line(file)} is unchanged.")
         raise typer.Exit(status)
 
-    found = survey(run_folder.load_run(outcome.directory), lines, STEP * settings.by_key)
+    found = survey(load_run(outcome.directory), lines, STEP * settings.by_key)
     where = "on a robot" if settings.target == "robot" else "in simulation"
     section = found.section() | {"taught": where}
     update_cell_file(file, robot=cell.arm.name, paper={"height_map": section})

@@ -19,7 +19,8 @@ def command(
 
     Example: armdraw report runs/20250131-140502-batman
     """
-    from armdraw_metrics.report import amount, ending  # Too slow for --help.
+    from armdraw_metrics.circumstances import ending
+    from armdraw_metrics.report import amount  # Too slow for --help.
 
     try:
         summary = finish_run(folder)

@@ -17,7 +17,7 @@ from armdraw_common.printing import one_line
 from armdraw_core.parameters import has_robot_rules
 from armdraw_metrics import inputs, run_folder
 from armdraw_metrics.cell_changes import cell_changes
-from armdraw_metrics.run import Run
+from armdraw_metrics.run import Run, load_run
 
 NOT_INHERITED = ("robot_ip", "steady_readings", "trajectory_controller", *DRIVER_ONLY)
 
@@ -34,7 +34,7 @@ def command(
 
     Example: armdraw rerun runs/batman --controller adaptive
     """
-    run = run_folder.load_run(directory)
+    run = load_run(directory)
     if not run.strokes:
         raise Refusal(
             f"{directory} drew nothing: it followed a joint reference. Simulate that again."

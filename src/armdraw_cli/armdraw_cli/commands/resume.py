@@ -11,9 +11,9 @@ from armdraw_cli.earlier_run import inherit
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.session import run_drawing
 from armdraw_common.printing import one_line
-from armdraw_metrics import run_folder
 from armdraw_metrics.cell_changes import cell_changes, require_same_sheet
 from armdraw_metrics.remainder import last_pen, missing_strokes
+from armdraw_metrics.run import load_run
 
 NOT_INHERITED = {"fault", "start", "fast", *LAYOUT, *DRIVER_ONLY}
 """The driver's arguments can name files to run, so a run folder must not be able to give them."""
@@ -36,7 +36,7 @@ def command(
 
     Example: armdraw resume runs/batman --out runs/batman-rest
     """
-    run = run_folder.load_run(directory)
+    run = load_run(directory)
     given = settings.model_dump(exclude_unset=True)
     settings = inherit(run, given, NOT_INHERITED, live_cell=True)
     strokes, pens = missing_strokes(run)

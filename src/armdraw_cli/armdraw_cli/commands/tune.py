@@ -14,7 +14,7 @@ from armdraw_cli.session import run_trial
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line
 from armdraw_metrics import run_folder
-from armdraw_metrics.run import Run
+from armdraw_metrics.run import Run, load_run
 from armdraw_model.cell import Cell
 from armdraw_model.cell_file import update_cell_file
 from armdraw_trajectories.sources import arrange
@@ -71,4 +71,4 @@ def _trace(figure: Drawing, cell: Cell, settings: Settings, out: Path, yes: bool
         raise typer.Exit(outcome.announce())
     if outcome.interrupted:
         raise KeyboardInterrupt
-    return run_folder.load_run(out)
+    return load_run(out)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from armdraw_metrics.run_folder import load_run
+from armdraw_metrics.run import load_run
 
 Port = Annotated[
     int, typer.Option(min=1024, max=65000, help="The page's port, or the next free one.")

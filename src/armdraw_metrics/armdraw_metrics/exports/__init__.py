@@ -4,8 +4,8 @@ import pkgutil
 from pathlib import Path
 
 from armdraw_common.errors import Refusal
+from armdraw_metrics.files import new_file
 from armdraw_metrics.run import Run
-from armdraw_metrics.run_folder import new_file
 
 WRITERS = {".mcap": "bag:write_bag", ".gif": "animation:write_gif"}
 

@@ -1,0 +1,86 @@
+"""Whether a drawing whose motion has ended is ``done`` or ``flawed``. Nothing else decides that."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from armdraw_metrics.contact_log import BOTTOMED, DEPTH, FORCE, SENSED
+from armdraw_metrics.measures import Measures
+from armdraw_metrics.path_error import Distances
+from armdraw_metrics.run import PEN
+
+MOST_MISSED = 0.01
+"""A good drawing lacks no more than this share of its line."""
+
+NEAR = 0.001
+"""Line is missing where the nearest ink is this much further off than any ink has strayed, m."""
+
+WOULD_STOP = "A robot would have stopped, but the simulation let this experiment run on."
+
+
+def judge(run: Measures) -> tuple[str, str]:
+    """Return the status and the reason, from the measurements and the summary's ``limits``."""
+    if not run.run.strokes or "limits" not in run.run.summary:
+        return "done", ""
+    flaws = [*_ink_flaws(run), *_pressing_flaws(run)]
+    if flaws and run.run.summary.get("target") == "sim" and _robot_would_stop(run):
+        flaws.append(WOULD_STOP)
+    return "flawed" if flaws else "done", " ".join(flaws)
+
+
+def missed_share(run: Measures) -> float:
+    """Return the share of the line over which the pen did not touch, or which it never reached."""
+    if run.error is None:
+        return 1.0
+    asked = run.error.strokes
+    unreached = asked.distances > run.error.ink.worst + NEAR
+    touched = 1.0 if run.inked_share is None else run.inked_share
+    return max(1 - touched, float(np.average(unreached, weights=asked.weights)))
+
+
+def _ink_flaws(run: Measures) -> Iterator[str]:
+    summary = run.run.summary
+    if summary.get("by_key"):  # A person judges each touch, at whatever height it comes.
+        return
+    if summary.get("air") and not run.rehearsal:
+        yield "The pen touched the paper, in a rehearsal that was to stay in the air."
+        return
+    if run.error is None:
+        yield "The pen never followed the drawing." if run.rehearsal else "The pen left no ink."
+        return
+    worst = run.error.ink.worst
+    if not summary.get("ramp"):  # A press test is meant to skip where it presses least.
+        if (missed := round(missed_share(run), 4)) > MOST_MISSED:
+            yield f"The pen missed {missed:.1%} of the line."
+        else:
+            worst = run.error.larger.worst
+    if 1e3 * worst > (most := summary["limits"]["path_error_mm"]):
+        yield f"The path error reached {1e3 * worst:.1f} mm, and the cell allows {most:g} mm."
+
+
+def _pressing_flaws(run: Measures) -> Iterator[str]:
+    limits, trace = run.run.summary["limits"], run.run.trace
+    if run.run.flags(BOTTOMED).any():
+        yield "The pen bottomed out: its spring had no travel left."
+    depth = 1e3 * (trace[DEPTH] if DEPTH in trace else -trace[PEN[2]]).max(initial=0)
+    if depth > (most := limits["depth_mm"]):
+        yield f"The pen went {depth:.1f} mm into the paper, and the cell allows {most:g} mm."
+    if FORCE in trace and (force := trace[FORCE].max(initial=0)) > (most := limits["force_n"]):
+        yield f"The pen pressed with {force:.1f} N, and the cell allows {most:g} N."
+
+
+def _robot_would_stop(run: Measures) -> bool:
+    """Tell whether a limit was passed in what a robot can see: its joints, and any sensor."""
+    summary, trace = run.run.summary, run.run.trace
+    limits, planned = summary["limits"], run.run.flags("plan_pen_down")
+    strayed = run.error.ink.worst if run.error else 0.0
+    if planned.any():
+        tips = trace.stack(PEN, np.flatnonzero(planned)[:: planned.sum() // 1000 + 1])
+        if not (summary.get("air") or summary.get("force")):
+            strayed = max(strayed, np.median(np.abs(tips[:, 2])))
+        strayed = max(strayed, np.median(np.hypot(*Distances(run.strokes).offsets(tips[:, :2]).T)))
+    return bool(
+        1e3 * strayed > limits["path_error_mm"]
+        or -1e3 * trace[PEN[2]].min(initial=0) > limits["depth_mm"]
+        or (SENSED in trace and trace[SENSED].max(initial=0) > limits["force_n"])
+    )
