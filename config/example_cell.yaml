@@ -10,6 +10,7 @@ robot: ur5
 # these example figures can never pass for a real robot's. A simulation uses the values shown.
 pen:
   press_depth_m: 0.0
+  travel_m: 0.005
   # tip_m: [0.0, 0.0, 0.12]
 
 paper:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from armdraw_common.errors import Refusal
 from armdraw_model.cell import Cell
+from armdraw_plant.rehearsal import SENSOR_FAULTS, parse_fault
 from armdraw_ros import names
 
 if TYPE_CHECKING:
@@ -14,9 +15,21 @@ def sensor_topic(settings: "Settings", cell: Cell) -> str:
     """Name the topic of the sensor that can feel the paper, or give an empty name."""
     if settings.target == "mock" or not cell.can_lift:
         return ""
-    if settings.target == "sim" and not (settings.force or _sheet_pushes_back(settings)):
+    if settings.target == "sim" and not (needs_contact(settings) or _sheet_pushes_back(settings)):
+        return ""
+    if settings.target == "virtual" and not _sheet_pushes_back(settings):
         return ""
     return settings.wrench or (names.WRENCH if cell.arm.robot.has_force_sensor else "")
+
+
+def needs_contact(settings: "Settings") -> bool:
+    """Tell whether the options make sense only on a simulated sheet that pushes back."""
+    return bool(settings.force or settings.by_key or settings.wrench or _sensor_fails(settings))
+
+
+def _sensor_fails(settings: "Settings") -> bool:
+    fault = parse_fault(settings.fault)
+    return bool(fault and fault.kind in SENSOR_FAULTS)
 
 
 def _sheet_pushes_back(settings: "Settings") -> bool:
@@ -26,7 +39,9 @@ def _sheet_pushes_back(settings: "Settings") -> bool:
 
 
 def check_force(settings: "Settings", cell: Cell) -> None:
-    """Refuse a ``force`` that nothing could measure or hold."""
+    """Refuse a sensor, or its fault, where there can be none, and a force that cannot be held."""
+    if not (settings.force or settings.wrench or _sensor_fails(settings)):
+        return
     if not cell.can_lift:
         raise Refusal(f"The {cell.arm.name} cannot move its pen toward the paper. Use a UR arm.")
     if settings.target == "mock":
@@ -36,6 +51,10 @@ def check_force(settings: "Settings", cell: Cell) -> None:
             "Name an outside sensor's topic with --wrench, or draw on a map from armdraw probe."
         )
         cell.arm.robot.require("has_force_sensor", advice)
+    if settings.target == "virtual" and not _sheet_pushes_back(settings):
+        raise Refusal("This plant has no pen that could feel the paper. Use --plant warped.")
+    if not settings.force:
+        return
     if settings.scheme != "resolved-rate" or settings.controller != "servo":
         raise Refusal(
             "--force corrects the pen's height in every cycle, through the robot's own position "
@@ -43,9 +62,7 @@ def check_force(settings: "Settings", cell: Cell) -> None:
         )
     if settings.air or settings.ramp:
         raise Refusal("--force sets the pen's height itself. Leave out --air and --ramp, or it.")
-    if settings.target == "virtual" and not _sheet_pushes_back(settings):
-        raise Refusal("This plant has no pen that could feel the paper. Use --plant warped.")
-    if 2 * (settings.force or 0) > cell.safety.max_force:
+    if 2 * settings.force > cell.safety.max_force:
         raise Refusal(
             f"A force of {settings.force:g} N is over half of the {cell.safety.max_force:g} N at "
             "which the arm stops. Lower --force, or raise max_force_n in the cell file."

@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.driver_command import ros_package_installed
-from armdraw_bringup.force_options import sensor_topic
+from armdraw_bringup.force_options import needs_contact, sensor_topic
 from armdraw_bringup.settings import DRIVER_ONLY, Settings
 from armdraw_common.resources import data_path
 from armdraw_controllers.gains import as_text
@@ -77,7 +77,7 @@ def describe_arm(settings: Settings, cell: Cell, followers: str = "") -> list[No
             own |= {"controller": "servo", "gains": ""}
         parameters = where | own | {"followers": followers}
         parameters |= {
-            "contact": bool(settings.force or settings.by_key),
+            "contact": needs_contact(settings),
             "wrench": settings.wrench,
         }
         parameters["activate_joint_controller"] = not followers  # A scheme activates its own.
@@ -116,12 +116,11 @@ def describe(
     scheme_parameters["driver_wait_s"] = 6.0 if settings.attaches else 120.0
     # These laws are run to show their errors, so a simulation lets them stray.
     gains, shipped = settings.laws(cell).given, settings.scheme in SHIPPED
-    scheme_parameters["experiment"] = (
-        settings.controller != "servo" or bool(gains["scheme"]) or not shipped
-    )
-    wrench = sensor_topic(settings, cell)
+    few_steps = settings.scheme == "jacobian-transpose" and bool(gains["scheme"].get("steps"))
+    scheme_parameters["experiment"] = settings.controller != "servo" or few_steps or not shipped
+    scheme_parameters["wrench"] = wrench = sensor_topic(settings, cell)
     if settings.force:
-        scheme_parameters |= {"force": float(settings.force), "wrench": wrench}
+        scheme_parameters["force"] = float(settings.force)
     if settings.by_key:
         scheme_parameters["by_key"] = True
     torque["gains"] = as_text(gains["controller"])

@@ -106,7 +106,7 @@ class Settings(DrawingOptions):
     fault: str = Field(
         default="",
         description="Rehearse KIND@SECONDS after the pen first touches: protective-stop, "
-        "speed-slider, lost-states, program-stop, cable, stall or lost-force.",
+        "speed-slider, lost-states, program-stop, cable, stall, lost-force or frozen-force.",
     )
     fast: bool = Field(default=False, description="Simulate as fast as the machine can.")
     namespace: str = Field(
@@ -197,8 +197,7 @@ class Settings(DrawingOptions):
             cell = dataclasses.replace(cell, tuning=None)
         self.for_cell(cell)
         self.laws(cell).in_effect(cell, self.hardware_torque)
-        if self.force:
-            check_force(self, cell)
+        check_force(self, cell)
         return cell
 
     def _check_target(self) -> None:

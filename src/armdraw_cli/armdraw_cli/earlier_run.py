@@ -43,10 +43,6 @@ def inherit(run: Run, given: dict[str, Any], without: Collection[str], live_cell
         earlier["gains"] = gains
     elif "versions" in summary or "controller" not in same:  # An older run names its gains' file.
         earlier.pop("gains", None)
-    # Giving a scheme gains makes the run an experiment, with looser bounds. So a run that had the
-    # default gains must not be given them.
-    if not summary.get("gains"):
-        gains.pop("scheme", None)
     return validated(Settings, earlier | given)
 
 

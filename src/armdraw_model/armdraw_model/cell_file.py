@@ -175,8 +175,10 @@ def _placed(cell: Cell, given: CellFile) -> Cell:
         places.add(probed.taught)
     residuals = {"pen": pen.residual_m, "paper": paper.residual_m}
     residuals["map"] = probed.residual_m if probed else None
+    deepest = pen.press_depth_m + (given.safety.max_dig_m or Safety.max_dig)
     return replace(
         cell,
+        pen_travel=pen.travel_m or max(cell.pen_travel, deepest),
         pen_in_tool=pen_in_tool,
         paper_in_base=paper_in_base,
         press_depth=pen.press_depth_m,

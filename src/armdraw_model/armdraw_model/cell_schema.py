@@ -47,8 +47,15 @@ class PenSection(Section):
     tip_m: tuple[Offset, Offset, Offset] | None = None
     rpy_rad: Angles | None = None
     press_depth_m: Depth = 0.0
+    travel_m: Leeway | None = None
     residual_m: Residual | None = None
     taught: Taught | None = None
+
+    @model_validator(mode="after")
+    def _within_travel(self) -> "PenSection":
+        if self.travel_m and self.press_depth_m >= self.travel_m:
+            raise ValueError("press_depth_m must be less than travel_m, or the pen is crushed")
+        return self
 
 
 class HeightMapSection(Section):

@@ -38,7 +38,8 @@ class Box:
 class Safety:
     """The tip's top speed (m/s), and how far it may stray from its path or into the paper (m).
 
-    A pen that feels for the paper may go ``max_search`` under it (m), and meet ``max_force`` (N).
+    Where a sensor feels the pen, the whole force on it may reach ``max_force`` (N). A pen that
+    feels for the paper may look for it down to ``max_search`` under its place (m).
     """
 
     speed_cap: float | None = None
@@ -65,6 +66,7 @@ class Cell:
     where, if the cell file does. ``calibration_file`` is where the arm's geometry comes from, if
     from a file. ``height_map`` is the sheet as it was probed. ``residuals`` holds how far the
     measurements of the ``pen``, the ``paper`` and the ``map`` missed their fits, where known.
+    ``pen_travel`` is how far the pen's spring gives before it meets its hard end.
     """
 
     arm: Arm
@@ -80,6 +82,16 @@ class Cell:
     taught_where: Literal["in simulation", "on a robot"] | None = None
     height_map: HeightMap | None = None
     residuals: Mapping[str, float] = field(default_factory=dict)
+    pen_travel: float = 0.005
+
+    def max_depth(self, feeling: bool = False) -> float:
+        """Return how far the tip may go under the plane or the map, m.
+
+        A pen that is ``feeling`` for the paper may find it low, and then press on it.
+        """
+        if feeling:
+            return self.safety.max_search + self.pen_travel
+        return min(self.press_depth + self.safety.max_dig, self.pen_travel)
 
     @property
     def can_lift(self) -> bool:

@@ -1,4 +1,4 @@
-"""A sprung pen on the true sheet, and the sensor that feels it. Controllers see only the sensor."""
+"""A sprung pen on the true sheet. Controllers know of it only through the force sensor."""
 
 import math
 from pathlib import Path
@@ -18,9 +18,6 @@ SLIDING = 0.005
 
 BOARD = 0.03
 """The sheet lies on a board that is this thick, and this much wider all round, m."""
-
-LEVER = 0.05
-"""The sensor's errors in torque are those in force times this, m."""
 
 
 class SprungPen:
@@ -53,24 +50,3 @@ class SprungPen:
         normal = self._settings.pen_stiffness * self.depth + HARD_END * self.crush
         drag = self._settings.pen_drag * normal / max(math.hypot(vx, vy), SLIDING)
         self.force = np.array([-drag * vx, -drag * vy, normal])
-
-
-class ForceSensor:
-    """A six-axis sensor at ``tool0``, with noise, a bias and a steady drift, all seeded."""
-
-    def __init__(self, settings: PlantSettings) -> None:
-        self._random = np.random.default_rng([settings.seed, 1])
-        scale = np.repeat([1.0, LEVER], 3)
-        signs = self._random.choice([-1.0, 1.0], (2, 6))
-        self._bias = settings.force_bias_n * scale * signs[0]
-        self._drift = settings.force_drift_n_s * scale * signs[1]
-        self._sigma = settings.force_noise_n * scale
-
-    def read(self, wrench: Array, time: float) -> Array:
-        """Return the reading for a true force and torque, (6,), at ``time``, s."""
-        noise = self._sigma * self._random.standard_normal(6)
-        return wrench + self._bias + self._drift * time + noise
-
-    def zero(self, wrench: Array, time: float) -> None:
-        """Set the bias so that the true ``wrench`` reads as zero at ``time``, s."""
-        self._bias = -wrench - self._drift * time

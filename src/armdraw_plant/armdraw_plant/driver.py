@@ -52,7 +52,6 @@ class SimulatedDriver:
         played: Whether the program has ever run. Until then, the driver says nothing of it.
         loaded: Each loaded motion controller's state when not active: inactive or unconfigured.
         states_lost: While it is set, the joint states are not to be published.
-        force_lost: Likewise, for the force sensor.
     """
 
     def __init__(
@@ -78,7 +77,7 @@ class SimulatedDriver:
         self.program_running = self.played = played
         self.loaded = dict.fromkeys(MOTION_CONTROLLERS, "inactive")
         self.stopper = Stopper(lambda: self.active, self._switch_for_stopper)
-        self.states_lost = self.force_lost = False
+        self.states_lost = False
         self._can_lift = cell.can_lift
         self._fault, self._fault_time = fault, math.inf
         self._cycles = 0
@@ -256,7 +255,9 @@ class SimulatedDriver:
             case "lost-states":
                 self.states_lost = True
             case "lost-force":
-                self.force_lost = True
+                self.robot.sensor.silent = True
+            case "frozen-force":
+                self.robot.sensor.frozen = True
             case "program-stop":
                 self.stop_program()
             case "cable":

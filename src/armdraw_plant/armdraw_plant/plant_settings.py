@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Annotated
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -14,6 +15,8 @@ SHIPPED = ("ideal", "realistic", "warped")
 
 PEN_STIFFNESS = 1000.0
 """Of a pen that touches the paper, unless the plant file gives another, N/m."""
+
+Angle = Annotated[float, Field(ge=-6.3, le=6.3)]
 
 
 class PlantSettings(BaseModel):
@@ -41,6 +44,11 @@ class PlantSettings(BaseModel):
     force_noise_n: float = Field(default=0.0, ge=0, le=10)
     force_bias_n: float = Field(default=0.0, ge=0, le=100)
     force_drift_n_s: float = Field(default=0.0, ge=0, le=1)
+    force_offset_n: float = Field(default=0.0, ge=0, le=10)
+    force_spike_n: float = Field(default=0.0, ge=0, le=1000)
+    force_gain: float = Field(default=1.0, ge=-2, le=2)
+    force_rate_hz: float | None = Field(default=None, ge=1)
+    tcp_rpy_rad: tuple[Angle, Angle, Angle] = (0.0, 0.0, 0.0)
     seed: int = Field(default=0, ge=0)
 
     @property

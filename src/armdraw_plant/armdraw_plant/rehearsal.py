@@ -10,6 +10,7 @@ from armdraw_common.errors import Refusal
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 
+SENSOR_FAULTS = ("lost-force", "frozen-force")
 FAULT_KINDS = (
     "protective-stop",
     "speed-slider",
@@ -17,7 +18,7 @@ FAULT_KINDS = (
     "program-stop",
     "cable",
     "stall",
-    "lost-force",
+    *SENSOR_FAULTS,
 )
 
 

@@ -8,9 +8,10 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import Dynamics
 from armdraw_model.identity import PLANT_MARK
-from armdraw_plant.contact import ForceSensor
+from armdraw_model.se3 import from_rpy, make_pose
 from armdraw_plant.description import with_origin_errors
 from armdraw_plant.drives import EffortDrive, PluginDrive, Servo
+from armdraw_plant.force_sensor import ForceSensor
 from armdraw_plant.physics import STEP, Physics
 from armdraw_plant.plant_settings import PlantSettings
 
@@ -24,6 +25,7 @@ class Robot:
         torque: That cycle's mean motor torque, (dof,), N m. It is zero under the brakes.
         spent: That cycle's mean of τᵀτ, N² m², and the time that a plugin took in it, s.
         plugin: The torque plugin, or None under the servo.
+        tcp_in_tool: The pose (4, 4) of the TCP that is set on the pendant.
         has_moved: Whether any command has asked for motion yet.
         failure: Why the brakes are on for good, or empty.
     """
@@ -40,7 +42,8 @@ class Robot:
         self.urdf = with_origin_errors(cell.urdf(meshes=True), settings) + PLANT_MARK
         true_model = with_origin_errors(cell.urdf(), settings)
         self.physics = Physics(cell, settings, gravity, start, true_model)
-        self._sensor = ForceSensor(settings)
+        self.sensor = ForceSensor(settings)
+        self.tcp_in_tool = make_pose(rotation=from_rpy(settings.tcp_rpy_rad))
         self._steps = round(1 / (cell.arm.rate_hz * STEP))
         dynamics = Dynamics(cell, gravity=gravity)
         self.servo = Servo(self.physics, dynamics, settings, self._steps)
@@ -92,13 +95,23 @@ class Robot:
         self.torque, self.spent = np.zeros_like(self.q), (0.0, 0.0)
         self._driving = None
 
-    def read_wrench(self) -> Array:
-        """Read the force sensor: N and N m on ``tool0``, in its axes, (6,)."""
-        return self._sensor.read(self.physics.wrench(), self.physics.time)
+    def tcp_pose(self) -> Array:
+        """Return the pose (4, 4) of the pendant's TCP in ``base``."""
+        return self.physics.tool_pose() @ self.tcp_in_tool
+
+    def read_wrench(self, outside: bool = False) -> Array | None:
+        """Read the force sensor, if a reading is due: N and N m on ``tool0``, (6,).
+
+        They are in the TCP's axes, as the driver's are. An ``outside`` sensor's are in ``tool0``'s.
+        """
+        reading = self.sensor.read(self.physics.wrench(), self.physics.time)
+        if reading is None or outside:
+            return reading
+        return (reading.reshape(2, 3) @ self.tcp_in_tool[:3, :3]).ravel()
 
     def zero_sensor(self) -> None:
         """Make the force sensor read its present load as zero."""
-        self._sensor.zero(self.physics.wrench(), self.physics.time)
+        self.sensor.zero(self.physics.wrench(), self.physics.time)
 
     def _begin(self) -> None:
         self.has_moved = True

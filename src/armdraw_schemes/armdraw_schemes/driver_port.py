@@ -87,6 +87,9 @@ class DriverPort(ManagerPort, Protocol):
     async def software_version(self) -> tuple[int, int] | None:
         """Ask for the major and minor version of the robot's software."""
 
+    async def tcp_axes(self) -> Array | None:
+        """Ask for the rotation (3, 3) in ``base`` of the TCP that is set on the pendant."""
+
     def listens(self, controller: str) -> bool:
         """Tell whether a controller's action, or its topic of commands, is connected."""
 

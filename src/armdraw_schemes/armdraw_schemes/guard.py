@@ -40,7 +40,7 @@ class Bounds:
         """Read a cell's bounds. A simulated ``experiment`` may stray far more."""
         if experiment:
             return cls(path=0.5, depth=0.1, joint=0.5)
-        return cls(cell.safety.max_path_error, cell.press_depth + cell.safety.max_dig, joint=0.01)
+        return cls(cell.safety.max_path_error, cell.max_depth(), joint=0.01)
 
     def joint_tolerances(self, plan: JointPlan) -> Array:
         """Return how far each joint may be from its command during a plan, (dof,), rad."""

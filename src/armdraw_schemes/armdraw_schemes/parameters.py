@@ -21,7 +21,7 @@ class SchemeParameters(CellParameters, WatchdogParameters):
         untuned: Ignore the cell's tuning.
         steady_readings: The robot's sensors have no noise, so equal readings are not frozen ones.
         force: A streaming scheme holds the pen on the paper with this force, N, unless it is 0.
-        wrench: The force sensor's topic.
+        wrench: The force sensor's topic, or empty if no sensor can feel the paper.
         by_key: A streaming scheme lowers the pen at each stroke until /touch is called.
         plays_itself: The robot's program first starts by itself, with nobody pressing Play.
     """
@@ -33,10 +33,9 @@ class SchemeParameters(CellParameters, WatchdogParameters):
     force: NonNegativeFloat = 0.0
     wrench: str = names.WRENCH
     by_key: bool = False
+    plays_itself: bool = False
 
     @property
     def feels(self) -> bool:
         """Whether the pen finds the sheet's height as it goes."""
         return bool(self.force or self.by_key)
-
-    plays_itself: bool = False

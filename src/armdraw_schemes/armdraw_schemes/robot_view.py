@@ -69,6 +69,12 @@ class RobotView:
         self._force, self._felt_at = np.zeros(3), -math.inf
 
     @property
+    def sensor_topic(self) -> str:
+        """The topic of the sensor that feels the pen, or empty if there is none."""
+        topic = self.parameters.wrench
+        return topic if topic != names.WRENCH or self.cell.arm.robot.has_force_sensor else ""
+
+    @property
     def scaling(self) -> float:
         """The robot's speed scaling, 0 to 1."""
         return self.status.scaling

@@ -72,12 +72,13 @@ class Sensors:
         self._tool_pose: list[float] = []
         self._posed_at: object = None
         self._tool_axes = np.eye(3)
+        self._wrench = np.zeros(6)
 
     def read(self) -> Readings:
         """Return the fields that the virtual robot models. All others are zero."""
         box, plant = self._box, self._box.motion.plant
         if not (box.motion.at_rest and self._posed_at is box.motion.aim):
-            pose = plant.physics.tool_pose()
+            pose = plant.tcp_pose()
             self._tool_pose = pose[:3, 3].tolist() + pinocchio.log3(pose[:3, :3]).tolist()
             self._tool_axes = pose[:3, :3]
             self._posed_at = box.motion.aim if box.motion.at_rest else None
@@ -107,5 +108,7 @@ class Sensors:
         plant = self._box.motion.plant
         if not (plant.physics.pen and self._box.cell.arm.robot.has_force_sensor):
             return {}
-        in_base = plant.read_wrench().reshape(2, 3) @ self._tool_axes.T
+        if (reading := plant.read_wrench()) is not None:
+            self._wrench = reading
+        in_base = self._wrench.reshape(2, 3) @ self._tool_axes.T
         return {"actual_TCP_force": in_base.ravel().tolist()}

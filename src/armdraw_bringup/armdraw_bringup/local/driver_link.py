@@ -82,6 +82,9 @@ class LocalDriverLink:
     async def software_version(self) -> tuple[int, int] | None:
         return None
 
+    async def tcp_axes(self) -> Array | None:
+        return self._driver.robot.tcp_pose()[:3, :3]
+
     def listens(self, controller: str) -> bool:
         return controller == POSITION or controller in self._followers
 

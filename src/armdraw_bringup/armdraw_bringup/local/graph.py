@@ -56,7 +56,7 @@ class LocalGraph:
         }
         self.driver = driver or PlantParameters.model_validate(nodes[names.PLANT]).make_driver()
         self._torque_known = bool(nodes["metrics_logger"]["torque_known"])
-        self._has_sensor = bool(nodes["metrics_logger"]["wrench"])
+        self._wrench = nodes["metrics_logger"]["wrench"]
         self._record = json.loads(str(nodes["drawing_server"]["graph_settings"]))
         self.network = network = Network(settings.real)
         self._arm = network.join(names.PLANT, Role.ARM)
@@ -193,8 +193,9 @@ class LocalGraph:
         if pen := driver.robot.physics.pen:
             pressed = (pen.depth, pen.crush, float(pen.force[2]))
             self._logger.deliver(partial(recorder.hear_pen, driver.time, *pressed))
-        if self._has_sensor and not driver.force_lost:
-            force = driver.robot.read_wrench()[:3].tolist()
+        reading = driver.robot.read_wrench(self._wrench != names.WRENCH) if self._wrench else None
+        if reading is not None:
+            force = reading[:3].tolist()
             self._logger.deliver(partial(recorder.hear_force, driver.time, force))
             self.robot.hear_force(force)
 

@@ -1,16 +1,24 @@
-"""From splines to the trajectory controller's goals."""
+"""From splines to the trajectory controller's goals, and from quaternions to rotations."""
 
 import array
 from collections.abc import Sequence
 
+import numpy as np
 from control_msgs.action import FollowJointTrajectory
 from control_msgs.msg import JointTolerance
 from trajectory_msgs.msg import JointTrajectoryPoint
 
 from armdraw_model.arrays import Array
+from armdraw_model.se3 import hat
 from armdraw_model.spline import Spline
 from armdraw_ros.conversions import to_duration
 from armdraw_schemes.driver_port import GOAL_TIME
+
+
+def from_quaternion(xyzw: Array) -> Array:
+    """Return the rotation (3, 3) of a unit quaternion."""
+    cross = hat(xyzw[:3])
+    return np.asarray(np.eye(3) + 2 * (xyzw[3] * cross + cross @ cross))
 
 
 def trajectory_goal(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from action_msgs.msg import GoalStatus
 from control_msgs.action import FollowJointTrajectory
+from geometry_msgs.msg import PoseStamped
 from rclpy.action import ActionClient
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
@@ -21,8 +22,8 @@ from armdraw_ros.intruders import UNNAMED, find_intruder, state_publishers
 from armdraw_ros.lockstep import LockstepReader
 from armdraw_ros.node import GraphNode
 from armdraw_schemes.commander import CONNECTING
-from armdraw_schemes.driver_port import TrajectoryGoal
-from armdraw_schemes.nodes.conversions import trajectory_goal
+from armdraw_schemes.driver_port import ANSWERING, TrajectoryGoal
+from armdraw_schemes.nodes.conversions import from_quaternion, trajectory_goal
 from armdraw_schemes.nodes.manager_link import ManagerLink
 from armdraw_schemes.parameters import SchemeParameters
 
@@ -75,6 +76,20 @@ class DriverLink(ManagerLink):
             return None
         request = GetRobotSoftwareVersion.Request()
         return version_in(await self._node.call(self._version, request, 1.0))
+
+    async def tcp_axes(self) -> Array | None:
+        # The pose comes in every cycle, and one is enough.
+        node, poses = self._node, list[PoseStamped]()
+        subscription = node.create_subscription(
+            PoseStamped, names.TCP_POSE, poses.append, qos.UNRELIABLE
+        )
+        try:
+            if not await node.until(lambda: poses, ANSWERING):
+                return None
+        finally:
+            node.destroy_subscription(subscription)
+        turn = poses[-1].pose.orientation
+        return from_quaternion(np.array([turn.x, turn.y, turn.z, turn.w]))
 
     def listens(self, controller: str) -> bool:
         if controller == FORWARD:

@@ -4,6 +4,7 @@ from typing import TypeAlias
 
 from armdraw_interfaces.action import FollowPenPath
 from armdraw_interfaces.msg import Heartbeat, Reference
+from geometry_msgs.msg import WrenchStamped
 from rclpy.action.server import ServerGoalHandle
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
@@ -48,6 +49,8 @@ class SchemeNode(GraphNode):
         self._heartbeat = self.create_publisher(Heartbeat, names.HEARTBEAT, qos.NEWEST)
         self.create_subscription(JointState, names.JOINT_STATES, self._hear_state, state_qos)
         self.create_subscription(String, names.ROBOT_DESCRIPTION, self._describe, qos.LATCHED)
+        if topic := self.robot.sensor_topic:
+            self.create_subscription(WrenchStamped, topic, self._hear_force, qos.EVERY_OF_ANY)
         watch_stops(self, self.robot.status)
         watch_scaling(self, self.robot.status)
 
@@ -89,6 +92,10 @@ class SchemeNode(GraphNode):
             readings = (state.position, state.velocity, state.effort)
             self.robot.hear_state(seconds(state.header.stamp), q, readings)
             self._link.dealt_with(state)
+
+    def _hear_force(self, reading: WrenchStamped) -> None:
+        force = reading.wrench.force
+        self.robot.hear_force((force.x, force.y, force.z))
 
     def _arm(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success = self._motion.arm()

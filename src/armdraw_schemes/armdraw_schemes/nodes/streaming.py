@@ -2,7 +2,6 @@
 
 import sys
 
-from geometry_msgs.msg import WrenchStamped
 from std_srvs.srv import Trigger
 
 from armdraw_controllers.gains import read_gains
@@ -28,15 +27,8 @@ class StreamingNode(SchemeNode, Streamer):
         self._law = law
         self.make_law()  # Declares its parameters, and refuses bad ones.
         self.serve(self)
-        parameters = self.robot.parameters
-        if parameters.force:
-            self.create_subscription(WrenchStamped, parameters.wrench, self._feel, qos.UNRELIABLE)
-        if parameters.by_key:
+        if self.robot.parameters.by_key:
             self.create_service(Trigger, names.TOUCH, self._hear_touch)
-
-    def _feel(self, reading: WrenchStamped) -> None:
-        force = reading.wrench.force
-        self.robot.hear_force((force.x, force.y, force.z))
 
     def _hear_touch(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success = self.touch()
