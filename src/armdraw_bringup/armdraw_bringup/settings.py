@@ -42,7 +42,7 @@ class Settings(DrawingOptions):
     )
     force: float | None = Field(
         default=None,
-        ge=0.5,
+        ge=1,
         le=50,
         description="resolved-rate: hold the pen on the paper with this force, N.",
     )
