@@ -10,6 +10,7 @@ from armdraw_gait.anthropometry import Fractions, load_segments
 from armdraw_gait.inverse_dynamics import GRAVITY, Joint, Segment, move_segments, solve_joints
 from armdraw_gait.sampling import runs
 from armdraw_gait.smoothing import Butterworth, MovingAverage
+from armdraw_gait.steps import unmeasured_steps
 from armdraw_gait.trial import Trial
 from armdraw_model.arrays import Array
 
@@ -72,7 +73,8 @@ class Analysis:
             for direction, moment in zip(
                 DIRECTIONS[name], (joint.moment, -joint.moment), strict=True
             ):
-                size, when = max(float(moment.max()), 0.0), float(self.trial.time[moment.argmax()])
+                frame = np.nanargmax(moment)
+                size, when = max(float(moment[frame]), 0.0), float(self.trial.time[frame])
                 peaks.append(Peak(name, direction, size, size / self.mass, when))
         return peaks
 
@@ -88,33 +90,23 @@ def analyse(trial: Trial, mass: float, method: Method) -> Analysis:
     jointed = {name: smooth(trial.points[name]) for name in ("hip", "knee", "ankle", "mt5")}
     smoothed = replace(trial, points=trial.points | jointed)
     segments = move_segments(smoothed, mass, method.table, smooth if method.resmooth else None)
-    notices = trial.notices + _steps_off_the_plates(smoothed)
-    weights = trial.force[:, 1].max() / (mass * GRAVITY)
-    least, most = PEAK_FORCES[trial.gait]
-    if trial.stance.any() and not least < weights < most:
+    joints, notices = solve_joints(smoothed, segments), trial.notices
+    if (unknown := unmeasured_steps(smoothed, mass * GRAVITY)).any():
+        spans = [
+            f"from {trial.time[a]:.2f} s to {trial.time[b - 1]:.2f} s" for a, b in runs(unknown)
+        ]
+        beside = f"The foot is not wholly and alone on the plates {' and '.join(spans)}."
+        if unknown.all():
+            raise Refusal(f"{beside} Check --side and --plate, or choose another trial.")
+        notices += (f"{beside} The forces, moments and powers there are unknown, and left out.",)
+        for joint in joints.values():
+            joint.moment[unknown] = joint.force[unknown] = joint.power[unknown] = np.nan
+        smoothed = replace(smoothed, force=np.where(unknown[:, None], 0.0, trial.force))
+    weights = smoothed.force[:, 1].max() / (mass * GRAVITY)
+    least, most = PEAK_FORCES[smoothed.gait]
+    if smoothed.stance.any() and not least < weights < most:
         notices += (
             f"The ground's force peaks at {weights:.2f} times the body's weight. Walking gives "
             "about 1.1 and running 2.5. Check --mass, which is in kg, and the forces' unit.",
         )
-    return Analysis(smoothed, mass, method, segments, solve_joints(smoothed, segments), notices)
-
-
-def _steps_off_the_plates(trial: Trial) -> tuple[str, ...]:
-    """Warn where the foot rests for 0.1 s or more, as low as in stance, with no force on it."""
-    if not trial.stance.any():
-        return ()
-    foot = trial.points["mt5"]
-    is_still = np.linalg.norm(np.gradient(foot, trial.step, axis=0), axis=1) < 0.25  # m/s
-    is_low = foot[:, 1] < np.median(foot[trial.stance, 1]) + 0.03  # m
-    spans = [
-        f"from {trial.time[start]:.2f} s to {trial.time[end - 1]:.2f} s"
-        for start, end in runs(is_still & is_low & ~trial.stance)
-        if (end - start) * trial.step >= 0.1
-    ]
-    if not spans:
-        return ()
-    return (
-        f"The foot seems to stand beside the plates {' and '.join(spans)}. The ground's force is "
-        "unknown in such a step, so its forces and moments are wrong. Leave it out with --from "
-        "and --to.",
-    )
+    return Analysis(smoothed, mass, method, segments, joints, notices)

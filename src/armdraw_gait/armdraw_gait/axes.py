@@ -32,6 +32,17 @@ def find_axes(points: dict[str, Array], forward: str | None, up: str | None) -> 
     return forward, up
 
 
+def heading(points: dict[str, Array]) -> float:
+    """Return how far the leg's swing is turned to the right of forward, rad, or 0 if hardly at all.
+
+    ``points`` are (n, 3): forward, up and to the right.
+    """
+    swing = (points["ankle"] - points["hip"])[:, [0, 2]] @ [1, 1j]
+    swing -= swing.mean()
+    angle = float(np.angle(np.sum(swing**2))) / 2  # The principal axis.
+    return angle if abs(angle) > np.radians(12) and np.abs(swing).max() > 0.2 else 0.0
+
+
 def _toes_direction(points: dict[str, Array], up: Array) -> Array:
     """The foot's direction square to the shank: a pointed foot can trail behind its ankle."""
     foot, shank = points["mt5"] - points["ankle"], points["knee"] - points["ankle"]

@@ -4,18 +4,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from scipy import ndimage
 
+from armdraw_common.arrays import Array
 from armdraw_common.errors import Refusal
 from armdraw_gait.axes import plane
+from armdraw_gait.c3d import is_c3d, read_c3d_plates
 from armdraw_gait.options import GaitOptions
 from armdraw_gait.plates import Plate, read_plates
-from armdraw_gait.sampling import fill_gaps
+from armdraw_gait.sampling import fill_gaps, runs
 from armdraw_gait.trial import CONTACT_N, cross
-from armdraw_model.arrays import Array
 
-_UNDER_THE_FOOT = 0.08  # m from the foot, on average
-_ELSEWHERE = 0.5  # m
-_DRIFT_N = 50.0  # The most that an empty plate may read below zero.
+_UNDER_THE_FOOT = 0.08  # m from the foot
+_ON_AVERAGE = 0.03  # m. With both feet on one plate, the centre of pressure lies between them.
+_NOISE_N = 60.0  # The most that an empty plate may read, either way.
+_BRIEF = 0.05  # s. No step is shorter.
 
 
 @dataclass(frozen=True)
@@ -23,57 +26,71 @@ class Load:
     """A load in the sagittal plane, NaN in the frames that the plate's record does not cover.
 
     Attributes:
-        force: (n, 2) N.
-        moment: (n,) N m about the origin.
-        floor: The plate's height, m.
-        distance: From the centre of pressure to the foot, m, averaged with the force as weight.
+        wrench: (n, 3): the force, N, and its moment about the origin, N m.
+        floor: (n,) m, the plate's height while this foot is on it, and otherwise NaN.
+        shared: (n,), whether a load that is not this foot's alone acts under this foot.
+        misses: For each such contact, how far its centre of pressure lies from this foot, m.
     """
 
-    force: Array
-    moment: Array
-    floor: float
-    distance: float
+    wrench: Array
+    floor: Array
+    shared: np.ndarray
+    misses: list[float]
     notices: list[str]
 
 
 def ground_load(
-    path: Path, time: Array, foot: Array, axes: tuple[str, str], options: GaitOptions
+    path: Path, time: Array, foot: Array, axes: tuple[str, str], turn: Array, options: GaitOptions
 ) -> Load:
-    """Sum the plates under a foot.
+    """Sum the contacts that one foot makes with the plates.
 
     Args:
         time: The markers' frames, (n,) s.
         foot: The ankle and the metatarsal, (2, n, 3) m: forward, up and to the right.
         axes: The names of forward and up in the file at ``path``.
+        turn: (3, 3), from those axes to the foot's.
     """
-    plates = read_plates(path)
+    plates = read_c3d_plates(path) if is_c3d(path) else read_plates(path)
     if unknown := [number for number in options.plates if not 1 <= number <= len(plates)]:
         raise Refusal(f"{path} has no plate {unknown[0]}. Give a --plate from 1 to {len(plates)}.")
     loads = {
-        plate.number: _plate_load(_in_plane(plate, path, axes, options), path, time, foot, options)
+        plate.number: _load(_in_plane(plate, path, axes, turn, options), path, time, foot, options)
         for plate in plates
         if plate.number in options.plates or not options.plates
     }
+    own = {number: load for number, load in loads.items() if not np.isnan(load.floor).all()}
+    misses = [miss for load in loads.values() for miss in load.misses]
+    if misses and not own:
+        raise Refusal(
+            f"This foot is never alone on a plate of {path}: the centre of pressure lies "
+            f"{min(misses):.2f} m from it, or more. Check --side, --plate, the unit (as in "
+            "cop_x_mm), that the plates were zeroed, and that both files share axes and a clock."
+        )
     notices = [plates[0].notice] if plates[0].notice else []
-    if len(plates) > 1 and not options.plates:
-        limit = max(_UNDER_THE_FOOT, min(load.distance for load in loads.values()))
-        loads = {number: load for number, load in loads.items() if load.distance <= limit}
-        chosen = " and ".join(f"plate {number}" for number in loads)
+    if not own:
+        notices.append(f"No foot is on a plate of {path.name}.")
+    elif len(loads) > 1:
+        chosen = " and ".join(f"plate {number}" for number in own)
         notices.append(f"Of the {len(plates)} plates, this foot steps on {chosen}.")
-    for number, load in loads.items():
-        notices += load.notices + _judge_distance(load.distance, f"plate {number} of {path.name}")
-    force, moment = (
-        np.sum([getattr(load, name) for load in loads.values()], axis=0)
-        for name in ("force", "moment")
+    used = (own or loads).values()
+    return Load(
+        np.sum([load.wrench for load in used], axis=0),
+        np.fmax.reduce([load.floor for load in used]),
+        np.any([load.shared for load in loads.values()], axis=0),
+        misses,
+        notices + [notice for load in used for notice in load.notices],
     )
-    return replace(next(iter(loads.values())), force=force, moment=moment, notices=notices)
 
 
-def _in_plane(plate: Plate, path: Path, axes: tuple[str, str], options: GaitOptions) -> Plate:
+def _in_plane(
+    plate: Plate, path: Path, axes: tuple[str, str], turn: Array, options: GaitOptions
+) -> Plate:
     """Turn a plate's record to forward, up and right."""
-    rotation, (forward, up) = plane(*axes), (name.strip().lower()[-1] for name in axes)
-    needed = [f"f{axis}" for axis in (forward, up) if axis not in plate.axes[0]]
-    if needed := needed + [f"cop_{forward}"] * (forward not in plate.axes[1]):
+    rotation, (forward, up) = turn @ plane(*axes), (name.strip().lower()[-1] for name in axes)
+    level = sorted(set("xyz") - {up})
+    along = level if turn[0, 2] else [forward]
+    needed = [f"f{axis}" for axis in (*along, up) if axis not in plate.axes[0]]
+    if needed := needed + [f"cop_{axis}" for axis in along if axis not in plate.axes[1]]:
         raise Refusal(
             f"{path} lacks {' and '.join(needed)} for plate {plate.number}. Add that, or give "
             "--force-axes if the file's axes are not the markers'."
@@ -81,10 +98,10 @@ def _in_plane(plate: Plate, path: Path, axes: tuple[str, str], options: GaitOpti
     sign = -1 if options.flip_force else 1
     force, torque = (sign * vector @ rotation.T for vector in (plate.force, plate.torque))
     point = plate.point @ rotation.T
-    if not set("xyz") - {up} <= set(plate.axes[1]):
+    if not set(level) <= set(plate.axes[1]):
         point[:, 2] = np.nan
     upward = np.nan_to_num(force[:, 1])
-    if -upward.min() > max(upward.max(), _DRIFT_N):
+    if -upward.min() > max(upward.max(), 2 * _NOISE_N):
         raise Refusal(
             f"Plate {plate.number} of {path} pulls the foot down. If the file has the force on the "
             "plate, use --flip-force (and not otherwise). If its axes differ, give --force-axes."
@@ -98,7 +115,8 @@ def _in_plane(plate: Plate, path: Path, axes: tuple[str, str], options: GaitOpti
     return replace(plate, force=force, point=point, torque=torque)
 
 
-def _plate_load(plate: Plate, path: Path, time: Array, foot: Array, options: GaitOptions) -> Load:
+def _load(plate: Plate, path: Path, time: Array, foot: Array, options: GaitOptions) -> Load:
+    """Keep this foot's contacts with a plate. The rest is noise, or the other foot's."""
     step = plate.time[1] - plate.time[0]
     used = (plate.time > time[0] - step) & (plate.time < time[-1] + step)
     if used.sum() < 2:
@@ -108,43 +126,58 @@ def _plate_load(plate: Plate, path: Path, time: Array, foot: Array, options: Gai
         )
     times, force, point = plate.time[used], plate.force[used, :2], plate.point[used]
     ankle, metatarsal = (_resample(times, time, end) for end in foot)
-    distance = _distance_to_foot(point, ankle, metatarsal)
-    is_loaded = force[:, 1] > CONTACT_N
-    is_seen = is_loaded & ~np.isnan(distance)
-    floor = float(np.median(point[is_seen, 1])) if is_seen.any() else 0.0
-    # A centre of pressure has no meaning, and often no value, while the plate is empty.
-    is_noise = ~is_loaded & ~(distance < _UNDER_THE_FOOT)
+    outside = _outside_the_foot(point, ankle, metatarsal)
+    distance, aside = np.linalg.norm(outside, axis=1), np.hypot(outside[:, 0], outside[:, 2])
+    # A centre of pressure has no meaning, and often no value, while the plate is nearly empty.
+    is_noise = ~(force[:, 1] > _NOISE_N) & ~(distance < _UNDER_THE_FOOT)
     lever = np.where(is_noise[:, None], (ankle + metatarsal)[:, :2] / 2, point[:, :2])
     torque = np.where(is_noise, 0.0, plate.torque[used, 2])
     # The moment is continuous where the foot lands and lifts, and the centre of pressure is not.
     wrench = np.column_stack([force, cross(lever, force) + torque])
     what = f"The force or centre of pressure of plate {plate.number} in {path.name}"
     wrench, notices = fill_gaps(times, wrench, what, options.max_gap)
-    wrench = _resample(time, times, wrench)
+
+    floor, shared, misses = np.full(len(times), np.nan), np.zeros(len(times)), []
+    for contact in _contacts(np.nan_to_num(wrench[:, 1]), step):
+        firm = contact[(force[contact, 1] > _NOISE_N) & ~np.isnan(distance[contact])]
+        if not len(firm):
+            continue
+        miss = float(np.average(distance[firm], weights=force[firm, 1]))
+        astray = (aside[firm] > _UNDER_THE_FOOT) & (force[firm, 1] > 3 * _NOISE_N)
+        if miss <= _ON_AVERAGE and astray.sum() * step < _BRIEF:
+            floor[contact] = np.median(point[firm, 1])
+        else:
+            misses.append(miss)
+            shared[firm] = distance[firm] == 0
+    wrench[np.isnan(floor)] *= 0  # What the record does not cover stays NaN.
+    wrench = _resample(time, times, wrench) + 0.0
     wrench[(time < times[0] - 0.1 * step) | (time > times[-1] + 0.1 * step)] = np.nan
-    mean = np.average(distance[is_seen], weights=force[is_seen, 1]) if is_seen.any() else np.inf
-    return Load(wrench[:, :2], wrench[:, 2], floor, float(mean), notices)
+    floor, shared = _resample(time, times, np.column_stack([floor, shared])).T
+    return Load(wrench, floor, shared > 0.5, misses, notices)
 
 
-def _distance_to_foot(point: Array, ankle: Array, metatarsal: Array) -> Array:
-    """How far points lie, on the floor, outside a box around the foot: (n,) m."""
-    margin = np.array([0.08, 0.0, 0.05])  # To the heel and the toes; to the foot's edges.
+def _contacts(upward: Array, step: float) -> list[np.ndarray]:
+    """Return the samples of each stretch in which a plate reads more than its drift and noise."""
+    margin = round(0.02 / step) + 1  # The force takes this long to rise out of the noise.
+    steady = ndimage.uniform_filter1d(upward, margin)
+    empty = steady[steady < _NOISE_N]
+    level = CONTACT_N + (max(float(np.median(empty)), 0.0) if len(empty) else 0.0)
+    return [
+        np.arange(max(start - margin, 0), min(end + margin, len(upward)))
+        for start, end in runs(steady > level)
+        if steady[start:end].max() > _NOISE_N
+        and ((end - start) * step >= _BRIEF or start == 0 or end == len(upward))
+    ]
+
+
+def _outside_the_foot(point: Array, ankle: Array, metatarsal: Array) -> Array:
+    """How far points lie outside a box around the foot, along each axis: (n, 3) m."""
+    margin = np.array([0.08, 0.15, 0.05])  # To the heel and the toes; to the sole; to the edges.
     low, high = np.minimum(ankle, metatarsal) - margin, np.maximum(ankle, metatarsal) + margin
     outside = np.maximum(np.maximum(low - point, point - high), 0.0)
     is_planar = not (ankle[:, 2].any() or metatarsal[:, 2].any())
-    return np.hypot(outside[:, 0], 0.0 if is_planar else np.nan_to_num(outside[:, 2]))
-
-
-def _judge_distance(distance: float, plate: str) -> list[str]:
-    if distance == np.inf:
-        return [f"No foot is on {plate}: its vertical force never exceeds {CONTACT_N:g} N."]
-    doubt = (
-        f"The centre of pressure of {plate} lies {distance:.2f} m from this foot. Check --side, "
-        "--plate, the column's unit (as in cop_x_mm), and that both files share axes and a clock."
-    )
-    if distance > _ELSEWHERE:
-        raise Refusal(doubt)
-    return [doubt] if distance > _UNDER_THE_FOOT else []
+    outside[:, 2] = 0.0 if is_planar else np.nan_to_num(outside[:, 2])
+    return outside
 
 
 def _resample(wanted: Array, time: Array, values: Array) -> Array:

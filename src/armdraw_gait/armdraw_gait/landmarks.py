@@ -3,7 +3,8 @@
 import numpy as np
 
 from armdraw_common.errors import Refusal
-from armdraw_gait.markers import OTHER_SIDE, SHANK_NAMES, Markers
+from armdraw_gait.marker_names import OTHER_SIDE, SHANK_NAMES
+from armdraw_gait.markers import Markers
 from armdraw_gait.options import GaitOptions
 from armdraw_gait.sampling import fill_gaps
 from armdraw_model.arrays import Array
@@ -76,6 +77,8 @@ class Landmarks:
         position = self._markers.position(name)[self._frames]
         what = f"The marker {name} of {self._markers.path.name}"
         filled, notices = fill_gaps(self.time, position, what, self._options.max_gap)
+        if f"{name}#2" in self._markers.names:
+            notices.append(f"Several markers are named {name}. The second is {name}#2, and unused.")
         self.notices += [notice for notice in notices if notice not in self.notices]
         return filled
 
@@ -108,7 +111,8 @@ class Landmarks:
     def _hip_from_pelvis(self) -> Array:
         sides = (self._side, OTHER_SIDE[self._side])
         groups = [self._markers.usual("asis", side) for side in sides]
-        groups.append(self._markers.usual("sacrum", self._side))
+        psis = [name for side in ("right", "left") for name in self._markers.usual("psis", side)]
+        groups.append(psis if len(psis) == 2 else self._markers.usual("sacrum", self._side))
         if not all(groups) or groups[0] == groups[1]:
             raise self._missing("hip")
         near, far, back = (np.mean([self._filled(name) for name in group], 0) for group in groups)
@@ -122,13 +126,14 @@ class Landmarks:
     def _missing(self, landmark: str) -> Refusal:
         given = self._options.markers.get(landmark)
         wanted = f"{given!r} for the {landmark}" if given else f"for the {self._side} {landmark}"
+        seen = self._markers.names_in_view()
         others = {
             "hip": ", or record both ASIS and the sacrum",
             **dict.fromkeys(("knee", "ankle"), ", or give a --static trial that has it"),
         }
         return Refusal(
             f"{self._markers.path} has no marker {wanted}. Name one with --{landmark}"
-            f"{others.get(landmark, '')}. It has: {', '.join(self._markers.names[:80])}."
+            f"{others.get(landmark, '')}. It has: {', '.join(seen[:80])}."
         )
 
 

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from armdraw_common.errors import Refusal
 from armdraw_gait.anthropometry import SEGMENTS
-from armdraw_gait.axes import find_axes, plane
+from armdraw_gait.axes import find_axes, heading, plane
 from armdraw_gait.ground import ground_load
 from armdraw_gait.landmarks import REQUIRED, Landmarks
 from armdraw_gait.markers import Markers
@@ -34,7 +35,14 @@ def load_trial(markers: Path, forces: Path, options: GaitOptions | None = None) 
 
     forward, up = find_axes(points, options.forward, options.up)
     points = {name: point @ plane(forward, up).T for name, point in points.items()}
-    notices = [*leg.notices, *_check_posture(points, forward, up)]
+    angle = 0.0 if options.forward else heading(points)
+    turn = Rotation.from_rotvec([0.0, angle, 0.0]).as_matrix()
+    points = {name: point @ turn.T for name, point in points.items()}
+    _check_posture(time, points, forward, up)
+    notices = list(leg.notices)
+    if (forward, up) != ("x", "y") or angle:
+        aside = f"{np.degrees(abs(angle)):.0f}° to the {'right' if angle > 0 else 'left'} of "
+        notices.append(f"The subject faces {aside * bool(angle)}{forward}, and {up} is up.")
     if not is_seen.all():
         notices.append(
             f"All of the leg's markers are in view only from {time[0]:.3f} s to {time[-1]:.3f} s. "
@@ -43,8 +51,8 @@ def load_trial(markers: Path, forces: Path, options: GaitOptions | None = None) 
 
     foot = np.array([points["ankle"], points["mt5"]])
     force_forward, force_up = options.force_axes or (forward, up)
-    load = ground_load(forces, time, foot, (force_forward, force_up), options)
-    both = ~np.isnan(load.moment)
+    load = ground_load(forces, time, foot, (force_forward, force_up), turn, options)
+    both = ~np.isnan(load.wrench[:, 2])
     _check_duration(both)
     if not both.all():
         notices.append(
@@ -55,9 +63,10 @@ def load_trial(markers: Path, forces: Path, options: GaitOptions | None = None) 
     return Trial(
         time[both],
         sagittal,
-        load.force[both],
-        load.moment[both],
-        load.floor,
+        load.wrench[both, :2],
+        load.wrench[both, 2],
+        load.floor[both],
+        load.shared[both],
         (*notices, *load.notices),
         leg.side,
     )
@@ -89,21 +98,21 @@ def _check_lengths(time: Array, points: dict[str, Array], path: Path) -> None:
             )
 
 
-def _check_posture(points: dict[str, Array], forward: str, up: str) -> list[str]:
-    """Refuse a leg that is not upright, and say what is unusual about its axes."""
+def _check_posture(time: Array, points: dict[str, Array], forward: str, up: str) -> None:
+    """Refuse a leg that is not upright, or that is not seen from its side."""
     hip, knee, ankle = (points[name][:, 1].mean() for name in ("hip", "knee", "ankle"))
     if not hip > knee > ankle:
         raise Refusal(
             f"With {up} as up, the knee is not between the hip above and the ankle below. "
             "Check the markers' names and --up."
         )
-    notices = (
-        [] if (forward, up) == ("x", "y") else [f"The subject faces {forward}, and {up} is up."]
-    )
-    ahead, _, aside = np.ptp(points["ankle"], axis=0)
-    if aside > max(0.35 * ahead, 0.1):
-        notices.append(
-            f"The foot moves {aside:.2f} m sideways and {ahead:.2f} m along {forward}, so this "
-            "plane is not the plane of walking. Check --forward."
+    if abs(heading(points)) > np.pi / 4:
+        raise Refusal(f"The leg swings across {forward}, and not along it. Leave out --forward.")
+    shank, foot = (points[name] - points["ankle"] for name in ("knee", "mt5"))
+    is_turned = np.cross(foot, shank)[:, 2] < 0
+    if is_turned.sum() * (time[1] - time[0]) > 0.5:
+        raise Refusal(
+            f"The foot points away from {forward} from {time[is_turned][0]:.2f} s to "
+            f"{time[is_turned][-1]:.2f} s. Check --forward, or choose one way of the walk with "
+            "--from and --to."
         )
-    return notices

@@ -1,4 +1,4 @@
-"""The force plates of a C3D, CSV, .mot or .forces file."""
+"""The force plates of a CSV, .mot or .forces file."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from armdraw_common.errors import Refusal
-from armdraw_gait.c3d import C3dTable, is_c3d, read_c3d_plates
 from armdraw_gait.sampling import even_frames, on_frames
 from armdraw_gait.table import Table, read_table
 from armdraw_gait.units import METRES, NEWTON_METRES, NEWTONS
@@ -33,7 +32,7 @@ class Plate:
     Attributes:
         number: From 1, in the order of the file's columns.
         force: (n, 3) N.
-        point: (n, 3) m, the centre of pressure.
+        point: (n, 3) m, the centre of pressure or any other point of the surface.
         torque: (n, 3) N m, about that point.
         axes: The axes that the file gives for the force and for the point, such as ("xy", "x").
         notice: What had to be assumed about the file, if anything.
@@ -50,7 +49,7 @@ class Plate:
 
 def read_plates(path: Path) -> list[Plate]:
     """Read columns such as fx, fy, cop_x, or OpenSim's ground_force_vx and ground_force_px."""
-    table = read_c3d_plates(path) if is_c3d(path) else read_table(path, "Devices")
+    table = read_table(path, "Devices")
     found = [columns for columns in _group_columns(table) if columns["force"]]
     if not found:
         raise Refusal(
@@ -82,7 +81,7 @@ def read_plates(path: Path) -> list[Plate]:
     return plates
 
 
-def _adapter_kept_millimetres(table: Table | C3dTable) -> bool:
+def _adapter_kept_millimetres(table: Table) -> bool:
     """OpenSim's C3D adapter keeps the C3D file's unit of length, and does not say which it is."""
     points = [
         np.abs(np.nan_to_num(table.numbers(column, METRES, "m")))
@@ -93,7 +92,7 @@ def _adapter_kept_millimetres(table: Table | C3dTable) -> bool:
     return any(np.median(values[values > 0]) > _FARTHEST_M for values in points if values.any())
 
 
-def _group_columns(table: Table | C3dTable) -> list[dict[str, dict[str, int]]]:
+def _group_columns(table: Table) -> list[dict[str, dict[str, int]]]:
     """Return each plate's column numbers, by quantity and axis."""
     plates: dict[tuple[str, int], dict[str, dict[str, int]]] = {}
     for column, name in enumerate(table.names):

@@ -45,7 +45,8 @@ def write_results(folder: Path, analysis: Analysis, source: str, synthetic: bool
             "Moments",
             "The turning effort of each joint's muscles and ligaments together. Stance, when the "
             "foot is on the ground, is shaded. The right-hand scales are per kilogram of body "
-            "mass.",
+            "mass. A spike as the foot lands is the unsmoothed force meeting smoothed markers, "
+            "and overstates the knee's and the hip's moments.",
             _over_time(analysis, moments),
             [["joint", "direction", "peak (N m)", "peak (N m/kg)", "at (s)"], *peaks],
         ),
@@ -108,7 +109,7 @@ def stick_figure(analysis: Analysis) -> Figure:
         axes.plot(x + shift, y, "o-", color=colour, markersize=2.5, linewidth=1)
         if trial.stance[frame]:
             arrow = 0.5 * trial.force[frame] / (analysis.mass * GRAVITY)
-            base = (trial.centre_of_pressure[frame] + shift, trial.floor)
+            base = (trial.centre_of_pressure[frame] + shift, trial.floor[frame])
             axes.arrow(
                 *base,
                 *arrow,
@@ -118,7 +119,8 @@ def stick_figure(analysis: Analysis) -> Figure:
                 length_includes_head=True,
                 zorder=3,
             )
-    axes.axhline(trial.floor, color="black", linewidth=0.8)
+    if trial.stance.any():
+        axes.axhline(np.nanmedian(trial.floor[start:end]), color="black", linewidth=0.8)
     spread = ", with the frames spread out" if shifts.any() else ""
     title = f"{trial.time[frames[0]]:.2f} s to {trial.time[frames[-1]]:.2f} s; stance in blue"
     axes.set(aspect="equal", xlabel=f"forward (m){spread}", ylabel="up (m)", title=title)

@@ -23,7 +23,8 @@ class Trial:
         points: (n, 2) m each: hip, knee, ankle and mt5; heel and toe, which may have NaN, if known.
         force: (n, 2) N, from the ground on the foot.
         ground_moment: (n,) N m, of the ground's load about the origin.
-        floor: The height of the ground, m.
+        floor: (n,) m, the height of the plate that the foot is on, or NaN.
+        shared: (n,), whether a plate under the foot bears the other foot too.
         notices: What was filled, left out or assumed on the way from the files.
         side: Which leg it is, right or left, or "" if that is not known.
     """
@@ -32,7 +33,8 @@ class Trial:
     points: dict[str, Array]
     force: Array
     ground_moment: Array
-    floor: float = 0.0
+    floor: Array
+    shared: np.ndarray
     notices: tuple[str, ...] = ()
     side: str = ""
 

@@ -26,10 +26,15 @@ def split_unit(heading: str) -> tuple[str, str]:
     return heading, ""
 
 
+def plain_unit(unit: str) -> str:
+    """'N.mm' gives nmm."""
+    return re.sub(r"[ .·*-]", "", unit.lower())
+
+
 def scale_of(unit: str, known: dict[str, float], what: str) -> float:
     """Return the size of one of the ``known`` units. ``what`` names the column, for a refusal."""
     try:
-        return known[re.sub(r"[ .·*-]", "", unit.lower())]
+        return known[plain_unit(unit)]
     except KeyError:
         short = ", ".join(name for name in known if len(name) < 4)
         raise Refusal(f"{what} is in {unit!r}, which is not known. Use one of {short}.") from None

@@ -47,3 +47,17 @@ def assert_as_example(example_files):
             np.testing.assert_allclose(column, expected[name], rtol=0, atol=tolerance, err_msg=name)
 
     return check
+
+
+@pytest.fixture
+def lab_walk(walk):
+    """Markers (n, 4, 3) and the centre of pressure in mm, and the force in N, with z up."""
+    markers, forces = walk
+    points = [
+        (markers[f"{name}_x"], 0 * markers["time_s"], markers[f"{name}_y"])
+        for name in ("hip", "knee", "ankle", "mt5")
+    ]
+    zero = 0 * forces["fx"]
+    force = np.column_stack([forces["fx"], zero, forces["fy"]])
+    point = 1e3 * np.column_stack([forces["cop_x"], zero, zero])
+    return 1e3 * np.transpose(points, (2, 0, 1)), force, point

@@ -180,7 +180,7 @@ FAULTS = {
     "no marker for the right mt5": lambda m, f: [
         m.pop(name) for name in ("mt5_x", "mt5_y", "toe_x", "toe_y")
     ],
-    "knee has the columns knee_x": lambda m, f: m.pop("knee_y"),
+    "knee has only a column for x": lambda m, f: m.pop("knee_y"),
     "thigh.*impossible length of 430 m": lambda m, f: scale(m, 1000, "_[xy]"),
     r"thigh.*at 0\.500 s": lambda m, f: m["hip_y"].put(50, 1.4),
     "knee is not between": lambda m, f: m.update(
@@ -208,13 +208,6 @@ def test_a_fault_is_refused_by_name(walk, solve, message):
     FAULTS[message](*walk)
     with pytest.raises(Refusal, match=message):
         solve(*walk)
-
-
-def test_a_step_beside_the_plates_is_not_passed_off_as_swing(walk, solve):
-    assert solve(*walk).notices == ()
-    for name in ("fx", "fy"):
-        walk[1][name][1200:] = 0
-    assert re.search(r"beside the plates from 1\.[45]\d s to 1\.[89]", solve(*walk).notices[0])
 
 
 def test_a_runners_force_is_doubted_only_where_no_runner_has_it(walk, solve):

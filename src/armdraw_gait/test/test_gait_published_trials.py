@@ -82,9 +82,9 @@ def test_a_c3d_file_from_a_lab_needs_no_options():
     assert analyse(trial, 70, Method()).peaks()[1].moment == pytest.approx(113.4, abs=0.05)
 
 
-def test_the_other_foots_plate_is_doubted():
-    trial = load_trial(*OPENSIM, GaitOptions(static=STATIC, plates=(2,)))
-    assert any("from this foot" in notice for notice in trial.notices)
+def test_the_other_foots_plate_is_refused():
+    with pytest.raises(Refusal, match="never alone on a plate"):
+        load_trial(*OPENSIM, GaitOptions(static=STATIC, plates=(2,)))
 
 
 def test_without_the_static_trial_the_knee_is_missing():
