@@ -35,11 +35,12 @@ class Code(IntEnum):
 
 
 class Outcome(NamedTuple):
-    """How a goal ended. A cancelled one has the code of success."""
+    """How a goal ended. A cancelled one has the code of success, and an ``aborted`` one may."""
 
     code: Code
     text: str = ""
     cancelled: bool = False
+    aborted: bool = False
 
 
 CANCELLED = Outcome(Code.SUCCESSFUL, cancelled=True)
@@ -92,12 +93,16 @@ def resolve_tolerances(
 
 @dataclass
 class Goal:
-    """A trajectory that starts at ``stamp``, s on the robot's clock, or at once if that is 0."""
+    """A trajectory that starts at ``stamp``, s on the robot's clock, or at once if that is 0.
+
+    ``asked`` has the goal tolerances as they were given, with no defaults.
+    """
 
     trajectory: JointTrajectory
     tolerances: Tolerances
     stamp: float = 0.0
     on_end: Callable[[Outcome], None] = lambda outcome: None
+    asked: Sequence[JointTolerance] = ()
 
 
 class Progress(NamedTuple):

@@ -41,18 +41,23 @@ class JointTrajectory:
             [[values if len(values) else absent for values in point[1:4]] for point in waypoints]
         )[:, :, columns]
         self._orders = np.array([_order(point) for point in waypoints])
-        self._polynomials = _polynomials(np.array(self._times), self._knots, self._orders)
+        self._polynomials = polynomials(np.array(self._times), self._knots, self._orders)
 
     @property
     def duration(self) -> float:
         """The time of the last waypoint, s."""
         return self._times[-1]
 
+    @property
+    def points(self) -> tuple[Array, Array, Array]:
+        """The waypoints' times (n,), states (n, 3, dof), and how many derivatives each gives."""
+        return np.array(self._times[-len(self._knots) :]), self._knots, self._orders
+
     def approach_from(self, time: float, q: Array, v: Array) -> None:
         """Add a segment from a measured state, if ``time``, s, is before the first waypoint."""
         if time < self._times[0]:
             knots = np.array([[q, v, np.zeros_like(q)], self._knots[0]])
-            first = _polynomials(np.array([time, self._times[0]]), knots, self._orders[[0, 0]])
+            first = polynomials(np.array([time, self._times[0]]), knots, self._orders[[0, 0]])
             self._times.insert(0, time)
             self._polynomials = np.concatenate([first, self._polynomials])
 
@@ -63,13 +68,17 @@ class JointTrajectory:
         segment = bisect.bisect_right(self._times, time) - 1
         if segment < 0:
             return at_rest(self._knots[0, 0])
-        t = time - self._times[segment]
-        powers = [
-            [1.0, t, t**2, t**3, t**4, t**5],
-            [0.0, 1.0, 2 * t, 3 * t**2, 4 * t**3, 5 * t**4],
-            [0.0, 0.0, 2.0, 6 * t, 12 * t**2, 20 * t**3],
-        ]
-        return np.dot(powers, self._polynomials[segment])
+        return evaluate(self._polynomials[segment], time - self._times[segment])
+
+
+def evaluate(polynomial: Array, t: float) -> Array:
+    """Return the sample (3, dof) of one of ``polynomials``, ``t`` s into its segment."""
+    powers = [
+        [1.0, t, t**2, t**3, t**4, t**5],
+        [0.0, 1.0, 2 * t, 3 * t**2, 4 * t**3, 5 * t**4],
+        [0.0, 0.0, 2.0, 6 * t, 12 * t**2, 20 * t**3],
+    ]
+    return np.dot(powers, polynomial)
 
 
 def at_rest(q: Array) -> Array:
@@ -102,7 +111,7 @@ def _order(point: Waypoint) -> int:
     return 0 if not len(point.velocities) else 2 if len(point.accelerations) else 1
 
 
-def _polynomials(times: Array, knots: Array, orders: Array) -> Array:
+def polynomials(times: Array, knots: Array, orders: Array) -> Array:
     """Return each segment's coefficients (n - 1, 6, dof), lowest power first."""
     span = np.diff(times)[:, None]
     (q0, v0, a0), (q1, v1, a1) = knots[:-1].swapaxes(0, 1), knots[1:].swapaxes(0, 1)

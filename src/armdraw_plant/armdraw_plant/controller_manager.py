@@ -8,11 +8,13 @@ from armdraw_ros import names
 
 SCALED, PLAIN = names.TRAJECTORY_CONTROLLERS
 POSITION = names.FORWARD_POSITION_CONTROLLER
+PASSTHROUGH = names.PASSTHROUGH_CONTROLLER
 EFFORT = names.FORWARD_EFFORT_CONTROLLER
 
 MOTION_CONTROLLERS = {
     SCALED: "ur_controllers/ScaledJointTrajectoryController",
     PLAIN: "joint_trajectory_controller/JointTrajectoryController",
+    PASSTHROUGH: "ur_controllers/PassthroughTrajectoryController",
     POSITION: "position_controllers/JointGroupPositionController",
     EFFORT: "effort_controllers/JointGroupEffortController",
 }

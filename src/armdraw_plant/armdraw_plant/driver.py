@@ -8,19 +8,24 @@ import numpy as np
 
 from armdraw_common.errors import Refusal
 from armdraw_controllers.following import Code, Follower, Outcome
+from armdraw_core.driver_timing import IDLE_TIMEOUT, STREAMING_TIMEOUT, passthrough_timeout
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.pen_path import INK_HEIGHT
 from armdraw_plant.controller_manager import (
     EFFORT,
     MOTION_CONTROLLERS,
+    PASSTHROUGH,
     PLAIN,
     POSITION,
     SCALED,
     after_step,
     after_switch,
 )
+from armdraw_plant.driver_loop import DriverLoop
+from armdraw_plant.passthrough import Passthrough
 from armdraw_plant.plant_settings import PlantSettings
+from armdraw_plant.point_queue import PointQueue
 from armdraw_plant.rehearsal import Fault
 from armdraw_plant.robot import Robot
 from armdraw_plant.stopper import Stopper
@@ -29,13 +34,16 @@ FIRST_STAMP = 1.0
 """Where the clock starts, s. To ROS, a stamp of zero means none."""
 
 RESUME_STEP = 0.01
-"""After a stop, speed scaling rises by this much a cycle."""
+"""After a stop, speed scaling rises by this much in each of the driver's cycles."""
 
 FAULTY_SLIDER = 0.3
 """Where the fault ``speed-slider`` puts the slider."""
 
+FREEZE, BETWEEN_FREEZES = 0.11, 1.03
+"""How long the fault ``late-driver`` holds the driver up, and how often, s."""
+
 JITTER = 1e-9
-"""Added to every other cycle's efforts, N m, as a robot's currents never repeat exactly."""
+"""The efforts change by this from cycle to cycle, N m, as a robot's currents never repeat."""
 
 _DEACTIVATED = Outcome(Code.INVALID_GOAL, "The controller was deactivated.")
 
@@ -43,7 +51,12 @@ _DEACTIVATED = Outcome(Code.INVALID_GOAL, "The controller was deactivated.")
 class SimulatedDriver:
     """Between cycles, ``robot`` holds the state that is stamped ``time``.
 
+    Args:
+        rate_hz: The driver's rate, if it is slower than the robot's.
+
     Attributes:
+        period: Of the robot's cycle, s.
+        loop: The driver's. Nothing is to be published after a cycle unless that ``runs``.
         followers: The trajectory controllers, by name.
         active: The name of the active motion controller, or None.
         slider: The speed slider, 0 to 1.
@@ -65,12 +78,17 @@ class SimulatedDriver:
         gains: str = "",
         active: str | None = SCALED,
         played: bool = True,
+        rate_hz: float = 0.0,
     ) -> None:
         self.arm = cell.arm
         self.period = 1 / self.arm.rate_hz
         start = np.array(self.arm.home if start is None else start, dtype=float)
         self.robot = Robot(cell, settings, controller, start, gravity, gains)
         self.followers = {n: Follower(self.arm.joint_names, self.period) for n in (SCALED, PLAIN)}
+        self.loop = DriverLoop(rate_hz or self.arm.rate_hz, self.period)
+        self._passthrough = Passthrough(self.arm.joint_names, 1 / self.loop.rate_hz)
+        self.followers[PASSTHROUGH] = self._passthrough
+        self._queue = self._empty_queue()
         self.active: str | None = None
         self.slider = 1.0
         self.protective_stop = self.paused = False
@@ -84,6 +102,7 @@ class SimulatedDriver:
         self._resumed = 1.0
         self._stop_outcome: Outcome | None = _DEACTIVATED
         self._frozen: tuple[tuple[Array, Array, Array], float] | None = None
+        self._streamed = np.zeros((4, self.arm.dof))
         self._activate(active)
 
     @property
@@ -113,7 +132,7 @@ class SimulatedDriver:
         if self._frozen:
             return self._frozen[0]
         robot = self.robot
-        return robot.q, robot.v, robot.torque + JITTER if self._cycles % 2 else robot.torque
+        return self.loop.stale or (robot.q, robot.v, robot.torque + JITTER * (self._cycles % 3))
 
     @property
     def following(self) -> bool:
@@ -150,6 +169,7 @@ class SimulatedDriver:
         if self.program_running:
             self.program_running = self.paused = False
             self._stop_outcome = _DEACTIVATED if with_result else None
+            self._queue = self._empty_queue()
             self.stopper.program_stopped()
 
     def start_program(self) -> None:
@@ -158,6 +178,10 @@ class SimulatedDriver:
         if not self.program_running:
             self.program_running = self.played = True
             self.stopper.program_started()
+
+    def freeze(self, duration: float) -> None:
+        """Hold the driver up for ``duration``, s. A long freeze ends the robot's program."""
+        self.loop.freeze(duration, self.readings)
 
     def pull_cable(self) -> None:
         """Cut the robot off. It stops, and the driver repeats its last readings."""
@@ -186,10 +210,14 @@ class SimulatedDriver:
     def cycle(self) -> None:
         """Let the active controller act on the current state, and simulate one period."""
         robot = self.robot
+        self._talk_to_robot()
         span = self._reference()
-        if self.stopped or (self.active is None and robot.plugin):
+        if self._queue.busy and not (self._halted or self._frozen or robot.failure):
+            robot.follow(self._played_span())
+        elif self.stopped or (self.active is None and robot.plugin):
             robot.brake()
-            if self.active is None:
+            self._queue.stand()
+            if self.active in (None, PASSTHROUGH):
                 self._stand()
         elif self.active == EFFORT:
             robot.push(np.zeros(self.arm.dof) if self._command is None else self._command)
@@ -197,11 +225,34 @@ class SimulatedDriver:
             robot.follow(span)
         if robot.failure and self.active in self.followers:
             self.followers[self.active].hold(Outcome(Code.INVALID_GOAL, robot.failure))
-        self._resumed = 0.0 if self._halted else min(1.0, self._resumed + RESUME_STEP)
         self.stopper.cycle()
         self._cycles += 1
+        self.loop.advance()
+        self._resumed = min(1.0, self._resumed + RESUME_STEP * self.loop.runs) * (not self._halted)
         if self._fault:
             self._watch_for(self._fault)
+
+    def _talk_to_robot(self) -> None:
+        """Let the driver's loop run, if it does, and the robot notice if it is late."""
+        if self._halted or self._frozen:
+            return
+        timeout = STREAMING_TIMEOUT if self.active else IDLE_TIMEOUT
+        if self.active == PASSTHROUGH:
+            timeout = passthrough_timeout(self.loop.rate_hz)
+        if self.loop.runs:
+            self._passthrough.exchange(self._queue, *self.readings[:2])
+        elif self.loop.silence > timeout - 1e-9:
+            self.stop_program()
+
+    def _empty_queue(self) -> PointQueue:
+        return PointQueue(self.arm.dof, self.period, lambda popup: None)
+
+    def _played_span(self) -> Array:
+        """Return the span (4, dof) that the robot makes of its queued points in this cycle."""
+        shift, velocity = self._queue.cycle(self.robot.q, self.slider)
+        self._streamed = np.array([*self._streamed[2:], self._streamed[2] + shift, velocity])
+        self.robot.servo.lagging = False
+        return self._streamed
 
     def _switch_for_stopper(self, name: str, on: bool) -> None:
         if on:
@@ -215,7 +266,9 @@ class SimulatedDriver:
         for follower_name, follower in self.followers.items():
             follower.hold(outcome)
             follower.active = follower_name == name
-        self._stand()
+        self._passthrough.reset()
+        if not self._queue.busy:
+            self._stand()
 
     def _stand(self) -> None:
         q = self.readings[0] if self.active else self.robot.q  # With none, the robot holds itself.
@@ -224,12 +277,17 @@ class SimulatedDriver:
 
     def _reference(self) -> Array:
         """Return the span (4, dof) that the active controller asks for in this cycle."""
-        if self.active in self.followers:
+        self.robot.servo.lagging |= self.active not in (None, PASSTHROUGH)
+        if self.active in (SCALED, PLAIN):
             scaling = self.scaling if self.active == SCALED else 1.0
             follower = self.followers[self.active]
             now, ahead = follower.update(self.time, *self.readings[:2], scaling)
-            return np.concatenate([now[:2], ahead[:2]])
-        if self.active == POSITION and self._command is not None:
+            if not self.loop.frozen:
+                self._streamed = np.concatenate([now[:2], ahead[:2]])
+        if self.loop.frozen and self.active in (SCALED, PLAIN, POSITION):
+            q, v = self._streamed[2:]  # With no command, the robot carries on at its speed.
+            self._streamed = np.array([q, v, q + v * self.period, v])
+        elif self.active == POSITION and self._command is not None:
             # Streamed commands have no velocities. Estimate them from the parabola through the last
             # three positions.
             before, _, q, v = self._streamed
@@ -262,5 +320,8 @@ class SimulatedDriver:
                 self.stop_program()
             case "cable":
                 self.pull_cable()
+            case "late-driver":
+                self.freeze(FREEZE)
+                self._fault, self._fault_time = fault, self.time + BETWEEN_FREEZES
             case "stall":
                 self.robot.physics.seize(0)

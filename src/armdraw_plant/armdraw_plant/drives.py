@@ -52,11 +52,20 @@ def _setpoint_weights(steps: int, lag: float) -> Array:
     return np.array(setpoints)
 
 
+def _servo_weights(steps: int, lag: float) -> tuple[Array, Array]:
+    """Return what makes the setpoints, and the accelerations that are fed forward."""
+    setpoints = _setpoint_weights(steps, lag)
+    # These differences are the velocity and acceleration that semi-implicit Euler sees.
+    velocities = np.diff(setpoints, axis=0) / STEP
+    return setpoints, np.diff(velocities, axis=0) / STEP + VELOCITY_GAIN * velocities[:-1]
+
+
 class Servo:
     """The robot's own position loop: a delay, a lag, and a stiff torque law on the nominal model.
 
     Attributes:
         ignoring: Whether the last command was too far from the one before it to be obeyed.
+        lagging: The lag is that of ``servoj``. Clear this while the robot plays points itself.
     """
 
     def __init__(
@@ -64,10 +73,8 @@ class Servo:
     ) -> None:
         self._physics, self._dynamics, self._steps = physics, dynamics, steps
         self._delay = settings.servo_delay_cycles
-        self._setpoints = _setpoint_weights(steps, settings.servo_lag_s)
-        # These differences are the velocity and acceleration that semi-implicit Euler sees.
-        velocities = np.diff(self._setpoints, axis=0) / STEP
-        self._feedforward = np.diff(velocities, axis=0) / STEP + VELOCITY_GAIN * velocities[:-1]
+        self._weights = [_servo_weights(steps, lag) for lag in (0.0, settings.servo_lag_s)]
+        self.lagging = True
         self._recovery = np.full(dynamics.dof, RECOVERY_SPEED / POSITION_GAIN)
         self._integral = np.zeros(dynamics.dof)
         self.reset(physics.measure()[0])
@@ -89,8 +96,7 @@ class Servo:
         state = self._state
         state[:2] = state[2:4]
         state[2:4] = self._delayed.popleft()
-        setpoints = self._setpoints @ state
-        accelerations = self._feedforward @ state
+        setpoints, accelerations = (weights @ state for weights in self._weights[self.lagging])
         state[4:] = setpoints[-2:]
         return self._track(setpoints[1:-1], accelerations)
 

@@ -107,10 +107,11 @@ class PlantNode(GraphNode):
         cycles = 0
         while cycles < BURST and self._may_cycle():
             self._driver.cycle()
-            self._status.publish()
-            self._touch.publish()
-            self._joint_states.publish()
-            self._stream.asked(time.monotonic())
+            if self._driver.loop.runs:
+                self._status.publish()
+                self._touch.publish()
+                self._joint_states.publish()
+                self._stream.asked(time.monotonic())
             cycles += 1
         if cycles:
             self._clock_publisher.publish(Clock(clock=to_time(self._driver.time)))

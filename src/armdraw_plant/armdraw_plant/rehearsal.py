@@ -18,6 +18,7 @@ FAULT_KINDS = (
     "program-stop",
     "cable",
     "stall",
+    "late-driver",
     *SENSOR_FAULTS,
 )
 

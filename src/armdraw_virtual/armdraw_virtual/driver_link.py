@@ -1,5 +1,6 @@
 """The connections that the External Control program opens to the driver."""
 
+from collections.abc import Callable
 from functools import partial
 
 from armdraw_common.errors import Refusal, RunFailure
@@ -19,6 +20,7 @@ class DriverLink:
         self._program: ExternalControl | None = None
         self._connections: list[Connection] = []
         self._script = b""
+        self._trajectory: Connection | None = None
 
     def driver_answers(self) -> bool:
         """Tell whether a driver is ready to hand out its script."""
@@ -38,6 +40,8 @@ class DriverLink:
         if box.program is not self._program:
             self._hang_up()
             self._program = box.program
+        if self._program and self._trajectory:
+            self._trajectory.send(self._program.take_reply())
         if self._program and box.wants_driver:
             if self._program.addresses:
                 self._connect(self._program, self._program.addresses)
@@ -68,18 +72,22 @@ class DriverLink:
 
     def _connect(self, program: ExternalControl, addresses: dict[str, script.Address]) -> None:
         try:
-            _, commands, reverse = (self._open(program, each) for each in addresses.values())
+            points, commands, reverse = (self._open(program, each) for each in addresses.values())
         except OSError:
             numbers = ", ".join(str(address.port) for address in addresses.values())
             return self._box.stop(f"The driver does not answer on ports {numbers}. Restart it.")
         commands.hear = program.hear_command
-        reverse.hear = partial(self._hear_message, program)
+        points.hear = partial(self._pass_on, program, program.hear_points)
+        reverse.hear = partial(self._pass_on, program, program.hear)
+        self._trajectory = points
         program.connected = True
         self._box.say("The program is connected to the driver.")
 
-    def _hear_message(self, program: ExternalControl, data: bytes) -> None:
+    def _pass_on(
+        self, program: ExternalControl, hear: Callable[[bytes], None], data: bytes
+    ) -> None:
         try:
-            program.hear(data)
+            hear(data)
         except RunFailure as failure:
             self._end(program, str(failure))
 
@@ -94,5 +102,6 @@ class DriverLink:
             self._box.stop(reason)
 
     def _hang_up(self) -> None:
+        self._trajectory = None
         while self._connections:
             self._network.hang_up(self._connections.pop())

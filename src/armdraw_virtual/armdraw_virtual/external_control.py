@@ -11,6 +11,7 @@ from armdraw_common.errors import RunFailure
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_plant.drives import FASTEST_COMMAND
+from armdraw_plant.point_queue import Point, PointQueue
 from armdraw_virtual.motion import Motion
 from armdraw_virtual.script import Address
 
@@ -19,6 +20,18 @@ MESSAGE = struct.Struct(">8i")
 
 SCRIPT_COMMAND = struct.Struct(">28i")
 """On the script command socket: the command, then its values."""
+
+POINT = struct.Struct(">21i")
+"""On the trajectory socket: positions, velocities, accelerations, duration, and two types."""
+
+REPLY = struct.Struct(">i")
+"""On the trajectory socket, from the robot: how a trajectory ended."""
+
+SPLINE, CUBIC, QUINTIC = 51, 1, 2
+"""The type of a point's motion, and those of its spline."""
+
+START, CANCEL = 1, -1
+"""What a message in the mode ``FORWARD`` can ask for."""
 
 SCALE = 1e6
 """Values travel as whole numbers, multiplied by this."""
@@ -37,6 +50,7 @@ class Mode(IntEnum):
     IDLE = 0
     SERVOJ = 1
     SPEEDJ = 2
+    FORWARD = 3
     FREEDRIVE = 6
     TORQUE = 8
 
@@ -54,7 +68,8 @@ class ExternalControl:
     """One run of the program. A ``RunFailure`` from any method ends it.
 
     A ``timeout`` (s) above zero lengthens the driver's own. The arm then waits for a late
-    command, where a real one would carry on at its speed.
+    command, where a real one would carry on at its speed. Each wait that a real robot would not
+    have survived is reported to ``say``.
 
     Attributes:
         addresses: Where the script connects, or None until the driver has sent the script.
@@ -86,21 +101,44 @@ class ExternalControl:
         self._compensation = FRICTION_COMPENSATION
         self._fresh = self._commanded = self._ignoring = False
         self._unread_messages, self._unread_commands = bytearray(), bytearray()
+        self._queue, self._unread_points = PointQueue(arm.dof, motion.period, say), bytearray()
 
     def hear(self, data: bytes) -> None:
         """Take bytes from the reverse socket."""
         for timeout_ms, *values, mode in _records(self._unread_messages, data, MESSAGE):
+            if self._silence > self._drivers_timeout + 1e-9:
+                self._say(
+                    f"The driver sent nothing for {1000 * self._silence:.0f} ms. A real robot "
+                    f"would have ended its program after {1000 * self._drivers_timeout:g} ms."
+                )
+            self._silence = 0.0
             self._drivers_timeout = timeout_ms / 1000 if timeout_ms > 0 else math.inf
             self._fresh = True
             if mode != self.mode:
                 self._enter(mode)
             if mode == Mode.SERVOJ:
                 self._aim_at(np.array(values) / SCALE)
+            elif mode == Mode.FORWARD and values[0] == START:
+                self._queue.start(values[1])
+            elif mode == Mode.FORWARD and values[0] == CANCEL:
+                self._queue.cancel()
             elif mode == Mode.FREEDRIVE and values[0] in (1, -1):
                 self.freedrive = values[0] == 1
                 self._say(f"Freedrive is {'on' if self.freedrive else 'off'}.")
             elif mode in (Mode.SPEEDJ, Mode.TORQUE):
                 self._values, self._commanded = np.array(values) / SCALE, True
+
+    def hear_points(self, data: bytes) -> None:
+        """Take bytes from the trajectory socket."""
+        for *values, duration, spline, motion in _records(self._unread_points, data, POINT):
+            if motion != SPLINE or spline not in (CUBIC, QUINTIC):
+                raise RunFailure("The virtual robot plays only cubic and quintic joint splines.")
+            state = np.reshape(values, (3, -1)) / SCALE
+            self._queue.points.append(Point(duration / SCALE, state, spline == QUINTIC))
+
+    def take_reply(self) -> bytes:
+        """Return what is to be sent on the trajectory socket, if anything."""
+        return REPLY.pack(self._queue.replies.popleft()) if self._queue.replies else b""
 
     def hear_command(self, data: bytes) -> None:
         """Take bytes from the script command socket."""
@@ -120,6 +158,7 @@ class ExternalControl:
 
     def suspend(self) -> None:
         """Spend a cycle paused. The time-out does not run, and the last command is dropped."""
+        self._queue.stand()
         self._fresh = self._commanded = False
         self._silence, self._owed_cycles = 0.0, 0
 
@@ -137,6 +176,9 @@ class ExternalControl:
                 f"The driver sent nothing for {1000 * timeout:g} ms. "
                 "If this computer is busy, lengthen that with --timeout."
             )
+        if self._queue.busy:
+            self._motion.play(*self._queue.cycle(self._motion.plant.q, scaling))
+            return True
         if not self._commanded:
             return False
         if self.mode == Mode.SERVOJ:
@@ -155,10 +197,8 @@ class ExternalControl:
         if mode == Mode.STOPPED:
             raise RunFailure("The driver handed back control.")
         if mode not in tuple(Mode):
-            raise RunFailure(
-                f"The virtual robot has no control mode {mode}. Use a trajectory, forward or "
-                "freedrive controller, but not the passthrough one."
-            )
+            raise RunFailure(f"The virtual robot has no control mode {mode}.")
+        self._queue.leave()
         if self.freedrive:
             self._say("Freedrive is off.")
         self.mode, self._target = Mode(mode), self._motion.plant.q

@@ -6,10 +6,8 @@ from numpy.typing import ArrayLike
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_plant.plant_settings import PlantSettings
+from armdraw_plant.point_queue import BRAKING
 from armdraw_plant.robot import Robot
-
-BRAKING = 4.0
-"""How quickly the fastest joint slows down when a motion ends, rad/s²."""
 
 SMOOTHING = 0.012
 """Targets pass two moving averages of this length, s, so that a missed one jolts no motor."""
@@ -28,7 +26,7 @@ def _span_weights(period: float) -> Array:
 
 
 class Motion:
-    """Each of ``head_for``, ``speed_toward``, ``brake`` and ``push`` takes one cycle.
+    """Each of ``head_for``, ``speed_toward``, ``play``, ``brake`` and ``push`` takes one cycle.
 
     Joint vectors are (6,), in rad, rad/s and N m.
 
@@ -62,7 +60,7 @@ class Motion:
     def head_for(self, target: Array, top_speed: ArrayLike) -> None:
         """Go straight toward ``target``, with no joint over ``top_speed``."""
         self._take_over()
-        self._ramped_velocity = None
+        self._ramped_velocity, self.plant.servo.lagging = None, True
         step = target - self.aim
         cycles = (np.abs(step) / top_speed).max() / self.period
         self._follow(target if cycles <= 1 else self.aim + step / cycles)
@@ -74,6 +72,14 @@ class Motion:
         cycles = np.abs(wanted - velocity).max() / (acceleration * self.period)
         self._ramped_velocity = wanted if cycles <= 1 else velocity + (wanted - velocity) / cycles
         self._follow(self.aim + self._ramped_velocity * self.period)
+
+    def play(self, shift: Array, velocity: Array) -> None:
+        """Turn the joints by ``shift`` and end at ``velocity``, with no smoothing and no lag."""
+        self._take_over()
+        self.plant.servo.lagging, self._still_for = False, 0.0
+        q, v = self._weights[2:] @ self._aims
+        self.plant.follow(np.array([q, v, q + shift, velocity]))
+        self._go_on_from(q + shift, velocity)
 
     def brake(self) -> None:
         """Slow down to rest, and stay there."""
@@ -93,10 +99,14 @@ class Motion:
         if self._pushed:
             self._pushed = False
             self.plant.physics.scale_friction(1.0, 1.0)
-            self._smooth_velocity = self._ramped_velocity = self.plant.v
-            ages = self.period * np.arange(len(self._aims))[::-1, None]
-            self.aim = self.plant.q + self.plant.v * SMOOTHING  # The averages lag by that time.
-            self._aims = self.aim - ages * self.plant.v
+            self._go_on_from(self.plant.q, self.plant.v)
+
+    def _go_on_from(self, q: Array, v: Array) -> None:
+        """Fill the averages as if they had brought the servo to ``q`` at the velocity ``v``."""
+        self._smooth_velocity = self._ramped_velocity = v
+        ages = self.period * np.arange(len(self._aims))[::-1, None]
+        self.aim = q + v * (self._weights[2] @ ages)  # The averages lag by that time.
+        self._aims = self.aim - ages * v
 
     def _follow(self, aim: Array) -> None:
         if not (aim == self.aim).all():

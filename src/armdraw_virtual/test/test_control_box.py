@@ -17,7 +17,7 @@ from armdraw_virtual.identity import identity_of
 from armdraw_virtual.primary import PrimarySession
 from armdraw_virtual.readings import Sensors
 
-IDLE, SERVOJ, SPEEDJ, FREEDRIVE, TORQUE = 0, 1, 2, 6, 8
+IDLE, SERVOJ, SPEEDJ, FORWARD, FREEDRIVE, TORQUE = 0, 1, 2, 3, 6, 8
 BASE = np.eye(6)[0]
 
 
@@ -219,9 +219,9 @@ def test_the_slider_slows_a_commanded_speed():
 
 def test_a_message_may_arrive_in_pieces_and_an_unknown_mode_ends_the_program():
     program = Bench().box.program
-    message = struct.pack(">8i", 40, *[0] * 6, 3)
+    message = struct.pack(">8i", 40, *[0] * 6, 4)
     program.hear(message[:13])
-    with pytest.raises(RunFailure, match="no control mode 3"):
+    with pytest.raises(RunFailure, match="no control mode 4"):
         program.hear(message[13:])
 
 
@@ -302,3 +302,47 @@ def test_every_ur_has_an_identity_of_its_own_series():
     for name in robot_names("has_driver"):
         major = identity_of(load_arm(name)).version[0]
         assert major == (3 if name in ("ur3", "ur5", "ur10") else 5), name
+
+
+def send_swing(bench, duration=0.4):
+    """Start a cubic turn of the base by 0.05 rad, as the passthrough controller does."""
+    program = bench.box.program
+    program.hear(struct.pack(">8i", 200, 1, 1, 0, 0, 0, 0, FORWARD))
+    point = [*(bench.home + 0.05 * BASE), *[0] * 12, duration]
+    program.hear_points(struct.pack(">21i", *(round(1e6 * value) for value in point), 1, 51))
+    return program
+
+
+@pytest.mark.parametrize("robot", ["ur5", "ur5e"])
+def test_queued_points_are_played_with_no_lag_while_the_driver_is_silent(robot):
+    bench = Bench(robot, PlantSettings(servo_lag_s=0.03))
+    program = send_swing(bench)
+    bench.run(0.2)
+    assert bench.q == pytest.approx(bench.home + 0.025 * BASE, abs=2e-5)
+    assert program.take_reply() == b""
+    bench.run(0.4, FORWARD)
+    assert bench.q == pytest.approx(bench.home + 0.05 * BASE, abs=2e-5)
+    assert program.take_reply() == struct.pack(">i", 0)
+    assert bench.box.at_rest
+
+
+def test_a_cancel_brakes_the_arm_and_is_answered_once_it_stands():
+    bench = Bench()
+    program = send_swing(bench)
+    bench.run(0.2)
+    program.hear(struct.pack(">8i", 200, -1, 0, 0, 0, 0, 0, FORWARD))
+    bench.run(0.024, FORWARD)
+    assert program.take_reply() == b""
+    bench.run(0.2, FORWARD)
+    assert program.take_reply() == struct.pack(">i", 1)
+    braking = (1.5 * 0.05 / 0.4) ** 2 / (2 * 4.0)
+    assert bench.q == pytest.approx(bench.home + (0.025 + braking) * BASE, abs=5e-5)
+
+
+def test_a_patient_robot_reports_each_stall_that_would_have_ended_a_real_program():
+    bench = Bench(timeout=5.0)
+    for stall in (0.032, 0.12, 0.4, 0.0):
+        bench.run(0.08, SERVOJ, bench.home)
+        bench.run(stall)
+    reports = [line for line in bench.said if "would have ended its program after 40 ms" in line]
+    assert [line.split()[5] for line in reports] == ["120", "400"]

@@ -72,23 +72,21 @@ class TrajectoryServer:
         message.points = []
         try:
             trajectory = JointTrajectory(self._follower.joint_names, message.joint_names, waypoints)
-            self._vetted = Goal(
-                trajectory, self._tolerances(request), seconds(message.header.stamp)
-            )
+            path, asked = map(_read_tolerances, (request.path_tolerance, request.goal_tolerance))
+            tolerances = self._resolve(path, asked, seconds(request.goal_time_tolerance))
+            self._vetted = Goal(trajectory, tolerances, seconds(message.header.stamp), asked=asked)
             self._follower.check(self._vetted, self._now())
         except Refusal as refusal:
             self._log.error(f"Goal rejected. {refusal}")
             return GoalResponse.REJECT
         return GoalResponse.ACCEPT
 
-    def _tolerances(self, request: FollowJointTrajectory.Goal) -> Tolerances:
-        path, goal = (
-            [JointTolerance(t.name, t.position, t.velocity, t.acceleration) for t in tolerances]
-            for tolerances in (request.path_tolerance, request.goal_tolerance)
-        )
+    def _resolve(
+        self, path: list[JointTolerance], goal: list[JointTolerance], goal_time: float
+    ) -> Tolerances:
         joint_names = self._follower.joint_names
         try:
-            return resolve_tolerances(joint_names, path, goal, seconds(request.goal_time_tolerance))
+            return resolve_tolerances(joint_names, path, goal, goal_time)
         except Refusal as refusal:
             self._log.warning(f"{refusal} The default tolerances apply.")
             return resolve_tolerances(joint_names)
@@ -129,10 +127,14 @@ class TrajectoryServer:
         self._handle.publish_feedback(feedback)
 
 
+def _read_tolerances(messages: Any) -> list[JointTolerance]:
+    return [JointTolerance(t.name, t.position, t.velocity, t.acceleration) for t in messages]
+
+
 def _conclude(handle: ServerGoalHandle, outcome: Outcome) -> FollowJointTrajectory.Result:
     if outcome.cancelled:
         handle.canceled()
-    elif outcome.code == Code.SUCCESSFUL:
+    elif outcome.code == Code.SUCCESSFUL and not outcome.aborted:
         handle.succeed()
     else:
         handle.abort()

@@ -42,7 +42,7 @@ class Services:
         kinds = BROADCASTERS | MOTION_CONTROLLERS
         for name, resting in (dict.fromkeys(BROADCASTERS, "active") | self._driver.loaded).items():
             state = ControllerState(name=name, type=kinds[name], state=resting)
-            state.update_rate = int(arm.rate_hz)
+            state.update_rate = int(self._driver.loop.rate_hz)
             if name in MOTION_CONTROLLERS:
                 command = "effort" if name == EFFORT else "position"
                 state.required_command_interfaces = [f"{j}/{command}" for j in arm.joint_names]
