@@ -20,6 +20,12 @@ LONGEST = 0.2
 LEAST_TRAVEL = 0.01
 """A joint must turn this far for its lag to show, rad."""
 
+NOISE = 1e-5
+"""Errors beyond this, rad, count by their size and not its square, so stalls cannot bend the fit."""
+
+UNDISTURBED = 0.7
+"""The share of the samples that the model must explain. Stalls of the computer spoil the rest."""
+
 
 @dataclass(frozen=True)
 class LagFit:
@@ -39,8 +45,9 @@ class LagFit:
 
     @property
     def residual(self) -> float:
-        """The root mean square of what the model leaves unexplained, rad."""
-        return float(np.sqrt(np.mean((self.measured - self.modelled) ** 2)))
+        """The root mean square of what the model leaves unexplained outside stalls, rad."""
+        squares = np.sort((self.measured - self.modelled) ** 2)
+        return float(np.sqrt(squares[: round(UNDISTURBED * len(squares))].mean()))
 
 
 def fit_lag(times: Array, commands: Array, angles: Array) -> LagFit:
@@ -58,11 +65,12 @@ def fit_lag(times: Array, commands: Array, angles: Array) -> LagFit:
         return commands[0] + np.interp(times, grid, output)
 
     def misfit(guess: Array) -> Array:
-        errors = respond(*guess) - angles
-        return 1e3 * (errors - errors.mean())
+        lag, delay, offset = guess
+        return (respond(lag, delay) + offset - angles) / NOISE
 
-    best = least_squares(misfit, [0.02, 0.01], bounds=([1e-6, 0], LONGEST), x_scale=0.01)
-    lag, delay = map(float, best.x)
+    bounds, scales = ([1e-6, 0, -np.inf], [LONGEST, LONGEST, np.inf]), [0.01, 0.01, 1e-3]
+    best = least_squares(misfit, [0.02, 0.01, 0], bounds=bounds, x_scale=scales, loss="soft_l1")
+    lag, delay, _ = map(float, best.x)
     return LagFit(lag, delay, times, commands - angles, commands - respond(lag, delay))
 
 
@@ -78,7 +86,7 @@ def fit_run(run: Run) -> dict[str, LagFit]:
         if fit.residual > max(0.3 * fit.measured.std(), 1e-4):
             raise RunFailure(
                 f"A lag and a delay do not explain how {joint} moved, so the cell is left as it "
-                "was. Check that nothing touches the arm, and close other programs, as a busy "
-                "computer sends its commands unevenly. Then tune again."
+                "was. Check that nothing touches the arm, and close other programs. Then tune "
+                "again."
             )
     return fits

@@ -40,7 +40,8 @@ def write_tuning_report(folder: Path, fits: Mapping[str, LagFit], before: Run, a
             "The fit",
             "Each joint is taken to follow its command u as τ ẏ(t) + y(t) = u(t − d). The lag τ "
             "and the delay d are fitted to the commands and the joint states of the first run. "
-            "The plots show how far each joint trailed its command.",
+            "The plots show how far each joint trailed its command. A spike there is a stall of "
+            "the computer, so the worst 30% of the samples do not count as unexplained.",
             _fit_figure(fits),
             fit_table(fits),
         ),
