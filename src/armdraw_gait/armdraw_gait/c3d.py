@@ -80,7 +80,8 @@ class _File(c3d.Reader):
             "number of analog samples": header.analog_count == analogs,
             "scale": np.isclose(header.scale_factor, self.point_scale, rtol=1e-3),
             "rate": self.point_rate > 1 and np.isclose(header.frame_rate, self.point_rate, 1e-3),
-            "number of frames": frames > 1,
+            "number of frames": frames > 1
+            and (spare < _BLOCK or all((self.numbers("POINT:FRAMES") - frames) % 2**16 == 0)),
             # Some programs write POINT:DATA_START wrongly. Then the file's length decides.
             "start of the data": start > header.parameter_block
             and (all(self.numbers("POINT:DATA_START") == start) or 0 <= spare < _BLOCK),

@@ -1,12 +1,13 @@
 """What a lab takes and gives. Its module has ``Options(LabOptions)`` and ``run(options)``."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from armdraw_metrics.page import Section
 from armdraw_metrics.tracking import COST_UNITS
@@ -33,12 +34,34 @@ TwoAngles = Annotated[list[Angle], Field(min_length=2, max_length=2), COMMAS]
 SixAngles = Annotated[list[Angle], Field(min_length=6, max_length=6), COMMAS]
 Point = Annotated[list[Coordinate], Field(min_length=2, max_length=2), COMMAS]
 Series = Annotated[list[Positive], Field(min_length=1, max_length=12), COMMAS]
+Elbow = Annotated[Literal["up", "down"], Field(description="The IK branch: up or down.")]
+
+
+def following(rule: Callable[[dict[str, Any]], object], description: str) -> Any:
+    """Declare an option whose default is a ``rule`` of the options above it, by name."""
+    return Field(default_factory=rule, description=description)
+
+
+def flag(field: str) -> str:
+    """Return the option that sets a field."""
+    return "--" + field.replace("_", "-")
 
 
 class LabOptions(BaseModel):
     """A lab's numbers. Each field is an option of its command; the docstring is its help."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    def idle(self) -> dict[str, str]:
+        """Return the fields that play no part in this run, each with the option that idles it."""
+        return {}
+
+    @model_validator(mode="after")
+    def _nothing_is_ignored(self) -> "LabOptions":
+        for name, cause in self.idle().items():
+            if getattr(self, name) != type(self).model_fields[name].default:
+                raise ValueError(f"{flag(name)} has no effect with {cause}. Leave one of them out.")
+        return self
 
 
 class Term(NamedTuple):
@@ -70,7 +93,6 @@ class Outcome:
         tables: The data: columns by name, for each CSV file's name.
         experiment: What was run, in words that define every symbol on the page.
         terms: Each figure of the results, by its name, other than ``COSTS``.
-        unused: The options that played no part in this run.
     """
 
     finding: str
@@ -79,7 +101,6 @@ class Outcome:
     tables: Mapping[str, Mapping[str, ArrayLike]]
     experiment: str = ""
     terms: Terms = field(default_factory=dict)
-    unused: Sequence[str] = ()
 
 
 def results_table(results: Results, terms: Terms | None = None) -> list[list[Any]]:
@@ -109,6 +130,19 @@ def _heading(name: str, term: Term) -> str:
 
 def _cell(figure: object) -> object:
     return ", ".join(f"{part:.4g}" for part in figure) if isinstance(figure, list) else figure
+
+
+def span(values: ArrayLike) -> str:
+    """Give an estimate to three digits if it holds still to 1%, and otherwise give its range."""
+    low, high = float(np.min(values)), float(np.max(values))
+    if high - low <= 0.01 * max(-low, high):
+        return f"{(low + high) / 2:.3g}"
+    # The range is rounded outward, at the first digit in which it moves.
+    digits = max(-int(np.floor(np.log10(high - low))), 0)
+    scale = 10.0**digits
+    return (
+        f"{np.floor(low * scale) / scale:.{digits}f} to {np.ceil(high * scale) / scale:.{digits}f}"
+    )
 
 
 def compared(value: float, other: float) -> str:

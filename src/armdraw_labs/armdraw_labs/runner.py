@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_labs.catalog import LABS, load_lab
-from armdraw_labs.lab import LabOptions, Outcome, meanings_table, results_table
+from armdraw_labs.lab import LabOptions, Outcome, flag, meanings_table, results_table
 from armdraw_metrics.page import Section, write_page
 from armdraw_metrics.run_folder import check_free, new_folder
 from armdraw_metrics.tables import write_csv
@@ -37,11 +37,6 @@ def run_lab(
     return outcome, folder
 
 
-def flag(field: str) -> str:
-    """Return the option that sets a field."""
-    return "--" + field.replace("_", "-")
-
-
 def typed(value: object) -> str:
     """Return an option's value as it is typed."""
     if isinstance(value, list):
@@ -60,10 +55,9 @@ def _check(options_type: type[LabOptions], options: Mapping[str, Any]) -> LabOpt
         name = str(problem["loc"][0])
         if name not in options_type.model_fields:
             raise Refusal(f"This lab has no option {flag(name)}.") from None
-        default = typed(options_type.model_fields[name].default)
-        raise Refusal(
-            f"{flag(name)} {typed(options[name])}: {message}. The default is {default}."
-        ) from None
+        default = typed(getattr(options_type(), name))
+        value = typed(options.get(name, problem["input"]))
+        raise Refusal(f"{flag(name)} {value}: {message}. The default is {default}.") from None
 
 
 def _breakable(value: str) -> str:
@@ -77,7 +71,7 @@ def _write(folder: Path, name: str, options: LabOptions, outcome: Outcome) -> No
     settings = [
         [flag(field), _breakable(typed(getattr(options, field))), info.description]
         for field, info in type(options).model_fields.items()
-        if field not in outcome.unused
+        if field not in options.idle()
     ]
     sections = [
         Section("The experiment", outcome.experiment),

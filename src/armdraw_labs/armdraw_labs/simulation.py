@@ -45,10 +45,10 @@ class Trace:
         """Return J_e, J_max and J_tau, with ``weights`` on the diagonal of Q."""
         return tracking_costs(self.times[:-1], self.error[:-1], self.torque[:-1], weights)
 
-    def rms_error(self, after: float = 0.0) -> float | None:
+    def rms_error(self, after: float = 0.0) -> float:
         """Return the rms of ‖e‖, rad, over the steps that start at ``after``, s, or later."""
         late = self.error[:-1][self.times[:-1] >= after - 1e-9]
-        return float(np.sqrt(np.mean(np.sum(late**2, axis=1)))) if len(late) else None
+        return float(np.sqrt(np.mean(np.sum(late**2, axis=1))))
 
     def columns(self) -> dict[str, Array]:
         """Return the trace as the columns of a CSV file."""

@@ -1,9 +1,12 @@
 """A lab's words follow its options and its results."""
 
+import re
+
 import numpy as np
 import pytest
 
 from armdraw_labs.catalog import load_lab
+from armdraw_labs.lab import span
 
 SHORT = {"duration": 0.02}
 PENDULUM = {"duration": 0.2, "sine_duration": 0.01}
@@ -29,6 +32,9 @@ def run(name, **options):
         ("circle", {"speeds": "2", "laps": 0.02}, "At 2 m/s", "fastest"),
         ("ik-steps", {"steps": "0.1", "iterations": 3}, "did not converge", "Newton"),
         ("singularity-edge", {"distances": "1.5"}, "At 1.5 m", "out of reach"),
+        ("singularity-edge", {"distances": "1.5", "damping": 1e-5}, "At 1.5 m", "a price"),
+        ("ik-steps", {"steps": "1", "goal": "0.2,-1,0,-1.5,-1.4,0"}, "a singularity", "Newton"),
+        ("jacobian", {"samples": 1, "smallest_step": 1e-4}, "may not show", "nan"),
         ("manipulability", {"pose": "0,1,0,1,0,1"}, "singular all along", "nan"),
     ],
 )
@@ -44,7 +50,49 @@ def test_a_payload_that_is_shared_among_the_links_is_accounted_for():
     figures = outcome.results["adaptive"]
     assert figures["payload_estimate_kg"] < 0.75
     assert figures["equivalent_payload_kg"] == pytest.approx(1.5, rel=0.15)
-    assert f"like a payload of {figures['equivalent_payload_kg']:.2f} kg" in outcome.finding
+    low, high = map(float, re.search(r"payload of (\S+) to (\S+) kg", outcome.finding).groups())
+    assert low < figures["equivalent_payload_kg"] < high
+
+
+def test_an_estimate_that_wanders_is_given_as_the_range_that_is_plotted():
+    outcome = run("adaptive-payload", plant="realistic", duration=1)
+    low, high = map(float, re.search(r"at (\S+) to (\S+) kg", outcome.finding).groups())
+    plotted = outcome.sections[0].figure.axes[1].lines[0].get_ydata()[500:]
+    assert low <= plotted.min() < plotted.max() <= high < low + 3 * np.ptp(plotted)
+    assert [span([3.33, 3.86]), span([1.991, 1.996]), span([0, 0])] == ["3.3 to 3.9", "1.99", "0"]
+
+
+def test_the_profiles_plot_holds_the_peak_that_the_finding_gives():
+    outcome = run("profiles", start="1.9,0", end="0.5,0", duration=0.1)  # The elbow moves most.
+    peak = max(np.abs(line.get_ydata()).max() for line in outcome.sections[0].figure.axes[1].lines)
+    assert peak == outcome.results["quintic"]["peak_velocity"]
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "follows"),
+    [
+        ("pd-vs-ct", {"length": 0.3}, {"centres": [0.15, 0.15], "inertias": [0.009, 0.009]}),
+        ("pd-vs-ct", {"masses": "5,2"}, {"inertias": [0.5, 0.2], "step": 0.001}),
+        ("pd-vs-ct", {"length": 2, "centres": "0.3,0.4"}, {"centres": [0.3, 0.4]}),
+        ("pd-vs-ct", {"duration": 1}, {"settled": 0.5}),
+        ("singularity-edge", {"direction": 2.5}, {"start": [2, 1.2]}),
+        ("jacobian", {"step": 0.5}, {"largest_step": 0.5}),
+    ],
+)
+def test_a_default_follows_the_options_that_it_depends_on(name, given, follows):
+    options = load_lab(name).Options(**given)
+    for field, value in follows.items():
+        assert getattr(options, field) == pytest.approx(value)
+
+
+def test_a_short_arm_is_stable_and_sags_by_its_own_weight():
+    table = run("pd-vs-ct", length=0.3, amplitude=0, duration=1.5).tables["pd"]
+    assert -100 * table["q1"][-1] == pytest.approx(9.81 * (0.15 + 0.45), rel=0.01)
+
+
+def test_a_plants_own_payload_is_not_overruled(tmp_path):
+    (tmp_path / "plant.yaml").write_text("payload_kg: 0.7")
+    assert load_lab("adaptive-payload").Options(plant=str(tmp_path / "plant.yaml")).payload == 0.7
 
 
 def test_the_edges_plots_show_the_bounded_gain_and_its_price():

@@ -65,7 +65,7 @@ def test_pd_vs_ct_is_right_for_another_arm_and_other_gains():
             v = v + step * np.linalg.solve(mass, torque - spin - weight)
             q = q + step * v
         assert_allclose([figures["J_e"], figures["J_tau"]], costs, rtol=1e-8)
-        assert figures["rms_after_2s"] is None
+        assert figures["rms_after_0.5s"] > 0
 
 
 def test_computed_torque_nears_its_error_equation_as_the_step_shrinks():

@@ -55,7 +55,10 @@ def _lab_app(name: str) -> typer.Typer:
         print_table([[cell_text(cell) for cell in row] for row in rows])
         print(f"{outcome.finding}\nReport: {one_line(folder / 'report.html')}")
 
-    parameters = [_option(field, info) for field, info in options_type.model_fields.items()]
+    parameters = [
+        _option(field, options_type.model_fields[field].description, default)
+        for field, default in options_type()
+    ]
     parameters.append(_keyword("out", Out, None))
     run.__dict__["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -64,16 +67,15 @@ def _lab_app(name: str) -> typer.Typer:
     return app
 
 
-def _option(field: str, info: Any) -> inspect.Parameter:
+def _option(field: str, text: str, default: object) -> inspect.Parameter:
     """Describe a field to typer. Values stay text, for pydantic to check."""
-    from armdraw_labs.runner import flag, typed
+    from armdraw_labs.lab import flag
+    from armdraw_labs.runner import typed
 
-    if isinstance(info.default, bool):
-        return _keyword(field, Annotated[bool, typer.Option(help=info.description)], info.default)
-    metavar = {"list": "N,N,...", "str": "TEXT"}.get(type(info.default).__name__, "N")
-    option = typer.Option(
-        flag(field), metavar=metavar, help=info.description, show_default=typed(info.default)
-    )
+    if isinstance(default, bool):
+        return _keyword(field, Annotated[bool, typer.Option(help=text)], default)
+    metavar = {"list": "N,N,...", "str": "TEXT"}.get(type(default).__name__, "N")
+    option = typer.Option(flag(field), metavar=metavar, help=text, show_default=typed(default))
     return _keyword(field, Annotated[str | None, option], None)
 
 

@@ -16,6 +16,8 @@ from armdraw_labs.lab import (
     SixAngles,
     Term,
     compared,
+    following,
+    span,
 )
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
 from armdraw_metrics.page import Section, new_figure
@@ -36,10 +38,11 @@ TERMS = {
         "mm", "The flange's distance from its reference: the rms over the run's second half."
     ),
     "payload_estimate_kg": Term(
-        "kg", "The mass that the law has added to the last link by the end."
+        "kg", "The mass that the law has added to the last link: the mean over the second half."
     ),
+    "estimate_range_kg": Term("kg", "The least and the most that it is in that half."),
     "equivalent_payload_kg": Term(
-        "kg", "The payload whose weight best matches all that the law has added to all the links."
+        "kg", "The payload that weighs like all that is added to all the links: the same mean."
     ),
 }
 
@@ -50,8 +53,11 @@ class Options(LabOptions):
     Example: armdraw lab adaptive-payload --payload 1.5 --plant realistic --adapt all
     """
 
-    payload: float = Field(default=2, ge=0, le=5, description="The unknown mass, kg.")
     plant: str = Field(default="ideal", description="ideal, realistic or a YAML file.")
+    payload: Annotated[float, Field(ge=0, le=5)] = following(
+        lambda given: load_plant_settings(given["plant"]).payload_kg or 2.0,
+        "The unknown mass, kg: the plant's payload_kg if it has one, unless given.",
+    )
     adapt: str = Field(
         default="payload",
         pattern="^(payload|all)$",
@@ -72,6 +78,10 @@ class Options(LabOptions):
         default=[100, 100, 50, 10, 10, 5], description="Its K_D, N m s/rad."
     )
     gamma: Gain = Field(default=10, description="Its Γ for the payload's mass.")
+
+    def idle(self) -> dict[str, str]:
+        """The motion may have no size."""
+        return {} if self.amplitude else {"frequencies": "--amplitude 0"}
 
 
 def run(options: Options) -> Outcome:
@@ -96,26 +106,28 @@ def run(options: Options) -> Outcome:
         for law, trace in traces.items()
     }
     last_mass = traces["adaptive"].estimates[:, len(LINK_PARAMETERS) * (cell.arm.dof - 1)]
-    payload = last_mass - last_mass[0]
+    payload, late = last_mass - last_mass[0], slice(len(last_mass) // 2, None)
     results: Results = {
-        law: traces[law].costs() | {"late_tool_error_mm": _late_rms(miss)}
+        law: traces[law].costs() | {"late_tool_error_mm": float(np.sqrt(np.mean(miss[late] ** 2)))}
         for law, miss in misses.items()
     }
-    results["adaptive"]["payload_estimate_kg"] = float(payload[-1])
-    equivalent = _equivalent_payload(Dynamics(cell), traces["adaptive"])
-    results["adaptive"]["equivalent_payload_kg"] = equivalent
+    equivalent = _equivalent_payload(Dynamics(cell), traces["adaptive"])[late]
+    results["adaptive"] |= {
+        "payload_estimate_kg": float(payload[late].mean()),
+        "estimate_range_kg": [float(payload[late].min()), float(payload[late].max())],
+        "equivalent_payload_kg": float(equivalent.mean()),
+    }
     fixed, learning = (figures["late_tool_error_mm"] for figures in results.values())
-    found = f"The adaptive law puts the unknown {options.payload:g} kg at {payload[-1]:.3f} kg."
+    found = f"puts the unknown {options.payload:g} kg at {span(payload[late])} kg."
     if options.adapt == "all":
         found = (
-            f"Of the unknown {options.payload:g} kg, the adaptive law adds {payload[-1]:.3f} kg to "
-            "the last link. With --adapt all it may change the other links too, and all of its "
-            f"changes together weigh on the joints like a payload of {equivalent:.2f} kg."
+            f"adds {span(payload[late])} kg to the last link, for an unknown {options.payload:g} "
+            "kg. With --adapt all it may change the other links too, and all of its changes "
+            f"together weigh on the joints like a payload of {span(equivalent)} kg."
         )
     finding = (
-        f"{found} In the "
-        f"run's second half its tool error, {learning:.2g} mm rms, is {compared(learning, fixed)} "
-        f"computed torque's {fixed:.2g} mm."
+        f"In the run's second half, the adaptive law {found} Its tool error, {learning:.2g} mm "
+        f"rms, is {compared(learning, fixed)} computed torque's {fixed:.2g} mm."
     )
     tables = {law: traces[law].columns() | {"tool_error_mm": misses[law]} for law in traces}
     tables["adaptive"]["payload_estimate_kg"] = payload
@@ -123,26 +135,24 @@ def run(options: Options) -> Outcome:
     return Outcome(finding, results, [section], tables, EXPERIMENT, TERMS)
 
 
-def _equivalent_payload(dynamics: Dynamics, trace: Trace) -> float:
-    """Fit a mass on the last link to the gravity torques of everything that was learnt, kg."""
+def _equivalent_payload(dynamics: Dynamics, trace: Trace) -> Array:
+    """Fit a mass on the last link to the gravity torques of all that was learnt, (n,) kg."""
     rest = np.zeros(dynamics.dof)
     poses = trace.q[:: len(trace.q) // 50 + 1]
     weights = np.vstack([dynamics.regressor(q, rest, rest, rest) for q in poses])
-    learnt = weights @ (trace.estimates[-1] - trace.estimates[0])[: weights.shape[1]]
+    learnt = (trace.estimates - trace.estimates[0])[:, : weights.shape[1]]
     per_kilogram = weights[:, -len(LINK_PARAMETERS)]
-    return float(per_kilogram @ learnt / max(per_kilogram @ per_kilogram, 1e-12))
-
-
-def _late_rms(values: Array) -> float:
-    return float(np.sqrt(np.mean(values[len(values) // 2 :] ** 2)))
+    return learnt @ (per_kilogram @ weights) / max(per_kilogram @ per_kilogram, 1e-12)
 
 
 def _section(trace: Trace, misses: dict[str, Array], payload: Array, options: Options) -> Section:
     figure = new_figure()
     error, mass = figure.subplots(1, 2, subplot_kw={"xlabel": "time, s"})
     for law, miss in misses.items():
-        error.semilogy(trace.times, np.maximum(miss, 1e-4), label=law)
+        error.semilogy(trace.times, np.where(miss > 1e-9, miss, np.nan), label=law)
     error.set(title="The tool's distance from its reference, mm")
+    for axes in (error, mass):
+        axes.axvspan(trace.times[-1] / 2, trace.times[-1], color="#6b7480", alpha=0.14, linewidth=0)
     error.legend()
     mass.plot(trace.times, payload, "C1", label="added to the last link")
     mass.axhline(options.payload, color="k", linestyle=":", label="true payload")
@@ -151,7 +161,7 @@ def _section(trace: Trace, misses: dict[str, Array], payload: Array, options: Op
     text = (
         "Computed torque can carry a weight that its model lacks only by having an error, which "
         "its feedback turns into torque. The adaptive law changes its model for as long as there "
-        "is an error."
+        "is an error. The run's second half is shaded."
     )
     if not options.gamma:
         text += " With --gamma 0 it may not change the last link, so the estimate stays at 0."

@@ -17,6 +17,7 @@ from armdraw_labs.lab import (
     Seconds,
     Series,
     Term,
+    span,
 )
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
 from armdraw_metrics.page import Section, new_figure
@@ -73,6 +74,10 @@ class Options(LabOptions):
     sine_frequencies: Series = Field(default=[1, 2.3], description="Of the sines, rad/s.")
     sine_duration: Seconds = Field(default=40, description="How long the second case runs, s.")
 
+    def idle(self) -> dict[str, str]:
+        """The sines may have no size."""
+        return {} if self.sine_amplitude else {"sine_frequencies": "--sine-amplitude 0"}
+
     @field_validator("true_params")
     @classmethod
     def _physical(cls, parameters: list[float]) -> list[float]:
@@ -88,6 +93,11 @@ class Case:
     trace: Trace
     estimates: Array
     lyapunov: Array
+
+    @property
+    def late(self) -> slice:
+        """The run's last tenth."""
+        return slice(int(0.9 * len(self.lyapunov)), None)
 
     def columns(self) -> dict[str, Array]:
         """Return the columns of its CSV file."""
@@ -123,10 +133,10 @@ def run(options: Options) -> Outcome:
         for name, case in cases.items()
     }
     finding = " ".join(
-        f"On {name}, the error ends at {abs(case.trace.error[-1, 0]):.2g} rad and θ̂ at "
-        f"({', '.join(f'{value:.4g}' for value in case.estimates[-1])}), with "
-        f"{_learnt(case, options)} of the 3 "
-        "within 5% of the truth."
+        f"In the last tenth of the run on {name}, the error is up to "
+        f"{np.abs(case.trace.error[case.late]).max():.2g} rad and θ̂ is "
+        f"({', '.join(map(span, case.estimates[case.late].T))}), with "
+        f"{_learnt(case, options)} of the 3 within 5% of the truth."
         for name, case in zip(("a fixed target", "a sum of sines"), cases.values(), strict=True)
     )
     texts = (
@@ -145,7 +155,10 @@ def run(options: Options) -> Outcome:
 
 
 def _learnt(case: Case, options: Options) -> int:
-    return int(np.isclose(case.estimates[-1], options.true_params, rtol=0.05).sum())
+    """Count the estimates that stay within 5%, or within 0.01 of a truth that is near 0."""
+    allowed = np.maximum(0.05 * np.abs(options.true_params), 0.01)
+    misses = np.abs(case.estimates[case.late] - options.true_params).max(axis=0)
+    return int((misses <= allowed).sum())
 
 
 def _course_of_v(case: Case, options: Options) -> str:
@@ -201,6 +214,6 @@ def _section(name: str, text: str, case: Case, options: Options) -> Section:
     estimates.legend()
     lyapunov.semilogy(times, np.maximum(case.lyapunov, 1e-16))
     lyapunov.set(title="Lyapunov function V, J")
-    text += f" Here, {_learnt(case, options)} of the 3 end within 5% of the truth."
+    text += f" Here, {_learnt(case, options)} of the 3 settle within 5% of the truth."
     text += f"\n\n{_course_of_v(case, options)}"
     return Section(name.replace("-", " ").capitalize(), text, figure)

@@ -1,12 +1,20 @@
 """PD against computed torque as the same circle is drawn faster and faster."""
 
-from typing import Literal
-
 import numpy as np
 from pydantic import Field
 
 from armdraw_labs import wording
-from armdraw_labs.lab import JointGains, LabOptions, Outcome, Point, Positive, Results, Series, Term
+from armdraw_labs.lab import (
+    Elbow,
+    JointGains,
+    LabOptions,
+    Outcome,
+    Point,
+    Positive,
+    Results,
+    Series,
+    Term,
+)
 from armdraw_labs.planar import Planar
 from armdraw_labs.simulation import Reference, Rig, clock
 from armdraw_metrics.page import Section, new_figure
@@ -36,14 +44,14 @@ class Options(LabOptions):
     centre: Point = Field(default=[1.1, 0.4], description="The circle's x,y, m.")
     radius: Positive = Field(default=0.3, description="Its radius, m.")
     speeds: Series = Field(default=[0.25, 0.5, 1, 2], description="The tip's speeds, m/s.")
-    laps: Positive = Field(default=1.5, description="At each speed. The last lap is measured.")
+    laps: Positive = Field(default=1.5, description="At each speed. Up to one, the last, counts.")
     kp: JointGains = Field(
         default=[400, 320], description="Kp of each joint: N m/rad, or 1/s² under computed torque."
     )
     kd: JointGains = Field(
         default=[40, 32], description="Kd of each joint: N m s/rad, or 1/s under computed torque."
     )
-    elbow: Literal["up", "down"] = Field(default="up", description="The IK branch: up or down.")
+    elbow: Elbow = "up"
 
 
 def run(options: Options) -> Outcome:
@@ -100,6 +108,8 @@ def _errors(speeds: list[float], errors: dict[str, list[float]]) -> Section:
         "it lags more as the acceleration grows. Computed torque takes both torques from its "
         "model. Its error comes only from holding each torque for a step of 1 ms."
     )
+    if min(np.diff(errors["pd"]), default=0) < 0:
+        text += " Where pd's error falls with the speed, its lag partly cancels its sag."
     return Section("Error against speed", text, figure)
 
 

@@ -36,6 +36,10 @@ class Options(LabOptions):
     frequency: Gain = Field(default=1, description="ω, rad/s.")
     duration: Seconds = Field(default=8, description="How long each case runs, s.")
 
+    def idle(self) -> dict[str, str]:
+        """The trajectory may have no size."""
+        return {} if self.amplitude else {"frequency": "--amplitude 0"}
+
 
 def run(options: Options) -> Outcome:
     """Run both laws on both references."""
@@ -78,10 +82,11 @@ def _caption(kind: str, traces: list[Trace], options: Options) -> str:
             "With --g 0 the arm has no weight, so the two laws are the same, and their curves too."
         )
     if kind == "trajectory" and options.amplitude * options.frequency:
+        plain, compensated = (trace.rms_error(options.duration / 2) for trace in traces)
         return (
             "Compensation removes the sag. It leaves a lag, because only an error can make the "
             "torque that accelerates the arm."
-        )
+        ) + " Here the lag outweighs the sag, so little is gained." * (compensated > 0.8 * plain)
     text = (
         "Plain PD can rest only where its spring carries the weight, at Kp e = g(q). With g(q) "
         "added, it can rest at e = 0."

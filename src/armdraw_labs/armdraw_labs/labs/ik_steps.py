@@ -112,7 +112,19 @@ def _section(attempts: dict[float, numerical_ik.Result]) -> Section:
         "Near the answer, each iteration leaves |1 − α| of the error, which makes a straight line "
         "on this scale."
     )
-    if 1 in attempts:
+    # Near a singularity, or at a loose tolerance, the last step is not yet of that kind.
+    off_rate = [
+        step
+        for step, attempt in attempts.items()
+        if attempt.converged and attempt.iterations
+        if abs(attempt.errors[-1] / attempt.errors[-2] - abs(1 - step)) > 0.1
+    ]
+    if off_rate:
+        text += (
+            f" With α = {', '.join(f'{step:g}' for step in off_rate)} it does not here: the goal "
+            "is near a singularity, or the search stopped too early."
+        )
+    if 1 in attempts and attempts[1].converged and 1 not in off_rate:
         text += " With α = 1 it is Newton's method, which doubles the right digits in each step."
     if failed := [f"{step:g}" for step, attempt in attempts.items() if not attempt.converged]:
         text += f" With α = {', '.join(failed)} it did not converge in the iterations allowed."

@@ -1,10 +1,12 @@
 """Two checks of the UR5's kinematics: the Jacobian by differences, and FK by another method."""
 
+from typing import Annotated
+
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from armdraw_labs import wording
-from armdraw_labs.lab import LabOptions, Outcome, Results, Term
+from armdraw_labs.lab import LabOptions, Outcome, Results, Term, following
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model import load_arm, se3
 from armdraw_model.arm import Arm
@@ -19,6 +21,7 @@ STENCILS = {
 """The weight of the change in pose after so many steps."""
 
 FLOOR = 1e-17
+Step = Annotated[float, Field(ge=1e-14, le=1)]
 
 EXPERIMENT = (
     f"{wording.JACOBIAN} The lab works it out for the UR5 from a formula, and again by finite "
@@ -45,9 +48,15 @@ class Options(LabOptions):
 
     samples: int = Field(default=50, ge=1, le=2000, description="How many poses.")
     seed: int = Field(default=0, ge=0, description="Of the random poses.")
-    step: float = Field(default=1e-3, ge=1e-14, le=1, description="The table's step, rad.")
-    smallest_step: float = Field(default=1e-12, ge=1e-14, le=1, description="Of the plot, rad.")
-    largest_step: float = Field(default=0.1, ge=1e-14, le=1, description="Of the plot, rad.")
+    step: Step = Field(default=1e-3, description="The table's step, rad.")
+    smallest_step: Step = following(lambda given: min(given["step"], 1e-12), "Of the plot, rad.")
+    largest_step: Step = following(lambda given: max(given["step"], 0.1), "Of the plot, rad.")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> "Options":
+        if not self.smallest_step < self.largest_step:
+            raise ValueError("--smallest-step must be smaller than --largest-step.")
+        return self
 
 
 def run(options: Options) -> Outcome:
@@ -60,7 +69,7 @@ def run(options: Options) -> Outcome:
     def error(name: str, step: float) -> float:
         return float(np.abs(differenced_jacobian(arm, q, step, STENCILS[name]) - analytic).max())
 
-    steps = np.geomspace(options.smallest_step, options.largest_step, 23)
+    steps = np.union1d(np.geomspace(options.smallest_step, options.largest_step, 23), options.step)
     sweep = {name: np.array([error(name, step) for step in steps]) for name in STENCILS}
     gaps = np.abs(arm.fk_poe(q) - arm.fk_dh(q)).max(axis=(1, 2))
     results: Results = {
@@ -75,9 +84,9 @@ def run(options: Options) -> Outcome:
     forward, central, fourth, poses = (figures["max_error"] for figures in results.values())
     finding = (
         f"Over {options.samples} poses, the analytic Jacobian is within {fourth:.2g} of a "
-        f"fourth-order difference with a step of {options.step:g} rad; a central difference gets "
-        f"to {central:.2g} and a forward one to {forward:.2g}. The product of exponentials and "
-        f"the DH product agree to {poses:.2g}."
+        f"fourth-order difference with a step of {options.step:g} rad. At that step, a central one "
+        f"is within {central:.2g} and a forward one within {forward:.2g}. The product of "
+        f"exponentials and the DH product agree to {poses:.2g}."
     )
     angles = {f"q{joint + 1}": q[:, joint] for joint in range(arm.dof)}
     tables = {"differences": {"step_rad": steps, **sweep}, "poses": angles | {"poe_vs_dh": gaps}}
@@ -111,4 +120,8 @@ def _section(steps: Array, sweep: dict[str, Array], gaps: Array) -> Section:
         "one, it comes from the computer's rounding. A higher order shrinks the first kind, so it "
         "can reach a lower error, at a larger step."
     )
+    if any(errors.argmin() in (0, len(steps) - 1) for errors in sweep.values()):
+        text += (
+            " These steps do not span every curve's lowest point, so the plot may not show that."
+        )
     return Section("Differences and products", text, figure)

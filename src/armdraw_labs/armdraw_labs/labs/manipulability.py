@@ -41,7 +41,8 @@ class Options(LabOptions):
     """
 
     pose: SixAngles = Field(
-        default=[0.5, 0.7, 0.9, 1.0, 1.2, 1.4], description="The joints that stay put, rad."
+        default=[0.5, 0.7, 0.9, 1.0, 1.2, 1.4],
+        description="The joints that stay put, rad. The first and the last change no measure.",
     )
     span: float = Field(default=np.pi / 4, gt=0, le=7, description="To each side of 0, rad.")
     samples: int = Field(default=100, ge=1, le=5000, description="To each side of 0.")

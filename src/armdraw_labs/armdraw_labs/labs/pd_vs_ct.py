@@ -1,9 +1,10 @@
 """PD, PD with gravity compensation and computed torque, from a large starting error."""
 
+import math
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 from scipy.linalg import expm
 
 from armdraw_labs import wording
@@ -23,6 +24,7 @@ from armdraw_labs.lab import (
     Terms,
     TwoAngles,
     compared,
+    following,
 )
 from armdraw_labs.planar import Planar
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
@@ -57,13 +59,36 @@ class Options(LabOptions):
     frequency: Gain = Field(default=0.5, description="ω, rad/s.")
     start: TwoAngles = Field(default=[0, 0], description="Where the arm rests at first, rad.")
     duration: Seconds = Field(default=10, description="How long it runs, s.")
-    step: Positive = Field(default=0.001, description="The integrator's step, s.")
-    settled: Gain = Field(default=2, description="When the transient counts as over, s.")
+    settled: Gain = following(
+        lambda given: 2.0 if given["duration"] > 2.1 else given["duration"] / 2,
+        "When the transient counts as over, s: 2, or halfway through a shorter run.",
+    )
     weights: JointGains = Field(default=[1, 1], description="Of each joint's squared error in J_e.")
     masses: EachLink = Field(default=[1, 1], description="Each link's mass, kg.")
-    length: Positive = Field(default=1, description="From the first joint to the second, m.")
-    centres: Point = Field(default=[0.5, 0.5], description="From joint to centre of mass, m.")
-    inertias: EachLink = Field(default=[0.1, 0.1], description="About that centre, kg m².")
+    length: Positive = Field(default=1, description="Of each link, m.")
+    centres: Point = following(
+        lambda given: [given["length"] / 2] * 2,
+        "From joint to centre of mass, m: half of --length, unless given.",
+    )
+    inertias: EachLink = following(
+        lambda given: [0.1 * mass * given["length"] ** 2 for mass in given["masses"]],
+        "About that centre, kg m²: a tenth of mass times length², unless given.",
+    )
+    step: Positive = following(
+        lambda given: 0.001 / 2 ** max(math.ceil(math.log2(0.025 / min(given["inertias"]))), 0),
+        "The integrator's step, s. It halves for lighter links, which move faster, unless given.",
+    )
+
+    def idle(self) -> dict[str, str]:
+        """Gravity may be off, and the reference may have no size."""
+        weightless = {} if self.gravity else {"g": "--no-gravity"}
+        return weightless | ({} if self.amplitude else {"frequency": "--amplitude 0"})
+
+    @model_validator(mode="after")
+    def _settles_in_time(self) -> "Options":
+        if self.settled > self.duration - self.step:
+            raise ValueError("--settled must be at least one --step before the end of --duration.")
+        return self
 
 
 def run(options: Options) -> Outcome:
@@ -93,8 +118,8 @@ def run(options: Options) -> Outcome:
         _torques(traces),
     ]
     tables = {law: trace.columns() for law, trace in traces.items()}
-    finding, unused = _finding(results, late, options.settled), ["g"] * (not options.gravity)
-    return Outcome(finding, results, sections, tables, EXPERIMENT, terms, unused)
+    finding = _finding(results, late, options.settled)
+    return Outcome(finding, results, sections, tables, EXPERIMENT, terms)
 
 
 def error_equation_solution(trace: Trace, kp: list[float], kd: list[float]) -> Array:
@@ -114,8 +139,6 @@ def _finding(results: Results, late: str, settled: float) -> str:
         f"PD's and {compared(computed['J_e'], compensated['J_e'])} that of PD with gravity "
         f"compensation, and its J_max is {compared(computed['J_max'], plain['J_max'])} PD's."
     )
-    if computed[late] is None:
-        return whole
     return (
         f"{whole} After {settled:g} s, its rms error of {computed[late]:.3g} rad is "
         f"{compared(computed[late], compensated[late])} that of PD with gravity compensation."
@@ -129,7 +152,7 @@ def _errors(traces: dict[str, Trace], options: Options) -> Section:
         size = np.linalg.norm(trace.error, axis=1)
         linear.plot(trace.times, size, style, label=law)
         logarithmic.semilogy(trace.times, np.maximum(size, 1e-16), style)
-    logarithmic.axvline(min(options.settled, options.duration), color="grey", linestyle=":")
+    logarithmic.axvline(options.settled, color="grey", linestyle=":")
     linear.set(xlabel="time, s", ylabel="‖e‖, rad", title="The error")
     logarithmic.set(xlabel="time, s", ylabel="‖e‖, rad", title="The same on a logarithmic scale")
     linear.legend()
@@ -141,7 +164,7 @@ def _errors(traces: dict[str, Trace], options: Options) -> Section:
 
 def _costs(results: Results, terms: Terms, first_error: float) -> Section:
     figure = new_figure(height=2.2)
-    names = [name for name, value in results["pd"].items() if value is not None]
+    names = list(results["pd"])
     for axes, name in zip(figure.subplots(1, len(names), sharey=True), names, strict=True):
         bars = axes.barh(LAWS, [results[law][name] for law in LAWS], color=["C0", "C1", "C2"])
         axes.bar_label(bars, fmt="%.4g", padding=2)
@@ -167,9 +190,10 @@ def _error_equation(trace: Trace, options: Options) -> Section:
         axes.set(xlabel="time, s", ylabel="e, rad", title=f"Joint {joint + 1}")
         axes.legend()
     text = (
-        "With an exact model, computed torque turns the arm into ë + Kd ė + Kp e = 0. The measured "
-        f"error is within {np.abs(trace.error - predicted).max():.2g} rad of that equation's exact "
-        "solution. The simulation's steps cause that gap, so a smaller --step shrinks it."
+        "With an exact model, computed torque turns the arm into ë + Kd ė + Kp e = 0. The plotted "
+        f"error is within {np.abs(trace.error - predicted)[shown].max():.2g} rad of that "
+        "equation's exact solution. The simulation's steps cause that gap, so a smaller --step "
+        "shrinks it."
     )
     return Section("Computed torque's error equation", text, figure)
 

@@ -1,7 +1,7 @@
 """The classic pipeline: waypoints, analytic IK, quintic joint moves and PD."""
 
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -10,6 +10,7 @@ from armdraw_labs import wording
 from armdraw_labs.lab import (
     COMMAS,
     Coordinate,
+    Elbow,
     JointGains,
     LabOptions,
     Outcome,
@@ -52,7 +53,7 @@ class Options(LabOptions):
     dwell: float = Field(default=0.5, ge=0, le=60, description="The wait at each waypoint, s.")
     kp: JointGains = Field(default=[600, 300], description="Kp of each joint, N m/rad.")
     kd: JointGains = Field(default=[70, 20], description="Kd of each joint, N m s/rad.")
-    elbow: Literal["up", "down"] = Field(default="up", description="The IK branch: up or down.")
+    elbow: Elbow = "up"
 
     @field_validator("waypoints")
     @classmethod

@@ -1,12 +1,12 @@
 """Cubic against quintic timing, and a move interpolated in joint space against a straight one."""
 
-from typing import Literal
+from itertools import product
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from armdraw_labs import wording
-from armdraw_labs.lab import LabOptions, Outcome, Point, Results, Seconds, Term
+from armdraw_labs.lab import Elbow, LabOptions, Outcome, Point, Results, Seconds, Term
 from armdraw_labs.planar import Planar
 from armdraw_labs.simulation import clock
 from armdraw_metrics.page import Section, new_figure
@@ -39,7 +39,13 @@ class Options(LabOptions):
     start: Point = Field(default=[1.6, -0.3], description="The tip's first x,y, m.")
     end: Point = Field(default=[0.2, 1.4], description="Its last x,y, m.")
     duration: Seconds = Field(default=2, description="The move's time, s.")
-    elbow: Literal["up", "down"] = Field(default="up", description="The IK branch: up or down.")
+    elbow: Elbow = "up"
+
+    @model_validator(mode="after")
+    def _moves(self) -> "Options":
+        if self.start == self.end:
+            raise ValueError("--start and --end are one point. Give two.")
+        return self
 
 
 def run(options: Options) -> Outcome:
@@ -101,19 +107,22 @@ def _off_line(points: Array) -> float:
 
 def _timing(tables: dict[str, Columns]) -> Section:
     titles = {
-        "q1": "Position, rad",
-        "v1": "Velocity, rad/s",
-        "a1": "Acceleration, rad/s²",
-        "torque1": "Torque, N m",
+        "q": "Position, rad",
+        "v": "Velocity, rad/s",
+        "a": "Acceleration, rad/s²",
+        "torque": "Torque, N m",
     }
     figure = new_figure(height=5)
     for axes, (signal, title) in zip(figure.subplots(2, 2).flat, titles.items(), strict=True):
-        for name in ("cubic", "quintic"):
-            axes.plot(tables[name]["time_s"], tables[name][signal], label=name)
+        for (name, colour), joint in product((("cubic", "C0"), ("quintic", "C1")), (1, 2)):
+            style, table = colour + "-" * joint, tables[name]
+            axes.plot(
+                table["time_s"], table[f"{signal}{joint}"], style, label=f"{name}, joint {joint}"
+            )
         axes.set(title=title, xlabel="time, s")
-    figure.axes[0].legend()
+    figure.legend(handles=axes.lines, loc="outside lower center", ncols=4)
     text = (
-        "The plots show the first joint, with a rest before and after. A cubic cannot set the "
+        "The plots show both joints, with a rest before and after. A cubic cannot set the "
         "acceleration at its ends, so the torque jumps there. A quintic can, and pays with a "
         "higher peak speed."
     )

@@ -4,7 +4,17 @@ import numpy as np
 from pydantic import Field
 
 from armdraw_labs import wording
-from armdraw_labs.lab import Angle, LabOptions, Outcome, Positive, Results, Series, Term, TwoAngles
+from armdraw_labs.lab import (
+    Angle,
+    LabOptions,
+    Outcome,
+    Positive,
+    Results,
+    Series,
+    Term,
+    TwoAngles,
+    following,
+)
 from armdraw_labs.planar import PLANE, Planar
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model import numerical_ik
@@ -45,7 +55,10 @@ class Options(LabOptions):
         default=[1.8, 1.95, 1.99, 2, 2.01, 2.05, 2.2], description="From the shoulder, m."
     )
     direction: Angle = Field(default=0.5, description="Of the targets, from the horizontal, rad.")
-    start: TwoAngles = Field(default=[0, 1.2], description="The first guess, rad.")
+    start: TwoAngles = following(
+        lambda given: [given["direction"] - 0.5, 1.2],
+        "The first guess, rad. It turns with --direction, unless given.",
+    )
     damping: Positive = Field(default=0.3, description="λ of damped least squares, m.")
     step: float = Field(default=1, gt=0, lt=2, description="The step size.")
     iterations: int = Field(default=100, ge=1, le=5000, description="The most that are tried.")
@@ -136,6 +149,8 @@ def _gains(options: Options) -> Section:
         "which grows without bound. Damped least squares multiplies it by σ / (σ² + λ²), which is "
         f"at most 1 / (2λ), or {1 / (2 * damping):.3g} rad/m here."
     )
+    if options.step != 1:
+        text += f" Both are then multiplied by --step, {options.step:g}."
     return Section("Why damping bounds the step", text, figure)
 
 
@@ -173,14 +188,15 @@ def _sweep_caption(distances: list[float], beyond: Array, attempts: Attempts) ->
             f"{plain:.3g} rad, and damped least squares by up to {damped:.3g} rad."
         )
     if inside:
+        tried = [attempts[method, inside[-1]] for method in METHODS]
         fates = [
-            f"{'needs' if attempt.converged else 'has not converged after'} {attempt.iterations} "
-            "steps"
-            for attempt in (attempts[method, inside[-1]] for method in METHODS)
+            f"{'needs' if a.converged else 'has not converged after'} {a.iterations}" for a in tried
         ]
+        if tried[1].iterations > tried[0].iterations:
+            sentences.append("Damping has a price near the edge, where it shortens the steps most.")
         sentences.append(
-            f"Damping has a price near the edge, where it shortens the steps most. At "
-            f"{inside[-1]:g} m, the pseudo-inverse {fates[0]}, and damped least squares {fates[1]}."
+            f"At {inside[-1]:g} m, the pseudo-inverse {fates[0]} steps, and damped least squares "
+            f"{fates[1]}."
         )
     return " ".join(sentences)
 
@@ -194,8 +210,8 @@ def _farthest(arm: Planar, options: Options, attempts: Attempts) -> Section:
         for q in attempt.path[-10:]:
             arm.draw(plane, q, f"C{index}", alpha=0.4)
     plane.plot(*_target(options, distance), "k*", markersize=12)
-    plane.set(title="The last ten iterations, and the target")
+    plane.set(title="The last iterations, and the target")
     errors.set(xlabel="iteration", title="The error, m", ylim=(0, None))
     errors.legend()
-    text = "On the right is the arm at each of the last ten steps, in its method's colour."
+    text = "On the right is the arm at its last steps, up to ten, in its method's colour."
     return Section(f"The target at {distance:g} m", text, figure)

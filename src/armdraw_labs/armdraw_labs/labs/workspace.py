@@ -57,10 +57,10 @@ def run(options: Options) -> Outcome:
     results["reach"] = {"nearest_m": float(radii.min()), "farthest_m": float(radii.max())}
     results["most-manipulable"] = {"q": grid[best].tolist(), "manipulability": float(freedom[best])}
     finding = (
-        f"The tip reaches from {radii.min():.3f} to {radii.max():.3f} m from the shoulder, and "
-        f"moves most freely at {radii[best]:.3f} m, with the elbow bent by "
-        f"{np.degrees(abs(grid[best, 1])):.0f}°. Both IK branches meet the target within "
-        f"{max(results[name]['miss_m'] for name in branches):.1g} m."
+        f"Among the {len(grid):,} poses tried, the tip reaches from {radii.min():.3f} to "
+        f"{radii.max():.3f} m from the shoulder, and moves most freely at {radii[best]:.3f} m, "
+        f"with the elbow bent by {np.degrees(abs(grid[best, 1])):.0f}°. Both IK branches meet "
+        f"the target within {max(results[name]['miss_m'] for name in branches):.1g} m."
     )
     names = ("q1", "q2", "x_m", "y_m", "manipulability")
     table = dict(zip(names, [*grid.T, *tips.T, freedom], strict=True))
