@@ -13,7 +13,7 @@
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-shapely</exec_depend>
   <!-- From requirements/libraries.txt, not from rosdep: HersheyFonts, cssselect2, ezdxf,
-       scikit-image, tinycss2, uharfbuzz, webencodings. -->
+       scikit-image, tinycss2, uharfbuzz. -->
 
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

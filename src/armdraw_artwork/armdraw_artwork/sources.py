@@ -23,7 +23,7 @@ from armdraw_artwork.pace import Pace
 from armdraw_artwork.pictures.budget import fit_to_minutes
 from armdraw_artwork.shapes import SHAPES
 from armdraw_artwork.text.typesetting import read_text
-from armdraw_common import progress
+from armdraw_common import progress, text_file
 from armdraw_common.arrays import Array
 from armdraw_common.errors import Refusal
 
@@ -43,7 +43,7 @@ def drawing_of(what: str, options: ArtworkOptions, paper_size: PaperSize, pace: 
     read: Reader = pkgutil.resolve_name(f"{__package__}.{BY_SUFFIX[path.suffix.lower()].reader}")
     try:
         with progress.stage("Reading the file"):
-            artwork = read(_read_bytes(path), options, paper_size)
+            artwork = read(text_file.read_bytes(path, limits.FILE_BYTES.most), options, paper_size)
     except Refusal as refusal:
         raise Refusal(f"{path.name}: {refusal}") from None
     if isinstance(artwork, Picture):
@@ -98,11 +98,3 @@ def _not_found(what: str, path: Path) -> str:
         f"There is no shape or file named {what!r}.{hint} "
         f"Give {', '.join(SHAPES)}, text:WORDS, or the path of a file ({kinds})."
     )
-
-
-def _read_bytes(path: Path) -> bytes:
-    try:
-        limits.FILE_BYTES.check(path.stat().st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise Refusal(f"It cannot be read: {error.strerror}. Check its permissions.") from None

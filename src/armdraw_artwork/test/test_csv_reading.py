@@ -5,8 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from armdraw_artwork.readers.csv_points import read_csv
+from armdraw_artwork.options import ArtworkOptions
+from armdraw_artwork.readers.csv_points import read_table
 from armdraw_common.errors import Refusal
+
+
+def read_csv(data, **options):
+    return read_table(data, ArtworkOptions(**options), (0.297, 0.21))
 
 
 @pytest.mark.parametrize(
@@ -25,6 +30,11 @@ from armdraw_common.errors import Refusal
         "Path ID,xCm,yCm\na,1.27,0\n,-2.54,5.08",
         "east (cm),north (cm)\n1.27,0\n-2.54,5.08",
         "x_um;y_um\n12 700;0\n-25.400,0;50800",
+        'x_um,y_um\n"12,700",0.0\n"-25,400","50,800"',
+        "Plot of x and y\nSaved 2024 12\nx y\n12.7 0\n-25.4 50.8",
+        "Plot of x and y\n12.7,0\n-25.4,50.8",
+        "x,y\n\n12.7,0\n\n-25.4,50.8\n\n",
+        "stroke,x,y\n#1,12.7,0\n\n#1,-25.4,50.8",
         "A title\n\n12.7, 0\n-25.4, 50.8",
     ],
 )
@@ -33,13 +43,19 @@ def test_the_same_points_however_they_are_saved(text):
     np.testing.assert_allclose(1000 * stroke, [[12.7, 0], [-25.4, 50.8]])
 
 
-def test_excels_unicode_text():
-    assert read_csv("x_m\ty_m\r\n1\t2\r\n".encode("utf-16")).strokes[0].tolist() == [[1, 2]]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252", "mac_roman"])
+def test_micrometres_in_any_encoding(encoding):
+    (stroke,) = read_csv("Größe\r\nx (µm)\ty (µm)\r\n1\t2\r\n".encode(encoding)).strokes
+    assert stroke.tolist() == [[1e-6, 2e-6]]
+
+
+def test_a_given_unit_beats_the_header():
+    assert read_csv(b"x_m,y_cm\n1,2", units="mm").strokes[0].tolist() == [[0.001, 0.002]]
 
 
 def test_what_lifts_the_pen():
     drawing = read_csv(b"stroke,x_m,y_m\n1,0,0\n1,1,0\n2,2,0\n2,3,0\n,,\n2,4,0\n1,5,0\n1,6,0")
-    assert [stroke[:, 0].tolist() for stroke in drawing.strokes] == [[0, 1], [2, 3], [4], [5, 6]]
+    assert [stroke[:, 0].tolist() for stroke in drawing.strokes] == [[0, 1], [2, 3, 4], [5, 6]]
     assert not drawing.notices
 
 
@@ -49,6 +65,8 @@ def test_what_lifts_the_pen():
         "x,y,Pen Down|1,0,FALSE|2,0,TRUE|3,0,FALSE|4,0,TRUE",
         "x,y,pen_up|9,0,1|1,0,1|2,0,0|3,0,1.0|4,0,0.0|5,0,1",
         "x,y,pen,z|1,0,down,0|2,0,,7|3,0,up,0|4,0,down,0",
+        "x,y,pen|1,0,0||2,0,1|3,0,0|4,0,1",
+        "x,y,z|1,0,0||2,0,0|2,0,5|3,0,5|3,0,0|4,0,0",
         "x,y|NaN,NaN|1,0|2,0|NA,NA|nan,nan|3,0|4,0",
         "x,y,z|9,9,300|1,0,5|1,0,-1|2,0,-1|2,0,5|3,0,5|3,0,-1|4,0,-1",  # from far above
         "x,y,z|1,0,0|2,0,0.6|2,0,9|3,0,9|3,0,1.2|4,0,1.8",  # on sloping paper
@@ -87,8 +105,11 @@ def test_assumptions_are_told(text, notice):
         ("x,y\n1,2\n#N/A,4", "Line 3"),
         ("x,y\n1,1e999", "Line 2.*too large"),
         ("x,y\n1,5,2,5", "Line 2.*Decimal commas"),
-        ("0,1,2\n0,3,4", "Line 1 has 3 numbers"),
-        ('x,y\n"1,234",2\n3.5,4', "Line 2.*thousands"),
+        ("0,1,2\n0,3,4", "Line 1 has 3 cells"),
+        ("x;y\n1,234;2\n3.5;4", "Line 2.*thousands"),
+        ('x,y\n"1,234",2\n3,4', "Line 2.*thousands"),
+        ("x (?m),y (?m)\n1,2", "unit of the column"),
+        ("x (0.1 mm),y (0.1 mm)\n1,2", "unit of the column"),
         ("x_furlong,y_furlong\n1,2", "unit of the column 'x_furlong'"),
         ("x,y,x,y\n1,2,3,4", "two columns"),
         ("stroke,x_mm\n1,2", "only one of"),

@@ -108,9 +108,7 @@ def test_blocks_in_blocks_and_in_rows(document):
 def test_units(document, binary):
     document.modelspace().add_line((0, 0), (2, 0))
     document.units = ezdxf.units.IN
-    artwork = read(document, binary, units="cm")
-    assert figures(artwork)[1] == pytest.approx(50.8) and "--units is ignored" in artwork.notices[0]
-    document.units = 0
+    assert figures(read(document, binary))[1] == pytest.approx(50.8)
     assert figures(read(document, binary, units="cm"))[1] == pytest.approx(20)
 
 

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from armdraw_artwork import limits
-from armdraw_artwork.readers.csv_points import read_csv, read_table
+from armdraw_artwork.readers.csv_points import read_table
 from armdraw_artwork.readers.dxf.reader import read_dxf
 from armdraw_artwork.readers.gcode.reader import read_gcode
 from armdraw_artwork.readers.hpgl.reader import read_hpgl
@@ -111,7 +111,7 @@ def test_the_refusal_comes_before_the_expansion(name):
 
 def test_a_csv_past_the_limit_is_refused():
     with pytest.raises(Refusal, match="limit of 2,000,000 points"):
-        read_csv(b"1,2\n" * 2_000_002)
+        read_table(b"1,2\n" * 2_000_002, DrawingOptions(), A4)
 
 
 @given(st.lists(st.tuples(*[st.integers(-999, 999)] * 2), min_size=2, max_size=9), st.booleans())

@@ -108,3 +108,11 @@ def test_a_dense_band_of_lines_keeps_its_width():
 def test_too_many_close_lines_get_a_notice(monkeypatch):
     monkeypatch.setattr(overlaps, "_MOST_CANDIDATES", 0)
     assert "drawn twice" in arranged([[(0, 0), (9, 0)], [(1, 0), (5, 0)]]).notices[0]
+
+
+@pytest.mark.parametrize(
+    ("side", "size", "fix"), [(0.05, 0.1, "--size is in mm"), (9e-4, None, "--units")]
+)
+def test_a_drawing_under_a_millimetre_is_refused(side, size, fix):
+    with pytest.raises(Refusal, match=f"mm across.*{fix}"):
+        arrange([side * np.eye(2)], [""], DrawingOptions(size=size), (0.297, 0.21))

@@ -108,8 +108,6 @@ def test_tools_and_pens_are_layers():
 
 def test_gcode_with_no_unit():
     assert in_mm(gcode("G1 X2", units="in")) == [[0, 0, 50.8, 0]]
-    with pytest.raises(Refusal, match="--units"):
-        gcode("G1 X0.2")
 
 
 def packed(*numbers):

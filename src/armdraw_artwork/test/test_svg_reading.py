@@ -224,7 +224,8 @@ def test_a_clip_keeps_a_retraced_line(draw):
         ("width='99px' height='99px'", {"dpi": 48}, 25.4, ""),
         ("width='99' height='99'", {}, 12.7, "96 px to the inch"),
         ("width='99' height='99'", {"size": 20}, 20, ""),
-        ("width='2in' height='2in'", {"dpi": 48}, 12.7, "--dpi is ignored"),
+        ("width='2in' height='2in'", {"dpi": 48}, 25.4, ""),
+        ("width='9in' height='9in' viewBox='0 0 99 99'", {"units": "mm"}, 48, ""),
     ],
 )
 def test_the_size_of_a_pixel(draw, size, options, length, notice):

@@ -81,7 +81,10 @@ def copy_run(folder: Path, target: Path) -> Path:
         undo.callback(discard_run, target, keep_folder=True)
         target.mkdir(parents=True, exist_ok=True)
         copies = [path.relative_to(folder) for path in (folder / inputs.FOLDER).glob("*")]
-        for name in (*copies, *map(Path, FILES[::-1])):  # summary.json, which makes it a run, is last.
+        for name in (
+            *copies,
+            *map(Path, FILES[::-1]),
+        ):  # summary.json, which makes it a run, is last.
             if (folder / name).is_file():
                 (target / name).parent.mkdir(exist_ok=True)
                 with whole_file(target / name) as draft:

@@ -1,42 +1,39 @@
 """The sheet's true surface, from a plant file's CSV."""
 
-import csv
 from pathlib import Path
 
 import numpy as np
 
+from armdraw_common import coordinates, text_file
 from armdraw_common.errors import Refusal
 from armdraw_model.height_map import HIGHEST, HeightMap
 
-HEADER = ["x_mm", "y_mm", "z_mm"]
+LARGEST_FILE = 10_000_000  # bytes
 FORM = "It needs the line x_mm,y_mm,z_mm, and under it three numbers a line."
 
 
 def read_surface(path: Path) -> HeightMap:
     """Read heights on a full grid in ``paper``, whose rows and columns may be in any order."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        separator = max(",;\t", key=text.lstrip().partition("\n")[0].count)
-        lines = list(csv.reader(text.splitlines(), delimiter=separator))
-    except OSError as error:
-        raise Refusal(f"Cannot read the surface {path}: {error.strerror}.") from None
-    except (UnicodeDecodeError, csv.Error):
-        raise Refusal(f"The surface {path} is not UTF-8 text. Save it as CSV in UTF-8.") from None
-    rows = [(number, row) for number, row in enumerate(lines, 1) if "".join(row).strip()]
-    names = [name.strip().lower() for name in rows[0][1]] if rows else []
-    if not set(HEADER) <= set(names):
-        raise Refusal(f"The surface {path} has no header. {FORM}")
-    decimal_mark = "." if separator == "," else ","
-    points = np.empty((len(rows) - 1, 3))
-    for point, (number, row) in zip(points, rows[1:], strict=True):
-        try:
-            cells = dict(zip(names, row, strict=True))
-            point[:] = [float(cells[name].replace(decimal_mark, ".")) / 1000 for name in HEADER]
-        except ValueError:
-            point[:] = np.nan
-        if not np.isfinite(point).all():
-            raise Refusal(f"Line {number} of the surface {path} is not a point. {FORM}")
+        points = _points(text_file.lines_of(text_file.read_bytes(path, LARGEST_FILE)))
+    except Refusal as refusal:
+        raise Refusal(f"The surface {path}: {refusal}") from None
     return _on_grid(points, path)
+
+
+def _points(lines: list[str]) -> np.ndarray:
+    """Return a table's points, (n, 3), m."""
+    table, axes = coordinates.read_points(lines).only(), []
+    for axis in "xyz":
+        column = coordinates.axis_column(axis, table.names)
+        if column is None or not (unit := coordinates.column_unit(table, column)):
+            raise Refusal(f"It has no header that gives {axis} with its unit. {FORM}")
+        table.require_width(len(table.names))
+        axes.append(unit * table.numbers(column, axis))
+    points = np.column_stack(axes)
+    for row in np.flatnonzero(np.isnan(points).any(axis=1)):
+        raise Refusal(f"Line {table.lines[row]} is not a point. {FORM}")
+    return points
 
 
 def _on_grid(points: np.ndarray, path: Path) -> HeightMap:

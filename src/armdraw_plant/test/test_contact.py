@@ -85,7 +85,7 @@ def test_a_surface_reads_alike_from_a_spreadsheet(tmp_path):
     assert read_surface(file).at([0.03, 0.02]) == pytest.approx(0.0003)
 
 
-@pytest.mark.parametrize("separator", [";", "\t"])
+@pytest.mark.parametrize("separator", [";", "\t", " "])
 def test_a_surface_may_have_other_separators_and_decimal_commas(tmp_path, separator):
     file = tmp_path / "sheet.csv"
     file.write_text(SLOPE.replace(",", separator).replace("1\n", "1,0\n"))
@@ -93,10 +93,19 @@ def test_a_surface_may_have_other_separators_and_decimal_commas(tmp_path, separa
 
 
 @pytest.mark.parametrize(
+    "header", ["Sheet 3,,\n\nx_mm,y_mm,z_mm", "x,y,z\nmm,mm,mm", "sep=,\nX (mm),Y (mm),Z (mm)"]
+)
+def test_a_surface_may_have_what_a_drawing_may_above_its_numbers(tmp_path, header):
+    file = tmp_path / "sheet.csv"
+    file.write_text(SLOPE.replace("x_mm,y_mm,z_mm", header))
+    assert read_surface(file).at([0.03, 0.02]) == pytest.approx(0.0003)
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("", "no header"),
-        (SLOPE.replace(",", " "), "needs the line x_mm,y_mm,z_mm"),
+        (SLOPE.replace("_mm", ""), "needs the line x_mm,y_mm,z_mm"),
         (SLOPE + "0,0,0\n", "not a full grid"),
         (SLOPE + "0,0\n", "Line 6"),
         (SLOPE.replace(",1\n", ",nan\n"), "Line 3"),

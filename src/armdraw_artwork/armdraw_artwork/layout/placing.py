@@ -12,7 +12,7 @@ from armdraw_artwork.options import ArtworkOptions, side_of
 from armdraw_common.arrays import Array
 from armdraw_common.errors import Refusal
 
-_TINY_DRAWING = 0.002  # m; anything smaller was probably given in another unit
+_SMALLEST = 0.001  # m; anything smaller was surely given in another unit
 
 
 def scale_for(
@@ -36,6 +36,9 @@ def place(
     layout = _Layout(np.concatenate(strokes), options, paper_size, page_centre)
     scale, wanted = layout.scale, layout.wanted_scale
     strokes = [(stroke - layout.centre) * scale for stroke in strokes]
+    if (across := np.ptp(layout.box, axis=0).max()) > 1e-15 and across * scale < _SMALLEST - 1e-12:
+        fix = "--size is in mm" if options.size else "Give its unit, such as --units m, or --size"
+        raise Refusal(f"The drawing would be only {1000 * across * scale:.3g} mm across. {fix}.")
     extent = np.ptp(_turned(np.concatenate(strokes), options.rotate), axis=0)
     if layout.caption:
         strokes += layout.caption.beside(layout.box * scale)
@@ -55,8 +58,6 @@ def place(
             f"so it is scaled to {100 * scale / wanted:.3g}%: {_in_mm(extent)}. "
             "See --size, --paper, --margin and --rotate."
         )
-    elif options.size is None and 0 < extent.max() < _TINY_DRAWING:
-        notices.append(f"The drawing is only {_in_mm(extent)}. Check its units, or give --size.")
     return np.split(points, np.cumsum([len(stroke) for stroke in strokes])[:-1]), notices
 
 

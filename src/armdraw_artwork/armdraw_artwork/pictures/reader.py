@@ -13,8 +13,8 @@ from armdraw_artwork.pictures.photograph import Photograph
 from armdraw_artwork.pictures.raster import LONGEST_SIDE, Raster
 from armdraw_artwork.pictures.skeleton import length
 from armdraw_artwork.readers.omissions import NOTHING_TO_DRAW
-from armdraw_artwork.readers.units import INCH
 from armdraw_common.arrays import Array
+from armdraw_common.coordinates import INCH
 from armdraw_common.errors import Refusal
 
 USUAL_SIZE = 0.15

@@ -1,95 +1,72 @@
-"""Points from a CSV file, as people and spreadsheets save one."""
+"""Strokes from a table of points, and from what in it lifts the pen."""
 
-import csv
 import re
-from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from armdraw_artwork import limits
 from armdraw_artwork.artwork import Artwork, PaperSize
-from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.geometry.plane import Mask, as_points
 from armdraw_artwork.options import ArtworkOptions
-from armdraw_artwork.readers import heights, plain_text, units
-from armdraw_artwork.readers.csv_header import Header, find_header, split_row
+from armdraw_artwork.readers import heights, units
+from armdraw_common import coordinates, text_file
 from armdraw_common.arrays import Array
+from armdraw_common.coordinates import axis_column, column_unit, length_unit, words
 from armdraw_common.errors import Refusal
+from armdraw_common.table import Cells, Table, is_number
 
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-# Thousands that cannot be taken for decimals: 1 234,5 and 1'234, 1,234.5 and 1.234,5.
-_GROUPED = re.compile(
-    r"[-+]?[1-9]\d{0,2}(?:([ '’\u00a0\u202f])\d{3}(?:[.,]\d+)?|(,)\d{3}\.\d+|(\.)\d{3},\d+)"
-)
-_LARGEST = 1e12
-_GAPS = {"nan", "-nan", "na", "#n/a"}  # as MATLAB, C, R and spreadsheets write a missing point
+_STROKE_NAME = re.compile(r"(stroke|path|polyline)s? ?(id|no|nr|num|number|index|name)?")
+_PEN_NAME = re.compile(r"(is ?)?(pen ?(down|up|state|on)?|down|draw|drawing)")
 _TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True)
 _TRUTH |= dict.fromkeys(("0", "false", "no", "off"), False)
 
 
-class _Row(NamedTuple):
-    """A point in the file's units. ``is_down`` is None where no pen column says."""
-
-    x: float
-    y: float
-    z: float
-    is_down: bool | None
-    starts_stroke: bool
-
-
 def read_table(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Artwork:
     """The ``Reader`` of CSV files. Their origin counts as the centre of the page."""
-    drawing, states_unit = _read(data, options)
-    artwork = replace(Artwork.of(drawing), page_centre=(0, 0))
-    if not states_unit:
-        units.refuse_speck(artwork, options)
-    return artwork
-
-
-def read_csv(data: bytes) -> Drawing:
-    """The strokes of a CSV file, m, with y up the page."""
-    return _read(data, ArtworkOptions())[0]
-
-
-def _read(data: bytes, options: ArtworkOptions) -> tuple[Drawing, bool]:
-    """The strokes, and whether the file states their unit."""
     limits.POINTS.check(max(data.count(b"\n"), data.count(b"\r")) - limits.STROKES.most)
-    lines = plain_text.lines_of(
-        plain_text.decoded(data, "In the spreadsheet, save it as 'CSV UTF-8'.")
-    )
+    lines = text_file.lines_of(data)
     limits.POINTS.check(sum(map(bool, lines)) - 1)
-    try:
-        header = find_header(lines)
-        rows = _read_rows(lines, header)
-    except csv.Error as error:
-        raise Refusal(f"It cannot be read as CSV: {error}. Check its quotation marks.") from None
-    if not rows:
-        raise Refusal("It has a header but no points. Add a line of numbers for each point.")
+    whole = coordinates.read_points(lines)
+    table = whole.only()
+    x, y, x_unit, y_unit = _axes(table)
+    table.require_width(len(table.names) or y + 1)
+    unit, notices = units.choose_unit(x_unit or y_unit, options)
+    given = units.given_unit(options)
+    points = _points(table, x, y) * [unit, given or y_unit or unit]
 
-    stated = (*header.units, header.z_unit)
-    x_unit, y_unit, z_unit = (
-        units.INCH / options.dpi if options.dpi and unit == units.METRES["px"] else unit
-        for unit in stated
-    )
-    unit, notices = units.choose_unit(x_unit, options)
-    table = np.array(rows, dtype=float)
-    points = table[:, :2] * [unit, y_unit or unit]
-    is_joined = table[:, 4] == 0  # to the row before
-    is_inked = np.ones(len(rows), dtype=bool)
-    used = [header.x, header.y, header.stroke, header.z]
-    if rows[0].is_down is not None:
-        used.append(header.pen)
-        is_inked = table[:, 3] == 1
-        is_joined &= is_inked
-        is_inked[:-1] |= is_joined[1:]
-    elif header.z is not None:
-        is_inked = _is_low(points, table[:, 2], z_unit or unit, notices)
-        is_joined &= is_inked & np.roll(is_inked, 1)
+    is_inked = ~np.isnan(points[:, 0])
+    is_joined = is_inked & np.roll(is_inked, 1)  # to the row before
+    is_joined[0] = False
+    after_blank = _after_blank_rows(whole)
+    stroke, pen = (_named(pattern, table.names) for pattern in (_STROKE_NAME, _PEN_NAME))
+    z = axis_column("z", table.names)
+    if stroke is not None:
+        names = np.array(table.cells(stroke), dtype=object)
+        after_blank &= names == ""
+        names = _filled_down(names, names == "")
+        is_joined &= names == np.roll(names, 1)
+    # A column that starts with something else, such as a colour, is not the pen's state.
+    if pen is not None and _pen_state(table.cells(pen)[is_inked.argmax()], "") is None:
+        pen = None
+    is_down = np.ones(len(points), dtype=bool)
+    if pen is not None:
+        is_down = _pen_states(table, pen, is_inked)
+        is_joined &= is_down
+        is_inked &= is_down | np.roll(is_joined, -1)
+    elif z is not None:
+        z_unit = given or column_unit(table, z) or unit
+        is_down[is_inked] = _is_low(
+            points[is_inked], table.numbers(z, "z")[is_inked], z_unit, notices
+        )
+        is_joined &= is_down & np.roll(is_down, 1)
+        is_inked &= is_down
+    if is_down.all():  # Blank rows lift the pen only where no column does.
+        is_joined &= ~after_blank
     if not is_inked.any():
         raise Refusal("Its pen column never has the pen down. Write 1 in the rows to draw to.")
 
-    if unused := [repr(name) for i, name in enumerate(header.names) if name and i not in used]:
+    used = (x, y, z, stroke, pen)
+    if unused := [repr(name) for i, name in enumerate(table.names) if name and i not in used]:
         notices.append(
             f"These CSV columns are ignored: {', '.join(unused[:10])}. "
             "A column named stroke, pen_down or z lifts the pen, and so does an empty row."
@@ -99,62 +76,71 @@ def _read(data: bytes, options: ArtworkOptions) -> tuple[Drawing, bool]:
     if len(lifts) == is_inked.sum() > 1:
         notices.append("The pen lifts after every point of the CSV file, so it draws only dots.")
     strokes = np.split(points[is_inked], lifts[1:])
-    return Drawing(strokes, [""] * len(lifts), tuple(notices)), x_unit is not None
+    return Artwork(strokes, dict.fromkeys(range(len(strokes)), ""), notices, (0, 0))
 
 
-def _is_low(points: Array, z: Array, unit: float, notices: list[str]) -> Mask:
-    """Which points, (n, 2) in m, are on the paper. ``z`` is their height, in ``unit`` m."""
-    places = as_points(points) / unit
-    least = heights.least_lift(places, unit)
-    limit = heights.drawing_height(places, z, least)
-    if limit is not None:
-        notices.append(f"The pen lifts where the CSV file's z is above {limit:.4g}.")
-    elif np.ptp(z) > least:
-        notices.append("The CSV file's z changes, but has no lifts, so all of its path is drawn.")
-    return z <= (np.inf if limit is None else limit)
-
-
-def _read_rows(lines: list[str], header: Header) -> list[_Row]:
-    rows: list[_Row] = []
-    numbers = _NumberReader()
-    width = len(header.names) or header.y + 1
-    is_lifted, stroke, z = True, "", 0.0
-    is_down: bool | None = None
-    for number, line in enumerate(lines[header.first_line :], start=header.first_line + 1):
-        cells = split_row(line, header.separator)
-        if not cells or tuple(cells) == header.names:
-            is_lifted = True
-            continue
-        if cells[0].startswith("#") and header.stroke != 0 and not _is_formula_error(cells[0]):
-            continue
-        if len(cells) > width:
-            raise Refusal(
-                f"Line {number} has {len(cells)} cells where {width} are expected: {line[:60]!r}. "
-                "Name every column in the header. Decimal commas need ; between the columns."
-            )
-        cells += [""] * (width - len(cells))
-        if cells[header.x].lower() in _GAPS and cells[header.y].lower() in _GAPS:
-            is_lifted = True
-            continue
-        if header.stroke is not None and cells[header.stroke] not in ("", stroke):
-            is_lifted, stroke = True, cells[header.stroke]
-        x, y = (
-            numbers.read(cells[header.x], "x", number),
-            numbers.read(cells[header.y], "y", number),
+def _axes(table: Table) -> tuple[int, int, float | None, float | None]:
+    """The columns of x and y, and the units that they state, m. With no names, there are two."""
+    if not any(is_number(cell) for row in table.rows for cell in row):
+        raise Refusal(
+            "It has no points. Write a header such as x_mm,y_mm, then two numbers on each line."
         )
-        if header.z is not None and cells[header.z]:
-            z = numbers.read(cells[header.z], "z", number)
-        # A column that starts with something else, such as a colour, is not the pen's state.
-        if header.pen is not None and (not rows or (is_down is not None and cells[header.pen])):
-            is_down = _pen_state(cells[header.pen], header.names[header.pen])
-            if rows and is_down is None:
-                raise Refusal(
-                    f"Line {number}: the pen is {cells[header.pen][:40]!r}. Write 1 for down and 0 "
-                    "for up. If the column numbers the strokes, name it stroke."
-                )
-        rows.append(_Row(x, y, z, is_down, is_lifted))
-        is_lifted = False
-    return rows
+    x, y = axis_column("x", table.names), axis_column("y", table.names)
+    if x is not None and y is not None:
+        return x, y, column_unit(table, x), column_unit(table, y)
+    columns = [i for i, cell in enumerate(table.rows[0]) if cell]
+    if len(columns) != 2:
+        raise Refusal(
+            f"Line {table.lines[0]} has {len(columns)} cells, and no header says which are x and "
+            "y. Add one, such as stroke,x_mm,y_mm. Decimal commas need ; between the columns."
+        )
+    x, y = columns
+    above = next(filter(None, table.above[::-1]), []) + [""] * (y + 1)
+    names = [words(above[x]), words(above[y])]
+    if all(names) and any("x" in name for name in names) != any("y" in name for name in names):
+        raise Refusal("Its header names only one of x and y. Write one such as x_mm,y_mm.")
+    x_unit, y_unit = (length_unit("".join(name[-1:])) for name in names)
+    return (x, y, x_unit, y_unit) if x_unit and y_unit else (x, y, None, None)
+
+
+def _points(table: Table, x: int, y: int) -> Array:
+    """The points, (n, 2). A row may lack both numbers, as in a MATLAB plot, but not one."""
+    points = np.column_stack([table.numbers(x, "x"), table.numbers(y, "y")])
+    is_missing = np.isnan(points)
+    for row in np.flatnonzero((is_missing[:, 0] != is_missing[:, 1]) | is_missing.all()):
+        axis = "xy"[is_missing[row].argmax()]
+        raise Refusal(f"Line {table.lines[row]}: {axis} is missing. Add it or delete the line.")
+    return points
+
+
+def _after_blank_rows(table: Table) -> Mask:
+    """Which filled rows follow more blank rows than all do, as a file may be double-spaced."""
+    gaps = np.diff(np.flatnonzero([bool(row) for row in table.rows]), prepend=-1)
+    return np.asarray(gaps > gaps.min())
+
+
+def _named(pattern: re.Pattern[str], names: Cells) -> int | None:
+    return next(
+        (i for i, name in enumerate(names) if pattern.fullmatch(" ".join(words(name)))), None
+    )
+
+
+def _filled_down(values: np.ndarray, is_empty: Mask) -> np.ndarray:
+    """An empty cell has the value of the one above it."""
+    return values[np.maximum.accumulate(np.where(is_empty, 0, np.arange(len(values))))]
+
+
+def _pen_states(table: Table, column: int, is_point: Mask) -> Mask:
+    cells = np.array(table.cells(column), dtype=object)
+    cells = _filled_down(cells, (cells == "") | ~is_point)
+    states = {cell: _pen_state(cell, table.names[column]) for cell in set(cells)}
+    for line, cell, counts in zip(table.lines, cells, is_point, strict=True):
+        if counts and states[cell] is None:
+            raise Refusal(
+                f"Line {line}: the pen is {cell[:40]!r}. Write 1 for down and 0 for up. If the "
+                "column numbers the strokes, name it stroke."
+            )
+    return np.array([bool(states[cell]) for cell in cells])
 
 
 def _pen_state(cell: str, column: str) -> bool | None:
@@ -165,40 +151,13 @@ def _pen_state(cell: str, column: str) -> bool | None:
     return _TRUTH[word] != ("up" in column.lower()) if word in _TRUTH else None
 
 
-def _is_formula_error(cell: str) -> bool:
-    """Whether a cell is a spreadsheet's #N/A, #REF! or the like, rather than a comment."""
-    return bool(re.fullmatch(r"#[A-Z/0]+[!?]?|#{2,}", cell))
-
-
-class _NumberReader:
-    """Reads cells with either decimal mark, and refuses a file in which 1,234 could be either."""
-
-    def __init__(self) -> None:
-        self._marks: set[str] = set()
-        self._ambiguous: tuple[str, int] | None = None
-
-    def read(self, cell: str, axis: str, line: int) -> float:
-        text = cell
-        if not _NUMBER.fullmatch(text):
-            text = text.replace("−", "-").replace("–", "-")
-            if grouped := _GROUPED.fullmatch(text):
-                text = text.replace(grouped[1] or grouped[2] or grouped[3], "")
-            if not _NUMBER.fullmatch(text):
-                found = f"is {cell[:40]!r}, which is not a number" if cell else "is missing"
-                raise Refusal(f"Line {line}: {axis} {found}. Correct the cell or delete the line.")
-        self._note_mark(text, line)
-        value = float(text.replace(",", "."))
-        if abs(value) > _LARGEST:
-            raise Refusal(f"Line {line}: {axis} is {cell[:40]}, which is too large. Correct it.")
-        return value
-
-    def _note_mark(self, text: str, line: int) -> None:
-        self._marks.add("," if "," in text else "." if "." in text else "")
-        if not self._ambiguous and re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", text):
-            self._ambiguous = text, line
-        if self._ambiguous and self._marks >= {",", "."}:
-            raise Refusal(
-                f"Line {self._ambiguous[1]}: {self._ambiguous[0]} could be thousands or decimals, "
-                "as the file has both points and commas in numbers. Use one decimal mark, and no "
-                "thousands separator."
-            )
+def _is_low(points: Array, z: Array, unit: float, notices: list[str]) -> Mask:
+    """Which points, (n, 2) in m, are on the paper. ``z`` is their height, in ``unit`` m."""
+    places, z = as_points(points) / unit, np.nan_to_num(_filled_down(z, np.isnan(z)))
+    least = heights.least_lift(places, unit)
+    limit = heights.drawing_height(places, z, least)
+    if limit is not None:
+        notices.append(f"The pen lifts where the CSV file's z is above {limit:.4g}.")
+    elif np.ptp(z) > least:
+        notices.append("The CSV file's z changes, but has no lifts, so all of its path is drawn.")
+    return z <= (np.inf if limit is None else limit)

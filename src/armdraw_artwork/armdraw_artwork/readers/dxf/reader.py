@@ -82,10 +82,7 @@ def read_dxf(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Art
     # ezdxf makes up a header for a file with none.
     stated = _UNITS.get(document.header.get("$INSUNITS", 0)) if b"$INSUNITS" in data else None
     unit, notices = units.choose_unit(stated, options)
-    artwork = sketch.artwork(unit, notices, options, paper_size)
-    if not stated:
-        units.refuse_speck(artwork, options)
-    return artwork
+    return sketch.artwork(unit, notices, options, paper_size)
 
 
 def _load(data: bytes, sketch: Sketch) -> Drawing:

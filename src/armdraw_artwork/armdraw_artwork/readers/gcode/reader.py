@@ -7,12 +7,13 @@ from armdraw_artwork import limits
 from armdraw_artwork.artwork import Artwork, PaperSize
 from armdraw_artwork.geometry.outline import Subpath
 from armdraw_artwork.options import ArtworkOptions
-from armdraw_artwork.readers import plain_text, units
+from armdraw_artwork.readers import units
 from armdraw_artwork.readers.gcode.machine import LeftOut, Machine, Move
 from armdraw_artwork.readers.gcode.marking import Marking
 from armdraw_artwork.readers.gcode.words import parse_block
 from armdraw_artwork.readers.pens import NO_LAYER
 from armdraw_artwork.readers.sketch import Figure, Sketch
+from armdraw_common import text_file
 from armdraw_common.errors import Refusal
 
 _SPINDLE_ON = re.compile(r"^[^;(\n]*M *0?[34](?![\d.])", re.IGNORECASE | re.MULTILINE)
@@ -20,7 +21,7 @@ _SPINDLE_ON = re.compile(r"^[^;(\n]*M *0?[34](?![\d.])", re.IGNORECASE | re.MULT
 
 def read_gcode(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Artwork:
     """The ``Reader`` of G-code. Each tool is a layer."""
-    lines = plain_text.lines_of(plain_text.decoded(data, "Export it as plain G-code."))
+    lines = text_file.lines_of(data)
     limits.COMMANDS.check(len(lines))
     sketch = Sketch()
     unit, notices = units.choose_unit(None, options)
@@ -34,7 +35,7 @@ def read_gcode(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> A
         except Refusal as refusal:
             raise Refusal(f"Line {number}: {refusal}") from None
     if machine.states_unit:
-        notices = [units.overruled(options)] if units.given_unit(options) else []
+        notices = []
     if not machine.moves:
         raise Refusal("It has no moves, such as G1 X10 Y20. Export it as plain G-code.")
 
@@ -43,10 +44,7 @@ def read_gcode(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> A
         sketch.add(Figure([stroke], f"tool {tool}" if tool else NO_LAYER))
     if not sketch.figures:
         notices.append("A line needs a feed move (G1, G2 or G3), with Z low or after M3.")
-    artwork = sketch.artwork(1e-3, marking.notices + notices, options, paper_size)
-    if not machine.states_unit:
-        units.refuse_speck(artwork, options)
-    return artwork
+    return sketch.artwork(1e-3, marking.notices + notices, options, paper_size)
 
 
 def _strokes(moves: list[Move], marking: Marking) -> Iterator[tuple[Subpath, int]]:

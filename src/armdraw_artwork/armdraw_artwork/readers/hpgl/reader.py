@@ -1,12 +1,9 @@
 """Obeying HPGL's commands as a plotter does."""
 
 import cmath
-import codecs
 import math
 import re
 from enum import Enum
-
-import webencodings
 
 from armdraw_artwork import limits
 from armdraw_artwork.artwork import Artwork, PaperSize
@@ -17,11 +14,10 @@ from armdraw_artwork.readers.hpgl import syntax
 from armdraw_artwork.readers.hpgl.frame import Frame, pairs
 from armdraw_artwork.readers.hpgl.syntax import Command
 from armdraw_artwork.readers.sketch import Figure, Sketch
+from armdraw_common import text_file
 from armdraw_common.errors import Refusal
 
 _PLOTTER_UNIT = 25e-6  # m
-# PE packs numbers into single bytes, which Latin-1 keeps as they are.
-_BYTES = webencodings.Encoding("latin-1", codecs.lookup("latin-1"))
 _SMOOTH_CHORD = 5  # degrees; the default, which stands for a true arc
 # Speeds, forces, pen widths, lettering styles, questions to the plotter, and the like.
 _NO_EFFECT = re.compile(
@@ -45,7 +41,7 @@ class LeftOut(Enum):
 
 def read_hpgl(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Artwork:
     """The ``Reader`` of HPGL. Each pen is a layer."""
-    source = webencodings.decode(data, _BYTES)[0]
+    source = text_file.decode(data, ["latin-1"])  # PE packs numbers into single bytes.
     if not source.strip():
         raise Refusal("It is empty. Export the drawing again.")
     limits.COMMANDS.check(source.count(";"))

@@ -26,6 +26,7 @@ from armdraw_artwork.readers.svg.omissions import Omission
 from armdraw_artwork.readers.svg.scene import Scene, Shape
 from armdraw_artwork.readers.svg.state import State
 from armdraw_common.arrays import Array
+from armdraw_common.coordinates import METRES
 
 _VIEWPORTS = {"svg", "symbol"}
 _CONTAINERS = {"svg", "g", "a", "switch", "use"}
@@ -53,22 +54,29 @@ class SceneBuilder:
         self._clipper = Clipper(document, self._definitions, self._visit, self._own_transform)
         self._outlines: dict[object, Outline] = {}
 
-    def build(self) -> Scene:
+    def build(self, own_unit: float | None = None) -> Scene:
+        """Paint the page. ``own_unit``, m, overrules the size that the file gives its numbers."""
         root = self._document.root
         style = self._cascade.computed(root, INITIAL)
-        width, height = page = page_size(root, style)
+        width, height = page_size(root, style)
+        box, px = values.view_box(root.get("viewBox")), own_unit or METRES["px"]
+        if states_size(style) and own_unit and not box:  # The page keeps its size on the paper.
+            width, height = (side * METRES["px"] / px for side in (width, height))
+        elif states_size(style) and own_unit and box and min(width, height) > 0:
+            px *= max(box[2] / width, box[3] / height)
+        page = width, height
         viewport = page if math.isfinite(width + height) else _WINDOW
         shapes: list[Shape] = []
         if width > 0 and height > 0:
             self._visit(root, State(INITIAL, viewport, values.IDENTITY, shapes))
         canvas = (0.0, 0.0, *viewport)
-        if (box := values.view_box(root.get("viewBox"))) and shapes:
+        if box and shapes:
             fitted = values.fit_view_box(box, *viewport, root.get("preserveAspectRatio", ""))
             x, y, shown_width, shown_height = bounds([(rectangle(box), fitted)])
             canvas = max(x, 0), max(y, 0), min(shown_width, width), min(shown_height, height)
         color = css_color(style.get("background-color", style.get("background", "")))
         background = color[0] if color and color[1] > 0.5 else "#ffffff"
-        return Scene(shapes, page, canvas, background, states_size(style))
+        return Scene(shapes, page, canvas, background, states_size(style), px)
 
     def _visit(self, element: Element, state: State, use: Lengths | None = None) -> None:
         """Add an element. ``use`` is the one that copies it, if there is one."""

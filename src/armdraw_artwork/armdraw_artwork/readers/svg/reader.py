@@ -1,7 +1,9 @@
 """Reading an SVG for the size at which it will be drawn."""
 
 import math
+import re
 from dataclasses import replace
+from xml.etree.ElementTree import Element
 
 import numpy as np
 import shapely
@@ -15,11 +17,18 @@ from armdraw_artwork.readers import pens, units
 from armdraw_artwork.readers.omissions import NOTHING_TO_DRAW
 from armdraw_artwork.readers.pens import Trace
 from armdraw_artwork.readers.svg.builder import SceneBuilder
-from armdraw_artwork.readers.svg.document import Document
+from armdraw_artwork.readers.svg.document import INKSCAPE, Document
 from armdraw_artwork.readers.svg.scene import Scene
 from armdraw_artwork.readers.svg.tracing import Tracer, TraceSettings
 from armdraw_common.arrays import Array
+from armdraw_common.coordinates import INCH
 from armdraw_common.errors import Refusal
+
+_NO_SIZE = (
+    "The SVG gives no size in mm or inches, so it is drawn at a browser's 96 px to the inch. "
+    "For Illustrator's files give --dpi 72. Or give --units or --size."
+)
+_OLD_INKSCAPE = re.compile(r"0\.([0-8]\d|9[01])")
 
 
 def read_svg(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Artwork:
@@ -27,9 +36,9 @@ def read_svg(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Art
     document = Document(data)
     try:
         with np.errstate(all="ignore"):
-            scene = SceneBuilder(document).build()
-            px = (None if scene.states_size else units.given_unit(options)) or units.METRES["px"]
-            traces, notices = _trace_at_final_scale(scene, px, options, paper_size)
+            own_unit, on_size = _own_unit(document.root, options)
+            scene = SceneBuilder(document).build(own_unit)
+            traces, notices = _trace_at_final_scale(scene, options, paper_size)
     except (OverflowError, np.linalg.LinAlgError, shapely.errors.GEOSException) as error:
         raise Refusal(
             f"Its geometry cannot be worked out ({error}). Look for huge coordinates or "
@@ -39,36 +48,36 @@ def read_svg(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Art
     if not traces:
         causes = notices or ["Check in Inkscape that its shapes are visible and on the page."]
         raise Refusal(" ".join([NOTHING_TO_DRAW, *causes]))
-    strokes = [_in_metres(trace.points, px) for trace in traces]
-    notices += _on_size(scene, options)
-    return Artwork(strokes, pens.choose_pens(traces, options), notices, _page_centre(scene, px))
+    strokes = [_in_metres(trace.points, scene.px) for trace in traces]
+    notices += [] if scene.states_size or own_unit or options.size else [_NO_SIZE]
+    return Artwork(
+        strokes, pens.choose_pens(traces, options), notices + on_size, _page_centre(scene)
+    )
 
 
-def _on_size(scene: Scene, options: ArtworkOptions) -> list[str]:
-    if units.given_unit(options):
-        return [units.overruled(options)] if scene.states_size else []
-    if scene.states_size or options.size:
-        return []
-    return [
-        "The SVG gives no size in mm or inches, so it is drawn at a browser's 96 px to the inch. "
-        "For Illustrator's files give --dpi 72. Or give --units or --size."
-    ]
+def _own_unit(root: Element, options: ArtworkOptions) -> tuple[float | None, list[str]]:
+    """The unit of the file's numbers, m, where it is not a browser's, and any notice."""
+    given = units.given_unit(options)
+    is_old = _OLD_INKSCAPE.match(root.get(f"{INKSCAPE}version", ""))
+    if given or not is_old or "viewBox" in root.attrib:
+        return given, []
+    return INCH / 90, ["It is read at the 90 px to the inch of Inkscape before 0.92. See --dpi."]
 
 
-def _page_centre(scene: Scene, px: float) -> Point | None:
-    width, height = scene.page
-    return (width / 2 * px, -height / 2 * px) if math.isfinite(width + height) else None
+def _page_centre(scene: Scene) -> Point | None:
+    width, height = (side * scene.px for side in scene.page)
+    return (width / 2, -height / 2) if math.isfinite(width + height) else None
 
 
 def _trace_at_final_scale(
-    scene: Scene, px: float, options: ArtworkOptions, paper_size: PaperSize
+    scene: Scene, options: ArtworkOptions, paper_size: PaperSize
 ) -> tuple[list[Trace], list[str]]:
     """The scale depends on what is visible, so guess it from the page, trace, and correct it."""
     if not scene.shapes:
         return [], []
 
     def scale_of(points: Points) -> float:
-        centre = _page_centre(scene, px)
+        centre, px = _page_centre(scene), scene.px
         return placing.scale_for(_in_metres(points, px), options, paper_size, centre) * px * 1000
 
     width, height = scene.canvas[2:]

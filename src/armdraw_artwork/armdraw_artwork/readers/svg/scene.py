@@ -61,10 +61,12 @@ class Scene:
         canvas: The part of the page that a background has to cover.
         background: The page's own colour.
         states_size: Whether the file says how large its px are.
+        px: The size of one px, m.
     """
 
     shapes: list[Shape]
     page: tuple[float, float]
     canvas: Box
     background: str
-    states_size: bool = True
+    states_size: bool
+    px: float
