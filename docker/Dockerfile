@@ -15,10 +15,6 @@ RUN apt-get update \
 
 RUN . /opt/ros/jazzy/setup.sh && PIP_NO_CACHE_DIR=1 UV_NO_CACHE=1 ./armdraw --help
 
-# The C++ torque controllers, which ./armdraw leaves out.
-RUN . /opt/ros/jazzy/setup.sh && colcon build --packages-select armdraw_ros2_controllers \
-    --cmake-args -DBUILD_TESTING=OFF
-
 # Run folders and cell files go here.
 WORKDIR /data
 ENTRYPOINT ["/opt/armdraw/docker/entrypoint.sh"]

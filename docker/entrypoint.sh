@@ -3,5 +3,4 @@
 set -e
 . /opt/ros/jazzy/setup.sh
 . /opt/armdraw/.venv-jazzy/setup.sh
-. /opt/armdraw/install/local_setup.sh
 exec "$@"

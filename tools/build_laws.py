@@ -1,6 +1,6 @@
 """Compile the C++ laws for their tests, if they have changed, and print the build's folder.
 
-./check and those tests call this. ./armdraw does not, so no drawing waits for it.
+./check and those tests call this.
 """
 
 import os

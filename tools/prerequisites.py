@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # The ROS wheels restart Python once to set LD_LIBRARY_PATH, unless this variable is set.
 WHEELS_STARTED = "_ROS_WHEELS_BOOTSTRAP_COMPLETE"
 PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
+NAME_PYTHON = "Name another, as in: ARMDRAW_PYTHON=python3.12 ./armdraw --help"
 
 
 class SetUpError(Exception):
@@ -29,14 +30,13 @@ def read_requirements(*names: str) -> list[str]:
 
 
 def check_platform() -> None:
-    """Refuse a system or a Python for which there are no ROS wheels."""
+    """Refuse a system or a Python that armdraw does not run on."""
     if sys.platform != "linux":
-        raise SetUpError("armdraw runs on Linux. Use WSL 2, a virtual machine or docker/.")
-    if not (3, 10) <= sys.version_info[:2] <= (3, 13):
         raise SetUpError(
-            f"armdraw needs Python 3.10 to 3.13, and this is {PYTHON}. "
-            "Name another, as in: ARMDRAW_PYTHON=python3.12 ./armdraw --help"
+            "armdraw runs on Linux. docs/install.md says what to do on another system."
         )
+    if sys.version_info < (3, 10):  # noqa: UP036
+        raise SetUpError(f"armdraw needs Python 3.10 or later, and this is {PYTHON}. {NAME_PYTHON}")
 
 
 def check_packages(*, venv: bool) -> None:

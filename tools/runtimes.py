@@ -12,10 +12,19 @@ import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from prerequisites import PYTHON, ROOT, WHEELS_STARTED, SetUpError, read_requirements, run
+from prerequisites import (
+    NAME_PYTHON,
+    PYTHON,
+    ROOT,
+    WHEELS_STARTED,
+    SetUpError,
+    read_requirements,
+    run,
+)
 from steps import Step, contents
 
 INTERFACES = "src/armdraw_interfaces/**/*"
+NATIVE = "armdraw_ros2_controllers"
 
 
 class Runtime(ABC):
@@ -116,27 +125,29 @@ class Wheels(Runtime):
 
 
 class SourcedRos(Runtime):
-    """.venv-jazzy: the libraries that ROS 2 lacks, and a colcon install of the checkout."""
+    """.venv-DISTRIBUTION: the libraries that ROS 2 lacks, and a colcon install of the checkout."""
 
     # ROS 2's own packages are compiled against its NumPy, and launch_testing needs its pytest.
     KEPT = ("numpy", "pytest")
     PROVIDED = {"pin": "pinocchio", "xacro": "xacro"}  # noqa: RUF012
 
-    def __init__(self) -> None:
-        super().__init__(".venv-jazzy")
+    def __init__(self, distribution: str) -> None:
+        super().__init__(f".venv-{distribution}")
+        self._distribution = distribution
         self._site_packages = self.folder / "lib" / PYTHON / "site-packages"
+        self._native = self.folder / "native"
 
     def steps(self) -> list[Step]:
-        prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
-        underlays = [prefix for prefix in prefixes if not Path(prefix).is_relative_to(ROOT)]
+        prefixes = map(Path, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+        underlays = [prefix for prefix in prefixes if not prefix.is_relative_to(ROOT)]
         # colcon links each of these files, so it must run again when one comes or goes.
         shipped = sorted(
             str(path)
             for pattern in ("config/*.*", "config/*/*.*", "launch/*.py", "urdf/*.*")
             for path in ROOT.glob(pattern)
         )
-        return [
-            self._venv_step(base=ascii(underlays[-1:])),
+        steps = [
+            self._venv_step(base=ascii([str(prefix) for prefix in underlays[-1:]])),
             Step(
                 "libraries",
                 "Installing the libraries that ROS 2 lacks",
@@ -147,11 +158,25 @@ class SourcedRos(Runtime):
             Step(
                 "colcon",
                 "Running colcon build",
-                self._colcon_build,
+                lambda _: _colcon(self.folder, "--packages-ignore", NATIVE, "--symlink-install"),
                 contents(INTERFACES, "src/*/package.xml", "src/*/setup.*") + ascii(shipped),
                 needs=("venv",),
             ),
         ]
+        workspaces = [self.folder]
+        # Without ros2_control there is no driver either, and so no use for the C++.
+        if any((prefix / "share" / "controller_manager").is_dir() for prefix in underlays):
+            workspaces.append(self._native)
+            parts = ("CMakeLists.txt", "config/*", "launch/*", "laws/*", "loopback/*", "plugins/*")
+            sources = contents(*(f"src/{NATIVE}/{part}" for part in parts))
+            title = "Compiling the driver's plugins"
+            steps.append(Step("native", title, self._build_native, sources, needs=("venv",)))
+        script = self._setup_script(workspaces)
+        inputs = script + contents("tools/pins_first.py")
+        writing = Step(
+            "script", "Writing setup.sh", lambda _: self._write(script), inputs, ("venv",)
+        )
+        return [*steps, writing]
 
     def command(self, program: str, arguments: list[str]) -> list[str]:
         script = [] if program == "python" else [str(self.folder / "install" / "bin" / program)]
@@ -175,39 +200,35 @@ class SourcedRos(Runtime):
         ]
         self.install(["--compile-bytecode", *requirements], interrupted)
 
-    def _colcon_build(self, interrupted: bool) -> None:
-        build, install = self.folder / "build", self.folder / "install"
-        for folder in (build, install):
-            shutil.rmtree(folder, ignore_errors=True)
-        colcon = [sys.executable, "-m", "colcon", "--log-base", os.devnull, "build"]
-        places = ["--base-paths", "src", "--build-base", str(build), "--install-base", str(install)]
-        # No drawing waits for the C++ plugins. docs/ros2-control.md says how to build them.
-        without_plugins = ["--packages-ignore", "armdraw_ros2_controllers"]
-        run([*colcon, *places, *without_plugins, "--symlink-install", "--merge-install"])
-        (self.folder / "setup.sh").write_text(
+    def _build_native(self, interrupted: bool) -> None:
+        _colcon(self._native, "--packages-select", NATIVE, "--cmake-args", "-DBUILD_TESTING=OFF")
+
+    def _setup_script(self, workspaces: list[Path]) -> str:
+        scripts = [shlex.quote(str(folder / "install" / "local_setup.sh")) for folder in workspaces]
+        return (
             "# Source this after ROS 2, for the armdraw command and for ros2 launch.\n"
-            f"COLCON_CURRENT_PREFIX={shlex.quote(str(install))}\n"
-            '. "$COLCON_CURRENT_PREFIX/local_setup.sh"\n'
-            f'export PYTHONPATH="$PYTHONPATH":{shlex.quote(str(self._site_packages))}\n'
+            "unset COLCON_CURRENT_PREFIX\n"
+            + "".join(f". {script}\n" for script in scripts)
+            + f'export PYTHONPATH="$PYTHONPATH":{shlex.quote(str(self._site_packages))}\n'
         )
+
+    def _write(self, script: str) -> None:
+        shutil.copy(ROOT / "tools" / "pins_first.py", self._site_packages / "sitecustomize.py")
+        (self.folder / "setup.sh").write_text(script)
 
     def _ask_ros(self) -> dict:
         """Return the site folders and package versions of ROS 2's Python, if it lacks nothing."""
-        needed = {"rclpy": "ros-jazzy-rclpy", "colcon": "python3-colcon-common-extensions"}
-        needed |= {module: f"ros-jazzy-{module}" for module in self.PROVIDED.values()}
-        for module in (
-            "control_msgs",
-            "controller_manager_msgs",
-            "tf2_msgs",
-            "ur_dashboard_msgs",
-            "ur_msgs",
-        ):
-            needed[module] = f"ros-jazzy-{module.replace('_', '-')}"
+        modules = ["rclpy", *self.PROVIDED.values(), "control_msgs", "controller_manager_msgs"]
+        needed = {
+            module: f"ros-{self._distribution}-{module.replace('_', '-')}"
+            for module in [*modules, "tf2_msgs", "ur_dashboard_msgs", "ur_msgs"]
+        }
+        needed["colcon"] = "python3-colcon-common-extensions"
         output = run([sys.executable, ROOT / "tools" / "describe_python.py", *needed])
         answer = json.loads(output.splitlines()[-1])
         if "rclpy" in answer["missing"]:
             raise SetUpError(
-                f"ROS 2 Jazzy is sourced, but {sys.executable} cannot import its rclpy. "
+                f"ROS 2 is sourced, but {sys.executable} cannot import its rclpy. "
                 "Name ROS 2's own Python, as in: ARMDRAW_PYTHON=/usr/bin/python3 ./armdraw --help"
             )
         if answer["missing"]:
@@ -218,16 +239,29 @@ class SourcedRos(Runtime):
         return answer
 
 
+def _colcon(workspace: Path, *options: str) -> None:
+    """Build src/ afresh into ``workspace``, with ROS 2's own Python."""
+    build, install = workspace / "build", workspace / "install"
+    for folder in (build, install):
+        shutil.rmtree(folder, ignore_errors=True)
+    colcon = [sys.executable, "-m", "colcon", "--log-base", os.devnull, "build", "--merge-install"]
+    places = ["--base-paths", "src", "--build-base", str(build), "--install-base", str(install)]
+    run([*colcon, *places, *options])
+
+
 def choose_runtime() -> Runtime:
     """Return the runtime for this shell, and clear what another set of ROS wheels left in it."""
-    distribution = os.environ.get("ROS_DISTRO")
-    if distribution == "jazzy":
-        return SourcedRos()
-    if distribution:
-        raise SetUpError(
-            f"ROS 2 {distribution} is sourced, and armdraw is made for Jazzy. Source Jazzy "
-            "instead, or use a shell with no ROS sourced, where armdraw installs its own."
-        )
+    if distribution := os.environ.get("ROS_DISTRO"):
+        # The distributions' names follow the alphabet.
+        if distribution < "jazzy" or os.environ.get("ROS_VERSION") == "1":
+            raise SetUpError(
+                f"ROS {distribution} is sourced, and armdraw needs ROS 2 Jazzy or later. To "
+                "simulate, use a shell with no ROS sourced, where armdraw installs its own. To "
+                "draw on a robot, use docker/, as docs/install.md says."
+            )
+        return SourcedRos(distribution)
+    if sys.version_info >= (3, 14):
+        raise SetUpError(f"The ROS wheels are for Python 3.10 to 3.13, not {PYTHON}. {NAME_PYTHON}")
     if os.environ.pop(WHEELS_STARTED, None):
         folders = [Path(name) for name in os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)]
         libs = [folder.parents[2] for folder in folders if folder.match("site-packages/ros_*.libs")]

@@ -4,6 +4,7 @@ import importlib
 import os
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 import threading
@@ -97,13 +98,40 @@ def test_what_is_missing_is_named_with_its_package(tools, monkeypatch, tmp_path)
         prerequisites.check_packages(venv=True)
 
 
-def test_another_distribution_is_refused(tmp_path):
+def test_a_distribution_before_jazzy_is_refused(tmp_path):
     env = {**os.environ, "ROS_DISTRO": "humble", "ARMDRAW_PYTHON": sys.executable}
     result = subprocess.run(
         [ROOT / "armdraw"], cwd=tmp_path, env=env, capture_output=True, text=True
     )
     assert result.returncode == 2
     assert "humble is sourced" in result.stderr
+
+
+@pytest.mark.parametrize("distribution", ["jazzy", "kilted", "lyrical"])
+def test_the_plugins_are_built_and_sourced_where_ros2_control_is(
+    tools, monkeypatch, tmp_path_factory, distribution
+):
+    ros = tmp_path_factory.mktemp("ros")
+    monkeypatch.setenv("ROS_DISTRO", distribution)
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(ros))
+    runtime = tools("runtimes").choose_runtime()
+    assert runtime.folder.name == f".venv-{distribution}"
+    assert "native" not in [step.name for step in runtime.steps()]
+    (ros / "share/controller_manager").mkdir(parents=True)
+    steps = {step.name: step for step in runtime.steps()}
+    assert "native/install/local_setup.sh" in steps["script"].inputs
+    assert "native" in steps
+
+
+def test_our_pins_come_before_a_system_package_that_claims_their_namespace(tmp_path):
+    for place in ("system", "pins"):
+        (tmp_path / place / "ruamel").mkdir(parents=True)
+        (tmp_path / place / "ruamel/yaml.py").write_text(f"print({place!r})")
+    shutil.copy(ROOT / "tools/pins_first.py", tmp_path / "pins")
+    claim = "sys.modules['ruamel'] = own = type(sys)('ruamel'); own.__path__ = ['../system/ruamel']"
+    program = f"import sys; {claim}; import pins_first, ruamel.yaml"
+    found = subprocess.check_output([sys.executable, "-S", "-c", program], cwd=tmp_path / "pins")
+    assert found == b"pins\n"
 
 
 def test_another_environments_wheels_are_left_behind(tools, monkeypatch):
