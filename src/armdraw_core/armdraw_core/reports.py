@@ -10,6 +10,9 @@ from numpy.typing import ArrayLike
 from armdraw_model.arrays import Array
 from armdraw_model.pen_path import PenPath
 
+LATE_DRIVER = "This computer held up the driver"
+"""How the message of a motion begins that can go on after Play and a new arming."""
+
 
 class Phase(str, Enum):
     """What a drawing is doing now, as ``DrawStatus`` names it."""

@@ -6,6 +6,7 @@ START_PROGRAM = (
     "Start the External Control program: press Play on the teach pendant, or see "
     "docs/lab-ur5.md for Remote Control and headless mode."
 )
+PROGRAM_STOPPED = f"The robot's program has stopped. {START_PROGRAM}"
 PAUSED = "The robot's speed scaling is zero: it is paused, or its slider is down."
 
 SAFE_MODES = ("normal", "reduced")
@@ -55,7 +56,7 @@ class RobotStatus:
         """Take whether the External Control program runs."""
         self.program_running = running
         self.program_stops += not running
-        self._note("program", running, f"The robot's program has stopped. {START_PROGRAM}")
+        self._note("program", running, PROGRAM_STOPPED)
 
     def hear_scaling(self, percent: float) -> None:
         """Take the speed scaling, 0 to 100. Mock hardware may give NaN, which is ignored."""

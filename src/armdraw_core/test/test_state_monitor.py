@@ -29,3 +29,10 @@ def test_equal_readings_with_fresh_stamps_are_frozen_and_silent():
         assert states.hear(times[-1], ([0.0], [0.0], [current]))
         assert states.frozen == (cycle >= 15)
     assert states.silence == pytest.approx(29 * 0.008)
+
+
+def test_a_driver_that_wakes_from_a_stall_with_its_old_readings_is_not_frozen():
+    states = StateMonitor(may_stand=False)
+    for stamp in (0.0, 0.118, 0.12):
+        assert states.hear(stamp, ([0.0], [0.0], [0.3]))
+        assert not states.frozen

@@ -21,7 +21,7 @@ LEAST_TRAVEL = 0.01
 """A joint must turn this far for its lag to show, rad."""
 
 NOISE = 1e-5
-"""Errors beyond this, rad, count by their size and not its square, so stalls cannot bend the fit."""
+"""Errors beyond this, rad, count by their size and not its square, so stalls bend no fit."""
 
 UNDISTURBED = 0.7
 """The share of the samples that the model must explain. Stalls of the computer spoil the rest."""
