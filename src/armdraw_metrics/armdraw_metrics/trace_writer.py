@@ -20,7 +20,9 @@ LONGEST_SKIP = 1.0
 """The plan's progress is filled in between two references that are nearer than this, s."""
 
 
-def _formats(cell: Cell, torque_known: bool, contact: ContactLog | None = None) -> dict[str, str]:
+def _formats(
+    cell: Cell, torque_known: bool, contact: ContactLog | None = None, fills: bool = False
+) -> dict[str, str]:
     joints = cell.arm.joint_names
     return {
         "time_s": "%.6f",
@@ -29,6 +31,7 @@ def _formats(cell: Cell, torque_known: bool, contact: ContactLog | None = None) 
         **{f"{joint}_tau": "%.7g" for joint in joints if torque_known},
         **({"tau_squared": "%.7g", "law_s": "%.3g"} if torque_known else {}),
         **(contact.formats if contact else {}),
+        **({"filled": "%d"} if fills else {}),
         **{f"{joint}_ref": "%.9f" for joint in joints},
         "plan_time_s": "%.6f",
         "compute_s": "%.3g",
@@ -45,6 +48,10 @@ def trace_header(cell: Cell, torque_known: bool) -> str:
 class TraceWriter:
     """Holds joint states until ``write``, which does the kinematics for many at once.
 
+    Args:
+        fills: The states are too far apart to join with straight lines, as when the robot plays
+            the plan. Each reference between two states then gets a row of its own.
+
     Attributes:
         states: Append a row for each state: its time, the joints in chain order, and with
             ``torque_known`` their torques.
@@ -53,10 +60,16 @@ class TraceWriter:
     """
 
     def __init__(
-        self, folder: Path, cell: Cell, torque_known: bool, contact: ContactLog | None = None
+        self,
+        folder: Path,
+        cell: Cell,
+        torque_known: bool,
+        contact: ContactLog | None = None,
+        fills: bool = False,
     ) -> None:
         self.contact = contact or ContactLog(cell, Witnesses(), holds_force=False)
-        formats = _formats(cell, torque_known, self.contact)
+        formats = _formats(cell, torque_known, self.contact, fills)
+        self._fills, self._last_state = fills, list[list[float]]()
         self.states: list[list[float]] = []
         self.covered = -np.inf
         self.torque_known = torque_known
@@ -135,7 +148,10 @@ class TraceWriter:
         del self.states[:count]
         if not count:
             return np.empty((0, 3)), np.empty(0, dtype=bool)
-        dof = self._cell.arm.dof
+        dof, marks = self._cell.arm.dof, []
+        if self._fills:
+            states, filled = self._filled(states)
+            count, marks = len(states), [filled]
         times, q, torques = states[:, 0], states[:, 1 : 1 + dof], states[:, 1 + dof :]
         if self.torque_known:
             torques = self._with_efforts(times, torques)
@@ -143,10 +159,31 @@ class TraceWriter:
         tip = poses[:, :3, 3].round(9)
         planned = self._planned(times, q)
         ink, contact = self.contact.measure(times, poses, planned[:, -2] > 0)
-        rows = np.column_stack([times, q, tip, ink, torques, *contact, planned])
+        rows = np.column_stack([times, q, tip, ink, torques, *contact, *marks, planned])
         self._unwritten += (self._row_format * count % tuple(rows.ravel().tolist())).encode()
         self.flush()
         return tip, ink
+
+    def _filled(self, states: Array) -> tuple[Array, Flags]:
+        """Add rows between the states, and tell which those are.
+
+        Such a row is as far from its reference as the arm was measured to be on either side.
+        """
+        known = np.array([*self._last_state, *states])
+        self._last_state, joints = states[-1:].tolist(), slice(1, 1 + self._cell.arm.dof)
+        stamps, planned = self._references[:, 0], self._references[:, 4:]
+        own = np.minimum(stamps.searchsorted(known[:, 0] - SAME_TIME), len(stamps) - 1)
+        matched = np.abs(stamps[own] - known[:, 0]) <= SAME_TIME
+        offsets = known.copy()
+        offsets[:, joints] -= planned[own]
+        between = np.zeros(len(stamps), dtype=bool)
+        for row in np.flatnonzero(matched[:-1] & matched[1:]):
+            between[own[row] + 1 : own[row + 1]] = True
+        added = np.column_stack([np.interp(stamps[between], known[:, 0], of) for of in offsets.T])
+        added[:, joints] += planned[between]
+        rows = np.vstack([states, added])
+        order = np.argsort(rows[:, 0], kind="stable")
+        return rows[order], order >= len(states)
 
     def _planned(self, times: Array, q: Array) -> Array:
         """Return the columns from JOINT_ref on, and forget the references that are used up."""

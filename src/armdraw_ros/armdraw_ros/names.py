@@ -17,6 +17,7 @@ SWITCH_CONTROLLER = "controller_manager/switch_controller"
 SET_MANAGER_PARAMETERS = "controller_manager/set_parameters"
 TRAJECTORY_CONTROLLERS = ("scaled_joint_trajectory_controller", "joint_trajectory_controller")
 PASSTHROUGH_CONTROLLER = "passthrough_trajectory_controller"
+PASSTHROUGH_INTERFACE = "trajectory_passthrough/transfer_state"
 FORWARD_POSITION_CONTROLLER = "forward_position_controller"
 FORWARD_EFFORT_CONTROLLER = "forward_effort_controller"
 

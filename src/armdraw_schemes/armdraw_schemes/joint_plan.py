@@ -71,7 +71,7 @@ class JointPlan:
 
     def stop_for(self, cell: Cell) -> Callable[[float], tuple[float, float]]:
         """Return what gives a gentle stop's start and duration, s, from its earliest start."""
-        return lambda earliest: self._limits(cell).stop(max(earliest, self.on_pace_from))
+        return lambda earliest: self.limits(cell).stop(max(earliest, self.on_pace_from))
 
     def stopped(self, cell: Cell, at: float) -> "JointPlan":
         """Return the plan that keeps to this one until ``at``, s, then slows down and lifts.
@@ -99,14 +99,15 @@ class JointPlan:
         if misses.min() > off_plan:
             raise RunFailure(JOGGED)
         at = float(times[misses <= misses.min() + 1e-6].max())
-        duration = self._limits(cell).restart(at)
+        duration = self.limits(cell).restart(at)
         joints = moves.speed_up(self.joints, at, duration, q)
         return self._with(joints, on_pace_from=at + duration / 2, starting_time=duration)
 
     def _with(self, joints: Spline, **pace: Any) -> "JointPlan":
         return dataclasses.replace(self, joints=joints, commands=lead(joints, self.tuning), **pace)
 
-    def _limits(self, cell: Cell) -> PaceLimits:
+    def limits(self, cell: Cell) -> PaceLimits:
+        """Return what a change of this plan's pace must keep to."""
         on_paper = self.ink_acceleration or ink_acceleration(self.path)
         return PaceLimits(self.path, self.joints, cell.arm.max_acceleration, on_paper)
 

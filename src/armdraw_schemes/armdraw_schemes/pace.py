@@ -60,6 +60,12 @@ class PaceLimits:
         times = at + DURATIONS[:, None] * (0.5 - advance / BRAKING_TIME)  # A stop, run backwards.
         return float(DURATIONS[self._choose(times, rate, _rate_change(DURATIONS), DURATIONS)])
 
+    def arrive(self, at: float) -> float:
+        """Return the shortest time, s, in which the arm gets from full pace to rest at ``at``."""
+        advance, rate = braking_clock(SHARES * BRAKING_TIME)
+        times = at - DURATIONS[:, None] * (0.5 - advance / BRAKING_TIME)
+        return float(DURATIONS[self._choose(times, rate, -_rate_change(DURATIONS), DURATIONS)])
+
     def _choose(self, times: Array, rate: Array, change: Array, costs: Array) -> int:
         """Pick the cheapest of n candidates that keeps the limits, or else the gentlest.
 

@@ -141,15 +141,19 @@ class TrajectorySender(Commander):
             stamp = robot.stamp - (now - float(part.times[0]))
         tolerances = self.bounds.joint_tolerances(plan)
         goal = TrajectoryGoal(part, lead, stamp, tolerances, self.bounds.joint / 5, self._correct)
-        self._goal, sent_at = goal, self._stepper.clock()
-        robot.port.send_goal(self.follower, goal)
+        sent_at = self._stepper.clock()
+        await self._deliver(goal)
+        self._transit, splice.running = self._stepper.clock() - sent_at, True
+        robot.port.resume_simulation()
+        return goal, renew_at
+
+    async def _deliver(self, goal: TrajectoryGoal) -> None:
+        self._goal = goal
+        self.robot.port.send_goal(self.follower, goal)
         await self._stepper.until(lambda: goal.accepted is not None, CONNECTING)
         if not goal.accepted:
             await self._wait_for_cause()
             raise RunFailure(f"{self.follower} did not accept the motion. Run `armdraw doctor`.")
-        self._transit, splice.running = self._stepper.clock() - sent_at, True
-        robot.port.resume_simulation()
-        return goal, renew_at
 
     def _correct(self, stamp: float, into_goal: float, desired: Array) -> None:
         if self._splice:

@@ -11,7 +11,7 @@ from rclpy.qos import HistoryPolicy, QoSProfile
 from ur_msgs.srv import SetSpeedSliderFraction
 
 from armdraw_common.errors import Refusal
-from armdraw_plant.controller_manager import BROADCASTERS, EFFORT, MOTION_CONTROLLERS
+from armdraw_plant.controller_manager import BROADCASTERS, EFFORT, MOTION_CONTROLLERS, PASSTHROUGH
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_ros import names
 from armdraw_ros.controller_steps import STEPS
@@ -43,7 +43,9 @@ class Services:
         for name, resting in (dict.fromkeys(BROADCASTERS, "active") | self._driver.loaded).items():
             state = ControllerState(name=name, type=kinds[name], state=resting)
             state.update_rate = int(self._driver.loop.rate_hz)
-            if name in MOTION_CONTROLLERS:
+            if name == PASSTHROUGH:
+                state.required_command_interfaces = [names.PASSTHROUGH_INTERFACE]
+            elif name in MOTION_CONTROLLERS:
                 command = "effort" if name == EFFORT else "position"
                 state.required_command_interfaces = [f"{j}/{command}" for j in arm.joint_names]
             if name == self._driver.active:

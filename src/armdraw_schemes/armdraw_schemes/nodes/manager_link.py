@@ -13,7 +13,7 @@ from armdraw_ros.conversions import to_duration
 from armdraw_ros.node import GraphNode
 from armdraw_schemes.driver_port import ANSWERING, Listed
 
-JOINT_COMMANDS = ("/position", "/velocity", "/effort")
+JOINT_COMMANDS = ("/position", "/velocity", "/effort", names.PASSTHROUGH_INTERFACE)
 
 
 def moves_joints(controller: ControllerState) -> bool:
@@ -50,8 +50,9 @@ class ManagerLink:
 
     def __init__(self, node: GraphNode, trajectory: str = "") -> None:
         self._node = node
+        drivers = (*names.TRAJECTORY_CONTROLLERS, names.PASSTHROUGH_CONTROLLER)
         ours = (names.TORQUE_CONTROLLER, names.TORQUE_TRAJECTORY_CONTROLLER)
-        self._followers = {*names.TRAJECTORY_CONTROLLERS, *ours, trajectory} - {""}
+        self._followers = {*drivers, *ours, trajectory} - {""}
         self._list = node.create_client(srv.ListControllers, names.LIST_CONTROLLERS)
         self._switch = node.create_client(srv.SwitchController, names.SWITCH_CONTROLLER)
         self._steps = {
