@@ -13,7 +13,7 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
-  <!-- From requirements/libraries.txt, not from rosdep: c3d, webencodings. -->
+  <!-- From requirements/libraries.txt, not from rosdep: c3d. -->
 
   <test_depend>pinocchio</test_depend>
   <test_depend>python3-pytest</test_depend>

@@ -11,7 +11,7 @@ import numpy as np
 from armdraw_common.arrays import Array
 from armdraw_common.errors import Refusal
 from armdraw_gait.plates import Plate
-from armdraw_gait.table import LARGEST_FILE
+from armdraw_gait.recording import LARGEST_FILE
 from armdraw_gait.units import METRES, NEWTONS, plain_unit
 
 _BLOCK = 512  # bytes

@@ -1,6 +1,8 @@
-"""What capture software puts above its columns: Vicon Nexus's blocks, and a rate for the time."""
+"""What capture software puts above its columns: blocks, markers' names, a rate and a unit."""
 
 import re
+
+from armdraw_gait.units import split_unit
 
 _VICON_TITLE = re.compile(
     r'"?(Devices|Trajectories|Joints|Segments|Model Outputs|Events|Gait Cycle Parameters)"?[\s,;]*'
@@ -8,15 +10,15 @@ _VICON_TITLE = re.compile(
 _RATE = re.compile(r"(?:(?:sample|data|frame) ?rate\W+)?(\d{1,6}(?:[.,]\d+)?)(?: ?hz)?", re.I)
 
 
-def block_of(lines: list[str], title: str) -> range:
+def block_of(lines: list[str], title: str) -> slice:
     """Return the lines of the block that Vicon Nexus starts with ``title``, or else every line."""
     titles = {
         n: found[1] for n, line in enumerate(lines) if (found := _VICON_TITLE.fullmatch(line))
     }
     starts = [n for n, name in titles.items() if name == title]
     if not starts:
-        return range(len(lines))
-    return range(starts[0], min([n for n in titles if n > starts[0]], default=len(lines)))
+        return slice(0, None)
+    return slice(starts[0], min([n for n in titles if n > starts[0]], default=len(lines)))
 
 
 def stated_rate(preamble: list[list[str]]) -> float:
@@ -25,6 +27,30 @@ def stated_rate(preamble: list[list[str]]) -> float:
         if stated := _RATE.fullmatch(" ".join(row)):
             return float(stated[1].replace(",", "."))
     return 0.0
+
+
+def stated_length_unit(preamble: list[list[str]]) -> str:
+    """Find a .trc file's cell under 'Units', or a line such as 'Units=mm'."""
+    rows = [list(filter(None, row)) for row in preamble]  # Some files double their tabs.
+    for row, below in zip(rows, [*rows[1:], []], strict=False):
+        if stated := re.fullmatch(r"\W*(?:position_)?units?\W+(\w+)\W*", " ".join(row).lower()):
+            return stated[1]
+        if "Units" in row[: len(below)]:
+            return below[row.index("Units")]
+    return ""
+
+
+def trc_names(header: list[str], under: list[str]) -> list[str]:
+    """Name the columns knee_x and so on, if the row ``under`` the markers' names has X1, Y1, Z1."""
+    axes = [cell.lower() for cell in under if cell]
+    if not all(re.fullmatch(r"[xyz]\d*", axis) for axis in axes):
+        return []
+    first = 1 + max(i for i, name in enumerate(header) if not i or re.match(r"(?i)time\b", name))
+    names, markers, marker = header[:first], filter(None, header[first:]), ("", "")
+    for axis in axes:
+        marker = split_unit(next(markers, "")) if axis[0] == "x" else marker
+        names.append(f"{marker[0]}_{axis[0]} ({marker[1]})")
+    return names
 
 
 def plain_names(header: list[str], preamble: list[list[str]]) -> list[str]:

@@ -13,8 +13,8 @@ from armdraw_common.arrays import Array
 from armdraw_common.errors import Refusal
 from armdraw_gait.c3d import is_c3d, read_c3d_markers
 from armdraw_gait.marker_names import USUAL_NAMES, is_named, key
+from armdraw_gait.recording import Recording, read_recording
 from armdraw_gait.sampling import even_frames, on_frames
-from armdraw_gait.table import Table, read_table
 from armdraw_gait.units import METRES
 
 _Readers = list[tuple[str, Callable[[], Array]]]
@@ -35,7 +35,7 @@ class Markers:
             self.time, positions = read_c3d_markers(path)
             readers = [(name, position.copy) for name, position in positions]
         else:
-            table = read_table(path, "Trajectories")
+            table = read_recording(path, "Trajectories")
             self.time, rows = even_frames(table.time(), path)
             readers = _text_readers(table, rows)
         self._readers, count = {}, Counter[str]()
@@ -98,7 +98,7 @@ class Markers:
         return int(np.isfinite(self.position(name)).all(axis=1).sum())
 
 
-def _text_readers(table: Table, rows: np.ndarray) -> _Readers:
+def _text_readers(table: Recording, rows: np.ndarray) -> _Readers:
     """Group the columns by marker. A marker's cells are read only if it is asked for."""
     markers: list[tuple[str, dict[str, int]]] = []
     latest: dict[str, dict[str, int]] = {}

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from armdraw_common.errors import Refusal
+from armdraw_gait.recording import Recording, read_recording
 from armdraw_gait.sampling import even_frames, on_frames
-from armdraw_gait.table import Table, read_table
 from armdraw_gait.units import METRES, NEWTON_METRES, NEWTONS
 from armdraw_model.arrays import Array
 
@@ -49,7 +49,7 @@ class Plate:
 
 def read_plates(path: Path) -> list[Plate]:
     """Read columns such as fx, fy, cop_x, or OpenSim's ground_force_vx and ground_force_px."""
-    table = read_table(path, "Devices")
+    table = read_recording(path, "Devices")
     found = [columns for columns in _group_columns(table) if columns["force"]]
     if not found:
         raise Refusal(
@@ -81,7 +81,7 @@ def read_plates(path: Path) -> list[Plate]:
     return plates
 
 
-def _adapter_kept_millimetres(table: Table) -> bool:
+def _adapter_kept_millimetres(table: Recording) -> bool:
     """OpenSim's C3D adapter keeps the C3D file's unit of length, and does not say which it is."""
     points = [
         np.abs(np.nan_to_num(table.numbers(column, METRES, "m")))
@@ -92,7 +92,7 @@ def _adapter_kept_millimetres(table: Table) -> bool:
     return any(np.median(values[values > 0]) > _FARTHEST_M for values in points if values.any())
 
 
-def _group_columns(table: Table) -> list[dict[str, dict[str, int]]]:
+def _group_columns(table: Recording) -> list[dict[str, dict[str, int]]]:
     """Return each plate's column numbers, by quantity and axis."""
     plates: dict[tuple[str, int], dict[str, dict[str, int]]] = {}
     for column, name in enumerate(table.names):

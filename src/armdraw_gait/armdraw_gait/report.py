@@ -94,9 +94,9 @@ def stick_figure(analysis: Analysis) -> Figure:
     frames = np.unique(
         np.linspace(max(start - margin, 0), min(end + margin, len(trial.time)) - 1, 19).astype(int)
     )
-    # On a treadmill the legs would all be drawn in one place, so they are spread out.
+    # On a treadmill or on stairs the legs would all be drawn in one place, so they are spread out.
     travel = trial.points["hip"][frames[-1], 0] - trial.points["hip"][frames[0], 0]
-    shifts = np.linspace(0, 1.6 - travel if abs(travel) < 0.5 else 0, len(frames))
+    shifts = np.linspace(0, 1.6 - travel if abs(travel) < 1.0 else 0, len(frames))
     order = [
         n for n in ("hip", "knee", "ankle", "heel", "mt5", "toe", "ankle") if n in trial.points
     ]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from armdraw_common.errors import Refusal
-from armdraw_gait.table import MOST_ROWS
+from armdraw_gait.recording import MOST_ROWS
 from armdraw_model.arrays import Array
 
 

@@ -17,7 +17,7 @@ UNITS = METRES | SECONDS | NEWTONS | NEWTON_METRES
 
 def split_unit(heading: str) -> tuple[str, str]:
     """Part a name from its unit: 'hip_x_mm', 'hip_x (mm)' and 'hip_x in mm' give hip_x and mm."""
-    heading = " ".join(heading[:200].split())
+    heading = " ".join(heading[:200].lstrip("#%").split())
     if bracketed := re.fullmatch(r"(.+?)[ _]?[(\[](.*)[)\]]", heading):
         return bracketed[1], bracketed[2].strip()
     suffixed = re.fullmatch(r"(.+?)(?: in | ?/ ?|[ _.-])([a-zA-Z]+)", heading)

@@ -194,7 +194,7 @@ FAULTS = {
     "'furlong', which is not known": lambda m, f: m.update({"hip_x (furlong)": m.pop("hip_x")}),
     "time_ms": lambda m, f: scale(m, 1000, "time"),
     "line 12: the time goes from": lambda m, f: m["time_s"].put(10, 0.09),
-    "line 7: hip_x is 'inf'": lambda m, f: m["hip_x"].put(5, np.inf),
+    "Line 7: hip_x is 'inf'": lambda m, f: m["hip_x"].put(5, np.inf),
     "no header with a column of time": lambda m, f: m.pop("time_s"),
     "lacks cop_x": lambda m, f: f.update(other=f.pop("cop_x")),
     "cop_x_mm": lambda m, f: scale(f, 1000, "cop"),

@@ -136,7 +136,7 @@ def span(values: ArrayLike) -> str:
     """Give an estimate to three digits if it holds still to 1%, and otherwise give its range."""
     low, high = float(np.min(values)), float(np.max(values))
     if high - low <= 0.01 * max(-low, high):
-        return f"{(low + high) / 2:.3g}"
+        return f"{(low + high) / 2:#.3g}".rstrip(".")
     # The range is rounded outward, at the first digit in which it moves.
     digits = max(-int(np.floor(np.log10(high - low))), 0)
     scale = 10.0**digits
