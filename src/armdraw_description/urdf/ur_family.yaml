@@ -8,10 +8,14 @@
 #                      the link's frame
 #   meshes             where ur_description's meshes sit in their links, and which model's they are:
 #                      `tubes` for the upper arm and forearm, and `joints` for the rest
-# Rounded from the outline of the maker's shapes, for our cylinders and capsules:
+# Rounded from the outline of the maker's shapes, for our cylinders:
 #   offsets            how far the upper arm's and forearm's tubes lie from the shoulder, along the
 #                      parallel joint axes
 #   radii              of the foot, the joints' housings and the two tubes
+# Fitted round the maker's visual meshes and its collision meshes' vertices, for the plan's check:
+#   capsules_mm        from, to and radius, along the z axis of a joint's link. The two tubes run
+#                      along x, at the z that comes fourth. A `foot` is a dome over the base's plate
+#                      and its cable gland.
 # Our own, since the maker publishes none:
 #   acceleration       a limit that the motors' torque can meet all over the default sheet
 #   rotor_inertia      assumed, and growing with the joint's torque
@@ -31,6 +35,10 @@ ur3:
   home: [-0.3085, -1.2403, 1.7308, -2.0613, -1.5708, -0.3085]
   offsets: {upper_arm: 0.1198, forearm: 0.0275}
   radii: {base: 0.064, shoulder: 0.046, upper_arm: 0.033, elbow: 0.039, forearm: 0.027, wrist: 0.032}
+  capsules_mm:
+    {base: [-151, 30, 52], shoulder: [44, 153, 51], upper_arm: [-191, -32, 48, 120],
+     elbow: [42, 148, 46], forearm: [-193, -34, 35, 28], wrist_1: [-118, -22, 34],
+     wrist_2: [-114, -35, 37], wrist_3: [-102, -20, 40], foot: [-352, -252, 171]}
   meshes:
     {joints: ur3, tubes: ur3, upper_arm: 0.1198, forearm: 0.0275,
      wrists: ["0 0 -0.085", "0 0 -0.083", "0 -0.002 -0.082"]}
@@ -54,6 +62,10 @@ ur5:
   home: [-0.2201, -1.3995, 2.0124, -2.1837, -1.5708, -0.2201]
   offsets: {upper_arm: 0.13585, forearm: 0.0165}
   radii: {base: 0.075, shoulder: 0.06, upper_arm: 0.043, elbow: 0.06, forearm: 0.038, wrist: 0.039}
+  capsules_mm:
+    {base: [-79, 37, 67], shoulder: [56, 177, 66], upper_arm: [-374, -38, 61, 135],
+     elbow: [42, 163, 72], forearm: [-366, -49, 42, 15], wrist_1: [-132, -25, 41],
+     wrist_2: [-131, -36, 42], wrist_3: [-113, -20, 45], foot: [-289, -189, 161]}
   meshes:
     {joints: ur5, tubes: ur5, upper_arm: 0.13585, forearm: 0.0165,
      wrists: ["0 0 -0.093", "0 0 -0.095", "0 0 -0.0818"]}
@@ -77,6 +89,10 @@ ur10:
   home: [-0.2364, -1.2773, 2.1036, -2.3972, -1.5708, -0.2364]
   offsets: {upper_arm: 0.176, forearm: 0.049}
   radii: {base: 0.075, shoulder: 0.075, upper_arm: 0.054, elbow: 0.06, forearm: 0.043, wrist: 0.046}
+  capsules_mm:
+    {base: [-110, 23, 99], shoulder: [96, 228, 84], upper_arm: [-483, -45, 78, 176],
+     elbow: [48, 173, 97], forearm: [-549, -98, 47, 48], wrist_1: [-152, -30, 49],
+     wrist_2: [-153, -25, 49], wrist_3: [-133, -23, 48]}
   meshes:
     {joints: ur10, tubes: ur10, upper_arm: 0.220941, forearm: 0.049042,
      wrists: ["0 0 -0.1149", "0 0 -0.1158", "0 0.001 -0.0922"]}
@@ -100,6 +116,10 @@ ur3e:
   home: [-0.357, -1.2637, 1.7093, -2.0165, -1.5708, -0.357]
   offsets: {upper_arm: 0.12, forearm: 0.027}
   radii: {base: 0.064, shoulder: 0.047, upper_arm: 0.043, elbow: 0.039, forearm: 0.035, wrist: 0.032}
+  capsules_mm:
+    {base: [-151, 9, 66], shoulder: [66, 156, 51], upper_arm: [-199, -28, 48, 120],
+     elbow: [49, 154, 43], forearm: [-186, -27, 37, 27], wrist_1: [-137, -24, 35],
+     wrist_2: [-113, -33, 35], wrist_3: [-111, -21, 39]}
   meshes:
     {joints: ur3e, tubes: ur3e, upper_arm: 0.12, forearm: 0.027,
      wrists: ["0 0 -0.104", "0 0 -0.08535", "0 0 -0.0921"]}
@@ -123,6 +143,10 @@ ur5e: &ur5e
   home: [-0.2699, -1.3264, 2.1044, -2.3488, -1.5708, -0.2699]
   offsets: {upper_arm: 0.138, forearm: 0.007}
   radii: {base: 0.075, shoulder: 0.06, upper_arm: 0.05, elbow: 0.06, forearm: 0.049, wrist: 0.039}
+  capsules_mm:
+    {base: [-154, 18, 78], shoulder: [70, 186, 63], upper_arm: [-385, -31, 60, 138],
+     elbow: [27, 174, 68], forearm: [-343, -47, 52, 7], wrist_1: [-164, -30, 42],
+     wrist_2: [-135, -34, 43], wrist_3: [-135, -23, 46]}
   meshes:
     {joints: ur5e, tubes: ur5e, upper_arm: 0.138, forearm: 0.007,
      wrists: ["0 0 -0.127", "0 0 -0.0997", "0 -0.0005 -0.0989"]}
@@ -148,6 +172,10 @@ ur10e: &ur10e
   home: [-0.2514, -1.2415, 2.1309, -2.4602, -1.5708, -0.2514]
   offsets: {upper_arm: 0.1762, forearm: 0.0393}
   radii: {base: 0.095, shoulder: 0.076, upper_arm: 0.069, elbow: 0.06, forearm: 0.053, wrist: 0.047}
+  capsules_mm:
+    {base: [-173, 30, 97], shoulder: [88, 235, 82], upper_arm: [-526, -35, 77, 176],
+     elbow: [73, 209, 70], forearm: [-513, -43, 62, 41], wrist_1: [-175, -32, 50],
+     wrist_2: [-164, -36, 49], wrist_3: [-152, -30, 54]}
   meshes:
     {joints: ur10e, tubes: ur10e, upper_arm: 0.1762, forearm: 0.0393,
      wrists: ["0 0 -0.135", "0 0 -0.12", "0 -0.0005 -0.1168"]}
@@ -173,6 +201,10 @@ ur16e:
   home: [-0.2945, -1.0656, 1.9691, -2.4743, -1.5708, -0.2945]
   offsets: {upper_arm: 0.176, forearm: 0.04}
   radii: {base: 0.095, shoulder: 0.076, upper_arm: 0.07, elbow: 0.06, forearm: 0.054, wrist: 0.047}
+  capsules_mm:
+    {base: [-173, 30, 97], shoulder: [82, 242, 80], upper_arm: [-398, -34, 78, 176],
+     elbow: [72, 213, 67], forearm: [-301, -38, 63, 43], wrist_1: [-180, -31, 50],
+     wrist_2: [-162, -37, 49], wrist_3: [-152, -31, 54]}
   meshes:
     {joints: ur10e, tubes: ur16e, upper_arm: 0.176, forearm: 0.04,
      wrists: ["0 0 -0.135", "0 0 -0.12", "0 -0.0005 -0.1168"]}
@@ -196,6 +228,10 @@ ur8long:
   home: [-0.1932, -1.0144, 2.1188, -2.6751, -1.5708, -0.1932]
   offsets: {upper_arm: 0.221, forearm: 0.046}
   radii: {base: 0.102, shoulder: 0.075, upper_arm: 0.062, elbow: 0.06, forearm: 0.05, wrist: 0.045}
+  capsules_mm:
+    {base: [-205, 2, 105], shoulder: [114, 225, 88], upper_arm: [-821, -54, 77, 221],
+     elbow: [44, 225, 69], forearm: [-712, -32, 62, 46], wrist_1: [-84, -28, 49],
+     wrist_2: [-144, -37, 49], wrist_3: [-159, -22, 52]}
   meshes:
     {joints: ur15, tubes: ur8long, upper_arm: 0.109, forearm: 0.134242,
      wrists: ["0 0 -0.0502", "0 0 -0.064", "0 0 -0.0715"]}
@@ -219,6 +255,10 @@ ur15:
   home: [-0.2457, -1.0557, 2.0708, -2.5859, -1.5708, -0.2457]
   offsets: {upper_arm: 0.221, forearm: 0.046}
   radii: {base: 0.102, shoulder: 0.075, upper_arm: 0.061, elbow: 0.06, forearm: 0.051, wrist: 0.045}
+  capsules_mm:
+    {base: [-205, 2, 105], shoulder: [113, 226, 87], upper_arm: [-570, -52, 77, 221],
+     elbow: [46, 221, 70], forearm: [-514, -39, 62, 46], wrist_1: [-84, -29, 49],
+     wrist_2: [-144, -37, 49], wrist_3: [-159, -22, 52]}
   meshes:
     {joints: ur15, tubes: ur15, upper_arm: 0.1, forearm: 0.125,
      wrists: ["0 0 -0.0502", "0 0 -0.064", "0 0 -0.0715"]}
@@ -242,6 +282,10 @@ ur18:
   home: [-0.3089, -1.0253, 2.0043, -2.5498, -1.5708, -0.3089]
   offsets: {upper_arm: 0.221, forearm: 0.046}
   radii: {base: 0.102, shoulder: 0.075, upper_arm: 0.06, elbow: 0.06, forearm: 0.052, wrist: 0.045}
+  capsules_mm:
+    {base: [-205, 2, 105], shoulder: [104, 230, 83], upper_arm: [-395, -48, 78, 220],
+     elbow: [46, 222, 70], forearm: [-334, -39, 62, 46], wrist_1: [-89, -24, 48],
+     wrist_2: [-144, -39, 49], wrist_3: [-159, -20, 52]}
   meshes:
     {joints: ur15, tubes: ur18, upper_arm: 0.109, forearm: 0.134242,
      wrists: ["0 0 -0.0502", "0 0 -0.064", "0 0 -0.0715"]}
@@ -265,6 +309,10 @@ ur20:
   home: [-0.2132, -1.0677, 2.1319, -2.635, -1.5708, -0.2132]
   offsets: {upper_arm: 0.26, forearm: 0.043}
   radii: {base: 0.123, shoulder: 0.09, upper_arm: 0.083, elbow: 0.075, forearm: 0.064, wrist: 0.05}
+  capsules_mm:
+    {base: [-220, 3, 126], shoulder: [133, 193, 103], upper_arm: [-774, 4, 95, 260],
+     elbow: [35, 261, 84], forearm: [-657, -47, 78, 44], wrist_1: [-161, -28, 53],
+     wrist_2: [-166, -41, 55], wrist_3: [-174, -23, 57]}
   meshes:
     {joints: ur20, tubes: ur20, upper_arm: 0.26, forearm: 0.043,
      wrists: ["0 0 -0.0775", "0 0 -0.0749", "0 0 -0.07"]}
@@ -288,6 +336,10 @@ ur30:
   home: [-0.2713, -1.0577, 2.1078, -2.621, -1.5708, -0.2713]
   offsets: {upper_arm: 0.26, forearm: 0.043}
   radii: {base: 0.123, shoulder: 0.09, upper_arm: 0.075, elbow: 0.075, forearm: 0.057, wrist: 0.05}
+  capsules_mm:
+    {base: [-216, 3, 126], shoulder: [126, 204, 100], upper_arm: [-546, 3, 95, 259],
+     elbow: [37, 262, 86], forearm: [-432, -52, 79, 43], wrist_1: [-160, -29, 54],
+     wrist_2: [-166, -41, 55], wrist_3: [-174, -23, 57]}
   meshes:
     {joints: ur20, tubes: ur30, upper_arm: 0.26, forearm: 0.043,
      wrists: ["0 0 -0.0775", "0 0 -0.0749", "0 0 -0.07"]}

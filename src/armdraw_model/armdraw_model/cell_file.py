@@ -22,6 +22,7 @@ from armdraw_model.cell_schema import (
     SafetySection,
     Taught,
 )
+from armdraw_model.clearance import clear_start
 from armdraw_model.height_map import HeightMap
 from armdraw_model.identity import require_geometry
 from armdraw_model.joint_limits import lowered
@@ -143,7 +144,8 @@ def _build(given: CellFile, path: Path, robot: str | None, paper: str | None = N
     if paper is not None:
         measured = given.paper.taught == "on a robot"
         size = _within_sheet(paper, size, path) if measured else paper_size(paper)
-    return replace(cell, paper_size=size, safety=_safety(given.safety, cell))
+    cell = replace(cell, paper_size=size, safety=_safety(given.safety, cell))
+    return replace(cell, arm=replace(cell.arm, home=clear_start(cell)))
 
 
 def _within_sheet(paper: str, sheet: tuple[float, float], path: Path) -> tuple[float, float]:

@@ -3,6 +3,8 @@
 Each part is a capsule. Points are (3, n) arrays in ``base``, with samples along the last axis.
 """
 
+import functools
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,16 +18,19 @@ from armdraw_model.chain import chunks
 
 PEN_RADIUS = 0.008  # m
 TIP_LENGTH = 0.03  # m of the pen that may touch the paper and the table
-_BOARD_THICKNESS = 0.05  # m: the sheet is taken to lie on something solid
+START_HEIGHTS = (0.08, 0.04, 0.16)  # m above the sheet's centre, in the order that they are tried
+_TIP_ROOM, _ROOM = 0.02, 0.01  # m: for the tip at a start, and for any other part
+_BOARD_THICKNESS = 0.05  # m
+_ENDLESS = 100.0  # m
 
+_STILL = ("base", "foot")
+_HAND = ("wrist 1", "wrist 2", "wrist 3", "pen")
 # Neighbours are left out: their capsules overlap at the joint, and they cannot collide.
-_PAIRS = (
-    ("forearm", "base"),
-    *((part, "base") for part in ("wrist 1", "wrist 2", "wrist 3", "pen")),
-    *((part, "upper arm") for part in ("wrist 1", "wrist 2", "wrist 3", "pen")),
-    ("wrist 3", "forearm"),
-    ("pen", "forearm"),
-)
+_PAIRS = {
+    *itertools.product(("forearm", *_HAND), (*_STILL, "shoulder")),
+    *itertools.product(_HAND, ("upper arm",)),
+    *itertools.product(("wrist 3", "pen"), ("elbow", "forearm")),
+}
 
 Segment = tuple[Array, Array]
 
@@ -33,8 +38,9 @@ Segment = tuple[Array, Array]
 def clearances(cell: Cell, q: ArrayLike) -> dict[str, Array]:
     """Return each gap in metres, (n,) for q (n, dof), by a name such as "the pen and the base".
 
-    A gap is negative in a collision. The pen's tip is exempt from the paper and the table, and the
-    planar arms, which have no table and cannot touch themselves, meet keep-out boxes only.
+    A gap is negative in a collision. "The paper" includes its ``backing``. The pen's tip is exempt
+    from the paper and the table, and the planar arms, which have no table and cannot touch
+    themselves, meet keep-out boxes only.
     """
     angles = cell.arm.chain.joint_array(q)
     rows = angles.reshape(-1, cell.arm.dof)
@@ -47,34 +53,82 @@ def clearances(cell: Cell, q: ArrayLike) -> dict[str, Array]:
     return {name: gap.reshape(angles.shape[:-1]) for name, gap in gaps.items()}
 
 
+@functools.lru_cache(maxsize=8)
+def backing(cell: Cell) -> tuple[Array, Array]:
+    """Return the lowest and highest corner (m, in ``paper``) of what the sheet may lie or hang on.
+
+    That is all the space behind its plane, as of a wall or a table. Where the plane cuts the
+    robot's shoulder, the space ends at the sheet's edge that faces the robot. Where that cuts it
+    too, it is a board of the sheet's size.
+    """
+    turning = np.outer(np.linspace(-np.pi, np.pi, 25), np.eye(cell.arm.dof)[0])
+    frames = cell.arm.chain.link_frames(turning)
+    [shoulder] = [capsule for capsule in cell.arm.capsules if capsule.name == "shoulder"]
+    swept = _in_paper(cell, _segment(shoulder, frames))
+
+    def gap(box: Array) -> float:
+        return float(_box_gap(shoulder, swept, *box).min())
+
+    half = np.array(cell.paper_size) / 2
+    behind = _ENDLESS * np.array([[-1.0, -1.0, -1.0], [1.0, 1.0, 0.0]])
+    cut = np.array([behind] * 4)
+    cut[[0, 1, 2, 3], [0, 0, 1, 1], [0, 1, 0, 1]] = *-half, *half
+    board = np.array([[*-half, -_BOARD_THICKNESS], [*half, 0.0]])
+    lower, upper = next((box for box in (behind, max(cut, key=gap)) if gap(box) > _ROOM), board)
+    return lower, upper
+
+
+def clear_start(cell: Cell) -> Array:
+    """Return the arm's home, or if that is not clear in this cell, a pose in front of the sheet."""
+    arm = cell.arm
+
+    def room(q: Array) -> float:
+        return min(map(float, clearances(cell, q).values()))
+
+    if not cell.can_lift or (cell.pen_pose(arm.home)[2, 3] > _TIP_ROOM and room(arm.home) > _ROOM):
+        return arm.home
+    pens = cell.upright_poses([(0, 0, height) for height in (0.0, *START_HEIGHTS)])
+    poses = arm.ik_batch(cell.paper_in_base @ pens @ se3.inverse(cell.pen_in_tool))
+    poses = arm.home + se3.wrap(poses - arm.home)
+    poses += 2 * np.pi * ((poses < arm.lower).astype(int) - (poses > arm.upper))
+    usual = int(arm.branch(arm.home))
+    for branch in sorted(range(poses.shape[1]), key=lambda other: (other ^ usual).bit_count()):
+        touching, *above = poses[:, branch]
+        for q in above if room(touching) > 0 else ():
+            if ((q > arm.lower) & (q < arm.upper)).all() and room(q) > _ROOM:
+                return np.array(q)
+    return arm.home
+
+
 def _gaps(cell: Cell, frames: Array) -> Iterator[tuple[str, Array]]:
-    capsules = {capsule.name: capsule for capsule in (*cell.arm.capsules, _pen(cell, 0.0))}
-    segments = {name: _segment(capsule, frames) for name, capsule in capsules.items()}
-    moving = [capsule for name, capsule in capsules.items() if name != "base"]
-    for box in cell.safety.keep_out:
-        for capsule in moving:
-            gap = _box_gap(capsule, segments[capsule.name], box.lower, box.upper)
-            yield f"{_spoken(capsule.name)} and the keep-out box {box.name!r}", gap
+    capsules = (*cell.arm.capsules, _pen(cell, 0.0), _pen(cell, TIP_LENGTH + cell.press_depth))
+    *arm, pen, barrel = ((capsule, _segment(capsule, frames)) for capsule in capsules)
+    moving = [part for part in arm if part[0].name not in _STILL]
+    for box, (capsule, segment) in itertools.product(cell.safety.keep_out, (*moving, pen)):
+        gap = _box_gap(capsule, segment, box.lower, box.upper)
+        yield f"{_spoken(capsule)} and the keep-out box {box.name!r}", gap
     if not cell.can_lift:
         return
 
-    for first, second in _PAIRS:
-        gap = segment_distance(segments[first], segments[second])
-        gap -= capsules[first].radius + capsules[second].radius
-        yield f"{_spoken(first)} and {_spoken(second)}", gap
+    for (first, segment), (second, other) in itertools.product((*moving, pen), arm):
+        if (first.name, second.name) in _PAIRS:
+            gap = segment_distance(segment, other) - (first.radius + second.radius)
+            yield f"{_spoken(first)} and {_spoken(second)}", gap
 
-    base_in_paper = se3.inverse(cell.paper_in_base)
-    corner = np.array([*cell.paper_size, 0.0]) / 2
-    for capsule in moving:
-        if capsule.name == "pen":
-            capsule = _pen(cell, min(TIP_LENGTH + cell.press_depth, cell.pen_length))
-        start, end = _segment(capsule, frames)
-        # The upper arm's shoulder end stays at one height, just above the mounting plate.
-        lowest = end[2] if capsule.name == "upper arm" else np.minimum(start[2], end[2])
-        yield f"{_spoken(capsule.name)} and the table", lowest - capsule.radius - cell.table_height
-        start, end = (base_in_paper[:3, :3] @ p + base_in_paper[:3, 3:] for p in (start, end))
-        gap = _box_gap(capsule, (start, end), -corner - (0, 0, _BOARD_THICKNESS), corner)
-        yield f"{_spoken(capsule.name)} and the paper", gap
+    lower, upper = backing(cell)
+    is_plane = np.abs([lower[:2], upper[:2]]).min() == _ENDLESS
+    for capsule, (start, end) in (*moving, barrel):
+        # The shoulder stays at one height, just above the mounting plate. So does the end of the
+        # upper arm that is on it, which is that capsule's `end`.
+        if capsule.name != "shoulder":
+            lowest = start[2] if capsule.name == "upper arm" else np.minimum(start[2], end[2])
+            yield f"{_spoken(capsule)} and the table", lowest - capsule.radius - cell.table_height
+        start, end = _in_paper(cell, (start, end))
+        if is_plane:
+            gap = np.minimum(start[2], end[2]) - capsule.radius
+        else:
+            gap = _box_gap(capsule, (start, end), lower, upper)
+        yield f"{_spoken(capsule)} and the paper", gap
 
 
 def segment_distance(first: Segment, second: Segment) -> Array:
@@ -109,7 +163,7 @@ def _box_gap(capsule: Capsule, segment: Segment, lower: Array, upper: Array) -> 
 def _pen(cell: Cell, short_by: float) -> Capsule:
     pen_in_link = cell.arm.tool_in_link @ cell.pen_in_tool
     tip, axis = pen_in_link[:3, 3], pen_in_link[:3, 2]
-    start, end = tip - cell.pen_length * axis, tip - short_by * axis
+    start, end = tip - cell.pen_length * axis, tip - min(short_by, cell.pen_length) * axis
     return Capsule("pen", cell.arm.dof - 1, tuple(start), tuple(end), PEN_RADIUS)
 
 
@@ -119,8 +173,14 @@ def _segment(capsule: Capsule, frames: Array) -> Segment:
     return start, end
 
 
-def _spoken(part: str) -> str:
-    return "the wrist" if part.startswith("wrist") else f"the {part}"
+def _in_paper(cell: Cell, segment: Segment) -> Segment:
+    rotation, centre = cell.paper_in_base[:3, :3], cell.paper_in_base[:3, 3:]
+    return rotation.T @ (segment[0] - centre), rotation.T @ (segment[1] - centre)
+
+
+def _spoken(capsule: Capsule) -> str:
+    part = capsule.name
+    return "the wrist" if part in _HAND[:3] else "the base" if part in _STILL else f"the {part}"
 
 
 def _dot(a: Array, b: Array) -> Array:

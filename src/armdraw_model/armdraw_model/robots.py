@@ -24,7 +24,8 @@ UR_JOINTS = (
     "wrist_2_joint",
     "wrist_3_joint",
 )
-_CAPSULE_MARGIN = 0.006  # m round a tube or a housing
+_CAPSULE_LINKS = {"base": 0, "foot": 0, "shoulder": 1, "upper_arm": 1, "elbow": 2, "forearm": 2}
+_CAPSULE_LINKS |= {"wrist_1": 3, "wrist_2": 4, "wrist_3": 5}
 _PLANAR: dict[str, tuple[type[Arm], dict[str, str], list[float]]] = {
     "planar2": (
         TwoLinkArm,
@@ -65,29 +66,16 @@ def _ur_arm(name: str) -> URArm:
         rotor_inertia=np.array(figures["rotor_inertia"], dtype=float),
         home=np.array(figures["home"]),
         rate_hz=find_robot(name).rate_hz,
-        capsules=_ur_capsules(lengths, figures["offsets"], figures["radii"]),
+        capsules=tuple(_ur_capsule(*each) for each in figures["capsules_mm"].items()),
         lengths=lengths,
         gain_scale=tuple(figures["gain_scale"]),
     )
 
 
-def _ur_capsules(
-    lengths: Lengths, offsets: dict[str, float], radii: dict[str, float]
-) -> tuple[Capsule, ...]:
-    d1, a2, a3, d4, d5, d6 = lengths
-    upper, fore = offsets["upper_arm"], offsets["forearm"]
-    elbow, forearm, wrist = (radii[p] + _CAPSULE_MARGIN for p in ("elbow", "forearm", "wrist"))
-    cap = 0.9 * radii["wrist"]  # how far a wrist's housing reaches past the next axis
-    return (
-        Capsule("base", 0, (0, 0, -d1), (0, 0, radii["shoulder"] / 3), radii["base"]),
-        # It is as thick as the shoulder's housing all along, which is margin enough for the tube.
-        Capsule("upper arm", 1, (0, 0, upper), (a2, 0, upper), radii["shoulder"] + 0.002),
-        Capsule("elbow", 2, (0, 0, fore), (0, 0, upper + radii["elbow"] / 2), elbow),
-        Capsule("forearm", 2, (0, 0, fore), (a3, 0, fore), forearm),
-        Capsule("wrist 1", 2, (a3, 0, fore - cap), (a3, 0, d4), wrist),
-        Capsule("wrist 2", 3, (0, cap, 0), (0, -d5, 0), wrist),
-        Capsule("wrist 3", 4, (0, -cap, 0), (0, d6 - radii["wrist"] / 2, 0), wrist),
-    )
+def _ur_capsule(part: str, millimetres: list[int]) -> Capsule:
+    start, end, radius, *tube = (length / 1000 for length in millimetres)
+    first, last = ((along, 0, *tube) if tube else (0, 0, along) for along in (start, end))
+    return Capsule(part.replace("_", " "), _CAPSULE_LINKS[part], first, last, radius)
 
 
 def _planar_arm(name: str, kind: type[Arm], links: dict[str, str], home: list[float]) -> Arm:

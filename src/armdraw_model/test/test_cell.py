@@ -149,12 +149,14 @@ def test_the_gap_to_a_box_is_coals_less_a_small_allowance():
     cell = replace(load_cell(), safety=Safety(keep_out=(box,)))
     q = np.random.default_rng(8).uniform(-np.pi, np.pi, (200, 6))
     gaps = clearances(cell, q)["the forearm and the keep-out box 'lamp'"]
-    along_forearm = se3.make_pose((-0.39225 / 2, 0, 0.0165), se3.from_rpy((0, np.pi / 2, 0)))
+    [forearm] = [capsule for capsule in cell.arm.capsules if capsule.name == "forearm"]
+    middle, length = np.add(forearm.start, forearm.end) / 2, forearm.end[0] - forearm.start[0]
+    along_forearm = se3.make_pose(middle, se3.from_rpy((0, np.pi / 2, 0)))
     centre = coal.Transform3s(np.eye(3), (box.lower + box.upper) / 2)
     for frame, gap in zip(cell.arm.chain.link_frames(q)[2].T, gaps, strict=True):
         pose = frame @ along_forearm
         exact = coal.distance(
-            *(coal.Capsule(0.044, 0.39225), coal.Transform3s(pose[:, :3], pose[:, 3])),
+            *(coal.Capsule(forearm.radius, length), coal.Transform3s(pose[:, :3], pose[:, 3])),
             *(coal.Box(box.upper - box.lower), centre),
             *(coal.DistanceRequest(), coal.DistanceResult()),
         )

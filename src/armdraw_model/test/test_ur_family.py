@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from armdraw_common.resources import package_file
 from armdraw_model import load_arm, load_cell, se3
 from armdraw_model.clearance import clearances
-from armdraw_model.description import make_urdf
+from armdraw_model.description import installed_file, make_urdf, meshes_installed
 from armdraw_model.dynamics import Dynamics
 from armdraw_model.robots import UR_ROBOTS, ur_family
 from armdraw_model.singularity import margins
@@ -112,6 +112,33 @@ def test_the_capsules_hold_the_descriptions_cylinders(cell):
             ]
             outside = np.min([distance(points, c, frames[c.link]) for c in arm.capsules], axis=0)
             assert outside.max() < 1e-9, (joints[link], xyz)
+
+
+@pytest.mark.skipif(not meshes_installed(), reason="ur_description is not installed")
+def test_the_capsules_hold_the_makers_meshes_in_any_pose(cell):
+    import trimesh
+
+    arm, file = cell.arm, installed_file("package://ur_description/urdf/ur.urdf.xacro")
+    if not installed_file(f"package://ur_description/config/{arm.name}"):
+        pytest.skip(f"this ur_description has no {arm.name}")
+    makers = xacro.process_file(str(file), mappings={"name": "ur", "ur_type": arm.name})
+    robot = ElementTree.fromstring(makers.toxml())
+    links = [robot.find(f"joint[@name='{name}']/child").get("link") for name in arm.joint_names]
+    poses = arm.chain.link_frames(np.random.default_rng(0).uniform(-3, 3, (3, 6)))
+    for link, name in enumerate(["base_link_inertia", *links], start=-1):
+        shape = robot.find(f"link[@name='{name}']/collision")
+        mesh = trimesh.load(installed_file(shape.find("geometry/mesh").get("filename")))
+        xyz, rpy = (np.array(shape.find("origin").get(k).split(), float) for k in ("xyz", "rpy"))
+        vertices = mesh.vertices @ se3.from_rpy(rpy).T + xyz
+        for frames in np.moveaxis(poses, -1, 0):
+            points = vertices if link < 0 else vertices @ frames[link, :3] + frames[link, 3]
+            near = [c for c in arm.capsules if c.link - link in (0, 1)]
+            assert np.min([distance(points, c, frames[c.link]) for c in near], 0).max() < 0, name
+
+
+def test_wrist_1_can_turn_all_the_way_round_beside_the_forearm(cell):
+    q = cell.arm.home + np.outer(np.linspace(-np.pi, np.pi, 73), np.eye(6)[3])
+    assert clearances(cell, q)["the wrist and the forearm"].min() > 0.004
 
 
 def distance(points, capsule, frame):

@@ -8,6 +8,7 @@ import numpy as np
 from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
+from armdraw_model.clearance import backing
 from armdraw_model.spline import Spline
 from armdraw_schemes.check import APPROACH_HEIGHT, LIMIT_MARGIN, Fault, check_joints, require
 from armdraw_schemes.moves import joint_move, rise
@@ -93,21 +94,31 @@ def _rise_if_possible(cell: Cell, start: Array, *height: float) -> Spline | None
 
 
 def _over_paper(cell: Cell, q: Array) -> np.ndarray:
-    """Tell which joint angles (n, dof) put the tip over the sheet or a hand's width beside it."""
-    tips = cell.pen_pose(q)[:, :2, 3]
-    return (np.abs(tips) < np.array(cell.paper_size) / 2 + 0.1).all(axis=1)
+    """Tell which joint angles (n, dof) put the tip within a hand's width of the sheet's backing."""
+    if not cell.can_lift:
+        return np.zeros(len(q), dtype=bool)
+    tips, (lower, upper) = cell.pen_pose(q)[:, :2, 3], backing(cell)
+    return np.asarray(((tips > lower[:2] - 0.1) & (tips < upper[:2] + 0.1)).all(axis=1))
 
 
 def _check_height(cell: Cell, approach: Spline) -> None:
-    """Require that the tip stays off the paper, or leaves it, and does not start under it."""
+    """Require that the tip stays off the paper and the table, or leaves them, and is never deep."""
     if not cell.can_lift:
         return
-    heights = cell.height_of(cell.pen_pose(approach.values)[:, :3, 3])
+    tips = cell.pen_pose(approach.values)[:, :3, 3]
+    levels = tips @ cell.paper_in_base[2, :3] + cell.paper_in_base[2, 3]
+    require(
+        levels > min(cell.table_height + APPROACH_HEIGHT, levels[0], levels[-1]) - 1e-4,
+        approach.times,
+        lambda _: "the pen would scrape the table",
+        "Jog it clear.",
+    )
+    heights = cell.height_of(tips)
     deepest = -cell.press_depth - 2 * cell.safety.max_dig
     lowest = np.minimum(np.maximum.accumulate(np.maximum(heights, deepest)), APPROACH_HEIGHT) - 1e-4
     require(
         (heights > lowest) | ~_over_paper(cell, approach.values),
         approach.times,
-        lambda _: "the pen would scrape the paper",
+        lambda _: "the pen would scrape the paper, or what that lies on",
         "Jog it clear.",
     )

@@ -155,6 +155,7 @@ def check_joints(cell: Cell, joints: Spline, path: PenPath | None = None) -> Non
             _check_following(cell, path, times, q)
         for pair, clearance in clearances(cell, q).items():
             why = f"there is no clearance between {pair}"
+            why += ", or what that lies on" * pair.endswith("the paper")
             require(clearance > 0, times, _saying(why), MOVE_PAPER)
 
 

@@ -1,3 +1,4 @@
+import contextlib
 import dataclasses
 import re
 
@@ -9,6 +10,7 @@ from scipy.signal import lsim
 from armdraw_common.errors import Refusal
 from armdraw_model import load_cell, se3
 from armdraw_model.cell import Box, Safety, Tuning
+from armdraw_model.cell_file import update_cell_file
 from armdraw_model.clearance import clearances
 from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
@@ -72,6 +74,49 @@ def test_from_random_starts_the_approach_is_slow_and_clear(cell, path_of):
 def test_from_a_start_in_the_table_it_says_how_to_jog(cell, path_of):
     with pytest.raises(Refusal, match=r"table.*Jog the arm"):
         make_plan(cell, path_of("square"), np.array([0, 0.5, 0, 0, 0, 0]))
+
+
+def placed(folder, position, rpy, robot="ur5"):
+    paper = {"frame": "base", "position_m": position, "rpy_rad": rpy}
+    update_cell_file(folder / "cell.yaml", robot=robot, paper=paper)
+    return load_cell(folder / "cell.yaml")
+
+
+def depth_behind_the_sheet(cell, q):
+    """The farthest that the tip or a joint's origin is behind the paper's plane, m."""
+    origins = cell.arm.chain.link_frames(q)[2:, 3].transpose(0, 2, 1)
+    heights = (origins - cell.paper_in_base[:3, 3]) @ cell.paper_in_base[:3, 2]
+    return -min(heights.min(), tips(cell, q)[:, 2].min())
+
+
+def test_no_approach_passes_through_the_wall_that_a_sheet_hangs_on(path_of, tmp_path):
+    wall = placed(tmp_path, [-0.51, 0.45, 0.5], [1.5708, 0, 1.5708])
+    path, random, reached = path_of("square", size=10), np.random.default_rng(1), 0
+    for start in [wall.arm.home, *(wall.arm.home + random.uniform(-1, 1, (3, 6)))]:
+        with contextlib.suppress(Refusal):
+            q = interpolated(make_plan(wall, path, start).joints, 0.02)[1]
+            assert depth_behind_the_sheet(wall, q) < 1e-5
+            reached += 1
+    assert reached >= 2
+    with pytest.raises(Refusal, match=r"the paper, or what that lies on.*Jog"):
+        make_plan(wall, path, load_cell().arm.home)
+
+
+@pytest.mark.parametrize(
+    ("robot", "position", "rpy"),
+    [
+        *(("ur5", [-0.5, 0, z], [0, 0, -1.5708]) for z in (0.015, 0.08, 0.1, 0.3, -0.2)),
+        ("ur3e", [-0.35, 0, 0.08], [0, 0, -0.7]),
+        ("ur5e", [-0.51, 0.45, 0.5], [1.5708, 0, 1.5708]),
+        ("ur10e", [-0.8, -0.28, 0.5], [1.5708, 0, 0]),  # The wall's plane cuts the robot.
+        ("ur5e", [-0.55, 0, 0.15], [0.8, 0, 1.5708]),
+    ],
+)
+def test_a_simulation_starts_clear_of_any_sheet(path_of, tmp_path, robot, position, rpy):
+    cell = placed(tmp_path, position, rpy, robot)
+    assert tips(cell, cell.arm.home[None])[0, 2] > 0.02
+    plan = make_plan(cell, path_of("square", size=10), cell.arm.home)
+    assert tips(cell, plan.joints.values[plan.joints.times <= 0])[:, 2].min() > 0.004
 
 
 def test_a_wound_up_wrist_is_not_turned_back(cell, path_of):
