@@ -12,13 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from armdraw import display
 from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal
 from armdraw_metrics import run_folder
+from armdraw_metrics.circumstances import ending, notes
+from armdraw_metrics.drawing_svg import drawing_svg
 from armdraw_metrics.figures import figures_of
 from armdraw_metrics.files import new_file, refusing_failure
 from armdraw_metrics.lines import Lines
+from armdraw_metrics.page import notebook_html
+from armdraw_metrics.preview import write_plan
 from armdraw_metrics.run import Run, load_run
 from armdraw_metrics.summary import Summary, new_summary, read_summary
 from armdraw_metrics.tables import write_csv
@@ -157,8 +160,6 @@ class Plan:
 
     def save(self, folder: Place | None = None) -> Path:
         """Write what ``armdraw plan`` does, by default under runs/, and return the folder."""
-        from armdraw_metrics.preview import write_plan
-
         target = run_folder.new_folder(folder and Path(folder), self.settings["what"])
         figures = plan_figures(self.drawing, self.paths)
         with refusing_failure(target):
@@ -194,14 +195,7 @@ def _in_a_line(kind: str, summary: Summary) -> str:
 
 
 def _as_html(summary: Summary, strokes: list[Array], ink: Lines | None) -> str:
-    from armdraw_metrics.circumstances import ending, notes
-    from armdraw_metrics.drawing_svg import write_drawing
-
-    scratch = Scratch()
-    write_drawing(file := scratch.path / "drawing.svg", summary, Lines.from_strokes(strokes), ink)
+    svg = drawing_svg(summary, Lines.from_strokes(strokes), ink).encode(errors="replace")
     figures, ended = _shown_figures(summary), ending(summary)
-    return (
-        display.paragraphs([ended and f"This run {ended}", *notes(summary)])
-        + display.picture(file.read_bytes(), 560)
-        + display.table([list(figures), list(figures.values())])
-    )
+    texts = [ended and f"This run {ended}", *notes(summary)]
+    return notebook_html(texts, svg, 560, [[*figures], [*figures.values()]])

@@ -17,10 +17,10 @@ from armdraw_core.stepper import Stepper
 from armdraw_viewer.live import Live
 from armdraw_viewer.page import Page
 from armdraw_viewer.sheet import Sheet
+from armdraw_viewer.status_text import DrawState
 from armdraw_viewer.studio.choices import Source
 from armdraw_viewer.studio.plans import LOW_END, Planner
 from armdraw_viewer.studio.studio import Studio
-from armdraw_viewer.telling import News
 
 TWO_PENS = b"""<svg xmlns="http://www.w3.org/2000/svg" width="2cm" height="2cm" viewBox="0 0 20 20">
 <path d="M0 0H20" stroke="#0050a0"/><path d="M0 9H20" stroke="red"/></svg>"""
@@ -60,7 +60,7 @@ class Rig:
             fields = {k: v for k, v in vars(self.bench.job.status).items() if k != "waited"}
             if self.bench.task.done:
                 fields |= {"phase": Phase.IDLE, "outcome": self.bench.task.result.status}
-            self.live.hear_status(News(**fields))
+            self.live.hear_status(DrawState(**fields))
         if self.live:
             self.live.update()
 
@@ -72,7 +72,7 @@ class Rig:
                 self.step()
 
     def do(self, do, **details):
-        self.studio.grant({"do": do} | details)
+        self.studio.handle({"do": do} | details)
 
     def choose(self, do, **details):
         self.do(do, **details)

@@ -51,7 +51,7 @@ def test_a_run_tells_where_it_skipped_and_bottomed_out_and_resume_has_the_skip(b
     [rest], _ = missing_strokes(graph.run())
     assert rest[:, 0] == pytest.approx([0.0095, 0.02], abs=0.001)
     [section] = contact_sections(Measures(graph.run()))
-    lengths = [float(section.text.split(did)[1].split()[0]) for did in ("skipped", "out over")]
+    lengths = [float(section.text.split(did)[1].split()[0]) for did in ("pen skipped", "out over")]
     assert lengths == pytest.approx([10, 5], abs=1)
 
 

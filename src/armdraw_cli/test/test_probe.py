@@ -31,7 +31,7 @@ def probe(*words):
 def test_probing_finds_the_sheet(tmp_path, monkeypatch, sensor, within):
     monkeypatch.setattr("armdraw_schemes.feeling.STEP_TIME", 0.1)  # A quicker person.
     monkeypatch.setattr("armdraw_cli.commands.probe.REACTION", 0.03)
-    monkeypatch.setattr("armdraw_metrics.report.write_report", lambda _: None)
+    monkeypatch.setattr("armdraw_metrics.run_folder.write_report", lambda _: None)
     rows = [f"{x},{y},{3 + 0.02 * x + 0.01 * y}" for x in (-10, 10) for y in (-10, 10)]
     (tmp_path / "sheet.csv").write_text("\n".join(["x_mm,y_mm,z_mm", *rows]))
     (plant := tmp_path / "plant.yaml").write_text("surface: sheet.csv\nservo_lag_s: 0.01")

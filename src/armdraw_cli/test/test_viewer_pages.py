@@ -19,7 +19,7 @@ from armdraw_metrics.comparison import COLUMNS
 from armdraw_metrics.page import Link, Section, new_figure, write_page
 from armdraw_metrics.trace_writer import TraceWriter
 from armdraw_model import load_cell
-from armdraw_viewer.pens import colours_of
+from armdraw_viewer.sheet import Sheet
 
 playwright = pytest.importorskip("playwright.sync_api")
 
@@ -58,7 +58,7 @@ def ink_pixels(page):
     """Count the scene's pixels that have about the colour of the ink's key."""
     picture = page.screenshot(clip=page.locator("#scene").bounding_box())
     pixels = np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"), dtype=int)
-    return int((np.abs(pixels - ImageColor.getrgb(colours_of([""])[""])).max(axis=2) < 35).sum())
+    return int((np.abs(pixels - ImageColor.getrgb(Sheet().pens.colours[0])).max(axis=2) < 35).sum())
 
 
 def wait_for(condition):
@@ -95,6 +95,10 @@ def test_no_table_is_cut_on_a4_and_no_label_is_tiny_in_a_narrow_window(page, tmp
     scale = page.locator("img").bounding_box()["width"] / (72 * figure.get_figwidth())
     assert figure.axes[0].get_xticklabels()[0].get_fontsize() * scale >= 10
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    name = page.locator("td").first
+    before = name.bounding_box()["x"]
+    assert page.locator(".table").first.evaluate("t => (t.scrollLeft = 999, t.scrollLeft)") > 100
+    assert name.bounding_box()["x"] == before
 
     printable = int((210 - 2 * 15) / 25.4 * 96)
     page.set_viewport_size({"width": printable, "height": 1000})

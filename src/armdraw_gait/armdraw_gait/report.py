@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from armdraw_gait.analysis import DIRECTIONS, Analysis
 from armdraw_gait.inverse_dynamics import GRAVITY, Joint
 from armdraw_gait.sampling import runs
-from armdraw_metrics.page import COLOURS, Section, new_figure, write_page
+from armdraw_metrics.page import COLOURS, Section, new_figure, own_style, write_page
 from armdraw_metrics.tables import write_csv
 from armdraw_model.arrays import Array
 
@@ -86,6 +86,7 @@ def write_results(folder: Path, analysis: Analysis, source: str, synthetic: bool
     write_page(folder / "report.html", title, lead, sections, headlines, _SYNTHETIC * synthetic)
 
 
+@own_style()
 def stick_figure(analysis: Analysis) -> Figure:
     """Draw the leg through the stride around its longest stance."""
     trial = analysis.trial
@@ -127,6 +128,7 @@ def stick_figure(analysis: Analysis) -> Figure:
     return figure
 
 
+@own_style()
 def _over_time(analysis: Analysis, rows: list[_Row]) -> Figure:
     """Plot a row of the three joints for each quantity."""
     figure = new_figure(height=0.5 + 2.2 * len(rows))

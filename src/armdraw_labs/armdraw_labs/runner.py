@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_labs.catalog import LABS, load_lab
 from armdraw_labs.lab import LabOptions, Outcome, flag, meanings_table, results_table
-from armdraw_metrics.page import Section, write_page
+from armdraw_metrics.page import Section, own_style, write_page
 from armdraw_metrics.run_folder import check_free, new_folder
 from armdraw_metrics.tables import write_csv
 
@@ -25,7 +25,8 @@ def run_lab(
     checked = _check(lab.Options, options or {})
     if out is not None:
         check_free(out)
-    outcome = lab.run(checked)
+    with own_style():
+        outcome = lab.run(checked)
     folder = new_folder(out, name)
     for path in (folder / f"{table}.csv" for table in outcome.tables):
         if path.exists():

@@ -2,11 +2,7 @@
 
 import shlex
 
-import numpy as np
-
-from armdraw_metrics.lines import Lines
 from armdraw_metrics.measures import Measures
-from armdraw_metrics.remainder import missing_strokes
 from armdraw_metrics.summary import Summary
 
 
@@ -35,17 +31,10 @@ def notes(summary: Summary) -> list[str]:
     return sentences + list(map(str, summary.get("notices", [])))
 
 
-def drawn_share(run: Measures) -> float:
-    """Return the share of the strokes' length that ``armdraw resume`` would not draw again."""
-    missing, length = missing_strokes(run.run)[0], run.strokes.lengths().sum()
-    if not length:  # The drawing is all dots.
-        return 1 - len(missing) / len(run.run.strokes)
-    return float(np.clip(1 - Lines.from_strokes(missing).lengths().sum() / length, 0, 1))
-
-
-def warning(run: Measures, share: float | None) -> str:
-    """Say why a run has no ink, or only this ``share`` of it, and how to draw the rest."""
+def warning(run: Measures) -> str:
+    """Say why a run is not done or lacks ink, and how to draw the rest."""
     sentences, summary = [], run.run.summary
+    share = summary["drawn_share"]
     if ended := ending(summary):
         sentences.append(f"This run {ended}")
     if run.rehearsal:
@@ -64,11 +53,10 @@ def warning(run: Measures, share: float | None) -> str:
         )
     inked = summary.get("inked_share")
     skipped = share is None and inked is not None and inked < 0.995 and not summary.get("ramp")
-    if skipped and inked:
-        sentences.append(
-            f"The pen touched only {inked:.1%} of the line. To keep it on an uneven sheet, run "
-            "armdraw probe, or set a press depth or --force."
-        )
+    if skipped and summary.get("controller", "servo") == "servo":
+        if summary["status"] == "done":
+            sentences.append(f"The pen touched only {inked:.1%} of the line.")
+        sentences.append("For an uneven sheet, run armdraw probe, or set a press depth or --force.")
     if skipped or (share is not None and share < 1):
         folder = shlex.quote(str(run.run.folder.absolute()))
         sentences.append(f"\nTo draw the rest, run: armdraw resume {folder}")

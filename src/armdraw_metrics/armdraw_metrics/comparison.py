@@ -5,18 +5,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from armdraw_metrics import plots
-from armdraw_metrics.circumstances import notes
-from armdraw_metrics.figures import figures_of
+from armdraw_metrics.circumstances import ending, notes
+from armdraw_metrics.figures import error_of, figures_of
 from armdraw_metrics.findings import (
     compute_of,
-    error_of,
     findings,
+    max_error,
+    recommendation,
     what_each_scheme_is,
     why_each_law,
 )
-from armdraw_metrics.measures import Measures
+from armdraw_metrics.measures import Measures, peak
 from armdraw_metrics.page import Link, Section, write_page
-from armdraw_metrics.report import METHOD, amount, name_of, setting_sentence
+from armdraw_metrics.report import (
+    METHOD,
+    amount,
+    line_share,
+    name_of,
+    setting_sentence,
+    write_report,
+)
 from armdraw_metrics.run import load_run
 from armdraw_metrics.run_folder import check_free
 from armdraw_metrics.settings_table import shared_and_own
@@ -27,12 +35,13 @@ Folders = Mapping[str, Path | str]
 """A run folder for each label. One that holds no run is shown as refused."""
 
 COLUMNS = {
-    "Max error, mm": error_of,
-    "RMS, mm": lambda run: error_of(run, "rms"),
+    "Max error, mm": max_error,
+    "RMS, mm": lambda run: error_of(run).get("rms"),
+    "Drawn": lambda run: line_share(run) or None,
     "Time, s": lambda run: run["draw_time_s"],
     "Joint travel, rad": lambda run: run["joint_travel_rad"],
-    "Compute, ms": compute_of,
-    "p99, ms": lambda run: compute_of(run, "p99"),
+    "Compute, ms": lambda run: _compute(run, "median"),
+    "p99, ms": lambda run: _compute(run, "p99"),
     "J_e, rad² s": lambda run: run["J_e"],
     "J_max, rad": lambda run: run["J_max"],
     "J_tau, N² m² s": lambda run: run["J_tau"],
@@ -41,7 +50,15 @@ JOINT_COLUMNS = {
     "Fastest joint, rad/s": lambda run: run["peak_rate_rad_s"],
     "Least manipulability": lambda run: run["least_manipulability"],
 }
-LINKS = "Each run's name leads to its own files. The last section defines the figures."
+TIMING = (
+    "Time is from the first ink to the last. Compute is the median time spent on one cycle, "
+    "and p99 its 99th percentile."
+)
+PLANNED = (
+    "* ik plans before the arm moves. Its figure holds that planning time, spread over the cycles, "
+    "and is not the measured length of a cycle."
+)
+PARTIAL = "An interrupted run's figures cover only what it drew, as in its own report."
 
 
 def write_comparison(
@@ -50,7 +67,9 @@ def write_comparison(
     title: str,
     extra: Sequence[tuple[str, str, Folders]] = (),
 ) -> list[list[str]]:
-    """Write report.html, summary.json and comparison.csv. Return the table, the header first.
+    """Write report.html, summary.json, comparison.csv, and each run's report under its label.
+
+    Returns the table, the header first.
 
     Args:
         extra: For each other drawing a heading, a text and its runs. These are shown with their
@@ -60,8 +79,13 @@ def write_comparison(
     check_free(folder)
     folder.mkdir(parents=True, exist_ok=True)
     measured, results = _load(runs, folder)
-    table = _table(results, COLUMNS)
-    sections = [Section("Results", LINKS, table=_linked(table, results, folder))]
+    table, advice = _table(results, COLUMNS), recommendation(results)
+    linked, key = _linked(table, results), TIMING
+    key += f"\n\n{PLANNED}" * any(run.get("scheme") == "ik" for run in results.values())
+    key += f"\n\n{PARTIAL}" * any(run.interrupted for run in measured.values())
+    sections = [
+        Section("Results", f"{key}\n\nEach run's name leads to its own report.", table=linked)
+    ]
     if schemes := what_each_scheme_is(results):
         sections.append(Section("What each scheme is", schemes))
     if laws := why_each_law(results):
@@ -77,13 +101,16 @@ def write_comparison(
     summaries = {label: run.run.summary for label, run in measured.items()}
     others = {}
     for heading, text, folders in extra:
-        measured, others[heading] = _load(folders, folder)
-        text += "\n\n" + findings(others[heading], with_joints=True)
+        measured, others[heading] = _load(folders, folder, f", {heading.lower()}")
+        endings = [
+            f"{label} {ending(run)}" for label, run in others[heading].items() if ending(run)
+        ]
+        text = "\n\n".join([text, findings(others[heading], with_joints=True), *endings])
         sections.append(
             Section(
                 heading,
                 text,
-                table=_linked(_table(others[heading], COLUMNS), others[heading], folder),
+                table=_linked(_table(others[heading], COLUMNS), others[heading]),
             )
         )
         sections += _error_sections(measured, f"{heading}: ")
@@ -96,7 +123,10 @@ def write_comparison(
         )
     told = dict.fromkeys(note for summary in summaries.values() for note in notes(summary))
     sections += [_settings(summaries), METHOD]
-    write_page(folder / "report.html", title, lead, sections, notes=[*told])
+    warning = "\n".join(f"{label} {ending(run)}" for label, run in results.items() if ending(run))
+    write_page(
+        folder / "report.html", title, f"{advice}\n\n{lead}", sections, None, warning, [*told]
+    )
     header = {"format_version": FORMAT_VERSION, "kind": "comparison", "title": title}
     write_summary(folder, {**header, "results": results, "extra": others})
     rows = [
@@ -106,7 +136,9 @@ def write_comparison(
     return table
 
 
-def _load(folders: Folders, home: Path) -> tuple[dict[str, Measures], dict[str, Summary]]:
+def _load(
+    folders: Folders, home: Path, suffix: str = ""
+) -> tuple[dict[str, Measures], dict[str, Summary]]:
     measured, results = {}, {}
     for label, folder in folders.items():
         result = dict.fromkeys((*MEASURED, "peak_rate_rad_s", "least_manipulability"))
@@ -114,34 +146,41 @@ def _load(folders: Folders, home: Path) -> tuple[dict[str, Measures], dict[str, 
             results[label] = result | {"status": "refused", "reason": "nothing moved"}
             continue
         run = measured[label] = Measures(load_run(folder))
-        result |= run.run.summary | run.figures() | {"folder": os.path.relpath(folder, home)}
+        run.run.summary.update(run.figures(), label=label + suffix)
+        write_summary(run.run.folder, run.run.summary)
+        write_report(run)
+        result |= run.run.summary | {"folder": os.path.relpath(folder, home)}
         if len(run.times):
-            rates = [run.peak_joint_rate(joint) or 0.0 for joint in run.run.arm.joint_names]
-            result["peak_rate_rad_s"] = max(rates)
+            result["peak_rate_rad_s"] = peak(run.fastest_joint)
             result["least_manipulability"] = float(run.manipulability[1].min())
         results[label] = result
     return measured, results
 
 
+def _compute(run: Summary, kind: str) -> str:
+    spent = compute_of(run, kind)
+    return amount(spent) + "*" * (spent is not None and run.get("scheme") == "ik")
+
+
 def _table(results: Mapping[str, Summary], columns: Mapping) -> list[list[str]]:
+    def cell(value: str | float | None) -> str:
+        return value if isinstance(value, str) else amount(value)
+
     return [
         ["Run", "Status", *columns],
         *(
-            [label, run["status"], *(amount(figure(run)) for figure in columns.values())]
+            [label, run["status"], *(cell(figure(run)) for figure in columns.values())]
             for label, run in results.items()
         ),
     ]
 
 
-def _linked(
-    table: list[list[str]], results: Mapping[str, Summary], home: Path
-) -> list[list[object]]:
-    """Make each run's label a link to its report or, if it has none, to its folder."""
+def _linked(table: list[list[str]], results: Mapping[str, Summary]) -> list[list[object]]:
+    """Make each run's label a link to its report."""
     rows: list[list[object]] = [[*row] for row in table]
     for row, (label, run) in zip(rows[1:], results.items(), strict=True):
         if "folder" in run:
-            report = Path(run["folder"], "report.html")
-            row[0] = Link(label, str(report if (home / report).exists() else report.parent))
+            row[0] = Link(label, str(Path(run["folder"], "report.html")))
     return rows
 
 

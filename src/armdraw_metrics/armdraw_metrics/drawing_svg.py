@@ -1,16 +1,14 @@
 """drawing.svg: the sheet at its true size, with the strokes and the ink or the pen-up moves."""
 
 import html
-import itertools
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from armdraw_metrics.files import write_text
 from armdraw_metrics.lines import NO_LINES, Lines
+from armdraw_metrics.pens import Pens
 from armdraw_metrics.settings_table import played_a_part
 from armdraw_metrics.summary import Summary, pens_of
 
@@ -18,15 +16,6 @@ TOLERANCE = 2e-6
 """Points that change a line by less than this are left out, m."""
 
 MOST_POINTS = 200_000
-MOST_PENS = 12
-"""Pens after so many share the last one's colour and its entry in the key."""
-
-_PALETTE = ("#0b3a75", "#c2185b", "#1a8f5f", "#8b4fb3", "#b08000", "#2aa5c4", "#7a5238", "#607000")
-_OWN_COLOUR = re.compile(
-    r"(?:^|, )(#(?!(?:[ef].){3})[0-9a-f]{6}"
-    r"|black|gray|red|green|lime|blue|orange|purple|magenta|cyan|brown|pink)$"
-)
-"""A pen that is named after a colour is shown in it, unless that would vanish on white."""
 
 _MARGIN = 'stroke="#9aa3ad" stroke-width="0.2" stroke-dasharray="3 2"'
 _PEN_UP = 'stroke="#d9541e" stroke-width="0.2" stroke-dasharray="1 1"'
@@ -43,7 +32,7 @@ class _Layer(NamedTuple):
     label: str
 
 
-def write_drawing(path: Path, summary: Summary, strokes: Lines, ink: Lines | None = None) -> None:
+def drawing_svg(summary: Summary, strokes: Lines, ink: Lines | None = None) -> str:
     """Draw ``ink`` over the strokes; with None, preview the strokes and the moves between them.
 
     The key stands under the sheet, so it never covers the drawing.
@@ -70,7 +59,7 @@ def write_drawing(path: Path, summary: Summary, strokes: Lines, ink: Lines | Non
         *key,
         "</svg>\n",
     ]
-    write_text(path, "\n".join(parts))
+    return "\n".join(parts)
 
 
 def _margin(summary: Summary) -> Iterator[_Layer]:
@@ -83,47 +72,15 @@ def _margin(summary: Summary) -> Iterator[_Layer]:
 
 def _pen_layers(summary: Summary, strokes: Lines, ink: Lines | None) -> Iterator[_Layer]:
     """Give each pen a colour, and a layer of strokes and one of ink."""
-    pens = pens_of(summary, int(strokes.starts.sum()))
-    numbers = {pen: min(n, MOST_PENS - 1) for n, pen in enumerate(dict.fromkeys(pens))}
-    names = [*numbers][:MOST_PENS] or [""]
-    if len(numbers) > MOST_PENS:
-        names[-1] = f"{len(numbers) - MOST_PENS + 1} more pens"
-    asked = _by_pen(strokes, np.array([numbers[pen] for pen in pens]), len(names))
-    inks = None if ink is None else _by_pen(ink, _nearest_pens(ink, asked), len(names))
-    for number, (name, colour) in enumerate(zip(names, pen_colours(names), strict=True)):
-        suffix, pen = f"-{number + 1}" * (number > 0), f"{name}: " * (len(names) > 1)
-        style = _DRAWN if inks is None else _ASKED_FOR
-        label = f"{pen}{'strokes' if inks is None else 'asked for'}"
-        yield _Layer(f"strokes{suffix}", asked[number], style.format(colour), label)
-        if inks is not None:
-            yield _Layer(f"ink{suffix}", inks[number], _DRAWN.format(colour), f"{pen}measured ink")
-
-
-def pen_colours(pens: list[str]) -> list[str]:
-    """Give each pen a CSS colour: the one that it is named after, or else one of a palette."""
-    spare = itertools.cycle(_PALETTE)
-    colours: list[str] = []
-    for own in map(_OWN_COLOUR.search, pens):
-        colours.append(own[1] if own and own[1] not in colours else next(spare))
-    return colours
-
-
-def _by_pen(lines: Lines, pens: np.ndarray, count: int) -> list[Lines]:
-    """Sort lines by the number of each one's pen."""
-    of_point = pens[np.cumsum(lines.starts) - 1]
-    return [Lines(lines.points[of_point == n], lines.starts[of_point == n]) for n in range(count)]
-
-
-def _nearest_pens(ink: Lines, strokes: list[Lines]) -> np.ndarray:
-    """The trace does not name pens, so each line of ink goes to the pen that it lies nearest to."""
-    firsts, lasts = np.flatnonzero(ink.starts), np.flatnonzero(ink.ends)
-    if len(strokes) == 1 or not len(ink):
-        return np.zeros(len(firsts), dtype=int)
-    from armdraw_metrics.path_error import Distances
-
-    samples = ink.points[np.linspace(firsts, lasts, 5).astype(int).ravel()]
-    distances = [np.hypot(*Distances(own).offsets(samples).T).reshape(5, -1) for own in strokes]
-    return np.sum(distances, axis=1).argmin(axis=0)
+    pens = Pens(strokes, pens_of(summary, int(strokes.starts.sum())))
+    inks = [] if ink is None else [*pens.sort(ink, pens.of_lines(ink.points, ink.numbers))]
+    for number, (name, colour, asked) in enumerate(pens.sort(strokes, pens.of_strokes)):
+        suffix, pen = f"-{number + 1}" * (number > 0), f"{name}: " * (len(pens.names) > 1)
+        style, label = (_ASKED_FOR, "asked for") if inks else (_DRAWN, "strokes")
+        yield _Layer(f"strokes{suffix}", asked, style.format(colour), pen + label)
+        if inks:
+            drawn = inks[number][2]
+            yield _Layer(f"ink{suffix}", drawn, _DRAWN.format(colour), f"{pen}measured ink")
 
 
 def _key(sizes: str, layers: list[_Layer], width: float, top: float) -> tuple[list[str], float]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from armdraw_metrics.circumstances import ending
+from armdraw_metrics.figures import error_of
 from armdraw_metrics.report import amount
 from armdraw_metrics.summary import Summary
 
@@ -27,19 +28,21 @@ LAWS = {
 
 SCHEMES = {
     "ik": "solves inverse kinematics for the whole path beforehand, and sends the joint angles as "
-    "one trajectory",
+    "one trajectory. It needs no quick computer, so it is the one to use unless the pen must "
+    "react to something",
     "resolved-rate": "works in every cycle: it inverts the Jacobian, the matrix that turns joint "
-    "speeds into the pen's, to get the wanted pen speed and to correct the measured error",
+    "speeds into the pen's, to get the wanted pen speed and to correct the measured error. "
+    "Use it to hold a force",
     "jacobian-transpose": "needs no inverse: in every cycle it takes small steps along the "
     "Jacobian's transpose, each of which reduces the pen's error. With only one step a cycle, as "
-    "in textbooks, it trails the path",
+    "in textbooks, it trails the path. It is for study",
 }
 """How each scheme turns the pen's path into joint commands."""
 
 
-def error_of(summary: Summary, kind: str = "max") -> float | None:
-    """Return the path error, or for a rehearsal the error in the air, mm."""
-    return (summary.get("path_error_mm") or summary.get("air_error_mm") or {}).get(kind)
+def max_error(summary: Summary) -> float | None:
+    """Return the largest error, as the run's own report gives it, mm."""
+    return error_of(summary).get("max")
 
 
 def compute_of(summary: Summary, kind: str = "median") -> float | None:
@@ -51,7 +54,7 @@ def findings(summaries: Summaries, with_joints: bool = False) -> str:
     """Say which runs did best and worst. Only those that are done are ranked."""
     done = {label: summary for label, summary in summaries.items() if summary["status"] == "done"}
     sentences = [
-        _spread(done, "The largest path error", error_of, "mm"),
+        _spread(done, "The largest path error", max_error, "mm"),
         _spread(done, "The drawing time", lambda summary: summary["draw_time_s"], "s"),
     ]
     if with_joints:
@@ -62,9 +65,35 @@ def findings(summaries: Summaries, with_joints: bool = False) -> str:
     if _differ(summaries, "controller"):
         sentences.append(_spread(done, "The effort J_tau", lambda run: run["J_tau"], "N² m² s"))
     else:
-        sentences.append(_spread(done, "The median compute per cycle", compute_of, "ms"))
-    endings = [f"{label} {ending(run)}" for label, run in summaries.items() if ending(run)]
-    return "\n\n".join([" ".join(filter(None, sentences)), *endings])
+        timed = {label: run for label, run in done.items() if run.get("scheme") != "ik"}
+        sentences.append(_spread(timed, "The median compute in a cycle", compute_of, "ms"))
+    only = "Only the runs that were done are ranked." * (0 < len(done) < len(summaries))
+    return " ".join(filter(None, [only, *sentences]))
+
+
+def recommendation(summaries: Summaries) -> str:
+    """Name the run to choose: the first of those that are done and about as exact as any."""
+    errors = {
+        label: error
+        for label, run in summaries.items()
+        if run["status"] == "done" and (error := max_error(run)) is not None
+    }
+    if not errors:
+        return "None is recommended, as no run was done with ink to judge."
+    least = min(errors.values())
+    best = next(label for label, error in errors.items() if error <= 1.05 * least + 0.002)
+    rank = "the smallest" if errors[best] == least else "about the smallest"
+    text = (
+        f"For this drawing, choose {best}: its largest error, {amount(errors[best], 'mm')}, is "
+        f"{rank} of the runs that were done."
+    )
+    times = {label: summaries[label]["draw_time_s"] or 0 for label in errors}
+    if times[quickest := min(times, key=times.__getitem__)] < 0.9 * times[best]:
+        text += (
+            f" If {amount(errors[quickest], 'mm')} will do, {quickest} takes "
+            f"{amount(times[quickest], 's')} in place of {amount(times[best], 's')}."
+        )
+    return text
 
 
 def what_each_scheme_is(summaries: Summaries) -> str:
@@ -94,9 +123,9 @@ def why_each_law(summaries: Summaries) -> str:
             text += f" Its J_e was {amount(errors[law], 'rad² s')}"
             if rival and errors[law]:
                 text += f", {_relative(errors[law] / errors[rival])} {rival}'s"
-            inked = error_of(run) is not None
-            text += f", and its path error {amount(error_of(run), 'mm')}." if inked else "."
-        if error_of(run) is None:
+            inked = max_error(run) is not None
+            text += f", and its path error {amount(max_error(run), 'mm')}." if inked else "."
+        if max_error(run) is None:
             text += " It left no ink."
         paragraphs.append(text)
     return "\n\n".join(paragraphs)

@@ -41,6 +41,11 @@ class Lines:
         """Whether each point is the last of its line, (n,)."""
         return np.roll(self.starts, -1)
 
+    @property
+    def numbers(self) -> Indices:
+        """Which line each point is on, counting from 0, (n,)."""
+        return np.cumsum(self.starts) - 1
+
     def steps(self) -> Array:
         """Return the vector from each point to the next, zero at a line's end, (n, d)."""
         steps = np.diff(self.points, axis=0, append=self.points[-1:])

@@ -1,12 +1,13 @@
 """Everything that is measured from a run's trace. A few columns are in memory at a time."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from armdraw_metrics.contact_log import FORCE
-from armdraw_metrics.lines import Flags, Lines
-from armdraw_metrics.path_error import path_error
+from armdraw_metrics.lines import Flags, Indices, Lines
+from armdraw_metrics.path_error import Deviation, Distances, PathError, path_error
+from armdraw_metrics.remainder import missing_strokes
 from armdraw_metrics.run import PEN, Run
 from armdraw_metrics.summary import COMPLETE, Summary
 from armdraw_metrics.tracking import tracking_costs
@@ -18,8 +19,11 @@ WINDOW = 0.016
 LONGEST_HOLD = 0.25
 """In J_e and J_tau a row counts until the next one with a reference, but no longer than this, s."""
 
-SHOWN_PAUSE = 1.0
-"""Plots cut a longer pause down to this, s, or a change of pen would fill most of their width."""
+PAUSE = 0.5
+"""Where the plan stands still for longer than this, s, the run has paused."""
+
+BESIDE = 2e-4
+"""A lifted tip that is this much further from the strokes than any ink is not over them, m."""
 
 
 class Measures:
@@ -30,7 +34,6 @@ class Measures:
         rehearsal: Whether the run was in the air, so that the tip stands in for the ink.
         drawn: The rows that are ink; in a rehearsal, those over the planned strokes.
         lines: The tip's path over those rows.
-        error: Between ``lines`` and ``strokes``. None if either is empty.
     """
 
     def __init__(self, run: Run) -> None:
@@ -41,23 +44,32 @@ class Measures:
         self.drawn = run.flags("plan_pen_down" if self.rehearsal else "pen_down")
         self.lines = run.tip_lines(self.drawn)
         self.strokes = Lines.from_strokes(run.strokes)
-        self.error = path_error(self.lines, self.strokes)
         self.has_reference = run.flags("has_ref")
         self.torque_known = all(f"{joint}_tau" in run.trace for joint in run.arm.joint_names)
+
+    @cached_property
+    def error(self) -> PathError | None:
+        """The error between ``lines`` and ``strokes``. None if either is empty."""
+        return path_error(self.lines, self.strokes)
 
     def figures(self) -> Summary:
         """Return the measured part of summary.json."""
         error = self.error.millimetres() if self.error else None
-        inked = self.times[self.drawn & (not self.rehearsal)]
+        inked = self.clock[self.drawn & (not self.rehearsal)]
         speed, acceleration = self.pen_motion
+        partial = self.error.millimetres(ink_only=True) if self.error and self.interrupted else None
+        paused = self.times - self.clock
         return {
             "draw_time_s": round(float(inked[-1] - inked[0]), 6) if len(inked) else None,
+            "paused_s": round(float(np.ptp(paused[self.drawn])), 6) if len(inked) else None,
             "path_error_mm": None if self.rehearsal else error,
             "air_error_mm": error if self.rehearsal else None,
+            "ink_error_mm": partial,
             "inked_share": self.inked_share,
+            "drawn_share": self._drawn_share() if self.interrupted and not self.rehearsal else None,
             **self._costs(),
-            "peak_speed_mm_s": _peak(1e3 * speed),
-            "peak_accel_mm_s2": _peak(1e3 * acceleration),
+            "peak_speed_mm_s": peak(1e3 * speed),
+            "peak_accel_mm_s2": peak(1e3 * acceleration),
             "joint_travel_rad": sum(self.joint_travel(name) for name in self.run.arm.joint_names),
             "compute_ms": self._compute(),
             "samples": len(self.times),
@@ -65,9 +77,14 @@ class Measures:
 
     @cached_property
     def advances(self) -> Array:
-        """How far the tip moved across the sheet to each row while the plan had the pen down, m."""
-        x, y = (np.diff(self.run.trace[name], prepend=np.nan) for name in PEN[:2])
-        return np.where(self.run.flags("plan_pen_down"), np.nan_to_num(np.hypot(x, y)), 0.0)
+        """How far the tip moved over the strokes to each row while the plan had the pen down, m."""
+        tips, planned = self.run.trace.stack(PEN[:2]), self.run.flags("plan_pen_down")
+        advances = np.hypot(*np.diff(tips, axis=0, prepend=tips[:1]).T) * planned
+        lifted = np.flatnonzero(planned & ~self.drawn)
+        if self.error and len(lifted):  # A lagging pen may still be on its way to the stroke.
+            distances = np.hypot(*Distances(self.strokes).offsets(tips[lifted]).T)
+            advances[lifted[distances > self.error.ink.worst + BESIDE]] = 0
+        return advances
 
     @cached_property
     def inked_share(self) -> float | None:
@@ -85,23 +102,40 @@ class Measures:
         whole = max(asked, covered) if self.interrupted or not covered else covered
         return round(float(self.advances[self.drawn].sum()) / whole, 4)
 
+    def _drawn_share(self) -> float:
+        """Return the share of the strokes' length that ``armdraw resume`` would not draw again."""
+        missing, length = missing_strokes(self.run)[0], self.strokes.lengths().sum()
+        if not length:  # The drawing is all dots.
+            return 1 - len(missing) / len(self.run.strokes)
+        return float(np.clip(1 - Lines.from_strokes(missing).lengths().sum() / length, 0, 1))
+
+    @property
+    def judged_error(self) -> Deviation:
+        """The way with the largest error. Of an interrupted run, only the ink is judged."""
+        assert self.error
+        return self.error.ink if self.interrupted else self.error.larger
+
     @cached_property
-    def pauses(self) -> Array:
-        """The first and last of ``times`` of each wait without a plan, as for a pen, (k, 2)."""
-        planned = self.times[self.has_reference]
-        gaps = np.flatnonzero(np.diff(planned) > SHOWN_PAUSE)
-        return np.column_stack([planned[gaps], planned[gaps + 1]])
+    def pauses(self) -> Indices:
+        """The first and last row of each wait: for arming, a pen, Continue or Play, (k, 2)."""
+        working = self.has_reference.copy()
+        if working.any() and not self.run.summary.get("force"):  # A plan waits for a landing too.
+            working &= np.diff(self.run.trace["plan_time_s"], prepend=np.nan) != 0
+        working[:1] = True
+        rows = np.flatnonzero(working)
+        gaps = np.flatnonzero(np.diff(self.times[rows]) > PAUSE)
+        return np.column_stack([rows[gaps], rows[gaps + 1]])
 
     @cached_property
     def clock(self) -> Array:
-        """Each row's time in plots, s, with every pause cut down to ``SHOWN_PAUSE``.
+        """Each row's time in figures, plots and replays, s. It stands still during ``pauses``.
 
         It is 0 where the first stroke begins, or else the plan, so that runs line up however long
         each took to reach the paper.
         """
         clock = self.times.copy()
-        for first, last in self.pauses:
-            clock -= np.interp(self.times, [first, last], [0, last - first - SHOWN_PAUSE])
+        for first, last in self.times[self.pauses]:
+            clock -= np.clip(self.times - first, 0, last - first)
         for rows in (self.run.flags("plan_pen_down"), self.drawn, self.has_reference):
             if rows.any():
                 return clock - clock[rows.argmax()]
@@ -150,7 +184,13 @@ class Measures:
 
     def peak_joint_rate(self, joint: str) -> float | None:
         """Return a joint's highest speed, rad/s."""
-        return _peak(np.abs(self.derivatives(self.run.trace[joint])[0]))
+        return peak(np.abs(self.derivatives(self.run.trace[joint])[0]))
+
+    @cached_property
+    def fastest_joint(self) -> Array:
+        """The speed of whichever joint is the fastest in each row, rad/s."""
+        rates = (self.derivatives(self.run.trace[joint])[0] for joint in self.run.arm.joint_names)
+        return reduce(np.fmax, map(np.abs, rates))
 
     @cached_property
     def tracking_error(self) -> Array:
@@ -163,11 +203,11 @@ class Measures:
 
     @cached_property
     def manipulability(self) -> tuple[Array, Array]:
-        """Times, s, and the arm's manipulability, at up to some 50,000 evenly spaced rows."""
+        """The ``clock``, s, and the manipulability, at up to some 50,000 evenly spaced rows."""
         rows = np.arange(0, len(self.times), len(self.times) // 50_000 + 1)
         q = self.run.trace.stack(self.run.arm.joint_names, rows)
         values = [self.run.arm.manipulability(q[n : n + 5000]) for n in range(0, len(q), 5000)]
-        return self.times[rows], np.concatenate([np.empty(0), *values])
+        return self.clock[rows], np.concatenate([np.empty(0), *values])
 
     def _costed_rows(self) -> Flags:
         """Choose the rows in which the plan moves along its pen path, as every scheme's does."""
@@ -203,5 +243,6 @@ class Measures:
         return {"median": float(median), "p99": float(p99)}
 
 
-def _peak(values: Array) -> float | None:
+def peak(values: Array) -> float | None:
+    """Return the largest value that is not NaN, if there is one."""
     return float(np.nanmax(values)) if np.isfinite(values).any() else None

@@ -2,20 +2,22 @@
 
 import base64
 import contextlib
+import functools
 import io
 import math
 import numbers
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import jinja2
-import matplotlib as mpl
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
-
+from armdraw_metrics.chart import Chart
 from armdraw_metrics.files import write_text
+
+if TYPE_CHECKING:  # Matplotlib is slow to import, and a run's report needs none of it.
+    import jinja2
+    from matplotlib.figure import Figure
 
 COLOURS = ("#0b62a4", "#d9541e", "#1a8f5f", "#8b4fb3", "#c79100", "#2aa5c4", "#7a5238", "#cf4d8f")
 """The colours of a plot's lines, in order."""
@@ -67,18 +69,23 @@ class Section:
 
     title: str
     text: str = ""
-    figure: Figure | None = None
+    figure: "Chart | Figure | None" = None
     table: Sequence[Sequence[object]] | None = None
 
 
-def own_style() -> contextlib.AbstractContextManager[None]:
-    """Return a context with the reports' style, after which the program has its own again."""
-    return mpl.rc_context(STYLE)
+@contextlib.contextmanager
+def own_style() -> Iterator[None]:
+    """Give Matplotlib the reports' style in a block or a function, and then the program's again."""
+    import matplotlib as mpl
+
+    with mpl.rc_context(STYLE):
+        yield
 
 
-def new_figure(width: float = 9.0, height: float = 3.4) -> Figure:
-    """Make an empty figure in the reports' style; ``figure.subplots`` fills it. Sizes in inches."""
-    mpl.rcParams.update(STYLE)
+def new_figure(width: float = 9.0, height: float = 3.4) -> "Figure":
+    """Make an empty figure, to be filled under ``own_style``. Sizes are in inches."""
+    from matplotlib.figure import Figure
+
     return Figure(figsize=(width, height), layout="constrained")
 
 
@@ -92,19 +99,25 @@ def write_page(
     notes: Sequence[str] = (),
 ) -> None:
     """Write a page: the title, ``warning``, ``notes``, lead, headline ``figures`` and sections."""
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(cell=cell_text, image=_data_uri, parts=_parts_that_fit)
-    environment.globals["short"] = SHORT_CELL
-    source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
-    html = environment.from_string(source).render(
-        title=title,
-        lead=lead,
-        sections=sections,
-        figures=figures or {},
-        warning=warning,
-        notes=notes,
-    )
-    write_text(path, html)
+    parts = {"sections": sections, "figures": figures or {}, "warning": warning, "notes": notes}
+    write_text(path, _template("page.html").render(title=title, lead=lead, **parts))
+
+
+def notebook_html(
+    texts: Sequence[str], svg: bytes, width: int, table: Sequence[Sequence[object]]
+) -> str:
+    """Show paragraphs, an SVG that is at most ``width`` pixels wide, and a table in a notebook."""
+    return _template("notebook.html").render(texts=texts, svg=svg, width=width, table=table)
+
+
+@functools.cache
+def _template(name: str) -> "jinja2.Template":
+    import jinja2
+
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    pages.filters.update(cell=cell_text, image=lambda plot: _data_uri(plot), parts=_parts_that_fit)
+    return pages.get_template(name, globals={"short": SHORT_CELL})
 
 
 def cell_text(cell: object) -> str:
@@ -141,8 +154,10 @@ def _parts_that_fit(table: Sequence[Sequence[object]] | None) -> list[list[list[
     return [[[row[column] for column in part] for row in table] for part in parts]
 
 
-def plain_log_labels(figure: Figure) -> None:
+def plain_log_labels(figure: "Figure") -> None:
     """Label logarithmic axes with plain numbers."""
+    from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
     for axes in figure.axes:
         for axis in (axes.xaxis, axes.yaxis):
             # The logarithmic scales' own labels are mathtext, which is off.
@@ -155,7 +170,8 @@ def plain_log_labels(figure: Figure) -> None:
                 axis.set_minor_formatter(axis.get_major_formatter() if narrow else NullFormatter())
 
 
-def as_svg(figure: Figure) -> bytes:
+@own_style()
+def as_svg(figure: "Figure") -> bytes:
     """Render a figure."""
     plain_log_labels(figure)
     svg = io.BytesIO()
@@ -165,5 +181,7 @@ def as_svg(figure: Figure) -> bytes:
     return svg.getvalue()
 
 
-def _data_uri(figure: Figure) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(as_svg(figure)).decode()
+def _data_uri(plot: "bytes | Chart | Figure") -> str:
+    if not isinstance(plot, bytes):
+        plot = plot.svg() if isinstance(plot, Chart) else as_svg(plot)
+    return "data:image/svg+xml;base64," + base64.b64encode(plot).decode()

@@ -18,7 +18,10 @@ PAIRS_AT_ONCE = 200_000
 
 
 class Distances:
-    """Finds the nearest point of some lines, which must not be empty."""
+    """Finds the nearest point of some lines, which must not be empty.
+
+    Shapely's ``STRtree`` gives the same answers, and takes 2.5 times as long.
+    """
 
     def __init__(self, lines: Lines) -> None:
         from scipy.spatial import KDTree
@@ -103,11 +106,12 @@ class PathError:
         """The way that has the largest distance."""
         return self.ink if self.ink.worst >= self.strokes.worst else self.strokes
 
-    def millimetres(self) -> dict[str, float]:
-        """Return the largest distance, and the root mean square by length over both ways."""
-        ways = [(way.distances**2, way.weights) for way in (self.ink, self.strokes)]
-        mean = sum(squares @ weights for squares, weights in ways) / sum(w.sum() for _, w in ways)
-        return {"max": 1e3 * self.larger.worst, "rms": 1e3 * float(np.sqrt(mean))}
+    def millimetres(self, ink_only: bool = False) -> dict[str, float]:
+        """Return the largest distance, and the root mean square by length, over both ways."""
+        ways = [self.ink] if ink_only else [self.ink, self.strokes]
+        squares = np.concatenate([way.distances**2 for way in ways])
+        mean = np.average(squares, weights=np.concatenate([way.weights for way in ways]))
+        return {"max": 1e3 * max(way.worst for way in ways), "rms": 1e3 * float(np.sqrt(mean))}
 
 
 def path_error(ink: Lines, strokes: Lines) -> PathError | None:
@@ -121,10 +125,15 @@ def _deviation(lines: Lines, others: Distances) -> Deviation:
     fine, source = lines.subdivided(max(SPACING, lines.lengths().sum() / MOST_ADDED_POINTS))
     offsets = others.offsets(fine.points)
     distances = np.hypot(*offsets.T)
-    # The peak may lie between two points, so look 100 times closer beside the furthest ones.
-    furthest = np.argpartition(distances, -min(200, len(fine)))[-200:]
+    # The peak may lie between two points, so look ever closer beside the furthest ones.
+    furthest = np.argsort(distances)[-200:]
     beside = np.append(furthest, furthest - 1)
-    fractions = np.linspace(0, 1, 101)[:, None, None]
-    close = (fine.points[beside] + fractions * fine.steps()[beside]).reshape(-1, 2)
-    peaks = np.hypot(*others.offsets(close).T)
-    return Deviation(fine, source, offsets, float(peaks.max()), close[peaks.argmax()])
+    origins, steps = fine.points[beside], fine.steps()[beside]
+    fractions = np.full(len(beside), 0.5)
+    for reach in (0.5, 0.05):
+        fractions = (fractions[:, None] + np.linspace(-reach, reach, 11)).clip(0, 1)
+        close = origins[:, None] + fractions[..., None] * steps[:, None]
+        peaks = np.hypot(*others.offsets(close.reshape(-1, 2)).T).reshape(fractions.shape)
+        fractions = np.take_along_axis(fractions, peaks.argmax(axis=1)[:, None], axis=1)[:, 0]
+    worst_at = close.reshape(-1, 2)[peaks.argmax()]
+    return Deviation(fine, source, offsets, float(peaks.max()), worst_at)

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from armdraw_metrics.drawing_svg import write_drawing
+from armdraw_metrics.drawing_svg import drawing_svg
+from armdraw_metrics.files import write_text
 from armdraw_metrics.lines import Lines
 from armdraw_metrics.run_folder import check_free, write_strokes
 from armdraw_metrics.summary import Summary, new_summary, write_summary
@@ -26,6 +27,6 @@ def write_plan(
     folder.mkdir(parents=True, exist_ok=True)
     summary = new_summary("plan", pens, settings, plan, cell)
     write_strokes(folder, strokes)
-    write_drawing(folder / "drawing.svg", summary, Lines.from_strokes(strokes))
+    write_text(folder / "drawing.svg", drawing_svg(summary, Lines.from_strokes(strokes)))
     write_summary(folder, summary)
     return summary

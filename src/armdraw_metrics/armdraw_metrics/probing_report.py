@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from armdraw_metrics.page import Section, new_figure, write_page
+from armdraw_metrics.page import Section, new_figure, own_style, write_page
 from armdraw_metrics.probing import Grid, Survey
 from armdraw_metrics.summary import FORMAT_VERSION, write_summary
 
@@ -35,6 +35,7 @@ def write_probing_report(folder: Path, found: Survey, paper_size: tuple[float, f
     return finding
 
 
+@own_style()
 def map_figure(found: Survey, paper_size: tuple[float, float]) -> Figure:
     """Plot the map's contours, with its touches, and each check's miss."""
     heights = found.heights

@@ -6,17 +6,18 @@ from pathlib import PurePath
 import numpy as np
 
 from armdraw_metrics import plots
-from armdraw_metrics.circumstances import drawn_share, ending, notes, warning
+from armdraw_metrics.circumstances import notes, warning
 from armdraw_metrics.contact_report import contact_sections
-from armdraw_metrics.measures import WINDOW, Measures
+from armdraw_metrics.drawing_svg import drawing_svg
+from armdraw_metrics.figures import error_of
+from armdraw_metrics.files import write_text
+from armdraw_metrics.measures import WINDOW, Measures, peak
 from armdraw_metrics.page import Section, write_page
 from armdraw_metrics.settings_table import UNITS, shown_settings
 from armdraw_metrics.summary import Summary
 from armdraw_metrics.tracking import COST_UNITS
 from armdraw_model.catalog import CATALOG
 from armdraw_model.pen_path import INK_HEIGHT
-
-__all__ = ["METHOD", "amount", "ending", "name_of", "setting_sentence", "write_report"]
 
 ROBOTS = {name: robot.title for name, robot in CATALOG.items()}
 TARGETS = {
@@ -43,14 +44,18 @@ METHOD = Section(
             "Path error",
             "In the paper's plane, both ways: from all ink to the nearest stroke, and from all of "
             "every stroke to the nearest ink, so that a skipped part counts. The RMS is weighted "
-            "by length over both.",
+            "by length over both. Of an interrupted run only the first way counts: the ink error.",
         ],
         [
             "Inked",
             "The share of the strokes' length over which the pen touched. It is left out where "
             "nothing can tell, as on a robot with no force sensor.",
         ],
-        ["Drawing time", "From the first ink to the last, on the robot's clock."],
+        [
+            "Drawing time",
+            "From the first ink to the last, on the robot's clock, less any pause, as for a pen. "
+            "Plots and the replay use the same clock.",
+        ],
         [
             "Speed, acceleration",
             f"Central differences over {1e3 * WINDOW:g} ms each way. The pen's are in the paper's "
@@ -67,7 +72,8 @@ METHOD = Section(
         [
             "Compute per cycle",
             "The time that the scheme, and a torque law in the plant's loop, spent computing for "
-            "one joint state. p99 is its 99th percentile.",
+            "one joint state. p99 is its 99th percentile. ik computes nothing while the arm moves: "
+            "it is charged its planning time, spread evenly over the cycles.",
         ],
         ["Manipulability", "√det(J Jᵀ) of the nominal arm. It is 0 at a singularity."],
     ],
@@ -98,9 +104,9 @@ def amount(value: float | None, unit: str = "") -> str:
 
 
 def write_report(run: Measures) -> None:
-    """Write report.html, once the run's summary holds its figures."""
+    """Write drawing.svg and report.html, once the run's summary holds its figures."""
     summary = run.run.summary
-    share = drawn_share(run) if run.interrupted and not run.rehearsal else None
+    write_text(run.run.folder / "drawing.svg", drawing_svg(summary, run.strokes, run.run.ink()))
     sections = [
         *_ink_sections(run),
         *contact_sections(run),
@@ -111,25 +117,33 @@ def write_report(run: Measures) -> None:
     title = f"{name_of(summary)} on the {ROBOTS.get(summary['robot'], summary['robot'])}"
     if summary.get("remainder_of"):
         title = f"The remainder of {title}"
-    page, figures = run.run.folder / "report.html", _headlines(run, share)
-    write_page(page, title, _lead(run), sections, figures, warning(run, share), notes(summary))
+    laws = (summary.get("scheme", "ik"), summary.get("controller", "servo"))
+    if label := summary.get("label") or ", ".join(
+        law for law in laws if law not in ("ik", "servo")
+    ):
+        title = f"{label}: {title}"
+    page = run.run.folder / "report.html"
+    write_page(page, title, _lead(run), sections, _headlines(run), warning(run), notes(summary))
 
 
-def _headlines(run: Measures, share: float | None) -> dict[str, str]:
-    summary = run.run.summary
+def line_share(summary: Summary) -> str:
+    """Show how much of the line an interrupted run drew, or else how much the pen touched."""
+    if summary["drawn_share"] is not None:
+        return f"{int(100 * summary['drawn_share'])}%"
+    return "" if summary["inked_share"] is None else f"{round(100 * summary['inked_share'], 1):g}%"
+
+
+def _headlines(run: Measures) -> dict[str, str]:
+    summary, error = run.run.summary, error_of(run.run.summary)
     if not run.run.strokes:
         return {key: amount(summary[key], unit) for key, unit in COST_UNITS.items()}
-    error = summary["air_error_mm"] or summary["path_error_mm"] or {}
-    kind = "Error in the air" if run.rehearsal else "Path error"
+    kind = "Error in the air" if run.rehearsal else "Ink error" if run.interrupted else "Path error"
     figures = {
         f"{kind}, max": amount(error.get("max"), "mm"),
         f"{kind}, RMS": amount(error.get("rms"), "mm"),
     }
-    if share is not None:  # The path error would only measure the part that is missing.
-        worst = 1e3 * run.error.ink.worst if run.error else None
-        figures = {"Drawn": f"{int(100 * share)}%", "Ink error, max": amount(worst, "mm")}
-    elif summary["inked_share"] is not None:
-        figures["Inked"] = f"{round(100 * summary['inked_share'], 1):g}%"
+    if share := line_share(summary):
+        figures["Drawn" if run.interrupted else "Inked"] = share
     return figures | {
         "Drawing time": amount(summary["draw_time_s"], "s"),
         "Peak pen speed": amount(summary["peak_speed_mm_s"], "mm/s"),
@@ -160,7 +174,7 @@ def _ink_sections(run: Measures) -> Iterator[Section]:
     if run.error is None:
         return
     factor = plots.magnification([run])
-    worst = plots.worst_way(run)
+    worst = run.judged_error
     x, y = 1e3 * worst.worst_at
     way = "ink to a stroke" if worst is run.error.ink else "a stroke to the ink"
     largest = (
@@ -169,9 +183,6 @@ def _ink_sections(run: Measures) -> Iterator[Section]:
     )
     if summary.get("tolerance"):
         largest += f" The plan itself may leave the drawing by {summary['tolerance']:g} mm."
-    if run.interrupted:
-        whole = amount(1e3 * run.error.larger.worst, "mm")
-        largest += f" The path error in summary.json, {whole}, also counts what was not drawn."
     if factor > 1:
         text = f"The ink is shown {factor:g} times as far from its stroke as it is. {largest}"
         yield Section(
@@ -179,8 +190,11 @@ def _ink_sections(run: Measures) -> Iterator[Section]:
         )
     yield Section(
         "The error along the path",
-        "Above, how far the ink strayed. Below, how near it came to each point that was asked "
-        f"for, which shows cut corners and gaps. {largest if factor == 1 else ''}",
+        f"Above, how far ink strayed: {amount(1e3 * run.error.ink.worst, 'mm')} at most. Below, "
+        "how near it came to each point that was asked for, which shows cut corners and gaps: "
+        f"{amount(1e3 * run.error.strokes.worst, 'mm')} at worst"
+        + (", where nothing was drawn yet." if run.interrupted else ".")
+        + f" {largest}" * (factor == 1 and not run.interrupted),
         plots.error_figure(runs),
     )
     if summary["peak_speed_mm_s"] is not None:
@@ -225,16 +239,23 @@ def _arm_sections(run: Measures) -> Iterator[Section]:
     )
     yield Section("The joints against their limits", text, plots.joints_figure(run), rows)
     times, values = run.manipulability
-    lowest_at = np.interp(times[values.argmin()], run.times, run.clock)
     text = (
         "Manipulability says how freely the pen can move. It is 0 at a singularity, a pose in "
         "which the arm cannot move the pen in some direction. It stayed between "
         f"{amount(values.min())} and {amount(values.max())}, and was lowest at "
-        f"{lowest_at:.1f} s."
+        f"{times[values.argmin()]:.1f} s."
     )
     yield Section("Manipulability", text, plots.manipulability_figure({"": run}))
-    if summary["J_max"] is not None:
-        text = f"The joints were at most {amount(1e3 * summary['J_max'], 'mrad')} from the plan."
+    if (worst := peak(run.tracking_error)) is not None:
+        text = (
+            f"The joints were at most {amount(1e3 * worst, 'mrad')} from the plan, at "
+            f"{run.clock[np.nanargmax(run.tracking_error)]:.1f} s."
+        )
+        if summary["J_max"] is not None and worst > 1.001 * summary["J_max"]:
+            text += (
+                f" J_max is only {amount(1e3 * summary['J_max'], 'mrad')}, as it leaves out the "
+                "approach and any stop."
+            )
         yield Section("Joint tracking", text, plots.tracking_figure({"": run}))
     if run.torque_known:
         peaks = np.array([np.abs(trace[f"{joint}_tau"]).max() for joint in arm.joint_names])
@@ -248,14 +269,17 @@ def _arm_sections(run: Measures) -> Iterator[Section]:
 
 def _table_sections(summary: Summary) -> Iterator[Section]:
     compute = summary["compute_ms"] or {}
+    planned = " (with ik's planning time)" * (summary.get("scheme") == "ik")
     figures = [
         ("Planned time, with pen-up moves", summary.get("planned_time_s"), "s"),
+        *[("Pauses, left out of the drawing time", summary["paused_s"], "s")]
+        * bool(summary["paused_s"]),
         ("Pen down, planned", summary.get("pen_down_mm"), "mm"),
         ("Pen up, planned", summary.get("pen_up_mm"), "mm"),
         *((key, summary[key], unit) for key, unit in COST_UNITS.items()),
         ("Joint travel", summary["joint_travel_rad"], "rad"),
-        ("Compute per cycle, median", compute.get("median"), "ms"),
-        ("Compute per cycle, 99th percentile", compute.get("p99"), "ms"),
+        (f"Compute per cycle{planned}, median", compute.get("median"), "ms"),
+        (f"Compute per cycle{planned}, 99th percentile", compute.get("p99"), "ms"),
     ]
     rows = [[label, amount(value, unit)] for label, value, unit in figures]
     yield Section(

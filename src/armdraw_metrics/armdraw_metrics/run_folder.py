@@ -10,16 +10,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from armdraw_common.errors import Refusal
 from armdraw_metrics import inputs
 from armdraw_metrics.files import refusing_failure, whole_file
 from armdraw_metrics.lines import Lines
+from armdraw_metrics.measures import Measures
+from armdraw_metrics.report import write_report
 from armdraw_metrics.run import STROKE_COLUMNS, load_run
 from armdraw_metrics.summary import STATUSES, Summary, new_summary, read_summary, write_summary
 from armdraw_metrics.tables import write_csv
 from armdraw_metrics.trace_writer import trace_header
+from armdraw_metrics.verdict import judge
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 
@@ -96,7 +97,7 @@ def copy_run(folder: Path, target: Path) -> Path:
 def write_strokes(folder: Path, strokes: Sequence[Array]) -> None:
     """Write strokes.csv."""
     lines = Lines.from_strokes(strokes)
-    columns = (np.cumsum(lines.starts) - 1, *(lines.points.round(12) + 0.0).T)
+    columns = (lines.numbers, *(lines.points.round(12) + 0.0).T)
     write_csv(folder / "strokes.csv", dict(zip(STROKE_COLUMNS, columns, strict=True)))
 
 
@@ -135,9 +136,6 @@ def finish_run(
     A ``status`` of ``done`` says that the motion ended, and the run is ``flawed`` if its drawing is
     bad. Without ``status`` the run keeps the status and the reason that it has.
     """
-    from armdraw_metrics.measures import Measures
-    from armdraw_metrics.verdict import judge
-
     folder = Path(folder).expanduser()
     if status not in (None, *STATUSES):
         raise Refusal(f"A run's status is one of {', '.join(STATUSES)}, not {status!r}.")
@@ -152,13 +150,7 @@ def finish_run(
         run.summary["status"], run.summary["reason"] = judge(measures)
     write_summary(folder, run.summary)
     if report:
-        from armdraw_metrics.drawing_svg import write_drawing
-        from armdraw_metrics.page import own_style
-        from armdraw_metrics.report import write_report
-
-        write_drawing(folder / "drawing.svg", run.summary, measures.strokes, ink=run.ink())
-        with own_style():
-            write_report(measures)
+        write_report(measures)
     return run.summary
 
 

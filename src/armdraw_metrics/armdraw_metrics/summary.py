@@ -19,15 +19,15 @@ STATUSES = ("done", "flawed", "cancelled", "aborted")
 COMPLETE = STATUSES[:2]
 """The statuses of a run whose motion came to its end."""
 
-SPRING = 0.005
-"""How far a pen that feels for the paper may press its spring in, m."""
-
 PLANNED = ("pen_down_mm", "pen_up_mm", "planned_time_s")
 MEASURED = (
     "draw_time_s",
+    "paused_s",
     "path_error_mm",
     "air_error_mm",
+    "ink_error_mm",
     "inked_share",
+    "drawn_share",
     "J_e",
     "J_max",
     "J_tau",
@@ -45,6 +45,7 @@ DESCRIPTIVE = (
     "paper_size_mm",
     "pen_changes",
     "cost_window",
+    "label",
     "limits",
     "stroke_points",
     "versions",
@@ -84,10 +85,9 @@ def new_summary(
 def _limits(cell: "Cell", feels: bool) -> dict[str, float]:
     """Return what a good drawing stays within. A pen that ``feels`` for the paper goes deeper."""
     safety = cell.safety
-    depth = (safety.max_search + SPRING if feels else 0) + cell.press_depth + safety.max_dig
     return {
         "path_error_mm": round(1e3 * safety.max_path_error, 6),
-        "depth_mm": round(1e3 * depth, 6),
+        "depth_mm": round(1e3 * cell.max_depth(feels), 6),
         "force_n": safety.max_force,
     }
 

@@ -15,12 +15,13 @@ from armdraw_metrics.page import (
     Section,
     cell_text,
     new_figure,
+    own_style,
     plain_log_labels,
     write_page,
 )
 from armdraw_metrics.report import METHOD
 from armdraw_metrics.settings_table import shared_and_own
-from armdraw_metrics.summary import FORMAT_VERSION, Summary, write_summary
+from armdraw_metrics.summary import COMPLETE, FORMAT_VERSION, Summary, write_summary
 from armdraw_metrics.tables import write_rows
 from armdraw_metrics.tracking import COST_UNITS
 
@@ -30,9 +31,13 @@ Rows = Sequence[Mapping[str, Any]]
 PLOTTED = {cost: f"{cost}, {unit}" for cost, unit in COST_UNITS.items()}
 PLOTTED["max_error_mm"] = "largest path error, mm"
 
-FAILED = "A cross on the top edge is a trial that was not done, whose figures cover only a part."
+MARKS = (
+    "A hollow point is a flawed trial, whose drawing is bad. A cross on the top edge is one that "
+    "stopped early, whose figures cover only a part."
+)
 
 
+@own_style()
 def sweep_figure(rows: Rows, varied: Sequence[str]) -> Figure:
     """Plot each cost against the number that takes most values, with lines for the others."""
     numeric = [name for name in varied if not any(isinstance(row[name], str) for row in rows)]
@@ -48,16 +53,19 @@ def sweep_figure(rows: Rows, varied: Sequence[str]) -> Figure:
     ):
         for number, (label, own) in enumerate(lines.items()):
             x = np.array([row[along] if numeric else places.index(row[along]) for row in own])
-            done = np.array([row["status"] == "done" for row in own])
+            done = np.array([row["status"] in COMPLETE for row in own])
             y = np.where(done, np.array([row[cost] for row in own], dtype=float), np.nan)
             colour = COLOURS[number % len(COLOURS)]
             (key[label],) = axes.plot(x, y, "o-" if numeric else "o", color=colour, ms=4)
+            if (flawed := np.array([row["status"] == "flawed" for row in own])).any():
+                (ring,) = axes.plot(x[flawed], y[flawed], "o", color=colour, mfc="white", ms=7)
+                key.setdefault("flawed", ring)
             if not done.all():
                 edge = {"transform": axes.get_xaxis_transform(), "clip_on": False, "mew": 2}
                 (cross,) = axes.plot(x[~done], np.ones((~done).sum()), "x", color=colour, **edge)
-                key.setdefault("not done", cross)
+                key.setdefault("stopped early", cross)
         axes.set_ylabel(title)
-        _scale(axes, "y", [row[cost] for row in rows if row["status"] == "done" and row[cost]])
+        _scale(axes, "y", [row[cost] for row in rows if row["status"] in COMPLETE and row[cost]])
         if numeric:
             _scale(axes, "x", places)
         else:
@@ -96,7 +104,7 @@ def write_sweep(
         failures += [[number, row["reason"]]] * (row["status"] != "done")
     shared, _ = shared_and_own({str(run[0]): run[1] for run in runs if run})
     sections = [
-        Section("Costs", FAILED * (len(failures) > 1), sweep_figure(rows, varied)),
+        Section("Costs", MARKS * (len(failures) > 1), sweep_figure(rows, varied)),
         Section("Results", "`armdraw report` makes a report in a trial's folder.", table=table),
         *[Section("Trials that were not done", table=failures)] * (len(failures) > 1),
         Section("Settings of every trial", table=[["Setting", "Value"], *shared.items()]),
@@ -111,5 +119,7 @@ def _finding(rows: Rows, varied: Sequence[str]) -> str:
     if costed := [row for row in done if row["J_e"] is not None]:
         best = min(costed, key=lambda row: row["J_e"])
         values = ", ".join(f"{name} {cell_text(best[name])}" for name in varied)
-        finding += f" J_e is lowest, at {best['J_e']:.3g} rad² s, with {values}."
+        finding += f" Among those, J_e is lowest, at {best['J_e']:.3g} rad² s, with {values}."
+    if flawed := [row for row in rows if row["status"] == "flawed"]:
+        finding += f" {len(flawed)} ran to the end but drew badly."
     return finding

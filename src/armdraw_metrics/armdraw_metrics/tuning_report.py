@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from armdraw_metrics import plots
 from armdraw_metrics.lag_fit import LagFit
 from armdraw_metrics.measures import Measures
-from armdraw_metrics.page import Section, new_figure, write_page
+from armdraw_metrics.page import Section, new_figure, own_style, write_page
 from armdraw_metrics.run import Run
 from armdraw_metrics.summary import FORMAT_VERSION, write_summary
 
@@ -63,6 +63,7 @@ def write_tuning_report(folder: Path, fits: Mapping[str, LagFit], before: Run, a
     return finding
 
 
+@own_style()
 def _fit_figure(fits: Mapping[str, LagFit]) -> Figure:
     rows = (len(fits) + 1) // 2
     figure = new_figure(height=0.8 + 1.6 * rows)

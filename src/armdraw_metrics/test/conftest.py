@@ -16,7 +16,7 @@ def cell():
 
 
 @pytest.fixture
-def make_run(tmp_path, cell, unspaced_plots):
+def make_run(tmp_path, cell):
     """Log an arm whose tip traces ``drawn`` at 50 mm/s and 125 Hz, lifting between lines."""
 
     def make(strokes, drawn=None, name="run", height=0.0, joint_error=0.0, pens=None, **settings):

@@ -102,9 +102,10 @@ def test_live_ink_joins_batches_and_stays_bounded():
 def test_decimation_keeps_spikes():
     values = np.zeros(100_003)
     values[[777, 99_001]], values[5000:6000] = (9, -9), np.nan
+    values[50_000] = np.nan
     kept = extremes(values)
     assert len(kept) < 1500
-    assert {777, 99_001} <= set(kept)
+    assert {777, 50_000, 99_001} <= set(kept)
     assert np.isnan(values[kept]).any()
 
 

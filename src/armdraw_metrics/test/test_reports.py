@@ -5,11 +5,14 @@ import json
 import re
 from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pytest
 
+from armdraw_metrics.chart import Axis, Chart, Curve, Panel
 from armdraw_metrics.comparison import write_comparison
 from armdraw_metrics.measures import Measures
+from armdraw_metrics.page import Section, new_figure, write_page
 from armdraw_metrics.plots import error_figure
 from armdraw_metrics.preview import write_plan
 from armdraw_metrics.run import load_run
@@ -32,11 +35,13 @@ def test_an_aborted_run_says_how_far_it_got_and_judges_only_its_ink(make_run, pl
     page = words(folder)
     assert "It drew 20 of 80 mm. The ink ends at (20.0, " in page
     assert f"armdraw resume '{folder}'" in page
-    assert "Drawn 24% Ink error, max 0.100 mm" in page  # Less the overlap of 0.5 mm.
+    assert "Ink error, max 0.100 mm" in page
+    assert "Drawn 24%" in page  # Less the overlap of 0.5 mm.
     assert "rehearsal of a fault" in page
-    marks = {line.get_marker(): line.get_xydata() for line in plots[1].axes[0].lines}
-    assert marks["o"][0] == pytest.approx([12, 0.1], abs=0.01)
-    assert marks["x"][0] == pytest.approx([20, 0], abs=0.01)
+    [[panel]] = plots[1].rows
+    marks = {curve.style: (curve.x[0], curve.y[0]) for curve in panel.curves}
+    assert marks["ring"] == pytest.approx((12, 0.1 * 10), abs=0.01)
+    assert marks["cross"] == pytest.approx((20, 0), abs=0.01)
 
 
 def test_notices_and_a_remainder_are_told_only_where_they_apply(make_run, plots):
@@ -49,16 +54,56 @@ def test_notices_and_a_remainder_are_told_only_where_they_apply(make_run, plots)
     assert not re.search("remainder|resume|rehears|Scaled", words(plain))
 
 
-def test_the_error_runs_on_in_time_across_a_change_of_pen(make_run):
-    folder = make_run([LINE, ABOVE], pens=["red", "blue"])
+def edit_trace(folder, change):
     header, *rows = (folder / "trace.csv").read_text().splitlines()
-    table, column = np.loadtxt(rows, delimiter=","), header.split(",").index("plan_time_s")
-    table[:, column] %= table[len(table) // 2, column]
-    table[len(table) // 2 :, 0] += 60  # The change takes a minute, and is shown as a second.
+    table = np.loadtxt(rows, delimiter=",")
+    change(dict(zip(header.split(","), table.T, strict=True)))
     np.savetxt(folder / "trace.csv", table, delimiter=",", header=header, comments="")
-    times = error_figure({"": Measures(load_run(folder))}).axes[0].lines[0].get_xdata()
-    assert (np.diff(times[np.isfinite(times)]) >= 0).all()
-    assert (np.nanmin(times), np.nanmax(times)) == pytest.approx((0, 202 * 0.008 + 1))
+
+
+def test_the_wait_for_a_pen_is_in_no_time_and_each_pen_has_its_colour(make_run, plots):
+    def wait_a_minute(trace):
+        trace["plan_time_s"] %= trace["plan_time_s"][103]
+        trace["time_s"][103:] += 60
+
+    edit_trace(folder := make_run([LINE, ABOVE], pens=["red", "blue"]), wait_a_minute)
+    summary = finish_run(folder, "done")
+    assert (summary["draw_time_s"], summary["paused_s"]) == pytest.approx((202 * 0.008, 60.008))
+    error, pause = error_figure({"": Measures(load_run(folder))}).rows[0][0].curves
+    assert (np.diff(error.x[np.isfinite(error.x)]) >= 0).all()
+    assert (np.nanmin(error.x), np.nanmax(error.x)) == pytest.approx((0, summary["draw_time_s"]))
+    assert pause.x[0] == pytest.approx(101 * 0.008)
+    _, *inks = plots[0].rows[0][0].curves
+    heights = {(ink.label, ink.colour): np.nanmean(ink.y) for ink in inks}
+    assert heights == pytest.approx({("red", "red"): 0, ("blue", "blue"): 10}, abs=1e-4)
+
+
+def test_the_sentence_on_tracking_covers_the_stop_that_its_plot_shows(make_run, plots):
+    def stall(trace):
+        trace["plan_time_s"][-9:] = trace["plan_time_s"][-10]
+        trace["elbow_joint_ref"][-9:] += 0.015
+
+    edit_trace(folder := make_run([LINE]), stall)
+    assert finish_run(folder, "aborted", "It stopped.")["J_max"] < 1e-6
+    [panel] = [p for chart in plots for p in chart.rows[0] if p.y.label == "‖e‖, mrad"]
+    assert np.nanmax(panel.curves[0].y) == pytest.approx(15)
+    assert "at most 15.0 mrad from the plan" in words(folder)
+
+
+def test_a_chart_puts_values_on_their_ticks_and_keeps_text_as_text():
+    curve = Curve(np.array([0, 5, np.nan, 10]), np.array([1, 10, 10, 100]), "red", "<b>\0&")
+    panel = Panel([curve], Axis("x", 0, 10), Axis("y", 1, 100, log=True), height=100)
+    svg = ElementTree.fromstring(Chart([[panel]]).svg())
+    texts = {(t.text, t.get("text-anchor")): t for t in svg.findall(".//{*}text")}
+    assert ("<b> &", "start") in texts
+    assert (texts["5", "middle"].get("x"), texts["10", "end"].get("y")) == ("388.0", "54.0")
+    assert svg.find(".//{*}svg/{*}path").get("d") == "M0.0 100.0h0L388.0 50.0M776.0 0.0h0"
+
+
+def test_a_page_leaves_matplotlib_s_settings_alone(tmp_path):
+    before = matplotlib.rcParams.copy()
+    write_page(tmp_path / "page.html", "", "", [Section("Plot", figure=new_figure())])
+    assert matplotlib.rcParams.copy() == before
 
 
 def test_a_comparison_explains_links_and_lines_up_its_runs(make_run, plots, tmp_path):
@@ -69,23 +114,21 @@ def test_a_comparison_explains_links_and_lines_up_its_runs(make_run, plots, tmp_
     header, first, *rows = (runs["ik"] / "trace.csv").read_text().splitlines()
     late = "\n".join([header, first.replace("100.000000", "95", 1), *rows])  # A slow approach.
     (runs["ik"] / "trace.csv").write_text(late + "\n")
-    (runs["ik"] / "report.html").touch()
     write_comparison(tmp_path, runs, "Schemes")
     links = re.findall(r'<a href="(.*?)"', (tmp_path / "report.html").read_text(encoding="utf-8"))
-    assert set(links) == {"a%20%231/report.html", "b"}
+    assert set(links) == {"a%20%231/report.html", "b/report.html"}
     for expected in (
         "resolved-rate works in every cycle",
         "speed 50 mm/s every run",
         "scheme resolved-rate resolved-rate",
         "Its text was left out.",
         "J_tau, N² m² s",
+        "0.100* 0.100*",
+        "* ik plans before the arm moves",
     ):
         assert expected in words(tmp_path)
-    for figure in plots[1:]:
-        assert [len(axes.lines) for axes in figure.axes] == [1] * len(figure.axes)
-        assert {axes.get_title("left") for axes in figure.axes} == set(runs)
-    ends = [axes.lines[0].get_xdata()[-1] for axes in plots[-1].axes]
-    assert ends == pytest.approx([101 * 0.008] * 2)
+    assert [row[0].title for row in plots[-1].rows] == list(runs)
+    assert [row[0].curves[0].x[-1] for row in plots[-1].rows] == pytest.approx([101 * 0.008] * 2)
 
 
 @pytest.mark.parametrize(

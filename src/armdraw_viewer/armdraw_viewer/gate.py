@@ -11,7 +11,6 @@ import re
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from typing import Any
-from unittest import mock
 
 import viser
 import websockets.asyncio.server
@@ -49,7 +48,7 @@ def guarded_server(
         respond: Answers a request for a path, or returns None to leave it to viser.
         sockets: Who serves a websocket, by its path. All others are viser's.
     """
-    serve = websockets.asyncio.server.serve
+    serve, admitting = websockets.asyncio.server.serve, []
 
     def guarded(scene: Handler, *where: Any, process_request: Any, **options: Any) -> Any:
         def admit(connection: ServerConnection, request: Request) -> Response | None:
@@ -65,15 +64,17 @@ def guarded_server(
             assert connection.request is not None
             await (sockets or {}).get(connection.request.path, scene)(connection)
 
+        admitting.append(admit)
         return serve(handle, *where, process_request=admit, **options)
 
     # viser has no hook for requests, so we stand in for the call by which it starts to listen.
-    with (
-        mock.patch.object(websockets.asyncio.server, "serve", side_effect=guarded) as listening,
-        contextlib.redirect_stdout(io.StringIO()),  # viser prints a banner.
-    ):
-        server = viser.ViserServer(HOST, port, label="armdraw", verbose=False)
-    if not listening.called:
+    websockets.asyncio.server.serve = guarded  # type: ignore[assignment, misc]
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):  # viser prints a banner.
+            server = viser.ViserServer(HOST, port, label="armdraw", verbose=False)
+    finally:
+        websockets.asyncio.server.serve = serve  # type: ignore[misc]
+    if not admitting:
         server.stop()
         raise RunFailure(
             f"viser {viser.__version__} cannot be closed to other sites. Install the version in "

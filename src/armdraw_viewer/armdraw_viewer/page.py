@@ -32,7 +32,7 @@ FRAME = 1 / 30
 
 STATIC = Path(__file__).with_name("static")
 
-Wish = dict[str, Any]
+Command = dict[str, Any]
 """What the user did: its name under ``do``, and its details. A file's bytes are under ``data``."""
 
 
@@ -42,7 +42,7 @@ class Page:
     def __init__(self, urdf: str, paper_size: tuple[float, float], port: int) -> None:
         self._files = {f"/{file.name}": file for file in STATIC.iterdir()}
         self._files["/"] = STATIC / "panel.html"
-        self._wishes: queue.SimpleQueue[Wish] = queue.SimpleQueue()
+        self._commands: queue.SimpleQueue[Command] = queue.SimpleQueue()
         self._panels: set[ServerConnection] = set()
         self._state: dict[str, Any] = {}
         self.server = guarded_server(port, self._respond, {"/panel": self._serve_panel})
@@ -73,14 +73,14 @@ class Page:
             loop = self.server.get_event_loop()
             loop.call_soon_threadsafe(broadcast, self._panels, json.dumps(changed))
 
-    def wishes(self) -> Iterator[Wish]:
+    def commands(self) -> Iterator[Command]:
         """Yield what the user has done since the last call. The camera's buttons are served."""
-        while not self._wishes.empty():
-            wish = self._wishes.get()
-            if wish["do"] == "look":
-                self.stage.look(bool(wish.get("above")))
+        while not self._commands.empty():
+            command = self._commands.get()
+            if command["do"] == "look":
+                self.stage.look(bool(command.get("above")))
             else:
-                yield wish
+                yield command
 
     def report_link(self, directory: str) -> str:
         """Serve a run's report, and return its address. Empty if it has none."""
@@ -110,7 +110,7 @@ class Page:
         return Response(status, status.phrase, headers, body)
 
     async def _serve_panel(self, panel: ServerConnection) -> None:
-        """A message is a wish in JSON. In a binary one, a line break and a file's bytes follow."""
+        """A message is a command in JSON. A binary one adds a line break and a file's bytes."""
         self._panels.add(panel)
         try:
             with contextlib.suppress(ConnectionClosed, ValueError):
@@ -121,8 +121,8 @@ class Page:
                         if isinstance(message, bytes)
                         else (message, 0, b"")
                     )
-                    wish = json.loads(text)
-                    if isinstance(wish, dict) and isinstance(wish.get("do"), str):
-                        self._wishes.put(wish | {"data": data})
+                    command = json.loads(text)
+                    if isinstance(command, dict) and isinstance(command.get("do"), str):
+                        self._commands.put(command | {"data": data})
         finally:
             self._panels.discard(panel)

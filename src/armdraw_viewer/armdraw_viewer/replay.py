@@ -1,14 +1,16 @@
 """A run folder, played back on the live view's stage."""
 
+import math
 import time
 
 import numpy as np
 
 from armdraw_common.errors import Refusal
+from armdraw_metrics.circumstances import ending
 from armdraw_metrics.display import DOT_SIZE, MOST_SEGMENTS
 from armdraw_metrics.lines import Lines
-from armdraw_metrics.path_error import Distances
-from armdraw_metrics.report import ending, name_of
+from armdraw_metrics.measures import Measures
+from armdraw_metrics.report import name_of
 from armdraw_metrics.run import Run
 from armdraw_viewer.page import FRAME, Page
 from armdraw_viewer.playback import SPEEDS, Playback
@@ -19,31 +21,34 @@ MOST_POSES = 200_000
 
 
 class Replay:
-    """Shows a run at the time of a slider, which starts at the end."""
+    """Shows a run at the time of a slider, which starts at the end. Its clock is the report's."""
 
     def __init__(self, run: Run, port: int) -> None:
-        times = run.trace["time_s"]
-        if len(times) < 2:
+        measures = Measures(run)
+        if len(measures.times) < 2:
             raise Refusal(f"{run.folder} has no motion to replay: its trace is empty.")
-        times = np.maximum.accumulate(times - times[0])
+        times = np.maximum.accumulate(measures.clock)
+        waits = np.ptp(measures.times[measures.pauses], axis=1)
+        self._pauses = list(zip(times[measures.pauses[:, 0]], waits, strict=True))
         rows = np.arange(len(times))[:: -(len(times) // MOST_POSES + 1)][::-1]
         self._run = run
         self._times, self._q = times[rows], run.trace.stack(run.arm.joint_names, rows)
-        ink, strokes = run.ink(), Lines.from_strokes(run.strokes)
-        self._ink_times = times[run.flags("pen_down")]
-        self._worst = np.zeros(len(ink))
-        if len(ink) and len(strokes):
-            offsets = Distances(strokes).offsets(ink.points)
-            self._worst = np.maximum.accumulate(np.hypot(*offsets.T))
+        ink, ink_times = run.ink(), times[run.flags("pen_down")]
+        self._worst, self._worst_times = np.empty((2, 0))
+        if len(ink) and measures.error:
+            self._worst = np.maximum.accumulate(measures.error.ink.distances)
+            self._worst_times = ink_times[measures.error.ink.source]
         # A segment appears at the time of its end, which rides along as a third coordinate.
         kept = ink.starts | ink.ends
         kept[:: len(ink) // (4 * MOST_SEGMENTS) + 1] = True
-        timed = np.column_stack([ink.points, self._ink_times])[kept]
+        timed = np.column_stack([ink.points, ink_times])[kept]
         self._segments = Lines(timed, ink.starts[kept]).segments(DOT_SIZE)
         self._laid_at = self._segments[:, 1, 2].copy()
         self._segments[..., 2] = 0
-        self._shown = (-1.0, -1)
-        self._playback = Playback(float(np.ceil(100 * times[-1]) / 100))
+        self._shown = (np.nan, -1)
+        self._playback = Playback(
+            math.floor(100 * times[0]) / 100, math.ceil(100 * times[-1]) / 100
+        )
         sheet = Sheet(
             name_of(run.summary), run.strokes, run.pens, run.summary.get("remainder_of", "")
         )
@@ -56,13 +61,13 @@ class Replay:
         """Do as the user asks, play on for ``elapsed`` s of the wall clock, and show that time."""
         playback = self._playback
         playback.advance(elapsed)
-        for wish in self.page.wishes():
-            if wish["do"] == "seek":
-                playback.seek(wish.get("time"))
-            elif wish["do"] == "play":
+        for command in self.page.commands():
+            if command["do"] == "seek":
+                playback.seek(command.get("time"))
+            elif command["do"] == "play":
                 playback.toggle()
-            elif wish["do"] == "speed" and wish.get("speed") in SPEEDS:
-                playback.speed = wish["speed"]
+            elif command["do"] == "speed" and command.get("speed") in SPEEDS:
+                playback.speed = command["speed"]
         if playback.time != self._shown[0]:
             with self.page.server.atomic():
                 self._show(playback.time)
@@ -77,24 +82,30 @@ class Replay:
             self.advance(last - before)
 
     def _show(self, now: float) -> None:
-        stage, run, end = self.page.stage, self._run, self._playback.end
+        stage, run = self.page.stage, self._run
+        start, end = self._playback.start, self._playback.end
         row = max(int(np.searchsorted(self._times, now, "right")) - 1, 0)
         stage.robot.move(dict(zip(run.arm.joint_names, self._q[row], strict=True)))
         laid = int(np.searchsorted(self._laid_at, now, "right"))
         if laid != self._shown[1]:
             stage.show_lines("ink", self._segments[:laid])
         self._shown = now, laid
-        inked = np.searchsorted(self._ink_times, now, "right")
+        inked = np.searchsorted(self._worst_times, now, "right")
         ended = ending(run.summary)
         lines = [
+            f"This run {ended}" if ended else "",
             f"{now:.1f} s of {end:.1f} s",
             f"Largest error: {1e3 * self._worst[inked - 1]:.3f} mm" if inked else "No ink yet",
-            f"This run {ended}" if ended else "",
+            *(
+                f"A pause of {wait:.0f} s is cut out."
+                for at, wait in self._pauses
+                if abs(now - at) < 1
+            ),
         ]
         status = {
             "heading": stage.sheet.title,
             "tone": run.summary["status"],
-            "progress": now / end if end else 1.0,
+            "progress": (now - start) / (end - start) if end > start else 1.0,
             "lines": lines,
             "report": self.page.report_link(str(run.folder)),
         }

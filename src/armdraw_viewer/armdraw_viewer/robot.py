@@ -13,7 +13,7 @@ from armdraw_model.catalog import find_robot
 from armdraw_model.description import installed_file, make_urdf, meshes_installed
 
 
-class Robot:
+class ArmShapes:
     """Shows boxes, cylinders and spheres, and the meshes of packages that are installed.
 
     Attributes:
@@ -98,7 +98,7 @@ def with_makers_meshes(urdf: str, robot: str) -> str:
     try:
         ours = ElementTree.fromstring(urdf)
     except ElementTree.ParseError:
-        return urdf  # Robot refuses it.
+        return urdf  # ArmShapes refuses it.
     links = {link.get("name"): link for link in ours.findall("link")}
     for makers in ElementTree.fromstring(make_urdf(robot, meshes=True)).findall("link"):
         mesh, link = _attributes(makers, "visual/geometry/mesh"), links.get(makers.get("name"))

@@ -7,23 +7,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ImageColor
-from scipy.spatial import KDTree
 
 from armdraw_common.errors import Refusal
 from armdraw_metrics.display import shown_segments
 from armdraw_metrics.lines import NO_LINES, Lines
+from armdraw_metrics.pens import Pens
 from armdraw_metrics.report import name_of
 from armdraw_metrics.run import load_run, read_strokes
 from armdraw_metrics.summary import pens_of, read_summary
 from armdraw_model.arrays import Array
-from armdraw_viewer.pens import colours_of, in_words
+from armdraw_viewer.colour_names import in_words
 
 Colours = NDArray[np.uint8]
-
-SPACING = 5e-4
-"""Ink is matched to points of the strokes that are this far apart, m."""
-
-MOST_PENS_IN_KEY = 12
 
 
 class Sheet:
@@ -35,7 +30,6 @@ class Sheet:
     Attributes:
         plan: The strokes as segments, (k, 2, 3).
         earlier: Likewise, the ink of that run and of those that it finished.
-        colours: The CSS colour of each pen.
     """
 
     def __init__(
@@ -54,13 +48,8 @@ class Sheet:
                 ink, remainder_of = run.ink().then(ink), run.summary.get("remainder_of", "")
                 strokes, pens = run.strokes, run.pens  # The whole drawing keeps its colours.
         self.earlier = shown_segments(ink)
-        self.colours = colours_of(pens) or colours_of([""])
-        self._rgb = np.array([ImageColor.getrgb(c) for c in self.colours.values()], dtype=np.uint8)
-        if len(self.colours) > 1:
-            fine, _ = Lines.from_strokes(strokes).subdivided(SPACING)
-            numbers = {pen: number for number, pen in enumerate(self.colours)}
-            self._pens = np.array([numbers[pen] for pen in pens])[np.cumsum(fine.starts) - 1]
-            self._points = KDTree(fine.points)
+        self.pens = Pens(Lines.from_strokes(strokes), pens)
+        self.colours = self.pens.colours
 
     @classmethod
     def of_run(cls, folder: Path) -> "Sheet":
@@ -70,21 +59,13 @@ class Sheet:
         return cls(name_of(summary), strokes, pens, summary.get("remainder_of", ""))
 
     def colours_for(self, segments: Array) -> Colours:
-        """Colour segments (k, 2, 3) by pen, (k, 3).
-
-        Ink names no pen, so each unbroken line goes to the pen that most of it lies nearest to.
-        """
-        if len(self._rgb) == 1 or not len(segments):
-            return self._rgb[np.zeros(len(segments), dtype=int)]
+        """Colour segments (k, 2, 3) by pen, (k, 3). Each unbroken line has one pen."""
         flat = segments[..., :2]
-        nearest = self._pens[self._points.query(flat.mean(axis=1))[1]]
-        breaks = np.abs(flat[1:, 0] - flat[:-1, 1]).max(axis=1) > 1e-9
-        line = np.append(0, np.cumsum(breaks))
-        votes = np.zeros((line[-1] + 1, len(self._rgb)), dtype=np.int32)
-        np.add.at(votes, (line, nearest), 1)
-        return self._rgb[votes.argmax(axis=1)[line]]
+        line = np.cumsum(np.abs(flat[:, 0] - np.roll(flat[:, 1], 1, axis=0)).max(axis=1) > 1e-9)
+        rgb = np.array([*map(ImageColor.getrgb, self.pens.colours)], dtype=np.uint8)
+        return rgb[self.pens.of_lines(flat.mean(axis=1), line)[line]]
 
     def key(self) -> list[dict[str, str]]:
         """List the pens for the page, each with its colour."""
-        pens = list(self.colours.items())[:MOST_PENS_IN_KEY]
+        pens = zip(self.pens.names, self.pens.colours, strict=True)
         return [{"name": in_words(pen) or "Ink", "colour": colour} for pen, colour in pens]

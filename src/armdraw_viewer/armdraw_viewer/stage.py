@@ -6,7 +6,7 @@ import viser
 from armdraw_metrics import display
 from armdraw_model.arrays import Array
 from armdraw_viewer import framing
-from armdraw_viewer.robot import Robot
+from armdraw_viewer.robot import ArmShapes
 from armdraw_viewer.sheet import Colours, Sheet
 
 LAYERS = {
@@ -43,7 +43,7 @@ class Stage:
         self._server, self._paper_size = server, paper_size
         server.gui.configure_theme(show_logo=False, show_share_button=False)
         server.scene.configure_default_lights(cast_shadow=False)
-        self.robot = Robot(server.scene, urdf)
+        self.robot = ArmShapes(server.scene, urdf)
         self.sheet = Sheet()
         self._from_above = False
         self._reach = reach = float(np.linalg.norm(self.robot.paper_pose.translation()))

@@ -19,7 +19,7 @@ from armdraw_viewer.live import Live
 from armdraw_viewer.page import FRAME, PORT, Page
 from armdraw_viewer.robot import with_makers_meshes
 from armdraw_viewer.stage import LAYERS
-from armdraw_viewer.telling import News
+from armdraw_viewer.status_text import DrawState
 
 
 class Viewer(GraphNode):
@@ -49,10 +49,10 @@ class Viewer(GraphNode):
         self._state = state
 
     def _store_status(self, status: DrawStatus) -> None:
-        fields = {name: getattr(status, name) for name in News.__dataclass_fields__}
+        fields = {name: getattr(status, name) for name in DrawState.__dataclass_fields__}
         fields["phase"] = Phase(status.phase)
         fields["outcome"] = Status(status.outcome) if status.outcome else None
-        self.live.hear_status(News(**fields))
+        self.live.hear_status(DrawState(**fields))
 
     def _store_error(self, error: Float64) -> None:
         self.live.worst = error.data

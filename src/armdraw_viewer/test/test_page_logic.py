@@ -12,35 +12,36 @@ from armdraw_metrics.display import shown_segments
 from armdraw_metrics.lines import Lines
 from armdraw_model import load_cell
 from armdraw_viewer import framing
+from armdraw_viewer.colour_names import in_words
 from armdraw_viewer.page import Page
-from armdraw_viewer.pens import in_words
 from armdraw_viewer.playback import Playback
 from armdraw_viewer.robot import with_makers_meshes
 from armdraw_viewer.sheet import Sheet
-from armdraw_viewer.telling import News, tell
+from armdraw_viewer.status_text import DrawState, status_text
 
 
 @pytest.mark.parametrize(
     ("outcome", "heading", "advice"),
     [
         (Status.DONE, "Finished", "can be taken"),
+        (Status.FLAWED, "Flawed", "mend the cause"),
         (Status.CANCELLED, "Stopped", "armdraw resume '/my runs/a'"),
         (Status.ABORTED, "Aborted", "Clear the cause"),
         (Status.REFUSED, "Refused", "draw again"),
     ],
 )
 def test_an_ending_says_how_and_why_and_what_to_do_next(outcome, heading, advice):
-    news = News(Phase.IDLE, 0.4, 2, 5, "The cause.", "", outcome, "/my runs/a")
-    told = tell(news, "batman", 5e-5, own=False)
+    drawing = DrawState(Phase.IDLE, 0.4, 2, 5, "The cause.", "", outcome, "/my runs/a")
+    told = status_text(drawing, "batman", 5e-5, own=False)
     assert told["heading"].startswith(heading)
-    assert "The cause." in told["lines"]
+    assert told["lines"][0] == "The cause."
     assert advice in told["advice"]
     assert told["progress"] == 0.4
-    assert outcome is not Status.ABORTED or "0.050" not in str(told)
+    assert outcome not in (Status.ABORTED, Status.FLAWED) or "0.050" not in str(told)
 
 
 def test_the_pen_in_use_is_named_and_no_colour_is_a_bare_code():
-    told = tell(News(Phase.DRAWING, pen="sky, #0050a0"), "", 0.0, own=True)
+    told = status_text(DrawState(Phase.DRAWING, pen="sky, #0050a0"), "", 0.0, own=True)
     assert told["lines"] == ["Pen in use: sky, dark blue (#0050a0)"]
     codes = {"#111111": "black", "#e01b24": "red", "#8b4513": "brown", "#90ee90": "light green"}
     assert [in_words(code) for code in codes] == [f"{n} ({code})" for code, n in codes.items()]
@@ -69,9 +70,9 @@ def test_the_whole_sheet_is_in_view_in_any_window(robot):
             assert (0.9 if above else 0.2) < extent < 1
 
 
-@pytest.mark.parametrize(("typed", "taken"), [(9999, 12), (-5, 0), (3.5, 3.5), (None, 12)])
+@pytest.mark.parametrize(("typed", "taken"), [(9999, 12), (-5, -2), (3.5, 3.5), (None, 12)])
 def test_a_replay_s_time_stays_within_the_run(typed, taken):
-    playback = Playback(12.0)
+    playback = Playback(-2.0, 12.0)
     playback.seek(typed)
     assert playback.time == taken
 

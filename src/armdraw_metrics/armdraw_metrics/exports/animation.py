@@ -9,6 +9,8 @@ from PIL import Image, ImageDraw, ImageFont
 from armdraw_metrics import display
 from armdraw_metrics.exports.frames import chain_to, frames_of
 from armdraw_metrics.lines import Lines
+from armdraw_metrics.measures import Measures
+from armdraw_metrics.pens import Pens
 from armdraw_metrics.run import PEN, Run
 from armdraw_model.arrays import Array
 
@@ -33,19 +35,20 @@ ToPixels = Callable[[Array], Array]
 
 def write_gif(run: Run, file: Path) -> None:
     """Write the animation. It loops, and rests on the finished drawing."""
-    times = run.trace["time_s"]
+    times = np.maximum.accumulate(Measures(run).clock)
     duration = float(times[-1] - times[0])
     count = 1 + round(min(duration, LONGEST) * 1000 / FRAME_MS)
     rows = np.searchsorted(times, np.linspace(times[-1], times[0], count)[::-1])
-    frames = [frame.reduce(FINE) for frame in _frames(run, rows.clip(max=len(times) - 1))]
+    frames = [frame.reduce(FINE) for frame in _frames(run, times, rows.clip(max=len(times) - 1))]
     palette = frames[-1].quantize(64, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [FRAME_MS] * len(rest) + [LAST_FRAME_MS]
     first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
-def _frames(run: Run, rows: np.ndarray) -> Iterator[Image.Image]:
-    times, tip, down = run.trace["time_s"], run.trace.stack(PEN[:2]), run.flags("pen_down")
+def _frames(run: Run, times: Array, rows: np.ndarray) -> Iterator[Image.Image]:
+    tip, down = run.trace.stack(PEN[:2]), run.flags("pen_down")
+    pens = Pens(Lines.from_strokes(run.strokes), run.pens)
     arm = _arm_on_paper(run, rows)
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * run.paper_size / 2
     view = VIEW if np.ptp(arm[..., 2]) > 0.1 else np.eye(3)[:2]  # A flat arm is seen from above.
@@ -63,9 +66,10 @@ def _frames(run: Run, rows: np.ndarray) -> Iterator[Image.Image]:
     before = 0
     for row, joints in zip(rows, arm, strict=True):
         fresh, before = slice(before, row + 1), row
-        for line in Lines.from_samples(tip[fresh], down[fresh]).split():
+        ink = Lines.from_samples(tip[fresh], down[fresh])
+        for line, number in zip(ink.split(), pens.of_lines(ink.points, ink.numbers), strict=True):
             for to_pixels, width in views:
-                _line(lasting, to_pixels(line), display.INK_COLOUR, width)
+                _line(lasting, to_pixels(line), pens.colours[number], width)
         pen = ImageDraw.Draw(frame := sheets.copy())
         points = in_scene(joints @ view.T)
         _line(pen, points[:-1], LINK, 9)
@@ -74,7 +78,7 @@ def _frames(run: Run, rows: np.ndarray) -> Iterator[Image.Image]:
             _dot(pen, point, JOINT, 6)
         if (np.abs(tip[row]) < corners[2]).all():
             _dot(pen, views[1][0](tip[row]), TIP if down[row] else LINK, 4)
-        pen.text((FINE * SHEET_BOX[0], FINE * 335), f"{times[row] - times[0]:.1f} s", LINK, font)
+        pen.text((FINE * SHEET_BOX[0], FINE * 335), f"{times[row]:.1f} s", LINK, font)
         yield frame
 
 

@@ -1,4 +1,4 @@
-// The websocket to armdraw. It brings the parts of the state that change, and takes wishes.
+// The websocket to armdraw. It brings the parts of the state that change, and takes commands.
 
 export const state = {};
 let socket;
@@ -21,6 +21,6 @@ export function connect(onChange, onOnline) {
 }
 
 export function send(name, details = {}, file = null) {
-  const wish = JSON.stringify({ do: name, ...details });
-  if (socket.readyState === WebSocket.OPEN) socket.send(file ? new Blob([wish, "\n", file]) : wish);
+  const command = JSON.stringify({ do: name, ...details });
+  if (socket.readyState === WebSocket.OPEN) socket.send(file ? new Blob([command, "\n", file]) : command);
 }

@@ -27,9 +27,10 @@ const parts = {
   key(pens) {
     swatches("key", [...pens, PLAN, ...(state.buttons ? [PEN_UP] : [])]);
   },
-  playback({ time, end, speed, speeds, playing }) {
+  playback({ time, start, end, speed, speeds, playing }) {
     if ($("playback").hidden) $("speed").append(...speeds.map((value) => make("option", { value }, `${value}×`)));
     $("playback").hidden = false;
+    $("slider").min = $("time").min = start;
     $("slider").max = $("time").max = end;
     if (!$("slider").matches(":active")) $("slider").value = time;
     if (!(playing && $("time").matches(":focus"))) $("time").value = time.toFixed(2);

@@ -12,11 +12,11 @@ from armdraw_common.errors import Refusal
 from armdraw_core.reports import Status
 from armdraw_core.stepper import Abandoned, Stepper
 from armdraw_viewer.sheet import Sheet
+from armdraw_viewer.status_text import ENDINGS
 from armdraw_viewer.studio import choices
 from armdraw_viewer.studio.choices import Source
 from armdraw_viewer.studio.jobs import Job, Jobs
 from armdraw_viewer.studio.plans import Plan, Planner, describe
-from armdraw_viewer.telling import ENDINGS
 
 TYPING = 0.25
 """A choice is planned once it has stood for this long, s."""
@@ -63,16 +63,16 @@ class Studio:
     def _free(self) -> bool:
         return self.arm_is_free and not self._drawing
 
-    def grant(self, wish: Mapping[str, Any]) -> None:
+    def handle(self, command: Mapping[str, Any]) -> None:
         """Do what the user asks, if it can be done now.
 
         A button names the preview or the job that it was shown with, so a late or a double click
         starts nothing that the user has not seen.
         """
-        do, job = wish["do"], self.jobs.numbered(wish.get("job"))
-        plan = self._plan if wish.get("choice") == self._choice else None
+        do, job = command["do"], self.jobs.numbered(command.get("job"))
+        plan = self._plan if command.get("choice") == self._choice else None
         if do in ("example", "words", "upload", "options"):
-            self._choose(wish)
+            self._choose(command)
         elif do == "queue" and plan:
             self.jobs.add(plan)
         elif do == "draw" and plan and self._free:
@@ -108,19 +108,19 @@ class Studio:
             ],
         }
 
-    def _choose(self, wish: Mapping[str, Any]) -> None:
-        name, values = str(wish.get("name", "")), wish.get("values")
+    def _choose(self, command: Mapping[str, Any]) -> None:
+        name, values = str(command.get("name", "")), command.get("values")
         self._choice += 1
         self._plan, self._preview = None, {}
-        if wish["do"] == "example":
+        if command["do"] == "example":
             self._source = self._examples.get(name)
-        elif wish["do"] == "words":
+        elif command["do"] == "words":
             words = name.encode(errors="replace").decode().replace("\0", "")
             self._source = Source(f"text:{words}") if words.strip() else None
-        elif wish["do"] == "upload":
-            self._source = Source.upload(name, wish["data"])
+        elif command["do"] == "upload":
+            self._source = Source.upload(name, command["data"])
             try:  # The page sends only the size of a file that is too large.
-                FILE_BYTES.check(size if isinstance(size := wish.get("size"), int) else 0)
+                FILE_BYTES.check(size if isinstance(size := command.get("size"), int) else 0)
             except Refusal as refusal:
                 self._source, self._preview = None, {"title": name, "refusal": str(refusal)}
         elif isinstance(values, dict):

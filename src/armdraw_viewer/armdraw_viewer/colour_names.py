@@ -1,10 +1,7 @@
-"""How the page names a pen, and in which colour it shows its ink."""
+"""Names for the colour codes by which pens are known."""
 
 import colorsys
 import re
-from collections.abc import Sequence
-
-from armdraw_metrics.drawing_svg import pen_colours
 
 _CODE = re.compile(r"#[0-9a-f]{6}\b")
 _HUES = {
@@ -19,12 +16,6 @@ _HUES = {
     360: "red",
 }
 """The name of the hues up to each angle, degrees."""
-
-
-def colours_of(pens: Sequence[str]) -> dict[str, str]:
-    """Give each pen the CSS colour that it has in the run's report, in the order of first use."""
-    names = list(dict.fromkeys(pens))
-    return dict(zip(names, pen_colours(names), strict=True))
 
 
 def in_words(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from armdraw_common.printing import shell_word
 from armdraw_core.reports import Phase, Status
-from armdraw_viewer.pens import in_words
+from armdraw_viewer.colour_names import in_words
 
 MOVING = (Phase.APPROACHING, Phase.DRAWING, Phase.STALLED)
 BUTTONS = {
@@ -26,7 +26,7 @@ _HEADINGS = {Phase.IDLE: "Ready", Phase.UNARMED: "Waiting to be armed"}
 
 
 @dataclass(frozen=True)
-class News:
+class DrawState:
     """The newest ``DrawStatus``, which explains the fields."""
 
     phase: Phase = Phase.IDLE
@@ -39,39 +39,39 @@ class News:
     directory: str = ""
 
 
-def tell(news: News, title: str, worst: float, own: bool) -> dict[str, Any]:
+def status_text(drawing: DrawState, title: str, worst: float, own: bool) -> dict[str, Any]:
     """Put a status into words.
 
     Args:
         worst: The ink's largest distance from the strokes so far, m.
         own: The page sent this drawing, and so can arm it and resume it.
     """
-    ended = news.outcome if news.phase is Phase.IDLE else None
-    begun = bool(news.directory and news.stroke)
-    lines = [title if news.directory else "", in_words(news.message)]
-    if news.strokes and ended is not Status.REFUSED:
-        lines.append(f"Stroke {news.stroke} of {news.strokes}, {news.progress:.0%}")
-    if news.pen and not ended:
-        verb = "Pen to have in" if news.phase in (Phase.PAUSED, Phase.UNARMED) else "Pen in use"
-        lines.append(f"{verb}: {in_words(news.pen)}")
-    if worst and begun and ended is not Status.ABORTED:  # There, it would pass for a good result.
+    ended = drawing.outcome if drawing.phase is Phase.IDLE else None
+    begun = bool(drawing.directory and drawing.stroke)
+    lines = [in_words(drawing.message), title if drawing.directory else ""]
+    if drawing.strokes and ended is not Status.REFUSED:
+        lines.append(f"Stroke {drawing.stroke} of {drawing.strokes}, {drawing.progress:.0%}")
+    if drawing.pen and not ended:
+        verb = "Pen to have in" if drawing.phase in (Phase.PAUSED, Phase.UNARMED) else "Pen in use"
+        lines.append(f"{verb}: {in_words(drawing.pen)}")
+    if worst and begun and ended not in (Status.ABORTED, Status.FLAWED):  # It may look good.
         lines.append(f"Largest error: {1e3 * worst:.3f} mm")
-    heading = _HEADINGS.get(news.phase, news.phase.value.capitalize())
+    heading = _HEADINGS.get(drawing.phase, drawing.phase.value.capitalize())
     return {
         "heading": ENDINGS[ended] if ended else heading,
-        "tone": (ended or news.phase).value,
-        "progress": news.progress,
+        "tone": (ended or drawing.phase).value,
+        "progress": drawing.progress,
         "lines": [line for line in lines if line],
-        "advice": _advice(news, ended, own),
+        "advice": _advice(drawing, ended, own),
     }
 
 
-def _advice(news: News, ended: Status | None, own: bool) -> str:
+def _advice(drawing: DrawState, ended: Status | None, own: bool) -> str:
     """Say what to do next."""
-    if news.phase is Phase.UNARMED:
+    if drawing.phase is Phase.UNARMED:
         arm = "press Arm" if own else "arm it where the drawing was started"
         return f"Check the plan. Stand clear, with the emergency stop in reach, and {arm}."
-    if news.phase is Phase.PAUSED:
+    if drawing.phase is Phase.PAUSED:
         return "Take your hands away from the arm, then press Continue."
     if ended is Status.DONE:
         return "The sheet can be taken."
@@ -81,8 +81,8 @@ def _advice(news: News, ended: Status | None, own: bool) -> str:
         return "Do as it says, and draw again."
     if not ended:
         return ""
-    if not news.directory:
+    if not drawing.directory:
         return "Nothing was drawn."
-    how = "press Resume" if own else f"run: armdraw resume {shell_word(news.directory)}"
+    how = "press Resume" if own else f"run: armdraw resume {shell_word(drawing.directory)}"
     first = "Clear the cause, and leave" if ended is Status.ABORTED else "Leave"
     return f"{first} the sheet where it is. To draw the rest, {how}" + "." * own
