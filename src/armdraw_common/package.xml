@@ -7,10 +7,10 @@
   <license>Apache-2.0</license>
 
   <exec_depend>python3-bs4</exec_depend>
-  <exec_depend>python3-cloudpickle</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-ruamel.yaml</exec_depend>
+  <!-- From requirements/libraries.txt, not from rosdep: cloudpickle. -->
 
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
