@@ -34,5 +34,6 @@ def test_case(case):
         "height_mm": np.ptp(points[:, 1]),
         "centre_mm": list((points.min(axis=0) + points.max(axis=0)) / 2),
     }
+    within = expect.pop("within_mm", 0.03)
     for name, value in expect.items():
-        assert found[name] == pytest.approx(value, abs=0.03), name
+        assert found[name] == pytest.approx(value, abs=within), name

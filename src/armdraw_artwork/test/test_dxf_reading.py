@@ -165,6 +165,25 @@ def test_a_file_that_an_editor_has_saved(line_end):
     assert figures(read_dxf(data, DrawingOptions(), (0.297, 0.21)))[:2] == pytest.approx([2, 80])
 
 
+@pytest.mark.parametrize("version", ["", "AC1006", "AC1009", "AC1015"])
+@pytest.mark.parametrize("markers", ["", "100 AcDbPolyline", "100 AcDbEntity 100 AcDbPolyline"])
+def test_a_polyline_under_any_version_and_with_decimal_commas(version, markers):
+    header = f"0 SECTION 2 HEADER 9 $ACADVER 1 {version} 0 ENDSEC" if version else ""
+    polyline = f"0 LWPOLYLINE {markers} 8 a,b 90 2 10 0,5 20 0 10 9,75 20 0"
+    text = f"{header} 0 SECTION 2 ENTITIES {polyline} 0 LINE 10 0 20 5 11 1 21 5 0 ENDSEC 0 EOF"
+    options = DrawingOptions(pens="layer", units="mm")
+    artwork = read_dxf("\n".join(text.split()).encode(), options, (0.297, 0.21))
+    assert figures(artwork)[:2] == pytest.approx([2, 10.25])
+    assert artwork.pens[0] == "a,b" and not artwork.notices
+
+
+def test_a_mesh_hides_only_its_invisible_edges(document):
+    mesh = document.modelspace().add_polyface()
+    mesh.append_face([(0, 0, 0), (30, 0, 0), (30, 40, 0)])
+    mesh.vertices[-1].dxf.vtx2 *= -1
+    assert figures(read(document))[:2] == pytest.approx([1, 70])
+
+
 @pytest.mark.parametrize(("data", "message"), [(b"AC1032\0", "DWG"), (b"<svg/>\n", "as DXF")])
 def test_another_kind_of_file_is_refused(data, message):
     with pytest.raises(Refusal, match=message):

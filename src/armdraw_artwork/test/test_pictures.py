@@ -140,6 +140,14 @@ def test_a_picture_stands_upright_by_its_exif(saved):
     assert np.abs(Raster(file.read_bytes()).brightness(280) - upright).mean() < 0.01
 
 
+def test_a_scan_with_unequal_dpi_keeps_its_shape(saved):
+    page = Image.new("L", (800, 400), 255)
+    ImageDraw.Draw(page).ellipse((200, 100, 600, 300), outline=0, width=4)
+    points = np.concatenate(load(saved(page, dpi=(200, 100))).strokes)
+    assert Raster(saved(page, "fax.jpg", dpi=(200, 100)).read_bytes()).shape.tolist() == [800, 800]
+    assert 1000 * np.ptp(points, axis=0) == pytest.approx([50.3, 50], abs=0.5)
+
+
 def halves(mode, left, right):
     image = Image.new(mode, (8, 8), left)
     image.paste(Image.new(mode, (4, 8), right), (4, 0))
@@ -176,5 +184,5 @@ def test_bad_pictures_are_refused_with_the_cause(saved, tmp_path, monkeypatch):
         with pytest.raises(Refusal, match=cause):
             load(file, size=20)
     monkeypatch.setattr(limits, "PIXELS", replace(limits.PIXELS, most=240 * 280 - 1))
-    with pytest.raises(Refusal, match="67,199 pixels"):
+    with pytest.raises(Refusal, match="png: The drawing is over the limit of 67,199 pixels"):
         load(saved(PORTRAIT))

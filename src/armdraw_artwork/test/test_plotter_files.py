@@ -1,6 +1,7 @@
 """G-code and HPGL as tools write them. Expected figures are worked out by hand, in mm."""
 # ruff: noqa: E501  (one case a line reads best)
 
+from itertools import product
 from math import pi, sqrt
 
 import numpy as np
@@ -55,6 +56,14 @@ PROGRAMS = {
     "servo by M3": two_lines("M3 S30|G4 P0.2", "M3 S90|G4 P0.2", travel="G1"),
     "servo by M300": two_lines("M300 S50 (pen up)", "M300 S30", travel="G1"),
     "servo by M280": two_lines("M280 P0 S90", "M280 P0 S0", travel="G1"),
+    "macros": two_lines("PEN_UP", "pen_down", travel="G1", start="My logo"),
+    "Klipper's servo": two_lines("SET_SERVO SERVO=pen ANGLE=90", "SET_SERVO SERVO=pen ANGLE=0", travel="G1"),
+    "another axis": two_lines("G1 A0", "G1 A30", travel="G1"),
+    "extrusion": "M83|G1 Z.2|G1 X10 Y10|G1 E1|G1X50E2|G1 E-1|M106 S99|G1 X10 Y40|G1 X50 E.5|G1 X0 Y200",
+    "steps that drift": two_lines("G91 Z-10|G90", "G91 Z13|G90", travel="G1"),
+    "G10 L2": "G0 X10 Y10|G1 X50|G10 L2 P2 X10 Y40|G55|G0 X0 Y0|G1 X40",
+    "G52": "G52 X10 Y10|G0 X0 Y0|G1 X40|G52 X0 Y0|G0 X10 Y40|G1 X50",
+    "G53": "G0 X10 Y10|G1 X50|G53 G0 X10 Y40|G91 G1 X40",
     "modal": "G0X10Y10|G1X50|G0X10Y40|G1|X50",
     "relative": "G91|G0 X10 Y10|G1 X40|G0 X-40 Y30|G1 X40",
     "inches": "G20|G0 X.3937008 Y.3937008|G1 X1.968504|G21 G0 X10 Y40|G1 X50",
@@ -66,6 +75,39 @@ PROGRAMS = {
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_the_same_lines_however_the_pen_is_worked(name):
     assert in_mm(gcode(PROGRAMS[name])) == TWO_LINES
+
+
+LIFTS = [
+    ("G1 Z5", "G1 Z0"), ("G1 Z5", "G1 Z-1"), ("G1 Z-37", "G1 Z-42"), ("G1 Z2", "G1 Z7"),
+    ("M5", "M3 S900"), ("M3 S75", "M5"), ("M3 S30", "M3 S90"), ("M3 S90", "M3 S0"), ("M3", "M4"),
+    ("M107", "M106 S255"), ("M300 S50", "M300 S30"), ("M280 P0 S0", "M280 P0 S90"),
+    ("M42 P4 S0", "M42 P4 S255"), ("M9", "M8"), ("M65 P0", "M64 P0"), ("PEN_UP", "PEN_DOWN"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("up", "down"), LIFTS)
+def test_a_dialect_is_read_rightly_or_refused_however_it_starts_and_ends(up, down):
+    for travel, count, starts_up, ending in product(("G0", "G1"), (1, 3), (1, 0), range(3)):
+        if not starts_up and (down in ("M5", "M3 S0") or (count, ending) == (1, 0)):
+            continue  # The machine starts with its pen down, or never lifts it.
+        lines = [[10, 10 * row, 50, 10 * row] for row in range(1, count + 1)]
+        steps = [s for _, y, _, _ in lines for s in (up, f"{travel} X10 Y{y}", down, "G1 X50")]
+        program = "|".join(["G21", *steps[1 - starts_up :], *[up, f"{travel} X0 Y0"][:ending]])
+        assert in_mm(gcode(program, pen_down=down.removeprefix("G1 "))) == lines, program
+        try:
+            assert in_mm(gcode(program)) == lines, program
+        except Refusal as refusal:
+            assert "--pen-down" in str(refusal) and not (starts_up and ending), program
+
+
+def test_a_tie_is_refused_with_both_lengths():
+    program = "M3|G1 X10|M5|G1 X50|M3|G1 Y20|M5|G1 X10"
+    with pytest.raises(
+        Refusal, match="--pen-down M3 to draw 30 mm, or --pen-down M5 to draw 80 mm"
+    ):
+        gcode(program)
+    with pytest.raises(Refusal, match=r"never gives 'M300 S1'.*'M5'"):
+        gcode(program, pen_down="m300 s1")
 
 
 @pytest.mark.parametrize(
@@ -81,7 +123,10 @@ def test_the_same_lines_however_the_pen_is_worked(name):
         ("G20 G91|G3 X-1 Y1 I-1|X-1 Y-1 J-1", [25.4 * pi, -50.8, 0, 0, 25.4]),
         ("G18|G2 X10 Z0 I5", [10, 0, 0, 10, 0]),
         ("G5 I0 J10 P0 Q10 X10 Y0", [20, 0, 0, 10, 7.5]),
-        ("G0 Z5|G1 Z-1|X10|Z-9|X20|Z-7|X25|Z-9|X30|Z5|X90", [30, 0, 0, 30, 0]),  # passes and a tab
+        (
+            "G0 Z5|G1 Z-1|X10|Z-9|X20|Z-7|X25|Z-9|X30|Z5|G0 X90",
+            [30, 0, 0, 30, 0],
+        ),  # passes and a tab
         ("M4|G1 X10 S100|X20 S900|X30 S0|X40 S100", [30, 0, 0, 40, 0]),
     ],
 )
@@ -106,8 +151,8 @@ def test_tools_and_pens_are_layers():
     assert hpgl("SP3;PD400,0;PU;SP1;PD0,400;", pens="layer").pens == {0: "pen 3", 1: "pen 1"}
 
 
-def test_gcode_with_no_unit():
-    assert in_mm(gcode("G1 X2", units="in")) == [[0, 0, 50.8, 0]]
+def test_a_given_unit_beats_the_programs():
+    assert in_mm(gcode("G21|G1 X2", units="in")) == [[0, 0, 50.8, 0]]
 
 
 def packed(*numbers):
@@ -131,6 +176,7 @@ def packed(*numbers):
         "IP0,0,4000,2000;SC0,100,0,100;PU10,20;PD50,20;PU10,80;PD50,80;",
         "IP0,0,6000,4000;SC25,125,0,100,1;PU10,10;PD50,10;PU10,40;PD50,40;",
         "SC0,40,0,40,2;PU10,10;PD50,10;PU10,40;PD50,40;",
+        "IN;!ST1;!FS80;^PU400,400;PD2000,400;PU400,1600;PD2000,1600;PU0,0;!PG2000;@;@;",
         "RO90;PU400,-400;PD400,-2000;PU1600,-400;PD1600,-2000;",
         "IW400,0,2000,9000;PU0,400;PD9000,400;PU0,1600;PD9000,1600;",
         f'\x1bE\x1b%0BIN;CO"a; PD9,9";PE7:{packed(1)}<={packed(400, 400, 1600, 0)}<{packed(-1600, 1200)}>{packed(1, 3200, 0)};\x1b%0A',
@@ -170,11 +216,12 @@ def test_a_fill_is_hatched_at_its_size_on_the_paper():
         (gcode, "G1 X9", "taken as mm"),
         (gcode, "G21|PEN_DOWN|G1 X9", "'PEN_DOWN'"),
         (gcode, "G21|G41 G1 X9", "G41 on line 2"),
-        (gcode, "G21|G1 X9 A4", "Axes"),
+        (gcode, "G21|G1 X9 A4", "'A4'"),
         (gcode, "G21 G54|G1 X9|G55", "G55"),
-        (gcode, PROGRAMS["servo by M3"], "up at S30 and down at S90"),
-        (gcode, PROGRAMS["z, all feeds"], "above Z = 2.5 mm"),
+        (gcode, PROGRAMS["servo by M3"], "down at M3 S90"),
+        (gcode, PROGRAMS["z, all feeds"], "down at Z<2.5"),
         (hpgl, "DT#;LBPD Hi;#PD400,0;", "'PD Hi;'"),
+        (hpgl, "!ZZ1,2,3;PD400,0;", "!ZZ"),
         (hpgl, "LT2;PD400,0;", "solid"),
         (hpgl, "XT;PD400,0;", "XT"),
         (hpgl, "PD400,0;SP0;PD0,400;", "SP0"),

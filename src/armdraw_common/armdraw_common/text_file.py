@@ -23,7 +23,7 @@ def decode(data: bytes, encodings: Sequence[str] = ("utf-8", "cp1252", "latin-1"
     """Decode as a byte-order mark says, or else in the first encoding that fits every byte."""
     from bs4 import UnicodeDammit  # It is slow to import, and most runs read no file.
 
-    return UnicodeDammit(data, user_encodings=list(encodings)).unicode_markup or ""
+    return (data and UnicodeDammit(data, user_encodings=list(encodings)).unicode_markup) or ""
 
 
 def lines_of(data: bytes) -> list[str]:

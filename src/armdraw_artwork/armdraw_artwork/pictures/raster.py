@@ -2,9 +2,10 @@
 
 import io
 import warnings
+from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from armdraw_artwork import limits
 from armdraw_common.arrays import Array
@@ -18,8 +19,9 @@ class Raster:
     """A picture's pixels.
 
     Attributes:
-        pixels: How many the file has along its longer side.
-        dpi: The resolution that the file states, or 0.
+        shape: Its width and height once upright, in square pixels.
+        pixels: The longer of those.
+        dpi: How many of those the file states to the inch, or 0.
     """
 
     def __init__(self, data: bytes) -> None:
@@ -29,10 +31,16 @@ class Raster:
                 warnings.simplefilter("ignore")
                 image: Image.Image = Image.open(io.BytesIO(data), formats=["PNG", "JPEG"])
                 limits.PIXELS.check(image.width * image.height)
-                self.pixels, self.dpi = max(image.size), float(image.info.get("dpi", [0])[0])
+                self.dpi, stretch = _resolution(image)
+                size = np.array(image.size) * stretch
+                self.pixels = round(size.max())
                 shrink = max(1, self.pixels // LONGEST_SIDE)
                 image.draft(None, (image.width // shrink or 1, image.height // shrink or 1))
+                is_turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+                self.shape: Array = size[::-1] if is_turned else size
                 self._image = _on_paper(ImageOps.exif_transpose(image))
+        except Refusal:
+            raise
         except Image.DecompressionBombError:
             limits.PIXELS.check(np.inf)
         except Image.UnidentifiedImageError:
@@ -42,16 +50,30 @@ class Raster:
         except (OSError, SyntaxError, ValueError) as error:
             raise Refusal(f"The picture is damaged ({error}). Copy or export it again.") from None
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        """Its width and height once upright, in any one unit."""
-        return self._image.size
-
     def brightness(self, side: int) -> Array:
         """Return the picture in grey, from 0 for black to 1, with ``side`` pixels the long way."""
-        scale = side / max(self._image.size)
-        width, height = (max(2, round(scale * each)) for each in self._image.size)
+        scale = side / self.shape.max()
+        width, height = (max(2, round(scale * each)) for each in self.shape)
         return np.asarray(self._image.resize((width, height), Image.Resampling.BICUBIC)) / 255
+
+
+def _resolution(image: Image.Image) -> tuple[float, Array]:
+    """Return the finer of the two stated dpi, or 0, and a pixel's width and height in its steps."""
+    stated = image.info.get("dpi")
+    tags = image.getexif()
+    # Pillow takes both from EXIF's resolution across, and gives no dpi for a bare ratio.
+    both = [tags.get(tag) for tag in (ExifTags.Base.XResolution, ExifTags.Base.YResolution)]
+    ratios: tuple[Any, ...] = (
+        stated,
+        image.info.get("aspect"),
+        image.info.get("jfif_density"),
+        both,
+    )
+    for across, down in (pair for pair in ratios if pair and all(pair)):
+        if across != down and 0.1 < across / down < 10:
+            stretch = max(across, down) / np.array([across, down], dtype=float)
+            return float(stated[0] * stretch[0]) if stated else 0.0, stretch.astype(float)
+    return float(stated[0]) if stated else 0.0, np.ones(2)
 
 
 def _on_paper(image: Image.Image) -> Image.Image:

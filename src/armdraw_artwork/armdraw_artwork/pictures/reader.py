@@ -66,7 +66,7 @@ def _scan(
 def _photograph(
     raster: Raster, size: float, notices: list[str], options: ArtworkOptions, paper_size: PaperSize
 ) -> Picture:
-    width, height = size * np.array(raster.shape) / max(raster.shape)
+    width, height = size * raster.shape / raster.shape.max()
     frame = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (width / 2, height / 2)
     in_pen_widths = (
         size * placing.scale_for(frame, options, paper_size) / (options.pen_width / 1000)

@@ -1,13 +1,14 @@
 """A DXF entity's lines as cubic curves, in the coordinates of the block that it is in."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
 from ezdxf import path as paths
-from ezdxf.math import Vec3
+from ezdxf.math import Vec3, closed_uniform_bspline
 from ezdxf.path import Command
+from scipy.interpolate import CubicSpline
 
 from armdraw_artwork.geometry.outline import Subpath
 from armdraw_artwork.geometry.plane import as_points
@@ -25,6 +26,14 @@ def curves_of(entity: Any) -> Iterator[list[Vec3]]:
     kind = entity.dxftype()
     if kind == "POINT":
         yield [entity.dxf.location] * 4
+    elif (
+        kind == "SPLINE"
+        and entity.closed
+        and len(entity.fit_points) > 2 > len(entity.control_points)
+    ):
+        yield _closed_through(np.array(entity.fit_points))
+    elif kind == "SPLINE" and entity.closed and not len(entity.knots):
+        yield _spline(closed_uniform_bspline(entity.control_points, entity.dxf.degree + 1))
     elif kind in ("SPLINE", "HELIX"):
         yield _spline(entity.construction_tool())
     elif kind in ("HATCH", "MPOLYGON"):
@@ -33,7 +42,11 @@ def curves_of(entity: Any) -> Iterator[list[Vec3]]:
     elif kind in ("LWPOLYLINE", "POLYLINE") and entity.has_arc:
         yield from _joined([line for part in entity.virtual_entities() for line in curves_of(part)])
     elif kind == "3DFACE":
-        yield from _controls(paths.from_vertices(entity.wcs_vertices(), close=True))
+        corners = [entity.dxf.get(f"vtx{number}", entity.dxf.vtx2) for number in (0, 1, 2, 3, 0)]
+        for is_visible, run in groupby(range(4), entity.get_edges_visibility().__getitem__):
+            edges = list(run)
+            if is_visible:
+                yield from _controls(paths.from_vertices(corners[edges[0] : edges[-1] + 2]))
     elif kind == "POLYLINE" and entity.dxf.flags & entity.SPLINE_FIT_VERTICES_ADDED:
         fitted = entity.copy()  # Without the frame, which steers the curve but is not on it.
         fitted.vertices[:] = [vertex for vertex in fitted.vertices if not vertex.dxf.flags & 16]
@@ -76,6 +89,17 @@ def _joined(parts: list[list[Vec3]]) -> Iterator[list[Vec3]]:
             part[1:] if line[-1].distance(part[0]) <= line[-1].distance(part[-1]) else part[-2::-1]
         )
     yield line
+
+
+def _closed_through(points: Array) -> list[Vec3]:
+    """The smooth loop through fit points, (n, 3), with knots as far apart as they are."""
+    points = points[np.linalg.norm(points - np.roll(points, -1, axis=0), axis=1) > 1e-9]
+    points = np.vstack([points, points[0]])
+    spans = np.linalg.norm(np.diff(points, axis=0), axis=1, keepdims=True)
+    knots = np.append(0, spans.cumsum())
+    slopes = CubicSpline(knots, points, bc_type="periodic")(knots, 1)
+    handles = points[:-1] + slopes[:-1] * spans / 3, points[1:] - slopes[1:] * spans / 3
+    return Vec3.list([points[0], *np.stack([*handles, points[1:]], axis=1).reshape(-1, 3)])
 
 
 def _spline(spline: Any) -> list[Vec3]:

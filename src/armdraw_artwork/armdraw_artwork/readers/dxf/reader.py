@@ -1,20 +1,14 @@
 """Walking a DXF's model space and its blocks, with their layers, colours and line types."""
 
-import codecs
-import io
 import logging
-import re
-import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
-import ezdxf
 import numpy as np
-from ezdxf import colors, recover
+from ezdxf import colors
 from ezdxf.document import Drawing
-from ezdxf.lldxf.tagger import binary_tags_loader
 from ezdxf.protocols import virtual_entities
 from ezdxf.render import hatching
 
@@ -23,24 +17,20 @@ from armdraw_artwork.artwork import Artwork, PaperSize
 from armdraw_artwork.options import ArtworkOptions
 from armdraw_artwork.readers import units
 from armdraw_artwork.readers.dxf import curves
+from armdraw_artwork.readers.dxf.loading import DAMAGE, RESAVE, load
 from armdraw_artwork.readers.omissions import excerpt
 from armdraw_artwork.readers.sketch import Figure, Sketch
 from armdraw_common.arrays import Array
 from armdraw_common.errors import Refusal
 
-_RESAVE = "Open it in a CAD program and save it as DXF again."
 _TEXT = {"TEXT", "MTEXT", "ATTRIB"}
 _MADE_OF_OTHERS = {"DIMENSION", "ARC_DIMENSION", "LARGE_RADIAL_DIMENSION", "LEADER", "MULTILEADER"}
 _MADE_OF_OTHERS |= {"MLINE", "ACAD_TABLE"}
-# Of ezdxf's repairs, those that take something from the picture.
-_LOSS = re.compile(rf"structure error|(Deleted|Removed).*\b({'|'.join(curves.KINDS)}|INSERT)\b")
 _BY_BLOCK, _BY_LAYER, _INK = 0, 256, 7  # colour numbers; 7 is black on paper and white on a screen
 # The metres in each value of $INSUNITS.
 _UNITS = {1: 0.0254, 2: 0.3048, 3: 1609.344, 4: 1e-3, 5: 1e-2, 6: 1.0, 7: 1e3, 8: 2.54e-8}
 _UNITS |= {9: 2.54e-5, 10: 0.9144, 11: 1e-10, 12: 1e-9, 13: 1e-6, 14: 0.1, 15: 10.0, 16: 100.0}
 _UNITS |= {21: 1200 / 3937}
-# What ezdxf raises for a damaged file, as it loads it or as it works out an entity.
-_DAMAGE = (ezdxf.DXFError, ValueError, ArithmeticError, LookupError, TypeError, AttributeError)
 
 
 class LeftOut(Enum):
@@ -52,7 +42,7 @@ class LeftOut(Enum):
     BLOCK = "A block that is missing, in another file or inside itself is not drawn ({})."
     CLIP = "A block's clipping is ignored, so all of it is drawn ({})."
     LAYOUT = "Only the model space is drawn, not the layouts ({})."
-    DAMAGED = f"What is damaged is left out or repaired ({{}}). {_RESAVE}"
+    DAMAGED = f"What is damaged is left out or repaired ({{}}). {RESAVE}"
 
 
 @dataclass(frozen=True)
@@ -70,7 +60,9 @@ def read_dxf(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Art
     """The ``Reader`` of DXF files, in text or binary."""
     logging.getLogger("ezdxf").setLevel(logging.CRITICAL)  # The notices say what matters.
     sketch = Sketch()
-    document = _load(data, sketch)
+    document, losses = load(data)
+    for loss in losses:
+        sketch.omissions.add(LeftOut.DAMAGED, loss)
     walker = _Walker(document, sketch)
     layouts = [layout for layout in document.layouts if layout.is_any_paperspace]
     layouts = [layout for layout in layouts if any(e.dxftype() != "VIEWPORT" for e in layout)]
@@ -83,27 +75,6 @@ def read_dxf(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Art
     stated = _UNITS.get(document.header.get("$INSUNITS", 0)) if b"$INSUNITS" in data else None
     unit, notices = units.choose_unit(stated, options)
     return sketch.artwork(unit, notices, options, paper_size)
-
-
-def _load(data: bytes, sketch: Sketch) -> Drawing:
-    if not data.strip():
-        raise Refusal("It is empty. Save the drawing again.")
-    if data.startswith(b"AC10"):
-        raise Refusal(f"It is a DWG file. {_RESAVE}")
-    limits.DXF_LINES.check(max(data.count(b"\n"), data.count(b"\r")))
-    try:
-        if data.startswith(b"AutoCAD Binary DXF"):
-            return Drawing.load(binary_tags_loader(data))
-        lines = data.removeprefix(codecs.BOM_UTF8).strip().splitlines()
-        document, auditor = recover.read(io.BytesIO(b"\n".join(map(bytes.rstrip, lines))))
-    except (*_DAMAGE, struct.error, StopIteration) as error:
-        raise Refusal(f"It cannot be read as DXF: {excerpt(str(error), 100)} {_RESAVE}") from None
-    for fault in (*auditor.errors, *auditor.fixes):
-        if _LOSS.search(fault.message):
-            sketch.omissions.add(LeftOut.DAMAGED, fault.message)
-    if b"EOF" not in data[-200:]:
-        sketch.omissions.add(LeftOut.DAMAGED, "the file stops before its end")
-    return document
 
 
 class _Walker:
@@ -135,7 +106,7 @@ class _Walker:
                 self._visit(entity, context)
             except Refusal:
                 raise
-            except (*_DAMAGE, hatching.HatchingError):
+            except (*DAMAGE, hatching.HatchingError):
                 self._sketch.omissions.add(LeftOut.DAMAGED, str(entity))
 
     def _visit(self, entity: Any, outer: _Context) -> None:
@@ -156,7 +127,7 @@ class _Walker:
         elif kind not in _MADE_OF_OTHERS | curves.KINDS:
             omit(LeftOut.KIND, kind)
         elif kind == "POLYLINE" and _is_mesh(entity):
-            self.walk(entity.virtual_entities(), context)
+            self.walk(_faces(entity), context)
         elif kind in _MADE_OF_OTHERS:
             self.walk(virtual_entities(entity), context)
         elif kind == "HATCH" and entity.has_pattern_fill:
@@ -237,6 +208,15 @@ class _Walker:
 
 def _is_mesh(polyline: Any) -> bool:
     return bool(polyline.is_polygon_mesh or polyline.is_poly_face_mesh)
+
+
+def _faces(mesh: Any) -> Iterator[Any]:
+    for face in mesh.virtual_entities():
+        # ezdxf puts the flags of a face's hidden edges where they would hide all of it.
+        face.dxf.invisible_edges, face.dxf.invisible = face.dxf.invisible, 0
+        if face.dxf.vtx3 == face.dxf.vtx2 and face.is_invisible_edge(2):
+            face.set_edge_visibility(3, False)  # A triangle's third edge is the face's fourth.
+        yield face
 
 
 def _color(rgb: Iterable[int] | None, number: int) -> str:

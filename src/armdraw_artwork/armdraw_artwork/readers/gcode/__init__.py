@@ -1,5 +1,6 @@
-"""A G-code reader for what plotter, laser and CAM tools write.
+"""A G-code reader for what plotter, laser, slicer and CAM tools write.
 
-``words`` splits the lines, ``machine`` follows them as a controller would and records its moves,
-``marking`` works out which moves leave a mark, and ``reader`` makes strokes of those.
+``words`` splits the lines. ``machine`` follows them as a controller would, and records its moves
+and, in ``signals``, all else that may work a pen. ``readings`` lists what those may mean,
+``evidence`` chooses one meaning, and ``reader`` makes strokes of it.
 """

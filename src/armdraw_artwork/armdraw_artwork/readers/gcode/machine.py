@@ -2,9 +2,12 @@
 
 import cmath
 import math
+from collections import defaultdict
+from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
+from armdraw_artwork.readers.gcode.signals import EXTRUSION, Z_STEP, Signals
 from armdraw_artwork.readers.gcode.words import Block
 from armdraw_artwork.readers.omissions import Omissions
 from armdraw_common.errors import Refusal
@@ -13,36 +16,34 @@ _MOTIONS = {0, 1, 2, 3, 5}
 _DRILLING = {73, 81, 82, 83, 84, 85, 86, 89}
 _HOMING = {28, 30}
 _WORK_OFFSETS = {54, 55, 56, 57, 58, 59}
-# Their axis words are settings, or places in the machine's own frame.
-_NOT_IN_THE_DRAWING = {4, 10, 28.1, 30.1, 38.2, 38.3, 38.4, 38.5, 43.1, 53}
+_PROBING = {38.2, 38.3, 38.4, 38.5}
+_SETTINGS = {4, 10, 11, 28.1, 30.1, 43.1, 52, 92}  # Their axis words are no places to go to.
 _NO_EFFECT = {8, 9, 15, 29, 40, 43, 44, 49, 50, 61, 61.1, 64, 69, 93, 94, 95, 96, 97, 98, 99}
-_SERVOS = {280, 300}
 _MISMATCH = 0.05  # mm, and 1% of the radius: how far an arc's end may be off its circle
 
 
 class LeftOut(Enum):
     """Each value is a notice, in which ``{}`` stands for the things that it is about."""
 
-    LINE = "Lines that are not G-code are ignored ({}). If they move the pen, use M3 and M5."
-    AXIS = "Axes other than X, Y and Z are ignored ({})."
+    SIGNAL = "These are not taken to move the pen: {}. If one does, give it as --pen-down."
     COMPENSATION = "Cutter compensation is ignored, so the programmed line is drawn ({})."
-    WORK_OFFSET = "The machine's work offsets are not in the file, so all count as zero ({})."
+    WORK_OFFSET = "Offsets that only the machine knows count as zero ({})."
 
 
 class Move(NamedTuple):
-    """One step of the program, mm. A change of Z or of the switch alone starts where it ends.
+    """One step of the program, mm. A change of Z or of a signal alone starts where it ends.
 
     Attributes:
-        heights: Z at its start and its end; NaN until the program sets Z.
-        switch: The laser's or spindle's power, or the servo's angle; 0 while it is off.
+        z: The height at its end; NaN while the program has not set it.
+        is_aimed: Whether the program says where it goes, which may be where it is already.
         curve: An arc's centre and its turn, rad anticlockwise, or a cubic's two control points.
     """
 
     start: complex
     end: complex
-    heights: tuple[float, float]
+    z: float
     is_rapid: bool
-    switch: float
+    is_aimed: bool
     tool: int
     curve: tuple[complex, float] | list[complex] | None = None
     is_hole: bool = False
@@ -51,28 +52,34 @@ class Move(NamedTuple):
     def goes_across(self) -> bool:
         return self.start != self.end or self.curve is not None
 
+    @property
+    def length(self) -> float:
+        """Its length from above, with a cubic's taken as its chord."""
+        if isinstance(self.curve, tuple):
+            return abs((self.start - self.curve[0]) * self.curve[1])
+        return abs(self.end - self.start)
+
 
 class Machine:
     """A controller's modes and position. ``run`` adds each block's moves to ``moves``.
 
     Attributes:
         states_unit: Whether the program has given G20 or G21.
-        has_servo: Whether it has set a servo, which is never off.
     """
 
-    def __init__(self, unit: float, has_spindle: bool, omissions: Omissions) -> None:
-        """Start at the origin, with a unit in mm. With no spindle, a fan's output is the laser."""
-        self.moves: list[Move] = []
-        self.states_unit = self.has_servo = False
-        self._unit, self._has_spindle, self._omissions = unit, has_spindle, omissions
-        self._at, self._z = 0j, math.nan
-        self._origin = dict.fromkeys("XYZ", 0.0)
+    def __init__(self, given_unit: float | None, signals: Signals, omissions: Omissions) -> None:
+        """Start at the origin. A unit that is given, mm, beats the program's own."""
+        self.moves = [Move(0j, 0j, math.nan, False, False, 0)]
+        self.states_unit = False
+        self._given_unit, self._unit = given_unit, given_unit or 1.0
+        self._signals, self._omissions = signals, omissions
+        self._at, self._z, self._filament = 0j, math.nan, 0.0
+        # The origin is the sum of the chosen work offset, and of those of G52 and G92.
+        self._offsets: defaultdict[float, dict[str, float]] = defaultdict(dict)
+        self._work_offset: float = 54
         self._motion: float = 0
-        self._is_relative = self._has_absolute_centres = False
-        self._plane, self._work_offset = 17.0, 0.0
-        self._power: float = 1
-        self._is_on = not has_spindle
-        self._is_switched = has_spindle
+        self._plane: float = 17
+        self._is_relative = self._has_absolute_centres = self._extrudes_relatively = False
         self._tool = self._next_tool = 0
         self._has_changer = False
         self._last_handle = 0j
@@ -80,28 +87,21 @@ class Machine:
     def run(self, block: Block, line: int) -> None:
         for code in block.g:
             self._set_mode(code, line)
-        self._set_switch(block)
+        self._set_tool(block)
+        for signal, state in self._signals.of_block(block).items():
+            self._signal(signal, state)
         values = {letter: self._unit * value for letter, value in block.values.items()}
-        codes = set(block.g)
+        codes, axes = set(block.g), values.keys() & set("XYZ")
         if codes & _HOMING:
-            named = values.keys() & set("XYZ")
-            home = complex(
-                self._at.real if named and "X" not in named else 0,
-                self._at.imag if named and "Y" not in named else 0,
-            )
-            self._go(home, self._z if named and "Z" not in named else math.nan, is_rapid=True)
-        elif 92 in codes:
-            here = dict(zip("XYZ", (self._at.real, self._at.imag, self._height), strict=True))
-            self._origin |= {axis: here[axis] - values[axis] for axis in "XYZ" if axis in values}
-            self._z = self._height if "Z" in values else self._z
-        elif 53 in codes and "Z" in values:
-            self._go(self._at, math.nan, is_rapid=True)
-        elif not codes & _NOT_IN_THE_DRAWING and (codes & _MOTIONS or not _takes_axes(block)):
-            self._move(values, block.values.get("P", 1), line)
-
-    @property
-    def _height(self) -> float:
-        return 0.0 if math.isnan(self._z) else self._z
+            self._go(*self._aim(dict.fromkeys(axes or "XYZ", 0.0) | _unknown_z(axes or "Z")), True)
+        elif codes & {53, *_PROBING}:  # Neither draws, and only the machine knows where they end.
+            if axes - {"Z"}:
+                self._omissions.add(LeftOut.WORK_OFFSET, f"G{max(codes):g} on line {line}")
+            self._go(*self._aim({axis: values[axis] for axis in axes} | _unknown_z(axes)), True)
+        elif codes & _SETTINGS:
+            self._set_offset(block, {axis: values[axis] for axis in axes}, line)
+        elif codes & _MOTIONS or not _takes_axes(block):
+            self._move(block, values)
 
     def _set_mode(self, code: float, line: int) -> None:
         if code in _MOTIONS or code in _DRILLING:
@@ -109,7 +109,8 @@ class Machine:
         elif code == 80:
             self._motion = 0 if self._motion in _DRILLING else self._motion
         elif code in (20, 21, 70, 71):
-            self._unit, self.states_unit = 25.4 if code in (20, 70) else 1.0, True
+            self._unit = self._given_unit or (25.4 if code in (20, 70) else 1.0)
+            self.states_unit = True
         elif code in (90, 91):
             self._is_relative = code == 91
         elif code in (90.1, 91.1):
@@ -117,73 +118,97 @@ class Machine:
         elif code in (17, 18, 19):
             self._plane = code
         elif code in (92.1, 92.2):
-            self._origin = dict.fromkeys("XYZ", 0.0)
+            self._offsets[92].clear()
         elif code in (41, 42, 41.1, 42.1):
             self._omissions.add(LeftOut.COMPENSATION, f"G{code:g} on line {line}")
         elif code in _WORK_OFFSETS:
-            if self._work_offset not in (0, code):
+            if code != self._work_offset and self._at and not self._offsets[code]:
                 self._omissions.add(LeftOut.WORK_OFFSET, f"G{code:g} on line {line}")
             self._work_offset = code
-        elif code != 92 and code not in _NO_EFFECT | _HOMING | _NOT_IN_THE_DRAWING:
+        elif code not in {53, *_NO_EFFECT, *_HOMING, *_PROBING, *_SETTINGS}:
             raise Refusal(
                 f"G{code:g} is not known, and may change the drawing. Delete it, or have the CAM "
                 "tool write for GRBL."
             )
 
-    def _set_switch(self, block: Block) -> None:
-        before, codes = self._switch, set(block.m)
+    def _set_tool(self, block: Block) -> None:
+        codes = set(block.m)
         if "T" in block.values and codes <= {3, 4, 6}:
             self._next_tool = int(block.values["T"])
         # Once M6 changes the tools, a T alone only gets the next one ready.
         self._has_changer |= 6 in codes
         if 6 in codes or not self._has_changer:
             self._tool = self._next_tool
-        is_fan = not self._has_spindle and bool(codes & {106, 107})
-        if codes & {3, 4} or codes & _SERVOS or (is_fan and 106 in codes):
-            self._is_on = self._is_switched = True
-            self._power = block.values.get("S", 255 if is_fan else self._power)
-            if codes & _SERVOS:
-                self.has_servo, self._power = True, self._power or 1e-9  # An angle of 0 is not off.
-        elif 5 in codes or is_fan:
-            self._is_on = False
-        if "S" in block.values and codes <= {5} and 4 not in block.g:
-            self._power, self._is_switched = block.values["S"], True
-            self._is_on |= not self._has_spindle and not codes
-        if self._switch != before:
-            self._go(self._at, self._z, is_rapid=False)
+        if codes & {82, 83}:
+            self._extrudes_relatively = 83 in codes
+
+    def _set_offset(self, block: Block, places: dict[str, float], line: int) -> None:
+        """G92 and G10 L20 name the present spot. G52 and G10 L2 give an offset itself."""
+        code, kind = max(_SETTINGS.intersection(block.g)), block.values.get("L")
+        if code == 10 and kind in (2, 20):
+            code = 53 + block.values["P"] if block.values.get("P") else self._work_offset
+        if code == 92:
+            self._filament = block.values.get("E", self._filament)
+            places = places if block.values else dict.fromkeys("XYZ", 0.0)
+        if code == 92 or kind == 20:
+            self._z = self._height if "Z" in places else self._z
+            others = {52, 92, self._work_offset if code == 92 else code} - {code}
+            places = {
+                axis: self._position[axis] - place - self._origin(axis, others)
+                for axis, place in places.items()
+            }
+        if code in (52, 92, *_WORK_OFFSETS):
+            self._offsets[code] |= places
+        elif places and code in (10, 43.1):
+            self._omissions.add(LeftOut.WORK_OFFSET, f"G{code:g} on line {line}")
+
+    def _origin(self, axis: str, offsets: Iterable[float] = ()) -> float:
+        chosen = [self._offsets[each] for each in offsets or (52, 92, self._work_offset)]
+        return math.fsum(offset.get(axis, 0) for offset in chosen)
 
     @property
-    def _switch(self) -> float:
-        return self._power if self._is_on and self._is_switched else 0
+    def _height(self) -> float:
+        return 0.0 if math.isnan(self._z) else self._z
 
-    def _move(self, values: dict[str, float], turns: float, line: int) -> None:
-        for axis in sorted(values.keys() & set("ABCEUVW")):
-            self._omissions.add(LeftOut.AXIS, axis)
+    @property
+    def _position(self) -> dict[str, float]:
+        return {"X": self._at.real, "Y": self._at.imag, "Z": self._height}
+
+    def _aim(self, places: dict[str, float]) -> tuple[complex, float]:
+        """The point and the height at which some axes have new places."""
+        end = complex(places.get("X", self._at.real), places.get("Y", self._at.imag))
+        return end, round(places.get("Z", self._z), 9)
+
+    def _signal(self, signal: str, state: str) -> None:
+        if self._signals.set(signal, state, len(self.moves)):
+            self._go(self._at, self._z, is_rapid=False)
+
+    def _move(self, block: Block, values: dict[str, float]) -> None:
         is_arc = self._motion in (2, 3)
-        if not values.keys() & set("XYZIJ" if is_arc else "XYZ"):
+        is_aimed = bool(values.keys() & set("XYIJ" if is_arc else "XY"))
+        for axis in values.keys() & set("ABCUVW" if is_aimed else "ABCEUVW"):
+            self._signal(axis, block.spelled(axis).strip())
+        was_at = 0 if self._extrudes_relatively or self._is_relative else self._filament
+        self._filament = block.values.get("E", was_at)
+        if is_aimed:
+            self._signal(EXTRUSION, "E" * (self._filament > was_at))
+        elif "Z" not in values:
             return
-        x, y, z = (
-            values[axis] + (base if self._is_relative else self._origin[axis])
-            if axis in values
-            else now
-            for axis, now, base in (
-                ("X", self._at.real, self._at.real),
-                ("Y", self._at.imag, self._at.imag),
-                ("Z", self._z, self._height),
-            )
-        )
-        end = complex(x, y)
+        elif self._is_relative:  # Steps up and down that differ leave no height to go by.
+            self._signal(Z_STEP, f"G91{block.spelled('Z')}")
+        base = self._position.__getitem__ if self._is_relative else self._origin
+        end, z = self._aim({axis: values[axis] + base(axis) for axis in "XYZ" if axis in values})
         if self._motion in _DRILLING:
-            self._go(end, self._z, is_rapid=True)
+            self._go(end, self._z, True, is_aimed)
             self.moves.append(self.moves[-1]._replace(start=end, is_hole=True))
         elif is_arc and self._plane == 17:  # From above, an upright arc is a straight line.
-            self._go(end, z, False, self._arc(end, values, turns))
+            self._go(end, z, False, is_aimed, self._arc(end, values, block.values.get("P", 1)))
         elif self._motion == 5:
             first = _vector(values, "IJ") if values.keys() & set("IJ") else -self._last_handle
             self._last_handle = _vector(values, "PQ")
-            self._go(end, z, False, [self._at + first, end + self._last_handle])
+            self._go(end, z, False, is_aimed, [self._at + first, end + self._last_handle])
         else:
-            self._go(end, z, is_rapid=self._motion == 0)
+            self._go(end, z, self._motion == 0, is_aimed)
 
     def _arc(
         self, end: complex, values: dict[str, float], turns: float
@@ -191,8 +216,8 @@ class Machine:
         """An arc's centre, and its turn in rad."""
         start, sign = self._at, 1 if self._motion == 3 else -1
         if values.keys() & set("IJ"):
-            origin = _vector(self._origin, "XY") if self._has_absolute_centres else start
-            centre = origin + _vector(values, "IJ")
+            origin = complex(self._origin("X"), self._origin("Y"))
+            centre = (origin if self._has_absolute_centres else start) + _vector(values, "IJ")
         elif "R" in values and end != start:
             half = (end - start) / 2
             rise = math.sqrt(max(values["R"] ** 2 - abs(half) ** 2, 0))
@@ -214,11 +239,15 @@ class Machine:
         end: complex,
         z: float,
         is_rapid: bool,
+        is_aimed: bool = False,
         curve: tuple[complex, float] | list[complex] | None = None,
     ) -> None:
-        move = Move(self._at, end, (self._z, z), is_rapid, self._switch, self._tool, curve)
-        self.moves.append(move)
+        self.moves.append(Move(self._at, end, z, is_rapid, is_aimed, self._tool, curve))
         self._at, self._z = end, z
+
+
+def _unknown_z(axes: Iterable[str]) -> dict[str, float]:
+    return {"Z": math.nan} if "Z" in axes else {}
 
 
 def _takes_axes(block: Block) -> bool:

@@ -6,25 +6,39 @@ from dataclasses import dataclass, field
 from armdraw_common.errors import Refusal
 
 _COMMENT = re.compile(r"\([^)]*\)?|(?:;|//).*|\*\d+\s*$")
-# Printing a small number gives 1e-05. A capital E is a word of its own.
-_WORD = re.compile(r"\s*([A-Za-z])\s*([-+]?\s*(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]\d+)?),?")
-_NO_MOTION = re.compile(r"[%$]|#\s*[^\d<\s]|#$|(?:N\d+\s*)?M\s*(?:117|118|0?[01])\s+[A-Z]{2}", re.I)
-_PROGRAMMED = re.compile(r"[#\[]|\bM\s*9[78]\b|^(?:N\d+\s*)?O\s*(?:<|\d+\s*[A-Z]{2})", re.I)
+_DIGITS = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)"
+# An E is an exponent after one digit, as in 3.1E-15. After more, it is the extruder's own word.
+_WORD = re.compile(rf"\s*([A-Z])\s*([-+]?\s*(?:\d(?:[.,]\d*)?E[-+]\d+(?![.\d])|{_DIGITS})),?")
+_INLINE_FLAG = re.compile(r"(?<=[\d ])I(?= *(?:[A-Z] *[-+.\d]|$))")  # Marlin's, for a laser
+_NO_MOTION = re.compile(r"[%$?]|#\s*[^\d<\s]|#$|(?:N\d+\s*)?M\s*(?:117|118|0?[01])\s+[A-Z]{2}")
+_PROGRAMMED = re.compile(r"[#\[]|\bM\s*9[78]\b|^(?:N\d+\s*)?O\s*(?:<|\d+\s*[A-Z]{2})")
 _LARGEST = 1e9
 
 
 @dataclass
 class Block:
-    """A line's words: its G and M codes, and the value of every other letter."""
+    """A line's words: its G and M codes, and the value of every other letter.
+
+    Attributes:
+        macro: The whole line if it is something else, such as a firmware's macro or a title.
+    """
 
     g: list[float] = field(default_factory=list)
     m: list[float] = field(default_factory=list)
     values: dict[str, float] = field(default_factory=dict)
+    macro: str = ""
+
+    def spelled(self, letters: str) -> str:
+        """Those of some letters that it has, each with its value, after a space: ' P0 S90'."""
+        return "".join(
+            f" {each}{self.values[each] + 0:g}" for each in letters if each in self.values
+        )
 
 
-def parse_block(line: str) -> Block | None:
-    """A line's words, or None if it is something else, such as a title or a firmware's macro."""
-    code = _COMMENT.sub(" ", line).strip(" \t\u00a0\x1a/").replace("−", "-")
+def parse_block(line: str) -> Block:
+    """A line's words."""
+    text = _COMMENT.sub(" ", line).strip(" \t\u00a0\x1a\ufeff/").replace("−", "-").upper()
+    code = _INLINE_FLAG.sub(" ", text)
     block = Block()
     if _NO_MOTION.match(code):
         return block
@@ -35,7 +49,7 @@ def parse_block(line: str) -> Block | None:
         )
     position = 0
     while word := _WORD.match(code, position):
-        letter, position = word[1].upper(), word.end()
+        letter, position = word[1], word.end()
         value = float("".join(word[2].split()).replace(",", "."))
         if abs(value) > _LARGEST:
             raise Refusal(f"{word[0].strip()[:30]} is too large. Correct it.")
@@ -49,4 +63,4 @@ def parse_block(line: str) -> Block | None:
     if rest and ({0, 1, 2, 3} & set(block.g) or set("XYZ") & set(block.values)):
         raise Refusal(f"{rest[:30]!r} is not a letter with a number. Correct it.")
     # After an M code there may be text, or letters with no number. G28 X Y has such letters too.
-    return block if not rest or block.g or block.m else None
+    return block if not rest or block.g or block.m else Block(macro=" ".join(text.split()))

@@ -22,7 +22,7 @@ _SMOOTH_CHORD = 5  # degrees; the default, which stands for a true arc
 # Speeds, forces, pen widths, lettering styles, questions to the plotter, and the like.
 _NO_EFFECT = re.compile(
     "A[CDPS]|BP|C[AFOPRSV]|D[IRTV]|E[CS]|F[ST]|L[AO]|M[CGT]|N[PR]|O[A-Z]|P[CPSTW]|QL|RF|S[ADILRSTV]"
-    "|T[DLR]|UL|V[ANS]|W[DU]"
+    "|T[DLR]|UL|V[ANS]|W[DU]|!(?:BP|DW|FS|MC|NR|PZ|ST|VZ)"
 )
 
 
@@ -123,7 +123,7 @@ class _Plotter:
             corners = [self._frame.to_plotter(corner) for corner in pairs(numbers)]
             x, y = sorted(z.real for z in corners), sorted(z.imag for z in corners)
             self._window = (x[0], y[0], x[-1] - x[0], y[-1] - y[0]) if corners else None
-        elif name in ("PG", "AF", "AH"):
+        elif name in ("PG", "!PG", "AF", "AH"):
             self._page_is_done = bool(self._sketch.figures)
         else:
             self._sketch.omissions.add(LeftOut.COMMAND, name)

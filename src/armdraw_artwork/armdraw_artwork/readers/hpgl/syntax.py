@@ -9,10 +9,10 @@ from armdraw_common.errors import Refusal
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]\d+)?")
 # Between commands: separators, and the escapes that set up a serial port or a printer.
 _BETWEEN = re.compile(
-    r"(?:[\s;,:\0-\x1a]|@PJL[^\n\x1b]*"
+    r"(?:@PJL[^\n\x1b]*|[\s;,:@^\0-\x1a]"
     r"|\x1b(?:\.[^\x1b](?:[\d;]*:)?|[!-/][`-~]?(?:[-+\d.]*[`-~])*[-+\d.]*[@-^]|[0-~]))*"
 )
-_NAME = re.compile("[A-Za-z]{2}")
+_NAME = re.compile("!?[A-Za-z]{2}")  # A cutter's own commands start with !.
 _NUMBERS = re.compile(r"(?:[-+\d.,\s]+|(?<=\d)e(?=[-+]\d))*")
 _QUOTED = re.compile(r'(?:[-+\d.,\s]+|"[^"]*")*')
 _TO_SEMICOLON = re.compile("[^;]*")
@@ -32,9 +32,9 @@ def commands(source: str) -> Iterator[Command]:
     """Each command in turn."""
     label_end, position = "\x03", 0
     while (start := _end_of(_BETWEEN, source, position)) < len(source):
-        if not _NAME.match(source, start):
+        if not (named := _NAME.match(source, start)):
             raise refusal_at(source, start, "This is not an HPGL command. Correct or delete it.")
-        name, first = source[start : start + 2].upper(), start + 2
+        name, first = named[0].upper(), named.end()
         numbers: list[float] = []
         if name in ("LB", "BL", "WD"):
             position = source.find(label_end, first) + 1
