@@ -17,6 +17,8 @@ if str(Path.cwd()) in SOURCES:
     sys.path[:0] = SOURCES
     os.environ["PYTHONPATH"] = os.pathsep.join([*SOURCES, os.environ.get("PYTHONPATH", "")])
 
+sys.path.append(str(Path(__file__).with_name("testing")))
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makemodule(module_path, parent):
@@ -29,7 +31,7 @@ def pytest_pycollect_makemodule(module_path, parent):
 @pytest.fixture(scope="module")
 def ros_domain():
     """A ROS domain on loopback that nothing else uses, set in the environment."""
-    from armdraw_bringup.domain import spare_domain
+    from spare_domain import spare_domain
 
     with spare_domain() as domain:
         yield domain

@@ -13,6 +13,7 @@ import numpy as np
 from rows import Row
 
 from armdraw_bringup.local.graph import LocalGraph
+from armdraw_bringup.preflight import prepare
 from armdraw_bringup.settings import Settings
 from armdraw_cli.cli import make_app
 from armdraw_metrics.measures import Measures
@@ -20,7 +21,6 @@ from armdraw_metrics.run import PEN, load_run
 from armdraw_model.cell_file import update_cell_file
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.surface import read_surface
-from armdraw_trajectories.sources import load_drawing
 
 KINDS = ("tilt", "bow", "twist", "waves")
 
@@ -85,11 +85,11 @@ def with_force(kind: str, plant: str, folder: Path) -> Row:
 
 def _draw(plant: str, out: Path, **options: object) -> tuple[Measures, np.ndarray, np.ndarray]:
     """Return the run, and the true depth and the length of each step along its strokes, m."""
-    settings = Settings(robot="ur5e", plant=plant, size=260, **options)
-    drawing = load_drawing("batman", settings.drawing_options(), settings.checked_cell().paper_size)
-    with LocalGraph(settings) as graph:
+    settings = Settings(robot="ur5e", plant=plant, size=260, out=str(out), **options)
+    spec, order = prepare("batman", settings)
+    with LocalGraph(spec) as graph:
         graph.recorder.report = False
-        result = graph.draw("batman", drawing, str(out))
+        result = graph.draw(order)
     if result.status != "done":
         raise RuntimeError(result.message)
     run = Measures(load_run(out))

@@ -14,11 +14,11 @@ import rclpy
 from rows import Row
 from sensor_msgs.msg import JointState
 
-from armdraw_bringup.domain import spare_domain
+from spare_domain import spare_domain
 
 ARMDRAW = (sys.executable, "-u", "-m", "armdraw_cli.cli")
 MODULES = {
-    "scheme": "armdraw_schemes.nodes.ik",
+    "scheme": "armdraw_schemes.nodes.scheme",
     "watchdog": "armdraw_schemes.nodes.watchdog",
     "server": "armdraw_trajectories.server_node",
     "logger": "armdraw_metrics.logger_node",

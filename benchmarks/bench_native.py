@@ -12,7 +12,7 @@ from rows import Row
 from armdraw_controllers.effort_loop import EffortLoop
 from armdraw_controllers.following import Follower
 from armdraw_controllers.hardware_law import HardwareLaw
-from armdraw_controllers.native import PACKAGE, PLUGIN_TYPES
+from armdraw_controllers.parameters import PLUGIN_PACKAGE, PLUGIN_TYPES
 from armdraw_model import load_cell
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -24,11 +24,11 @@ TARGET_US = 100
 def plugin_times(prefix: Path, cell: Cell, name: str) -> Array:
     """Return how long each update took in a controller manager, µs."""
     urdf = re.sub(r"<ros2_control.*</ros2_control>", "", cell.urdf(), flags=re.DOTALL)
-    config = prefix / "share" / PACKAGE / "config"
+    config = prefix / "share" / PLUGIN_PACKAGE / "config"
     gains = Path(__file__).with_name("pd.yaml") if name == "pd" else config / f"{name}.yaml"
     command = [
-        prefix / "lib" / PACKAGE / "time_update",
-        PLUGIN_TYPES[name].removeprefix(f"{PACKAGE}/"),
+        prefix / "lib" / PLUGIN_PACKAGE / "time_update",
+        PLUGIN_TYPES[name].removeprefix(f"{PLUGIN_PACKAGE}/"),
         urdf,
         config / "ur5e.yaml",
         gains,
@@ -59,10 +59,16 @@ def python_times(cell: Cell, name: str) -> Array:
 def measure() -> list[Row]:
     """Time each law both ways, on the wall clock."""
     prefixes = map(Path, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
-    prefix = next((p for p in prefixes if (p / "lib" / PACKAGE / "time_update").exists()), None)
+    prefix = next(
+        (p for p in prefixes if (p / "lib" / PLUGIN_PACKAGE / "time_update").exists()), None
+    )
     target = f"under {TARGET_US} µs"
     if prefix is None:
-        return [Row("A plugin's update", f"not run: build and source {PACKAGE}", "", target, None)]
+        return [
+            Row(
+                "A plugin's update", f"not run: build and source {PLUGIN_PACKAGE}", "", target, None
+            )
+        ]
     cell, rows = load_cell(robot="ur5e"), []
     for name in PLUGIN_TYPES:
         ours = np.percentile(plugin_times(prefix, cell, name), 99)

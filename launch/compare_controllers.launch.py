@@ -5,8 +5,9 @@ ros2 launch compare_controllers.launch.py kp:=100,80 kd:=20,16 gravity:=false fa
 
 from launch import LaunchDescription
 
-from armdraw_bringup.nodes.experiment_launch import experiment_launch
+from armdraw_bringup.experiment import Experiment
+from armdraw_bringup.nodes.launching import program_launch
 
 
 def generate_launch_description() -> LaunchDescription:
-    return experiment_launch()
+    return program_launch("compare_controllers", Experiment)

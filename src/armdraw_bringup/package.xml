@@ -19,7 +19,6 @@
   <exec_depend>armdraw_ros</exec_depend>
   <exec_depend>armdraw_schemes</exec_depend>
   <exec_depend>armdraw_trajectories</exec_depend>
-  <exec_depend>armdraw_viewer</exec_depend>
   <exec_depend>armdraw_virtual</exec_depend>
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>controller_manager</exec_depend>
@@ -28,6 +27,7 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-setproctitle</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>ros2controlcli</exec_depend>

@@ -14,11 +14,7 @@ setup(
     extras_require={"test": ["pytest"]},
     entry_points={
         "console_scripts": [
-            "ik = armdraw_schemes.nodes.ik:main",
-            "jacobian_transpose = armdraw_schemes.nodes.jacobian_transpose:main",
-            "resolved_rate = armdraw_schemes.nodes.resolved_rate:main",
-            "native_ik = armdraw_schemes.nodes.native_ik:main",
-            "torque_ik = armdraw_schemes.nodes.torque_ik:main",
+            "scheme = armdraw_schemes.nodes.scheme:main",
             "watchdog = armdraw_schemes.nodes.watchdog:main",
         ],
         "armdraw.schemes": [

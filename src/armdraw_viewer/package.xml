@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>armdraw_artwork</exec_depend>
+  <exec_depend>armdraw_bringup</exec_depend>
   <exec_depend>armdraw_common</exec_depend>
   <exec_depend>armdraw_core</exec_depend>
   <exec_depend>armdraw_interfaces</exec_depend>

@@ -81,6 +81,7 @@ def test_the_readme_lists_every_page_and_every_image_is_shown():
 @pytest.fixture(scope="module")
 def parse():
     """Give arguments to the real command line, with commands that check but do nothing."""
+    from armdraw_artwork.formats import source_kind
     from armdraw_bringup.settings import Settings
     from armdraw_common.validation import validated
     from armdraw_labs.catalog import load_lab
@@ -90,7 +91,10 @@ def parse():
             if hasattr(command, "__wrapped__"):  # Its options come from Settings.
                 own = inspect.signature(command.__wrapped__).parameters
                 given = {k: v for k, v in values.items() if k not in own and v is not None}
-                validated(Settings, given)._check_target()
+                given.pop("gains", None)  # Its file is the reader's own.
+                kind = source_kind(values.get("what", ""))
+                if "directory" not in own and "scheme" not in own:  # Else more options follow.
+                    validated(Settings, given).refuse_idle([kind] if kind else None)
 
         check.__signature__ = inspect.signature(command)
         check.__annotations__ = command.__annotations__

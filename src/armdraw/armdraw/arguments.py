@@ -9,7 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from armdraw_artwork.drawing import Drawing
+from armdraw_artwork.formats import source_kind
 from armdraw_artwork.readers.units import given_unit
+from armdraw_bringup.run_spec import RunSpec
 from armdraw_bringup.settings import Settings
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal
@@ -19,6 +21,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_schemes.catalog import GROUP as SCHEMES
 from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.order import Order
 from armdraw_trajectories.sources import arrange, load_drawing
 
 What: TypeAlias = str | os.PathLike[str] | np.ndarray | Sequence[Any]
@@ -62,19 +65,37 @@ def title_of(what: What) -> str:
     return " + ".join(names) or "strokes"
 
 
+def sources_of(what: What) -> list[str]:
+    """Name the kind of each part of a drawing."""
+    return [_kind(part) for part in _parts(what)]
+
+
+def _kind(part: str | Array) -> str:
+    return (source_kind(part) or "") if isinstance(part, str) else "strokes"
+
+
+def read_order(what: What, spec: RunSpec, options: DrawingOptions | None = None) -> Order:
+    """Read a drawing with a run's options, or with other ``options`` for it."""
+    options = options or spec.options
+    drawing = read_drawing(what, options, spec.cell)
+    return Order(title_of(what), drawing, options, spec.settings.out)
+
+
 def read_drawing(what: What, options: DrawingOptions, cell: Cell) -> Drawing:
     """Read, place and order a drawing. The names and files of a list stand side by side."""
     parts = _parts(what)
     if len(parts) == 1 and isinstance(parts[0], str):
         return load_drawing(parts[0], options, cell.paper_size, cell)
+    sources = tuple(dict.fromkeys(map(_kind, parts)))
+    options.refuse_idle(sources)
     unit = given_unit(options) or 1.0
     loose = [unit * part for part in parts if not isinstance(part, str)]
-    together = ("size", "rotate", "offset", "caption", "place")
-    alone = DrawingOptions(**options.model_dump(exclude=set(together), exclude_unset=True))
+    alone = options.changed(**dict.fromkeys(("size", "rotate", "offset", "caption", "place")))
     drawings: list[Drawing] = []
     for part in parts:
         if isinstance(part, str):
-            drawings.append(load_drawing(part, alone, cell.paper_size, cell))
+            own = alone.overridden({}, [_kind(part)])
+            drawings.append(load_drawing(part, own, cell.paper_size, cell))
         elif loose:  # All arrays are one drawing, which stands where the first does.
             drawings.append(Drawing(loose, [""] * len(loose)))
             loose = []
@@ -85,7 +106,7 @@ def read_drawing(what: What, options: DrawingOptions, cell: Cell) -> Drawing:
         pens = pens[:1] * len(pens)
     whole = arrange(_side_by_side(drawings), pens, options, cell.paper_size)
     notices = [notice for drawing in (*drawings, whole) for notice in drawing.notices]
-    return replace(whole, notices=tuple(dict.fromkeys(notices)))
+    return replace(whole, notices=tuple(dict.fromkeys(notices)), sources=sources)
 
 
 def _parts(what: Any) -> list[str | Array]:

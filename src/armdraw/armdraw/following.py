@@ -1,36 +1,46 @@
 """A user's joint reference on the simulated arm. No planner or scheme takes part."""
 
 from collections.abc import Callable
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 
 from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.run_spec import RunSpec
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
-from armdraw_controllers.gains import as_text
 from armdraw_core.reports import RunStart
 from armdraw_labs.reference import Reference
 from armdraw_metrics.contact_log import Witnesses
 from armdraw_metrics.inputs import read_inputs
 from armdraw_metrics.recorder import OpenRun
-from armdraw_model.cell import Cell
+from armdraw_model.arm import Arm
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import parse_start
-from armdraw_plant.robot import Robot
-
-OPTIONS = ("robot", "cell", "plant", "controller", "gains", "start", "fast", "target", "out")
 
 LONGEST = 600.0
 """The longest reference, s."""
 
 
-def check_reference(reference: Reference, settings: Settings, cell: Cell) -> None:
-    """Refuse a reference that does not fit the arm, and options that would have no effect."""
-    for name, field in Settings.model_fields.items():
-        if name not in OPTIONS and getattr(settings, name) != field.default:
-            raise Refusal(f"{name} has no effect on a joint reference. Leave it out.")
-    arm = cell.arm
+@dataclass(frozen=True)
+class ReferenceOrder:
+    """A joint reference, and the folder for its run."""
+
+    reference: Reference
+    out: str
+    what = "reference"
+
+    @classmethod
+    def checked(cls, reference: Reference, spec: RunSpec) -> "ReferenceOrder":
+        """Refuse a reference that does not fit the arm, and options that would have no effect."""
+        for name in spec.settings.unusual:
+            if not Settings.uses()[name].with_reference:
+                raise Refusal(f"{name} has no effect on a joint reference. Leave it out.")
+        _check_motion(reference, spec.cell.arm)
+        return cls(reference, spec.settings.out)
+
+
+def _check_motion(reference: Reference, arm: Arm) -> None:
     if reference.q.shape[1] != arm.dof:
         raise Refusal(
             f"The reference has {reference.q.shape[1]} joints, and the {arm.name} has {arm.dof}."
@@ -47,23 +57,21 @@ def check_reference(reference: Reference, settings: Settings, cell: Cell) -> Non
 
 
 def follow(
-    reference: Reference,
-    settings: Settings,
-    folder: Path | str,
-    report: bool,
-    cancel: Callable[[], object],
+    spec: RunSpec, order: ReferenceOrder, report: bool, cancel: Callable[[], object]
 ) -> Outcome:
     """Follow a reference from its own first state, or from rest at the settings' ``start``."""
-    cell = settings.checked_cell()
-    arm, wanted = cell.arm, reference.resampled(1 / cell.arm.rate_hz)
+    from armdraw_plant.robot import Robot  # MuJoCo is slow to import.
+
+    settings, cell, arm = spec.settings, spec.cell, spec.cell.arm
+    wanted = order.reference.resampled(1 / arm.rate_hz)
     start = parse_start(settings.start, arm) if settings.start else wanted.q[0]
-    gains, plant = settings.laws(cell).given["controller"], load_plant_settings(settings.plant)
-    robot = Robot(cell, plant, settings.controller, start, True, as_text(gains))
+    plant = load_plant_settings(settings.plant)
+    robot = Robot(cell, plant, spec.controller.name, start, True, spec.controller.given)
     robot.release(np.zeros(arm.dof) if settings.start else wanted.v[0])
-    kept = (*OPTIONS, "controller_gains")
-    record = {key: value for key, value in settings.record(cell).items() if key in kept}
+    unused = {name for name, use in Settings.uses().items() if not use.with_reference}
+    record = {key: value for key, value in spec.record().items() if key not in unused}
     run = OpenRun(
-        RunStart(str(folder), {"what": "reference"} | record, {}, [], []),
+        RunStart(order.out, {"what": order.what} | record, {}, [], []),
         cell.with_description(robot.urdf),
         True,
         Witnesses(),

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 
 from armdraw_artwork.drawing import Drawing
+from armdraw_bringup.preflight import plan_motion
+from armdraw_bringup.run_spec import RunSpec
 from armdraw_common.errors import Refusal
 from armdraw_metrics import run_folder
 from armdraw_metrics.circumstances import ending, notes
@@ -29,6 +31,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
+from armdraw_trajectories.order import Order
 from armdraw_trajectories.sections import plan_figures
 
 Place = str | os.PathLike[str]
@@ -131,6 +134,12 @@ class Plan:
     settings: Mapping[str, Any]
     paths: list[PenPath]
     motions: list[Spline]
+
+    @classmethod
+    def of(cls, spec: RunSpec, order: Order) -> "Plan":
+        """Check and time an order, or refuse it."""
+        settings = order.record(spec.record(), spec.cell)
+        return cls(order.drawing, spec.cell, settings, *plan_motion(spec, order))
 
     @cached_property
     def summary(self) -> Summary:

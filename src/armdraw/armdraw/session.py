@@ -9,35 +9,22 @@ import os
 import subprocess
 import sys
 import weakref
-from dataclasses import dataclass
+from dataclasses import replace
 from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
-from armdraw.arguments import What, read_drawing, settings_from, title_of
+from armdraw.arguments import What, read_order, settings_from, sources_of
 from armdraw.results import Result, Scratch
-from armdraw.simulation import checked, result_of
-from armdraw_artwork.drawing import Drawing
-from armdraw_bringup.graph import NODE_ENVIRONMENT, describe
+from armdraw.simulation import result_of
 from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.processes import NODE_ENVIRONMENT
+from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_metrics import run_folder
-from armdraw_metrics.summary import read_summary, write_summary
-from armdraw_model.cell import Cell
 from armdraw_trajectories.options import DrawingOptions
-
-CANCEL = "cancel"
-
-
-@dataclass(frozen=True)
-class Request:
-    """One drawing, as the host gets it. ``out`` is a whole path."""
-
-    title: str
-    drawing: Drawing
-    options: DrawingOptions
-    out: str
+from armdraw_trajectories.order import Order
 
 
 class Session:
@@ -54,13 +41,12 @@ class Session:
         self._log = self._scratch.path / "host.log"
         lent = self._scratch.path / "classes.pickle"
         with settings_from(options) as settings:
-            self._settings, self._cell = settings, settings.checked_cell()
-            nodes = describe(settings, self._cell)
+            self._spec = resolve(settings)
             plugins.save_lent(lent, [settings.scheme, settings.controller])
         self._host, theirs = Pipe()
         with theirs, self._log.open("w") as log:
             process = subprocess.Popen(
-                [sys.executable, "-m", "armdraw.nodes.host", str(theirs.fileno())],
+                [sys.executable, "-m", "armdraw.session_host", str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
                 stdout=None if settings.view else log,  # The viewer prints its address.
                 stderr=log,
@@ -70,7 +56,7 @@ class Session:
             )
         self._close = weakref.finalize(self, _end_host, self._host, process, self._scratch)
         try:
-            self._host.send((settings, nodes))
+            self._host.send(settings)
             self.domain: int = self._answer()
             """The graph's ``ROS_DOMAIN_ID``."""
         except BaseException:
@@ -96,23 +82,21 @@ class Session:
         """
         if not self._close.alive:
             raise Refusal("This session is closed. Start another.")
-        for name in set(options) & set(Settings.model_fields) - {
-            "out",
-            *DrawingOptions.model_fields,
-        }:
+        for name in options.keys() & Settings.uses().keys() - {"out", *DrawingOptions.uses()}:
             raise Refusal(f"{name} is fixed for a session. Give it to Session, or start another.")
-        with settings_from(self._settings.model_dump(exclude_unset=True) | options) as settings:
-            if settings.out:
-                run_folder.check_free(settings.out)
-            return self._draw(title_of(what), _read(what, settings, self._cell, yes), settings)
+        with settings_from(options) as own:
+            if own.out:
+                run_folder.check_free(own.out)
+            merged = self._spec.options.overridden(own.drawing_options().given, sources_of(what))
+        order = _read(what, self._spec, merged.for_cell(self._spec.cell), yes)
+        return self._draw(replace(order, out=own.out))
 
-    def _draw(self, title: str, drawing: Drawing, settings: Settings) -> Result:
+    def _draw(self, order: Order) -> Result:
         # A real arm's run is always kept, as only its folder can resume it.
-        scratch = None if settings.out or settings.real else Scratch()
-        out = scratch.path if scratch else run_folder.new_folder(settings.out, title)
-        options = settings.drawing_options().for_cell(self._cell)
+        scratch = None if order.out or self._spec.settings.real else Scratch()
+        out = scratch.path if scratch else run_folder.new_folder(order.out, order.what)
         with contextlib.suppress(OSError):  # The answer says why.
-            self._host.send(Request(title, drawing, options, str(out)))
+            self._host.send(replace(order, out=str(out)))
         try:
             outcome: Outcome = self._answer()
         except KeyboardInterrupt:
@@ -122,15 +106,11 @@ class Session:
             if not scratch:
                 with contextlib.suppress(OSError):  # It goes only if nothing moved.
                     out.rmdir()
-        result = result_of(outcome, scratch)
-        if record := drawing.record():  # A goal has no place for the notices.
-            write_summary(result.folder, read_summary(result.folder) | record)
-            result.summary = run_folder.finish_run(result.folder)
-        return result
+        return result_of(outcome, scratch)
 
     def _cancel(self) -> None:
         try:
-            self._host.send(CANCEL)
+            self._host.send(None)
             self._answer()
         except BaseException:  # An answer that is left unread would pass for the next drawing's.
             self.close()
@@ -159,25 +139,25 @@ def draw(what: What, *, yes: bool = False, **options: Any) -> Result:
         Refusal: As ``plan`` does, before anything moves.
     """
     with settings_from(options) as settings:
-        drawing = _read(what, settings, checked(settings), yes)
+        spec = resolve(settings)
+        order = _read(what, spec, spec.options, yes)
     with Session(**options | {"out": None}) as session:
-        return session._draw(title_of(what), drawing, settings)
+        return session._draw(order)
 
 
-def _read(what: What, settings: Settings, cell: Cell, yes: bool) -> Drawing:
-    if settings.real and yes is not True:
+def _read(what: What, spec: RunSpec, options: DrawingOptions, yes: bool) -> Order:
+    if spec.settings.real and yes is not True:
         raise Refusal("This would move a real robot. Stand clear of it, and pass yes=True.")
-    drawing = read_drawing(what, settings.drawing_options(), cell)
-    if settings.real and len(set(drawing.pens)) > 1:
+    order = read_order(what, spec, options)
+    if spec.settings.real and len(set(order.drawing.pens)) > 1:
         raise Refusal(
             "Nobody could be asked to change the pen. Draw one layer or colour at a time, or use "
             "the armdraw command."
         )
-    return drawing
+    return order
 
 
 def _end_host(host: Connection, process: subprocess.Popen[bytes], its_files: Scratch) -> None:
-    with contextlib.suppress(OSError):
-        host.send(None)
+    process.terminate()
     host.close()
     process.wait()

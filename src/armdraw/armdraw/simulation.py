@@ -1,18 +1,21 @@
 """Planning and simulating in this process, with no ROS."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from armdraw.arguments import What, read_drawing, settings_from, title_of
+from armdraw.arguments import What, read_order, settings_from
+from armdraw.following import ReferenceOrder, follow
 from armdraw.results import Plan, Result, Scratch
-from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_labs.reference import Reference
-from armdraw_metrics import run_folder
-from armdraw_model.cell import Cell
+from armdraw_trajectories.order import Order
+
+Subject = Order | ReferenceOrder
 
 
 def plan(what: What, **options: Any) -> Plan:
@@ -24,13 +27,9 @@ def plan(what: What, **options: Any) -> Plan:
     Raises:
         Refusal: The drawing or an option is wrong, or the arm cannot draw it.
     """
-    from armdraw_bringup.preflight import plan_motion
-
     with settings_from(options) as settings:
-        cell = checked(settings)
-        drawing = read_drawing(what, settings.drawing_options(), cell)
-        record = {"what": title_of(what)} | settings.record(cell) | drawing.record()
-        planned = Plan(drawing, cell, record, *plan_motion(drawing, cell, settings))
+        spec = resolve(settings)
+        planned = Plan.of(spec, read_order(what, spec))
     if settings.out:
         planned.save(settings.out)
     return planned
@@ -49,58 +48,41 @@ def simulate(what: What | Reference, **options: Any) -> Result:
         Refusal: As ``plan`` does.
     """
     with settings_from(options) as settings:
-        settings = in_one_process(settings)
+        spec = resolve(in_one_process(settings))
         scratch = None if settings.out else Scratch()
-        folder = scratch.path if scratch else Path(settings.out)
-        subject = read_subject(what, settings, checked(settings))
-        title = "reference" if isinstance(what, Reference) else title_of(what)
-        return result_of(run_here(title, subject, settings, folder, report=not scratch), scratch)
-
-
-def checked(settings: Settings) -> Cell:
-    """Refuse what is wrong with settings or their ``out``, and load their cell."""
-    cell = settings.checked_cell()
-    if settings.out:
-        run_folder.check_free(settings.out)
-    return cell
+        subject = read_subject(what, spec)
+        subject = replace(subject, out=str(scratch.path)) if scratch else subject
+        return result_of(run_here(spec, subject, report=not scratch), scratch)
 
 
 def in_one_process(settings: Settings) -> Settings:
     """Return the settings of a fast simulation, refusing those that need the graph."""
-    if settings.target != "sim" or settings.view:
-        needs = "view" if settings.view else f"target={settings.target!r}"
+    if settings.target.uses_driver or settings.view:
+        needs = "view" if settings.view else f"target='{settings.target}'"
         raise Refusal(f"{needs} needs the graph. Use armdraw.draw, or leave it out.")
-    return settings.model_copy(update={"fast": True})
+    return settings.hurried()
 
 
-def read_subject(what: What | Reference, settings: Settings, cell: Cell) -> Drawing | Reference:
+def read_subject(what: What | Reference, spec: RunSpec) -> Subject:
     """Read a drawing, or check a reference."""
-    if not isinstance(what, Reference):
-        return read_drawing(what, settings.drawing_options(), cell)
-    from armdraw.following import check_reference
-
-    check_reference(what, settings, cell)
-    return what
+    return (
+        ReferenceOrder.checked(what, spec)
+        if isinstance(what, Reference)
+        else read_order(what, spec)
+    )
 
 
 def run_here(
-    title: str,
-    subject: Drawing | Reference,
-    settings: Settings,
-    folder: Path | str,
-    report: bool,
-    cancel: Callable[[], object] = bool,
+    spec: RunSpec, subject: Subject, report: bool, cancel: Callable[[], object] = bool
 ) -> Outcome:
-    """Simulate into a run folder, to the end or until ``cancel`` holds."""
-    if isinstance(subject, Reference):
-        from armdraw.following import follow
+    """Simulate into the subject's run folder, to the end or until ``cancel`` holds."""
+    if isinstance(subject, ReferenceOrder):
+        return follow(spec, subject, report, cancel)
+    from armdraw_bringup.local.graph import LocalGraph  # MuJoCo is slow to import.
 
-        return follow(subject, settings, folder, report, cancel)
-    from armdraw_bringup.local.graph import LocalGraph
-
-    with LocalGraph(settings) as graph:
+    with LocalGraph(spec) as graph:
         graph.recorder.report = report
-        ended = graph.draw(title, subject, str(folder), cancel)
+        ended = graph.draw(subject, cancel)
     return Outcome(ended.status.value, ended.message, ended.directory)
 
 

@@ -3,14 +3,15 @@
 import contextlib
 import numbers
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from armdraw import display
-from armdraw.arguments import GROUPS, What, as_option, settings_from, title_of
+from armdraw.arguments import GROUPS, What, as_option, settings_from
 from armdraw.results import Place, Result, Scratch
-from armdraw.simulation import checked, in_one_process, read_subject, run_here
+from armdraw.simulation import Subject, in_one_process, read_subject, run_here
 from armdraw.trials import Trial, Work, expand, run_all
 from armdraw_bringup.outcome import Outcome
 from armdraw_common import plugins
@@ -126,11 +127,13 @@ def sweep(
         values = {name: [as_option(name, each, loans) for each in vary[name]] for name in vary}
         trials = expand(in_one_process(settings), values)
         subjects = read_subjects(what, trials)
-        title = "reference" if isinstance(what, Reference) else title_of(what)
+        title = subjects[0].what
         scratch = None if settings.out else Scratch()
         folder = scratch.path if scratch else run_folder.new_folder(settings.out, title)
         works: list[Work] = [
-            partial(run_here, title, subject, trial.settings, trial_folder(folder, index), False)
+            partial(
+                run_here, trial.spec, replace(subject, out=str(trial_folder(folder, index))), False
+            )
             for index, (trial, subject) in enumerate(zip(trials, subjects, strict=True))
         ]
         labels = [label_of(trial) for trial in trials]
@@ -142,16 +145,16 @@ def sweep(
 
 
 def read_subjects(what: What | Reference, trials: Sequence[Trial]) -> list[Any]:
-    """Check every trial's settings, and read what it draws. Trials that can share a reading do."""
-    read: dict[str, Any] = {}
-    subjects = []
-    for trial in trials:
-        key = trial.settings.model_dump_json(exclude={"gains", "controller", "plant"})
-        cell = checked(trial.settings)
+    """Read what each trial draws. Trials that can share a reading do."""
+    read: dict[str, Subject] = {}
+    keys = [
+        trial.spec.settings.model_dump_json(exclude={"gains", "controller", "plant"})
+        for trial in trials
+    ]
+    for key, trial in zip(keys, trials, strict=True):
         if key not in read:
-            read[key] = read_subject(what, trial.settings, cell)
-        subjects.append(read[key])
-    return subjects
+            read[key] = read_subject(what, trial.spec)
+    return [read[key] for key in keys]
 
 
 def shown_values(trial: Trial) -> dict[str, Any]:

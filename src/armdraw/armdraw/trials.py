@@ -12,18 +12,15 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from typing import Any
 
-from armdraw_bringup.laws import Laws
+from armdraw_bringup.laws import GainOwners
 from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common import progress
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_common.validation import validated
-from armdraw_controllers.gains import as_text, overridden, read_gains
-from armdraw_model.cell import load_cell
+from armdraw_controllers.gains import overridden, read_gains
 
 MOST_TRIALS = 2000
-
-NOT_VARIED = ("out", "view", "target", "robot_ip", "namespace", "fast", "headless", "driver_args")
 
 Work = Callable[[Callable[[], object]], Outcome]
 """Runs a trial, and ends it early once what it is given holds."""
@@ -31,55 +28,49 @@ Work = Callable[[Callable[[], object]], Outcome]
 
 @dataclass(frozen=True)
 class Trial:
-    """The ``values`` of what is varied, by name, and the settings that they make."""
+    """The ``values`` of what is varied, by name, and the run that they make."""
 
     values: dict[str, Any]
-    settings: Settings
+    spec: RunSpec
 
 
 def expand(settings: Settings, vary: Mapping[str, Sequence[Any]]) -> list[Trial]:
     """List a trial for each combination of values. A name is an option's, or else a gain's.
 
-    A gain that only some of the trials' laws have is given to those.
+    A gain or an option that has an effect in only some of the trials is given to those.
     """
     count = 1
     for name, values in vary.items():
-        if name in NOT_VARIED:
+        if name in Settings.uses() and not Settings.uses()[name].varies:
             raise Refusal(f"{name} cannot be varied. It is the same for all trials.")
         if not len(values):
             raise Refusal(f"{name} has no values to try. Give at least one.")
         count *= len(values)
     if count > MOST_TRIALS:
         raise Refusal(f"That is {count} trials. Give fewer values, for {MOST_TRIALS} at most.")
-    drafts = []
-    for combination in itertools.product(*vary.values()):
-        chosen = dict(zip(vary, combination, strict=True))
-        options = {name: chosen[name] for name in chosen if name in Settings.model_fields}
-        own = validated(Settings, settings.model_dump(exclude_unset=True) | options)
-        if "scheme" in vary and own.scheme != "jacobian-transpose":
-            own = own.model_copy(update={"transpose_steps": None})
-        robot = own.robot or load_cell(own.cell or None).arm.name
-        drafts.append((chosen, own, robot, Laws(own.scheme, own.controller, "", robot)))
-
-    def shared_out(gains: str, own: Settings, robot: str, laws: Laws) -> dict[str, Any]:
-        kept = {
-            key: value
-            for key, value in read_gains(gains).items()
-            if laws.has(key) or not any(other.has(key) for *_, other in drafts)
-        }
-        return Laws(own.scheme, own.controller, as_text(kept), robot).given
-
+    choices = [dict(zip(vary, each, strict=True)) for each in itertools.product(*vary.values())]
+    drafts = [settings.changed(**_options(chosen)) for chosen in choices]
+    owners = [GainOwners(draft, draft.robot or draft.load_cell().arm.name) for draft in drafts]
+    never_of_use = set.intersection(*(set(draft.idle()) for draft in drafts))
     trials = []
-    for chosen, own, robot, laws in drafts:
-        varied = as_text(
-            {name: chosen[name] for name in chosen if name not in Settings.model_fields}
-        )
-        gains = overridden(*(shared_out(each, own, robot, laws) for each in (own.gains, varied)))
-        if own.transpose_steps and "steps" in read_gains(varied):
+    for chosen, draft, owner in zip(choices, drafts, owners, strict=True):
+        varied = read_gains({k: v for k, v in chosen.items() if k not in _options(chosen)})
+        if draft.transpose_steps and "steps" in varied:
             raise Refusal("--transpose-steps fixes the steps that are to vary. Leave it out.")
-        text = as_text({role: given for role, given in gains.items() if given})
-        trials.append(Trial(chosen, own.model_copy(update={"gains": text})))
+        shares = [owner.share(_for_one(gains, owner, owners)) for gains in (draft.gains, varied)]
+        gains = {role: given for role, given in overridden(*shares).items() if given}
+        unused = dict.fromkeys(set(draft.idle()) - never_of_use)
+        trials.append(Trial(chosen, resolve(draft.changed(gains=gains, **unused))))
     return trials
+
+
+def _options(chosen: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in chosen.items() if name in Settings.model_fields}
+
+
+def _for_one(gains: Mapping[str, Any], own: GainOwners, every: list[GainOwners]) -> dict[str, Any]:
+    """Leave out the gains that are for other trials' laws."""
+    return {k: v for k, v in gains.items() if own.has(k) or not any(each.has(k) for each in every)}
 
 
 def run_all(

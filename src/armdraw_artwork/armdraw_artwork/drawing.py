@@ -18,6 +18,7 @@ class Drawing:
         rotations: For a single stroke along which the pen turns, its first and last rotation
             vector, (2, 3), as in ``PenPath.rotation``.
         remainder_of: The folder of the interrupted run that this drawing finishes, if any.
+        sources: The kinds of source that it was read and laid out from.
     """
 
     strokes: list[Array]
@@ -25,11 +26,13 @@ class Drawing:
     notices: tuple[str, ...] = ()
     rotations: Array | None = None
     remainder_of: str = ""
+    sources: tuple[str, ...] = ()
 
     def record(self) -> dict[str, object]:
         """Return what summary.json keeps about the drawing, so that its report can repeat it."""
         kept = {"notices": list(self.notices), "remainder_of": self.remainder_of}
         kept["rotations"] = [] if self.rotations is None else self.rotations.tolist()
+        kept["sources"] = list(self.sources)
         return {key: value for key, value in kept.items() if value}
 
     @property

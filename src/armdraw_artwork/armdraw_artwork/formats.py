@@ -21,34 +21,20 @@ class Format:
     Attributes:
         suffixes: In lower case, with spaces between them.
         reader: Its ``Reader``, as module:function within this package.
-        options: The options that act on it, among those that do not act on every format.
     """
 
     name: SourceKind
     suffixes: str
     reader: str
-    options: str = ""
 
 
 FORMATS = (
-    Format(
-        "SVG",
-        ".svg .svgz",
-        "readers.svg.reader:read_svg",
-        "hatch layers colors units dpi see_through",
-    ),
-    Format("DXF", ".dxf", "readers.dxf.reader:read_dxf", "hatch layers colors units dpi"),
-    Format("HPGL", ".hpgl .plt .hpg .hgl", "readers.hpgl.reader:read_hpgl", "hatch layers"),
-    Format(
-        "G-code",
-        ".gcode .nc .ngc .gc .tap",
-        "readers.gcode.reader:read_gcode",
-        "layers units dpi pen_down",
-    ),
-    Format("CSV", ".csv .tsv .txt .dat", "readers.csv_points:read_table", "units dpi"),
-    Format(
-        "picture", ".png .jpg .jpeg", "pictures.reader:read_picture", "style minutes pen_width dpi"
-    ),
+    Format("SVG", ".svg .svgz", "readers.svg.reader:read_svg"),
+    Format("DXF", ".dxf", "readers.dxf.reader:read_dxf"),
+    Format("HPGL", ".hpgl .plt .hpg .hgl", "readers.hpgl.reader:read_hpgl"),
+    Format("G-code", ".gcode .nc .ngc .gc .tap", "readers.gcode.reader:read_gcode"),
+    Format("CSV", ".csv .tsv .txt .dat", "readers.csv_points:read_table"),
+    Format("picture", ".png .jpg .jpeg", "pictures.reader:read_picture"),
 )
 BY_SUFFIX = {suffix: kind for kind in FORMATS for suffix in kind.suffixes.split()}
 

@@ -1,8 +1,11 @@
 """The options that say how a drawing is read, placed and ordered."""
 
+from functools import partial
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import field_validator
+
+from armdraw_common.options import Need, Options, option
 
 Side = Literal[
     "top", "bottom", "left", "right", "top-left", "top-right", "bottom-left", "bottom-right"
@@ -14,96 +17,133 @@ def side_of(place: str) -> tuple[int, int]:
     return ("right" in place) - ("left" in place), ("top" in place) - ("bottom" in place)
 
 
-class ArtworkOptions(BaseModel):
-    """How to read, place and order a drawing. Lengths are in mm and angles in degrees, as typed."""
+def _for(what: str, *kinds: str) -> Need:
+    return Need(what, lambda _, source: source in kinds)
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
-    )
 
-    tolerance: float = Field(
-        default=0.05, ge=0.001, le=5, description="How far the path may leave the drawing, mm."
+def _has_words(options: "ArtworkOptions", source: str) -> bool:
+    return source == "text" or bool(CAPTIONED.holds(options, source))
+
+
+def _has_areas(options: "ArtworkOptions", source: str) -> bool:
+    font_is_a_file = bool(set(options.font) & set("./"))
+    return source in ("SVG", "DXF", "HPGL") or (font_is_a_file and _has_words(options, source))
+
+
+def _has_pens(options: "ArtworkOptions", source: str) -> bool:
+    by = {"layer": LAYERED, "color": COLOURED}.get(options.pens)
+    return bool(by.holds(options, source)) if by else options.pens == "one"
+
+
+PLACED = Need("any drawing but place-and-draw", lambda _, source: source != "place-and-draw")
+CAPTIONED = Need("a --caption", lambda o, source: o.caption and PLACED.holds(o, source))
+WORDS = Need("text or a --caption", _has_words)
+AREAS = Need("SVG, DXF and HPGL files, and text in a font file", _has_areas)
+HATCHED = Need("--hatch", lambda o, source: o.hatch and _has_areas(o, source))
+PENS = Need("a file with layers or colours to choose pens by", _has_pens)
+LAYERED = _for("SVG, DXF, HPGL and G-code files", "SVG", "DXF", "HPGL", "G-code")
+COLOURED = _for("SVG and DXF files", "SVG", "DXF")
+MEASURED = ("SVG", "DXF", "G-code", "CSV", "strokes")
+PICTURE = _for("a photograph or a scan", "picture")
+POSES = _for("place-and-draw", "place-and-draw")
+
+layout = partial(option, group="Layout", inherited_by=["rerun"], needs=PLACED)
+
+
+class ArtworkOptions(Options):
+    """How to read, place and order a drawing."""
+
+    tolerance: float = option(
+        0.05, "How far the path may leave the drawing.", unit="mm", ge=0.001, le=5, group="Motion"
     )
-    size: float | None = Field(
-        default=None, gt=0, description="The drawing's longer side, mm. Default: its own size."
+    size: float | None = layout(
+        None, "The drawing's longer side. Default: its own size.", unit="mm", gt=0
     )
-    rotate: float = Field(default=0, description="Turn the drawing anticlockwise, degrees.")
-    margin: float = Field(default=10, ge=0, description="The paper's empty border, mm.")
-    place: Literal["center", "page", Side] = Field(
-        default="center",
-        description="Where on the paper: an edge, a corner, or where the file's page has it.",
+    rotate: float = layout(0, "Turn the drawing anticlockwise.", unit="degrees")
+    margin: float = layout(10, "The paper's empty border.", unit="mm", ge=0)
+    place: Literal["center", "page", Side] = layout(
+        "center", "Where on the paper: an edge, a corner, or where the file's page has it."
     )
-    offset: str = Field(default="", description="Move the drawing from its place by X,Y mm.")
-    caption: str = Field(default="", description="Words to write beside the drawing, in --font.")
-    caption_place: Side = Field(
-        default="bottom",
-        description="The caption's side of the drawing. A signature: bottom-right.",
+    offset: str = layout("", "Move the drawing from its place by X,Y.", unit="mm")
+    caption: str = layout("", "Words to write beside the drawing, in --font.")
+    caption_place: Side = layout(
+        "bottom", "The caption's side of the drawing. A signature: bottom-right.", needs=CAPTIONED
     )
-    caption_height: float = Field(
-        default=8, ge=0.5, le=1000, description="The height of a capital in the caption, mm."
+    caption_height: float = layout(
+        8, "The height of a capital in the caption.", unit="mm", ge=0.5, le=1000, needs=CAPTIONED
     )
-    units: Literal["mm", "cm", "m", "um", "in", "ft", "pt", "px"] | None = Field(
-        default=None, description="The unit of a file's numbers, whichever it states itself."
+    units: Literal["mm", "cm", "m", "um", "in", "ft", "pt", "px"] | None = layout(
+        None,
+        "The unit of a file's numbers, whichever it states itself.",
+        needs=_for("SVG, DXF, G-code and CSV files, and arrays", *MEASURED),
     )
-    dpi: float | None = Field(
-        default=None, ge=0.01, le=1e6, description="Pixels to the inch, whatever the file states."
+    dpi: float | None = layout(
+        None,
+        "Pixels to the inch, whatever the file states.",
+        ge=0.01,
+        le=1e6,
+        needs=_for("pictures, and whatever takes --units", "picture", *MEASURED),
     )
-    pen_down: str = Field(
-        default="",
-        description="G-code: what lowers the pen, such as M5, 'M300 S30', Z-42 or G1. "
+    pen_down: str = layout(
+        "",
+        "G-code: what lowers the pen, such as M5, 'M300 S30', Z-42 or G1. "
         "Default: what the file's moves show.",
+        needs=_for("G-code files", "G-code"),
     )
-    keep_order: bool = Field(
-        default=False, description="Draw the strokes as the file has them, even twice."
+    keep_order: bool = layout(False, "Draw the strokes as the file has them, even twice.")
+    hatch: float | None = layout(
+        None, "Fill filled shapes with lines so far apart.", unit="mm", ge=0.05, needs=AREAS
     )
-    hatch: float | None = Field(
-        default=None, ge=0.05, description="Fill filled shapes with lines so far apart, mm."
+    hatch_angle: float = layout(
+        45, "The hatching's angle from the paper's x axis.", unit="degrees", needs=HATCHED
     )
-    hatch_angle: float = Field(
-        default=45, description="The hatching's direction on the paper, degrees from x."
+    see_through: bool = layout(
+        False, "SVG: also draw the lines that filled shapes cover.", needs=_for("SVG files", "SVG")
     )
-    see_through: bool = Field(
-        default=False, description="SVG: also draw the lines that filled shapes cover."
+    layers: str = layout(
+        "", "Draw only these layers, by name or number: 'sky,3', or all.", needs=LAYERED
     )
-    layers: str = Field(
-        default="", description="Draw only these layers, by name or number: 'sky,3', or all."
-    )
-    colors: str = Field(default="", description="Draw only these colours: 'red,#0050a0', or all.")
-    pens: Literal["auto", "one", "layer", "color"] = Field(
-        default="auto",
-        description="Pause for another pen at each layer or colour, or use one pen. "
+    colors: str = layout("", "Draw only these colours: 'red,#0050a0', or all.", needs=COLOURED)
+    pens: Literal["auto", "one", "layer", "color"] = layout(
+        "auto",
+        "Pause for another pen at each layer or colour, or use one pen. "
         "auto: one pen, unless layers or colours are chosen.",
+        needs=PENS,
     )
-    text_height: float = Field(default=20, gt=0, description="Text: a capital's height, mm.")
-    font: str = Field(
-        default="futural",
-        description="Text: a stroke font, such as futural, scripts or timesr; or a TrueType or "
-        "OpenType file.",
+    text_height: float = layout(
+        20, "Text: a capital's height.", unit="mm", gt=0, needs=_for("text:WORDS", "text")
     )
-    align: Literal["left", "center", "right"] = Field(
-        default="center", description="Text: how lines are aligned."
+    font: str = layout(
+        "futural",
+        "Text: a stroke font, such as futural, scripts or timesr; or a TrueType or OpenType file.",
+        needs=WORDS,
     )
-    line_spacing: float = Field(
-        default=1.6, gt=0, le=100, description="Text: from line to line, in capital heights."
+    align: Literal["left", "center", "right"] = layout(
+        "center", "Text: how lines are aligned.", needs=WORDS
     )
-    style: Literal["both", "shade", "lines"] = Field(
-        default="both", description="Picture: its tones as hatching, its lines, or both."
+    line_spacing: float = layout(
+        1.6, "Text: from line to line.", unit="capital heights", gt=0, le=100, needs=WORDS
     )
-    minutes: float | None = Field(
-        default=None,
+    style: Literal["both", "shade", "lines"] = layout(
+        "both", "Picture: its tones as hatching, its lines, or both.", needs=PICTURE
+    )
+    minutes: float | None = layout(
+        None,
+        "Picture: the most time to spend. Default: 15, and no limit for a scan.",
         gt=0,
         le=600,
-        description="Picture: the most time to spend. Default: 15, and no limit for a scan.",
+        needs=PICTURE,
     )
-    pen_width: float = Field(
-        default=0.5, ge=0.1, le=10, description="Picture: the width of the pen's line, mm."
+    pen_width: float = layout(
+        0.5, "Picture: the width of the pen's line.", unit="mm", ge=0.1, le=10, needs=PICTURE
     )
-    start_pose: str = Field(
-        default="-50,30,0,0,0",
-        description="place-and-draw: the first pose, X,Y,ROLL,PITCH,YAW on the paper, mm, degrees.",
+    start_pose: str = layout(
+        "-50,30,0,0,0",
+        "place-and-draw: the first pose, X,Y,ROLL,PITCH,YAW on the paper, mm and degrees.",
+        needs=POSES,
     )
-    target_pose: str = Field(
-        default="50,-30,10,0,30", description="place-and-draw: the last pose, likewise."
+    target_pose: str = layout(
+        "50,-30,10,0,30", "place-and-draw: the last pose, likewise.", needs=POSES
     )
 
     @field_validator("offset", mode="before")

@@ -46,7 +46,7 @@ class Dialogue:
         if entered and phase == Phase.UNARMED:
             self._ask_for_arming(waited)
 
-    def wish(self) -> str:
+    def service_to_call(self) -> str:
         """Name the service to call now, if any."""
         if self._phase == Phase.UNARMED:
             return names.ARM if self._approves() else ""

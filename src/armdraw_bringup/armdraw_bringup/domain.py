@@ -1,12 +1,11 @@
 """Choose a ROS domain in which a simulation cannot reach a robot or another simulation."""
 
-import contextlib
 import os
 import socket
-from collections.abc import Iterator
 from pathlib import Path
 
-from armdraw_common.errors import Refusal
+from armdraw_bringup.processes import NodeSpec, Processes
+from armdraw_common.errors import Refusal, RunFailure
 
 DOMAINS = range(102)
 """The domains whose ports lie clear of Linux's ephemeral range."""
@@ -28,26 +27,6 @@ def reserve(name: str) -> socket.socket | None:
         reservation.close()
         return None
     return reservation
-
-
-@contextlib.contextmanager
-def spare_domain() -> Iterator[int]:
-    """Set the environment to a loopback domain that nothing else uses, for a time."""
-    for domain in range(30, 80):
-        if not has_participants(domain) and (reservation := reserve(f"test-{domain}")):
-            break
-    else:
-        raise Refusal("Every ROS domain from 30 to 79 is in use. Stop some of their nodes.")
-    changes = {"ROS_DOMAIN_ID": str(domain), "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
-    before = {name: os.environ[name] for name in changes if name in os.environ}
-    os.environ.update(changes)
-    try:
-        yield domain
-    finally:
-        reservation.close()
-        for name in changes:
-            os.environ.pop(name, None)
-        os.environ.update(before)
 
 
 def given_domain() -> int | None:
@@ -96,6 +75,10 @@ def claim_domain(attach: bool, simulated: bool, namespace: str = "") -> socket.s
 def _occupant(domain: int, attach: bool, simulated: bool, namespace: str) -> str | None:
     if simulated and not has_participants(domain):
         return None
-    from armdraw_bringup.nodes.probe import find_occupant  # ROS is slow to import.
-
-    return find_occupant(domain, attach, namespace)
+    # In a process of its own, so that this one can still be copied for the nodes.
+    arguments = (str(domain), "attach" if attach else "own", namespace)
+    with Processes([NodeSpec("probe", "armdraw_bringup.nodes.probe", arguments=arguments)]) as ran:
+        (probe := ran.running["probe"]).wait()
+        if probe.status not in (0, 2):
+            raise RunFailure(f"ROS domain {domain} could not be searched. {probe.last_words(20)}")
+        return ran.refusal() or None

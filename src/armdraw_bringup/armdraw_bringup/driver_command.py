@@ -8,7 +8,10 @@ import sys
 from pathlib import Path
 
 from armdraw_common.errors import Refusal
+from armdraw_common.options import Need, option
+from armdraw_core.target import Target
 from armdraw_model.cell import Cell
+from armdraw_plant.parameters import PlantOptions
 
 LOOPBACK = "127.0.0.1"
 
@@ -25,6 +28,50 @@ OURS = {
     "tf_prefix": "armdraw finds the joints by their plain names.",
 }
 """The driver's arguments that a user cannot pass through, each with what to do or why not."""
+
+STARTED_BY_US = Need(
+    "a driver that armdraw starts, as with --target robot and --robot-ip",
+    lambda options, _: options.starts_driver,
+)
+
+
+class DriverOptions(PlantOptions):
+    """How the driver is started.
+
+    Its arguments can name files to run, so a run folder, which may be anyone's, never gives them.
+    """
+
+    robot_ip: str = option(
+        "",
+        "Start the driver for this robot. Without it, use a running one.",
+        needs=Need("--target robot", lambda options, _: options.target.may_be_physical),
+        inherited_by=["resume"],
+        varies=False,
+    )
+    headless: bool = option(
+        False,
+        "Have the driver start the robot's program itself. Needs Remote Control mode.",
+        needs=STARTED_BY_US,
+        inherited_by=[],
+        varies=False,
+    )
+    driver_args: str = option(
+        "",
+        "More launch arguments for the driver, as 'NAME:=VALUE ...'.",
+        needs=STARTED_BY_US,
+        inherited_by=[],
+        varies=False,
+    )
+
+    @property
+    def attaches(self) -> bool:
+        """Whether the graph uses a driver that is running already."""
+        return self.target.may_be_physical and not self.robot_ip
+
+    @property
+    def starts_driver(self) -> bool:
+        """Whether the graph starts ur_robot_driver itself."""
+        return self.target.uses_driver and not self.attaches
 
 
 def ros_package_installed(name: str) -> bool:
@@ -55,11 +102,9 @@ def parse_driver_args(text: str) -> dict[str, str]:
     return arguments
 
 
-def driver_command(
-    cell: Cell, mock: bool, robot_ip: str, headless: bool = False, driver_args: str = ""
-) -> list[str]:
-    """Return the command line that starts the driver. Mock hardware gets a loopback address."""
-    passed_through = parse_driver_args(driver_args)
+def driver_command(options: DriverOptions, cell: Cell) -> list[str]:
+    """Return the command line that starts the driver. Only a robot's address is not loopback."""
+    passed_through = parse_driver_args(options.driver_args)
     if not driver_installed():
         raise Refusal(
             "Starting the driver needs ROS 2 Jazzy with ur_robot_driver. Install "
@@ -67,9 +112,9 @@ def driver_command(
         )
     arguments = {
         "ur_type": cell.arm.name,
-        "robot_ip": LOOPBACK if mock else robot_ip,
-        "use_mock_hardware": str(mock).lower(),
-        "headless_mode": str(headless).lower(),
+        "robot_ip": options.robot_ip or LOOPBACK,
+        "use_mock_hardware": str(options.target is Target.MOCK).lower(),
+        "headless_mode": str(options.headless).lower(),
         "activate_joint_controller": "false",
         "launch_rviz": "false",
         "controller_spawner_timeout": "60",
@@ -80,9 +125,9 @@ def driver_command(
     return launch + [f"{name}:={value}" for name, value in (arguments | passed_through).items()]
 
 
-def virtual_robot_command(robot: str, cell: str, plant: str, start: str, play: bool) -> list[str]:
-    """Return the command line that starts the virtual robot. With ``play`` it presses Play."""
-    options = {"robot": robot, "cell": cell, "plant": plant, "start": start}
-    words = [f"--{name}={value}" for name, value in options.items() if value]
-    timing = [f"--timeout={VIRTUAL_PATIENCE}", *["--play"] * play]
+def virtual_robot_command(options: DriverOptions) -> list[str]:
+    """Return the command line that starts the virtual robot. It presses Play unless headless."""
+    own = options.model_dump(include={"robot", "cell", "plant", "start"})
+    words = [f"--{name}={value}" for name, value in own.items() if value]
+    timing = [f"--timeout={VIRTUAL_PATIENCE}", *["--play"] * (not options.headless)]
     return [sys.executable, "-m", "armdraw_virtual", *words, *timing]

@@ -1,18 +1,27 @@
-"""PD against computed torque over the graph, as data: a stage for each law, then one report.
+"""PD against computed torque over the graph: a stage for each law, then one report.
 
 A stage is the plant with the law in its loop, the logger, and a node that sends the reference.
 It is over when that node exits, which it does with status 0 once the logger has the run.
 """
 
 import json
+import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
-from armdraw_bringup.graph import NodeSpec, Parameters
-from armdraw_common.errors import Refusal
+from armdraw_bringup.domain import claim_domain
+from armdraw_bringup.processes import NodeSpec, Processes
+from armdraw_bringup.terminal import print_table
+from armdraw_common.errors import Refusal, RunFailure, exit_on_error
+from armdraw_common.printing import one_line
+from armdraw_common.signals import STOP_SIGNALS, interrupts_noted
+from armdraw_common.validation import validated
 from armdraw_controllers.plugins import load_controller
+from armdraw_core.parameters import Parameters
 from armdraw_labs.lab import (
     COMMAS,
     Angle,
@@ -27,7 +36,7 @@ from armdraw_labs.lab import (
 )
 from armdraw_metrics import plots, run_folder
 from armdraw_metrics.measures import Measures
-from armdraw_metrics.page import Section, write_page
+from armdraw_metrics.page import Section, cell_text, write_page
 from armdraw_metrics.run import load_run
 from armdraw_metrics.summary import FORMAT_VERSION, write_summary
 from armdraw_model.cell import load_cell
@@ -56,7 +65,7 @@ class Experiment(LabOptions):
     out: str = Field(default="", description="The folder. Default: a new one under runs/.")
 
     def prepare(self) -> Path:
-        """Refuse a plugin that cannot run, and make the folder, with the gains in it."""
+        """Refuse a plugin that cannot run, and make the folder."""
         if len(set(self.controllers)) < len(self.controllers):
             raise Refusal("A controller is listed twice. Name each once.")
         gains, dynamics = {"kp": self.kp, "kd": self.kd}, Dynamics(load_cell(robot=ROBOT))
@@ -64,18 +73,25 @@ class Experiment(LabOptions):
             load_controller(law, dynamics, ROBOT, 0.001, gains if law in LAWS else None)
             if self.out:
                 run_folder.check_free(Path(self.out, law))
-        folder = run_folder.new_folder(self.out, "compare-controllers")
-        if (file := folder / "gains.yaml").exists():
-            raise Refusal(f"{file} exists, and is never overwritten. Give out another folder.")
-        file.write_text(f"kp: {self.kp}\nkd: {self.kd}\n", encoding="utf-8")
-        return folder
+        return run_folder.new_folder(self.out, "compare-controllers")
+
+    def run_stage(self, law: str, folder: Path, cancel: Callable[[], object] = bool) -> None:
+        """Run one law to its end, or until ``cancel`` holds."""
+        with Processes(self.describe(law, folder), echo=True) as nodes:
+            while not ((death := nodes.death()) or cancel()):
+                time.sleep(0.02)
+            finished = nodes.running[REFERENCE].status == 0
+        if death and not finished:
+            if (folder / law / "summary.json").exists():
+                run_folder.finish_run(folder / law, "aborted", death[1])
+            raise RunFailure(f"{law} did not finish. {death[1]}")
 
     def describe(self, law: str, folder: Path) -> list[NodeSpec]:
         """List the nodes of one law's stage. Its run goes to ``folder / law``."""
         shared: Parameters = {"robot": ROBOT, "fast": self.fast}
         plant: Parameters = {
             "controller": law,
-            "gains": str(folder / "gains.yaml") if law in LAWS else "",
+            "gains": json.dumps({"kp": self.kp, "kd": self.kd}) if law in LAWS else "",
             "gravity": self.gravity,
             "start": "0,0",
             "followers": f"{REFERENCE},metrics_logger",
@@ -133,3 +149,23 @@ def _finding(results: Results) -> str:
             ),
         ]
     )
+
+
+def main() -> None:
+    """Run the experiment whose options the first argument has, as JSON."""
+    with exit_on_error(), interrupts_noted(STOP_SIGNALS) as interrupts:
+        experiment = validated(Experiment, json.loads(sys.argv[1]))
+        with claim_domain(attach=False, simulated=True):
+            folder = experiment.prepare()
+            for law in experiment.controllers:
+                print(f"Running {law}.")
+                experiment.run_stage(law, folder, lambda: interrupts)
+                if interrupts:
+                    return
+        table = results_table(experiment.report(folder))
+        print_table([[cell_text(cell) for cell in row] for row in table])
+        print(f"Report      {one_line(folder / 'report.html')}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,64 +1,56 @@
 """Which sensor feels the pen, and when a drawing cannot be made with a set force."""
 
-from typing import TYPE_CHECKING
-
+from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
 from armdraw_model.cell import Cell
+from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import SENSOR_FAULTS, parse_fault
 from armdraw_ros import names
 
-if TYPE_CHECKING:
-    from armdraw_bringup.settings import Settings
+
+def needs_sensor(settings: Settings) -> bool:
+    """Tell whether the options make sense only with a sensor, and a sheet that pushes back."""
+    fault = parse_fault(settings.fault)
+    return bool(settings.force or settings.wrench or (fault and fault.kind in SENSOR_FAULTS))
 
 
-def sensor_topic(settings: "Settings", cell: Cell) -> str:
+def sensor_topic(settings: Settings, cell: Cell) -> str:
     """Name the topic of the sensor that can feel the paper, or give an empty name."""
-    if settings.target == "mock" or not cell.can_lift:
-        return ""
-    if settings.target == "sim" and not (needs_contact(settings) or _sheet_pushes_back(settings)):
-        return ""
-    if settings.target == "virtual" and not _sheet_pushes_back(settings):
+    if not (cell.can_lift and _sheet_pushes_back(settings)):
         return ""
     return settings.wrench or (names.WRENCH if cell.arm.robot.has_force_sensor else "")
 
 
-def needs_contact(settings: "Settings") -> bool:
-    """Tell whether the options make sense only on a simulated sheet that pushes back."""
-    return bool(settings.force or settings.by_key or settings.wrench or _sensor_fails(settings))
-
-
-def _sensor_fails(settings: "Settings") -> bool:
-    fault = parse_fault(settings.fault)
-    return bool(fault and fault.kind in SENSOR_FAULTS)
-
-
-def _sheet_pushes_back(settings: "Settings") -> bool:
-    from armdraw_plant.plant_settings import load_plant_settings
-
+def _sheet_pushes_back(settings: Settings) -> bool:
+    target = settings.target
+    if not target.has_plant:
+        return target.has_dynamics
+    if needs_sensor(settings) and not target.uses_driver:  # The plant's node is then given a pen.
+        return True
     return load_plant_settings(settings.plant).has_contact
 
 
-def check_force(settings: "Settings", cell: Cell) -> None:
+def check_force(settings: Settings, cell: Cell) -> None:
     """Refuse a sensor, or its fault, where there can be none, and a force that cannot be held."""
-    if not (settings.force or settings.wrench or _sensor_fails(settings)):
+    if not needs_sensor(settings):
         return
     if not cell.can_lift:
         raise Refusal(f"The {cell.arm.name} cannot move its pen toward the paper. Use a UR arm.")
-    if settings.target == "mock":
+    if not settings.target.has_dynamics:
         raise Refusal("Mock hardware has no force sensor and no paper. Rehearse with --target sim.")
     if not settings.wrench:
         advice = (
             "Name an outside sensor's topic with --wrench, or draw on a map from armdraw probe."
         )
         cell.arm.robot.require("has_force_sensor", advice)
-    if settings.target == "virtual" and not _sheet_pushes_back(settings):
+    if not _sheet_pushes_back(settings):
         raise Refusal("This plant has no pen that could feel the paper. Use --plant warped.")
     if not settings.force:
         return
-    if settings.scheme != "resolved-rate" or settings.controller != "servo":
+    if settings.controller != "servo":
         raise Refusal(
             "--force corrects the pen's height in every cycle, through the robot's own position "
-            "loop. Use --scheme resolved-rate, with --controller servo."
+            "loop. Use --controller servo."
         )
     if settings.air or settings.ramp:
         raise Refusal("--force sets the pen's height itself. Leave out --air and --ramp, or it.")

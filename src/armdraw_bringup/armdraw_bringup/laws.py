@@ -1,14 +1,14 @@
 """A run's two laws, its scheme and its controller, and which of the user's gains is for which."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
+from armdraw_bringup.settings import Settings
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal
 from armdraw_controllers.controller import Gains
-from armdraw_controllers.gains import checked_gains, read_gains
+from armdraw_controllers.gains import checked_gains, plain
 from armdraw_controllers.plugins import controller_names, controller_type, load_controller
 from armdraw_model.catalog import CATALOG
 from armdraw_model.cell import Cell
@@ -16,28 +16,77 @@ from armdraw_schemes import catalog
 
 ROLES = ("scheme", "controller")
 
+GainsByRole = dict[str, dict[str, Any]]
 
-class Laws:
-    """The laws of these names, with the user's ``gains`` shared out between them.
+
+@dataclass(frozen=True)
+class Law:
+    """A scheme or a controller that is known to start.
+
+    Attributes:
+        given: The gains that the user set.
+        gains: All its gains, as summary.json keeps them.
+    """
+
+    name: str
+    given: dict[str, Any]
+    gains: dict[str, Any]
+
+
+def load_laws(settings: Settings, cell: Cell) -> tuple[Law, Law]:
+    """Set the scheme and the controller up once with their gains, or refuse."""
+    given = GainOwners(settings, cell.arm.name).share(settings.gains)
+    if settings.transpose_steps:
+        given["scheme"]["steps"] = settings.transpose_steps
+    scheme = _scheme_gains(settings.scheme, cell, given["scheme"])
+    controller = _controller_gains(settings, cell, given["controller"])
+    return (
+        Law(settings.scheme, given["scheme"], plain(scheme)),
+        Law(settings.controller, given["controller"], plain(controller)),
+    )
+
+
+def _scheme_gains(name: str, cell: Cell, given: Mapping[str, Any]) -> Gains:
+    if law := catalog.law_type(name):
+        catalog.make_law(name, cell, given)
+    return checked_gains(catalog.gains_type(law), given, cell.arm.dof, f"The gains of {name}")
+
+
+def _controller_gains(settings: Settings, cell: Cell, given: Mapping[str, Any]) -> Gains:
+    name = settings.controller
+    if name == "servo":
+        return checked_gains(Gains, given, cell.arm.dof, "The gains of servo")
+    # Pinocchio is slow to import, and the servo does without it.
+    from armdraw_controllers.hardware_law import HardwareLaw
+    from armdraw_model.dynamics import Dynamics
+
+    if settings.hardware_torque:
+        return HardwareLaw(cell, name, given).fresh().gains
+    return load_controller(name, Dynamics(cell), cell.arm.name, 0.001, given).gains
+
+
+class GainOwners:
+    """Knows which of the user's gains is for the scheme, and which for the controller.
 
     A gain goes to the law that has one of its name. A section holds the gains for one robot, one
     law or one of the ``ROLES``, and overrides those outside it.
-
-    Attributes:
-        given: By role, the gains that the user set.
     """
 
-    def __init__(self, scheme: str, controller: str, gains: str, robot: str) -> None:
-        self._names = {"scheme": scheme, "controller": controller}
-        self._robot, self._scheme = robot, catalog.law_type(scheme)
+    def __init__(self, settings: Settings, robot: str) -> None:
+        self._robot, controller = robot, settings.controller
+        self._names = {"scheme": settings.scheme, "controller": controller}
         self._types: dict[str, type[Gains]] = {
-            "scheme": catalog.gains_type(self._scheme),
+            "scheme": catalog.gains_type(catalog.law_type(settings.scheme)),
             "controller": Gains
             if controller == "servo"
             else controller_type(controller).gains_type,
         }
-        self.given: dict[str, dict[str, Any]] = {role: {} for role in ROLES}
-        self._share(read_gains(gains))
+
+    def share(self, gains: Mapping[str, Any]) -> GainsByRole:
+        """Share gains out between the two laws."""
+        shares: GainsByRole = {role: {} for role in ROLES}
+        self._share(gains, shares)
+        return shares
 
     def has(self, key: str) -> bool:
         """Tell whether a key is a gain of either law, or a section for one."""
@@ -50,7 +99,7 @@ class Laws:
         names = self._names.items()
         return [role for role, name in names if key in (role, plugins.short_name(name))]
 
-    def _share(self, gains: Mapping[str, Any], role: str = "") -> None:
+    def _share(self, gains: Mapping[str, Any], shares: GainsByRole, role: str = "") -> None:
         sections = {
             key: value
             for key, value in gains.items()
@@ -58,14 +107,14 @@ class Laws:
         }
         for key, value in gains.items():
             if key not in sections:
-                self.given[role or self._owner(key)][key] = value
+                shares[role or self._owner(key)][key] = value
         if (robots := [key for key in sections if key in CATALOG]) and self._robot not in robots:
             raise Refusal(f"The gains need a section {self._robot}, beside {', '.join(robots)}.")
         for key, section in sections.items():
             if key == self._robot:
-                self._share(section, role)
+                self._share(section, shares, role)
             elif self._roles(key):
-                self._share(section, self._roles(key)[-1])
+                self._share(section, shares, self._roles(key)[-1])
             elif key not in (
                 *CATALOG,
                 *controller_names(),
@@ -87,37 +136,3 @@ class Laws:
         if not known:
             raise Refusal(f"{laws} have no --gains. Name another --scheme or --controller.")
         raise Refusal(f"Under {laws}, {key} is not one of the gains ({', '.join(known)}).")
-
-    def in_effect(self, cell: Cell, hardware_torque: bool = False) -> dict[str, dict[str, Any]]:
-        """Set both laws up, or refuse. Return all their gains, as summary.json keeps them."""
-        scheme, controller = self._names.values()
-        checked = {}
-        if self._scheme:
-            catalog.make_law(scheme, self._scheme, cell, self.given["scheme"])
-        checked["scheme_gains"] = checked_gains(
-            self._types["scheme"], self.given["scheme"], cell.arm.dof, f"The gains of {scheme}"
-        )
-        if controller == "servo":
-            checked_gains(Gains, self.given["controller"], cell.arm.dof, "The gains of servo")
-        elif hardware_torque:
-            from armdraw_controllers.hardware_law import HardwareLaw
-
-            law = HardwareLaw(cell, controller, self.given["controller"]).fresh()
-            checked["controller_gains"] = law.gains
-        else:
-            from armdraw_model.dynamics import Dynamics
-
-            law = load_controller(
-                controller, Dynamics(cell), self._robot, 0.001, self.given["controller"]
-            )
-            checked["controller_gains"] = law.gains
-        return {key: plain(dict(gains)) for key, gains in checked.items() if dict(gains)}
-
-
-def plain(value: Any) -> Any:
-    """Return a value with lists and Python's numbers in the place of NumPy's, as JSON needs."""
-    if isinstance(value, Mapping | Gains):
-        return {str(key): plain(item) for key, item in dict(value).items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value

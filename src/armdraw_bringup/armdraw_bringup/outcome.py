@@ -10,8 +10,7 @@ from typing import Literal
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line, printable, shell_word
 from armdraw_metrics import run_folder
-from armdraw_metrics.run import load_run
-from armdraw_metrics.summary import COMPLETE
+from armdraw_metrics.summary import COMPLETE, read_summary
 
 Arming = Literal["ask", "yes", "service"]
 """Who arms a real robot: the user at a prompt, the command line, or a call to /arm."""
@@ -24,14 +23,13 @@ class Outcome:
     """A status of ``EXIT_STATUS``, its cause unless done, and the run folder if there is one.
 
     ``interrupted`` is set after Ctrl-C, even if the drawing was done by then. A command with
-    several drawings must not start the next. ``lost`` names the nodes that died or hung.
+    several drawings must not start the next.
     """
 
     status: str
     message: str = ""
     directory: str = ""
     interrupted: bool = False
-    lost: tuple[str, ...] = ()
 
     @property
     def complete(self) -> bool:
@@ -50,7 +48,12 @@ class Outcome:
     def complete_folder(self) -> None:
         """Finish the run folder of an aborted drawing, in case its logger could not."""
         if self.directory and self.status == "aborted":
-            complete_run(Path(self.directory), self)
+            # If the folder cannot be written, the outcome already says so.
+            with contextlib.suppress(Refusal, OSError):
+                folder = Path(self.directory)
+                told = read_summary(folder).get("reason") == self.message
+                if not (told and (folder / "report.html").exists()):
+                    run_folder.finish_run(folder, self.status, self.message)
 
     def _print_run(self, folder: Path) -> None:
         summary = json.loads((folder / "summary.json").read_text())
@@ -68,12 +71,3 @@ class Outcome:
         print(f"Report      {one_line(folder / 'report.html')}")
         if not self.complete or (skipped and not summary.get("ramp")):
             print(f"To draw the rest: armdraw resume {shell_word(folder)}")
-
-
-def complete_run(folder: Path, outcome: Outcome) -> None:
-    """Finish a run folder that a dead node left unfinished, or without the cause."""
-    # If the folder cannot be written, the outcome already says so.
-    with contextlib.suppress(Refusal, OSError):
-        summary = load_run(folder).summary
-        if summary.get("reason") != outcome.message or not (folder / "report.html").exists():
-            run_folder.finish_run(folder, outcome.status, outcome.message)

@@ -1,103 +1,209 @@
-"""Runs a described graph without ros2 launch: one process a node, and none left afterwards."""
+"""One process for each node, and none left afterwards."""
 
-import contextlib
+import importlib
+import json
+import math
 import os
 import signal
-import subprocess
+import sys
 import tempfile
+import threading
 import time
+import traceback
 from collections.abc import Collection, Sequence
-from typing import IO
+from dataclasses import dataclass, field
+from typing import NoReturn
 
-from armdraw_bringup.graph import NODE_ENVIRONMENT, NodeSpec
+from armdraw_common import progress
+from armdraw_common.signals import STOP_SIGNALS
+from armdraw_core.parameters import Parameters
 
-LONGEST_EXIT = 70.0
-"""How long a node may take to leave while a drawing is under way, s."""
+NODE_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",  # A node's matrices are tiny, so idle BLAS threads would only spin.
+    "OPENBLAS_NUM_THREADS": "1",
+    "MUJOCO_GL": "disable",
+    "SPT_NOENV": "1",  # A process's new title leaves its environment readable.
+}
 
 IDLE_EXIT = 12.0
-"""How long the nodes may take to leave once there is none, s. Any that is left is killed."""
+"""How long the nodes may take to leave once there is no drawing, s. Any that is left is killed."""
+
+POLL = 0.005
+"""The time between two looks at a process that is about to end, s."""
 
 
-def describe_exit(name: str, status: int, last_words: str = "") -> str:
-    """Say how a node's process ended."""
-    how = f"was ended by {signal.Signals(-status).name}" if status < 0 else f"exited ({status})"
-    return f"The {name} node {how}. {last_words}".strip()
+@dataclass(frozen=True)
+class NodeSpec:
+    """A node in a process of its own.
+
+    Attributes:
+        name: The node's name on the graph.
+        module: The Python module whose ``main`` runs it.
+        namespace: Empty, or such as ``/left``.
+        speaks: Its output is meant for the user, and not only for when it dies.
+        arguments: What it must know before it can make its node.
+    """
+
+    name: str
+    module: str
+    parameters: Parameters = field(default_factory=dict)
+    namespace: str = ""
+    speaks: bool = False
+    arguments: tuple[str, ...] = ()
+
+    def command(self) -> list[str]:
+        """Return the command line that starts the node."""
+        command = [sys.executable, "-m", self.module, *self.arguments, "--ros-args"]
+        if self.namespace:
+            command += ["-r", f"__ns:={self.namespace}"]
+        for name, value in self.parameters.items():
+            command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+        return command
+
+
+class NodeProcess:
+    """A running node. It is in a process group of its own, so that Ctrl-C reaches only us.
+
+    Args:
+        reuse: Run the node in a copy of this program, which saves it most of its imports.
+    """
+
+    def __init__(self, node: NodeSpec, reuse: bool, same_session: bool, echo: bool) -> None:
+        self._status: int | None = None
+        self._log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
+        parent = os.getpid()
+        sys.stdout.flush()
+        self.pid = os.fork()
+        if self.pid:
+            return
+        try:
+            os.setpgrp() if same_session else os.setsid()
+            for number in STOP_SIGNALS:
+                signal.signal(number, signal.SIG_DFL)
+            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+            for stream in () if echo else (2,) if node.speaks else (1, 2):
+                os.dup2(self._log.fileno(), stream)
+            os.environ.update(NODE_ENVIRONMENT, ARMDRAW_PARENT=str(parent))
+            _run_here(node) if reuse else os.execv(sys.executable, node.command())
+        finally:
+            os._exit(1)
+
+    @property
+    def status(self) -> int | None:
+        """The exit status, or minus the signal that ended it. None while it runs."""
+        if self._status is None:
+            ended, how = os.waitpid(self.pid, os.WNOHANG)
+            self._status = os.waitstatus_to_exitcode(how) if ended else None
+        return self._status
+
+    def send(self, number: int) -> None:
+        """Send a signal, unless the process has ended."""
+        if self.status is None:
+            os.kill(self.pid, number)
+
+    def wait(self, deadline: float = math.inf) -> None:
+        """Wait for the process to end, until ``deadline`` on the monotonic clock at most."""
+        while self.status is None and time.monotonic() < deadline:
+            time.sleep(POLL)
+
+    def last_words(self, lines: int) -> str:
+        """Return the end of its output."""
+        self._log.seek(0)
+        return "".join(self._log.readlines()[-lines:]).strip()
+
+    def close(self) -> None:
+        """Kill the process if it still runs, and drop its output."""
+        self.send(signal.SIGKILL)
+        self.wait()
+        self._log.close()
+
+
+def _run_here(node: NodeSpec) -> NoReturn:
+    """Do what ``node.command()`` would, and end this process."""
+    status = 0
+    try:
+        importlib.import_module("setproctitle").setproctitle(node.module)  # For ps and top.
+        sys.argv = node.command()[2:]
+        with progress.reported_to(None):
+            importlib.import_module(node.module).main()
+    except SystemExit as ended:
+        status = ended.code if isinstance(ended.code, int) else 1
+    except BaseException:
+        traceback.print_exc()
+        status = 1
+    sys.stdout.flush()
+    os._exit(status)
 
 
 class Processes:
-    """A context in which the nodes run.
-
-    Each has a process group of its own, so that Ctrl-C reaches only us, and stops if we are killed.
+    """A context in which the nodes run. They also stop if we are killed.
 
     Args:
-        give_way: Keep the nodes in our session. Linux shares the processors out among sessions, so
-            together they then weigh no more than a robot's driver does.
+        same_session: Keep the nodes in our session. Linux shares the processors out among
+            sessions, so together they then weigh no more than a robot's driver does.
+        echo: Let all their output through.
+        shared_imports: Modules that all the nodes need, to be imported once for them.
     """
 
-    def __init__(self, nodes: Sequence[NodeSpec], give_way: bool = False) -> None:
-        self._nodes, self._give_way = nodes, give_way
-        self._running: list[tuple[NodeSpec, subprocess.Popen[bytes], IO[str]]] = []
-
-    def __enter__(self) -> "Processes":
+    def __init__(
+        self,
+        nodes: Sequence[NodeSpec],
+        same_session: bool = False,
+        echo: bool = False,
+        shared_imports: Sequence[str] = (),
+    ) -> None:
+        self.running: dict[str, NodeProcess] = {}
+        # A copy of a process is whole only if that has no other thread, and has never run ROS.
+        reuse = threading.active_count() == 1 and "rclpy" not in sys.modules
+        for module in shared_imports if reuse else ():
+            importlib.import_module(module)
         try:
-            for node in self._nodes:
-                log = tempfile.TemporaryFile("w+", errors="replace")
-                process = subprocess.Popen(
-                    node.command(),
-                    stdin=subprocess.DEVNULL,
-                    stdout=None if node.speaks else log,
-                    stderr=log,
-                    env=os.environ | NODE_ENVIRONMENT | {"ARMDRAW_PARENT": str(os.getpid())},
-                    start_new_session=not self._give_way,
-                    preexec_fn=os.setpgrp if self._give_way else None,
-                )
-                self._running.append((node, process, log))
+            for node in nodes:
+                self.running[node.name] = NodeProcess(node, reuse, same_session, echo)
         except BaseException:
             self.__exit__()
             raise
+
+    def __enter__(self) -> "Processes":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.ask_to_stop()
-        deadline = time.monotonic() + IDLE_EXIT
-        for _node, process, log in self._running:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(max(0.0, deadline - time.monotonic()))
-            process.kill()
-            process.wait()
-            log.close()
-
-    @property
-    def names(self) -> set[str]:
-        """The nodes' names."""
-        return {node.name for node in self._nodes}
+        try:
+            self.stop()
+        finally:
+            for process in self.running.values():
+                process.close()
 
     def ask_to_stop(self) -> None:
         """Ask every node to finish its part and leave."""
-        for _node, process, _log in self._running:
-            process.terminate()
+        for process in self.running.values():
+            process.send(signal.SIGTERM)
+
+    def stop(self) -> None:
+        """Ask, and wait for the nodes to leave."""
+        self.ask_to_stop()
+        deadline = time.monotonic() + IDLE_EXIT
+        for process in self.running.values():
+            process.wait(deadline)
 
     def kill(self, names: Collection[str]) -> None:
         """End the nodes of these names at once, as a node that hangs cannot be asked."""
-        for node, process, _log in self._running:
-            if node.name in names:
-                process.kill()
+        for name in self.running.keys() & set(names):
+            self.running[name].send(signal.SIGKILL)
 
     def refusal(self) -> str:
         """Return the last line of a node that has exited with a refusal, if one has."""
-        for _node, process, log in self._running:
-            if process.poll() == 2:
-                log.seek(0)
-                return "".join(log.readlines()[-1:]).strip()
-        return ""
+        return next((each.last_words(1) for each in self.running.values() if each.status == 2), "")
 
     def death(self) -> tuple[str, str] | None:
         """Return the name of a node that has ended, and how, with its last output."""
-        for node, process, log in self._running:
-            if (status := process.poll()) is not None:
-                log.seek(0)
-                last_words = (
-                    "".join(log.readlines()[-20:]).strip() if status != -signal.SIGKILL else ""
+        for name, process in self.running.items():
+            if (status := process.status) is not None:
+                how = (
+                    f"was ended by {signal.Signals(-status).name}"
+                    if status < 0
+                    else f"exited ({status})"
                 )
-                return node.name, describe_exit(node.name, status, last_words)
+                last_words = process.last_words(20) if status != -signal.SIGKILL else ""
+                return name, f"The {name} node {how}. {last_words}".strip()
         return None

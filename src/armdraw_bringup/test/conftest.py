@@ -2,11 +2,15 @@
 
 import contextlib
 import itertools
+import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from armdraw_artwork.formats import source_kind
 from armdraw_bringup.local.graph import LocalGraph
+from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 from armdraw_core.reports import Phase
 from armdraw_metrics.run import load_run
@@ -26,9 +30,9 @@ UNDER_TORQUE = {"robot": "ur5e", "controller": "computed-torque", "hardware_torq
 class Bench(LocalGraph):
     """A local graph that notes the arm's true joints in every cycle, and writes no report."""
 
-    def __init__(self, settings, driver, folders):
-        super().__init__(settings, driver)
-        self.settings, self.cell, self._folders = settings, settings.checked_cell(), folders
+    def __init__(self, spec, driver, folders):
+        super().__init__(spec, driver)
+        self.settings, self.cell, self._folders = spec.settings, spec.cell, folders
         self.recorder.report = False
         self.joints = []
 
@@ -44,11 +48,24 @@ class Bench(LocalGraph):
     def height(self):
         return self.cell.pen_pose(self.q)[2, 3]
 
-    def send(self, what="circle", **order):
-        """Begin a shape or a ``Drawing``."""
+    def run_until(self, condition, timeout=60.0):
+        deadline = self.network.time + timeout
+        while not condition():
+            assert self.network.time <= deadline, f"Still waiting after {timeout:g} s."
+            self.cycle()
+
+    def run_for(self, duration):
+        end = self.network.time + duration
+        self.run_until(lambda: self.network.time >= end, math.inf)
+
+    def send(self, what="circle", **changes):
+        """Begin a shape or a ``Drawing``. ``changes`` are to its ``Order``."""
         if isinstance(what, str):
-            what = load_drawing(what, self.settings.drawing_options(), self.cell.paper_size)
-        self.task = self.start("test", what, str(next(self._folders)), **order)
+            options = self.spec.options.overridden({}, [source_kind(what)])
+            what = load_drawing(what, options, self.cell.paper_size)
+        self.task = self.start(
+            replace(self.spec.order("test", what, next(self._folders)), **changes)
+        )
         return self
 
     def until_phase(self, phase):
@@ -89,7 +106,7 @@ class Bench(LocalGraph):
 
 
 @pytest.fixture
-def bench(tmp_path):
+def bench(tmp_path, monkeypatch):
     """Makes a ``Bench`` from settings. ``scheme="torque"`` stands for ik under hardware torque.
 
     With ``target="robot"`` it attaches to ``driver``: a simulated one, or the parameters of one.
@@ -97,9 +114,11 @@ def bench(tmp_path):
     folders = (tmp_path / f"run-{number}" for number in itertools.count())
     with contextlib.ExitStack() as stack:
 
-        def make(driver=None, **given):
+        def make(driver=None, by_key=False, **given):
             given = {"size": 30.0} | given
             if given.get("scheme") == "torque":
+                # The law runs in the torque node on a robot too, as a user's own would.
+                monkeypatch.setattr("armdraw_controllers.parameters.PLUGIN_TYPES", {})
                 given |= UNDER_TORQUE | {"scheme": "ik"}
             if given.get("target") == "robot":
                 (cell := tmp_path / "taught.yaml").write_text(TAUGHT_CELL)
@@ -107,6 +126,6 @@ def bench(tmp_path):
                 if not driver or isinstance(driver, dict):
                     own = {"robot": given.get("robot", ""), "activate_joint_controller": False}
                     driver = PlantParameters(**own | (driver or {})).make_driver()
-            return stack.enter_context(Bench(Settings(**given), driver, folders))
+            return stack.enter_context(Bench(resolve(Settings(**given), by_key), driver, folders))
 
         yield make

@@ -28,7 +28,7 @@ class Person:
 
     def types(self, keys, after=1.0):
         self.keys, self.time = keys, self.time + after
-        return self.dialogue.wish()
+        return self.dialogue.service_to_call()
 
 
 @pytest.mark.parametrize("key", [" ", "p", "\n"])
@@ -62,5 +62,5 @@ def test_an_answer_arms_once():
 def test_an_approval_from_before_play_does_not_count(arming):
     person = Person(arming, has_keys=False)
     person.keys = "y\n"
-    assert person.sees("unarmed", waited=True).dialogue.wish() == ""
+    assert person.sees("unarmed", waited=True).dialogue.service_to_call() == ""
     assert person.types("y\n") == "arm"

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from armdraw_artwork.drawing import Drawing
-from armdraw_bringup.settings import SCHEMES
 from armdraw_core.reports import Leg, Phase
 from armdraw_core.supervisor import Role
 from armdraw_plant.controller_manager import PLAIN, SCALED
+from armdraw_schemes.catalog import SHIPPED
 from armdraw_schemes.states import TRANSITIONS, Event, State
 from armdraw_trajectories.planner import plan_path
 
@@ -30,7 +30,7 @@ def test_every_state_can_be_reached_and_every_fault_ends_in_a_release():
         assert State.IDLE not in TRANSITIONS[state].values()
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.parametrize("scheme", SHIPPED)
 def test_a_pause_lifts_the_pen_and_continuing_leaves_no_gap(bench, scheme):
     graph = bench(scheme=scheme).send()
     graph.until_drawing()

@@ -1,14 +1,35 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
-from armdraw_bringup.graph import NodeSpec
-from armdraw_bringup.processes import Processes
+NODE = """
+import os, sys
+def main():
+    print(os.getsid(0), os.getpgid(0) == os.getpid(), "marker" in sys.modules, sys.argv[1])
+    sys.exit(2)
+if __name__ == "__main__":
+    main()
+"""
+
+HOST = """
+import sys
+from armdraw_bringup.processes import NodeSpec, Processes
+sys.modules.update(dict.fromkeys(sys.argv[2:], sys))
+node = NodeSpec("any", "node", arguments=("word",))
+with Processes([node], same_session=sys.argv[1] == "True") as processes:
+    processes.running["any"].wait()
+    print(processes.refusal())
+"""
 
 
-@pytest.mark.parametrize("give_way", [False, True])
-def test_nodes_that_give_way_share_our_session_but_not_our_ctrl_c(give_way):
-    with Processes([NodeSpec("any", "this")], give_way) as processes:
-        [(_, process, _)] = processes._running
-        assert (os.getsid(process.pid) == os.getsid(0)) == give_way
-        assert os.getpgid(process.pid) == process.pid
+@pytest.mark.parametrize(("same_session", "ros_has_run"), [(False, False), (True, True)])
+def test_a_node_has_its_own_process_group_and_is_a_copy_only_of_a_host_without_ros(
+    same_session, ros_has_run, tmp_path
+):
+    (tmp_path / "node.py").write_text(NODE)
+    command = [sys.executable, "-c", HOST, str(same_session), "marker", *["rclpy"] * ros_has_run]
+    session, *rest = subprocess.check_output(command, cwd=tmp_path, text=True).split()
+    assert (int(session) == os.getsid(0)) == same_session
+    assert rest == ["True", str(not ros_has_run), "word"]

@@ -10,10 +10,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from armdraw_bringup.preflight import check_motion
+from armdraw_bringup.preflight import plan_motion
 from armdraw_common.errors import Refusal
 from armdraw_core.reports import Phase
 from armdraw_core.stepper import Stepper
+from armdraw_model import load_cell
+from armdraw_trajectories.order import Order
 from armdraw_viewer.live import Live
 from armdraw_viewer.page import Page
 from armdraw_viewer.sheet import Sheet
@@ -35,15 +37,13 @@ class Rig:
         planner = Planner(
             bench.cell,
             settings.drawing_options(),
-            lambda drawing, own: check_motion(drawing, bench.cell, settings.with_drawing(own)),
+            lambda drawing, own: plan_motion(bench.spec, Order("", drawing, own))[0],
         )
         self.studio = Studio(planner, self.stepper, self._send, settings.real)
 
     async def _send(self, job):
         bench = self.bench
-        bench._settings = bench.settings.with_drawing(job.plan.options)
-        bench._record = bench._record | job.plan.drawing.record()
-        bench.send(job.plan.drawing, ask_for_pen=job.plan.new_pen)
+        bench.send(job.plan.drawing, options=job.plan.options, ask_for_pen=job.plan.new_pen)
         await self.stepper.until(
             lambda: setattr(job, "directory", bench.job.status.directory) or bench.task.done
         )
@@ -179,7 +179,7 @@ def test_a_drawing_whose_arm_cannot_rise_clear_is_drawn_all_the_same(bench):
     def check(drawing, options):
         if options.park:
             raise Refusal("Out of reach.")
-        return check_motion(drawing, bench.cell, bench.settings)
+        return plan_motion(bench.spec, Order("", drawing, options))[0]
 
     planner = Planner(bench.cell, bench.settings.drawing_options(), check)
     plan = planner.plan(Source("square"), {}, lambda *_: None)
@@ -190,9 +190,10 @@ def test_a_goal_carries_a_job_s_options_notices_and_earlier_run():
     conversions = pytest.importorskip("armdraw_trajectories.conversions")
     drawing = conversions.Drawing([np.zeros((2, 2))], [""], ("Née 😀: #1",), None, "/runs/a")
     options = conversions.DrawingOptions(park=120, tolerance=1e-3)
-    goal = conversions.drawing_to_goal(drawing, "a", "", options)
-    assert conversions.options_from_goal(goal, conversions.DrawingOptions(lift=9)) == options
-    assert conversions.drawing_from_goal(goal, options, (0.3, 0.2)).record() == drawing.record()
+    goal = conversions.order_to_goal(Order("a", drawing, options, ask_for_pen=True))
+    order = conversions.order_from_goal(goal, conversions.DrawingOptions(lift=9), load_cell())
+    assert (dict(order.options), order.ask_for_pen) == (dict(options), True)
+    assert order.drawing.record() == drawing.record()
 
 
 def test_in_a_browser_a_dropped_file_moves_a_robot_only_after_each_job_s_arm(rig, page):

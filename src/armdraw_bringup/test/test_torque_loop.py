@@ -1,11 +1,10 @@
 """The torque node's loop on the plant acting as a UR5e, in one process and on simulated time."""
 
-import re
-
 import numpy as np
 import pytest
 
-from armdraw_bringup.graph import describe
+from armdraw_bringup.graph import describe, scheme_parameters
+from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
 from armdraw_controllers.delay_margin import delay_margin
@@ -13,11 +12,15 @@ from armdraw_controllers.effort_loop import EffortLoop
 from armdraw_controllers.following import Follower, Goal, resolve_tolerances
 from armdraw_controllers.hardware_law import HardwareLaw, check_motion
 from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
+from armdraw_controllers.torque_service import TorqueService
+from armdraw_core.stepper import Stepper
 from armdraw_model import load_cell
 from armdraw_model.spline import Spline
 from armdraw_plant.controller_manager import EFFORT, SCALED
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_plant.plant_settings import load_plant_settings
+from armdraw_schemes.factory import commander_type
+from armdraw_schemes.native_sender import NativeSender
 
 CELL = load_cell(robot="ur5e")
 HOME, JOINTS, REST = CELL.arm.home, CELL.arm.joint_names, np.zeros(6)
@@ -153,7 +156,7 @@ def test_a_plan_near_the_limits_is_refused(turn, duration, option):
         ({"robot": "ur5"}, "only on a UR5e"),
         ({"robot": "ur5", "target": "robot", "hardware_torque": False}, "only on a UR5e"),
         ({"target": "robot", "hardware_torque": False}, "opt in with --hardware-torque"),
-        ({"target": "robot"}, "armdraw teach"),
+        ({"target": "robot"}, r"armdraw_ros2_controllers|armdraw teach"),
         ({"target": "mock"}, "ignores torque"),
         ({"scheme": "resolved-rate"}, "--scheme ik"),
         ({"controller": "servo"}, "--controller"),
@@ -161,8 +164,8 @@ def test_a_plan_near_the_limits_is_refused(turn, duration, option):
 )
 def test_what_cannot_work_is_refused_with_the_reason(given, cause):
     base = {"robot": "ur5e", "controller": "computed-torque", "hardware_torque": True}
-    with pytest.raises(Refusal, match=re.escape(cause)):
-        Settings(**base | given).checked_cell()
+    with pytest.raises(Refusal, match=cause):
+        resolve(Settings(**base | given))
 
 
 def test_the_users_gains_set_the_rate_that_is_needed(tmp_path):
@@ -188,16 +191,16 @@ def test_each_size_of_arm_has_gains_and_torque_limits_of_its_own(robot):
 
 
 @pytest.mark.parametrize(
-    ("target", "law", "built", "in_driver"),
+    ("target", "law", "built", "runs_in"),
     [
-        ("robot", "adaptive", True, True),
-        ("robot", "adaptive", False, False),
-        ("robot", "mine.py:Mine", True, False),
-        ("sim", "adaptive", True, False),
+        ("robot", "adaptive", True, "driver"),
+        ("robot", "adaptive", False, None),
+        ("robot", "mine.py:Mine", False, "node"),
+        ("sim", "adaptive", True, "node"),
     ],
 )
-def test_only_a_shipped_law_whose_plugin_is_built_runs_in_the_real_driver(
-    target, law, built, in_driver, tmp_path, monkeypatch
+def test_on_a_robot_a_shipped_law_runs_in_the_driver_or_not_at_all(
+    target, law, built, runs_in, tmp_path, monkeypatch
 ):
     (tmp_path / "share" / ("armdraw_ros2_controllers" if built else "other")).mkdir(parents=True)
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
@@ -205,6 +208,12 @@ def test_only_a_shipped_law_whose_plugin_is_built_runs_in_the_real_driver(
     mine = "from armdraw_controllers.pd import PDGravity\nclass Mine(PDGravity): pass\n"
     (tmp_path / "mine.py").write_text(mine)
     settings = Settings(robot="ur5e", target=target, controller=law, hardware_torque=True)
-    modules = {node.module.rpartition(".")[2] for node in describe(settings, CELL)}
-    expected = {"native_ik"} if in_driver else {"torque_ik", "torque"}
-    assert modules & {"native_ik", "torque_ik", "torque"} == expected
+    if not runs_in:
+        with pytest.raises(Refusal, match="Build armdraw_ros2_controllers"):
+            resolve(settings, to_teach=True)
+        with pytest.raises(Refusal, match="start no torque node"):
+            TorqueService(settings, CELL, None, Stepper(), None, None)
+        return
+    spec = resolve(settings, to_teach=True)
+    assert ("torque_controller" in {node.name for node in describe(spec)}) == (runs_in == "node")
+    assert (commander_type(scheme_parameters(spec)) is NativeSender) == (runs_in == "driver")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from armdraw_artwork.drawing import Drawing
+from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
 from armdraw_metrics.contact_report import contact_sections
@@ -110,9 +111,7 @@ def test_a_set_force_stops_for_a_cause(bench, sheet, heights, more, fault, cause
 )
 def test_a_force_that_cannot_be_held_is_refused(given, cause):
     with pytest.raises(Refusal, match=cause):
-        Settings(
-            **{"robot": "ur5e", "scheme": "resolved-rate", "force": 1.5} | given
-        ).checked_cell()
+        resolve(Settings(**{"robot": "ur5e", "scheme": "resolved-rate", "force": 1.5} | given))
 
 
 def wavy(x, y):

@@ -6,8 +6,12 @@ from pathlib import Path
 from armdraw_common.errors import Refusal
 
 
-def writable_cell_file(name: str) -> Path:
+def writable_cell_file(name: str, command: str) -> Path:
     """Refuse, before anything is measured, a file that could not be saved."""
+    if not name:
+        raise Refusal(
+            f"{command} writes its result to a cell file. Name one with --cell cell.yaml."
+        )
     file = Path(name).expanduser()
     folder = file.absolute().parent
     if file.is_dir():

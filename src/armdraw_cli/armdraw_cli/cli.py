@@ -8,9 +8,8 @@ from typing import Annotated
 import typer
 
 from armdraw_bringup import __version__
-from armdraw_cli.waiting import progress_printed
-from armdraw_common.errors import Refusal, RunFailure
-from armdraw_common.printing import printable
+from armdraw_cli.waiting import progress_shown
+from armdraw_common.errors import exit_on_error
 
 COMMANDS = (
     "draw",
@@ -73,17 +72,8 @@ def make_app(wanted: str | None = None) -> typer.Typer:
 def main() -> None:
     """Run the command. Exit status: 0 done, 1 failed, 2 refused, 130 interrupted."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    try:
-        with progress_printed():
-            make_app(*sys.argv[1:2])(prog_name="armdraw")
-    except Refusal as refusal:
-        print(f"Refused. {printable(refusal)}", file=sys.stderr)
-        sys.exit(2)
-    except (RunFailure, OSError) as failure:
-        print(f"Failed. {printable(failure)}", file=sys.stderr)
-        sys.exit(1)
-    except KeyboardInterrupt:
-        sys.exit(130)
+    with exit_on_error(), progress_shown():
+        make_app(*sys.argv[1:2])(prog_name="armdraw")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from armdraw_bringup.driver_command import driver_command
+from armdraw_bringup.driver_command import DriverOptions, driver_command
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import shell_word
 from armdraw_common.resources import data_path
@@ -101,7 +101,7 @@ def check_installation(target: str) -> Iterator[Finding]:
     else:
         yield Finding("problem", "installation", "No torque plugin is registered.", REINSTALL)
     try:
-        driver_command(load_cell(), True, "")
+        driver_command(DriverOptions(), load_cell())
         yield Finding("ok", "ur_robot_driver", "Installed.")
     except Refusal as refusal:
         text = "Not installed. Only --target mock or virtual, and --robot-ip, need it here."

@@ -1,11 +1,10 @@
 """The settings of an earlier run, for a command that finishes it or repeats it."""
 
-from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from armdraw_bringup.laws import ROLES
-from armdraw_bringup.settings import DRIVER_ONLY, SIMULATION_ONLY, Settings
+from armdraw_bringup.settings import Settings
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line
@@ -13,24 +12,19 @@ from armdraw_common.validation import validated
 from armdraw_metrics import inputs
 from armdraw_metrics.run import Run
 
-NEVER_INHERITED = ("out", "view", "namespace", "hardware_torque")
 
-
-def inherit(run: Run, given: dict[str, Any], without: Collection[str], live_cell: bool) -> Settings:
+def inherit(
+    run: Run, given: dict[str, Any], command: Literal["resume", "rerun"], live_cell: bool
+) -> Settings:
     """Lay the ``given`` options over a run's. Files come from the folder's own copies.
 
+    An option of the run's that has no effect beside the given ones is left behind.
+
     Args:
-        without: The options that are not inherited.
         live_cell: Use the cell file itself if it is still there, as it may have been taught since.
     """
     summary = run.summary
-    names = set(Settings.model_fields) - {*without, *NEVER_INHERITED}
-    if given.get("target", summary.get("target")) != summary.get("target"):
-        names -= {*DRIVER_ONLY, "robot_ip"}
-        names -= set(() if given["target"] == "sim" else SIMULATION_ONLY)
-    if "scheme" in given:
-        names -= {"transpose_steps"}
-        names -= set() if given["scheme"] == "resolved-rate" else {"force"}
+    names = {name for name, use in Settings.uses().items() if command in use.inherited_by}
     earlier = {name: value for name, value in summary.items() if name in names}
     for option in inputs.COPIES.keys() & names - given.keys():
         copy = inputs.copy_of(run.folder, option)
@@ -43,7 +37,7 @@ def inherit(run: Run, given: dict[str, Any], without: Collection[str], live_cell
         earlier["gains"] = gains
     elif "versions" in summary or "controller" not in same:  # An older run names its gains' file.
         earlier.pop("gains", None)
-    return validated(Settings, earlier | given)
+    return validated(Settings, earlier | given).overridden(given)
 
 
 def _is_the_same(role: str, summary: dict[str, Any], given: dict[str, Any]) -> bool:

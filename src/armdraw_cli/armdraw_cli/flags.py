@@ -2,15 +2,14 @@
 
 import functools
 import inspect
-import typing
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
 from armdraw_bringup.settings import Settings
-from armdraw_common.validation import validated
-from armdraw_trajectories.options import DrawingOptions
+from armdraw_common.errors import Refusal
+from armdraw_common.validation import flag_of, validated
 
 What = Annotated[
     str,
@@ -22,27 +21,35 @@ What = Annotated[
 ]
 Yes = Annotated[bool, typer.Option("--yes", help="Move a real robot without asking first.")]
 
-MOTION = ("timing", "speed", "accel", "tolerance", "lift", "park", "air", "ramp")
-LAYOUT = tuple(name for name in DrawingOptions.model_fields if name not in MOTION)
+LAYOUT = tuple(name for name, use in Settings.uses().items() if use.group == "Layout")
 
 Command = Callable[..., None]
 
 
-def with_settings(*without: str) -> Callable[[Command], Command]:
-    """Give a command an option for each setting but those named, in place of ``settings``.
+def with_settings(*without: str, **fixed: Any) -> Callable[[Command], Command]:
+    """Give a command an option for each setting, in the place of its parameter ``settings``.
 
-    ``settings.model_fields_set`` then tells which the user gave.
+    The options that it is ``without``, and those that it has ``fixed``, are hidden from its help.
+    A value for one of them is refused, as it would do nothing.
     """
-    offered = [name for name in Settings.model_fields if name not in without]
 
     def decorate(command: Command) -> Command:
+        own = {k: p for k, p in inspect.signature(command).parameters.items() if k != "settings"}
+        offered = [name for name in Settings.uses() if name not in own]
+
         @functools.wraps(command)
         def wrapper(**values: Any) -> None:
-            given = {name: value for name in offered if (value := values.pop(name)) is not None}
-            command(settings=validated(Settings, given), **values)
+            given = {
+                name: value for name in offered if (value := values.pop(name, None)) is not None
+            }
+            for name in given.keys() & {*without, *fixed}:
+                if given[name] != fixed.get(name, Settings.model_fields[name].default):
+                    raise Refusal(f"This command has no use for {flag_of(name)}. Leave it out.")
+            command(settings=validated(Settings, given | fixed), **values)
 
-        own = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]
-        parameters = [*own, *map(_option, sorted(offered, key=_panel))]
+        in_order = sorted(offered, key=lambda name: Settings.uses()[name].group)
+        options = [_option(name, hidden=name in (*without, *fixed)) for name in in_order]
+        parameters = [*own.values(), *options]
         wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
         return wrapper
@@ -50,24 +57,24 @@ def with_settings(*without: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def flag(name: str) -> Any:
-    """Return one setting's option, for a command that takes only a few of them."""
-    return typer.Option(f"--{name.replace('_', '-')}", help=Settings.model_fields[name].description)
+def all_but(*kept: str) -> list[str]:
+    """Name the settings that a command is without, if it takes only a few."""
+    return [name for name in Settings.uses() if name not in kept]
 
 
-def _panel(name: str) -> str:
-    return "Layout" if name in LAYOUT else "Motion" if name in MOTION else "Arm and run"
-
-
-def _option(name: str) -> inspect.Parameter:
+def _option(name: str, hidden: bool) -> inspect.Parameter:
     field = Settings.model_fields[name]
     option = typer.Option(
-        f"--{name.replace('_', '-')}",
+        flag_of(name),
         help=field.description,
         show_default=str(field.default) if field.default else False,
-        rich_help_panel=_panel(name),
+        rich_help_panel=Settings.uses()[name].group,
+        hidden=hidden,
     )
-    optional = typing.cast(Any, field.annotation) | None
+    typed: Any = str if isinstance(field.default, dict) else field.annotation
     return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[optional, option]
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None,
+        annotation=Annotated[typed | None, option],
     )

@@ -1,51 +1,38 @@
-"""What the command line prints while long work, such as ordering or planning, keeps it busy."""
+"""A bar for long work, such as ordering or planning, where the output goes to a terminal."""
 
-import sys
-import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from rich.console import Console
+from rich.progress import Progress
+
 from armdraw_common import progress
 
-PERIOD = 2.0
-"""The time between lines, s. Work that is shorter than this prints nothing."""
-
-
-class ProgressLines:
-    """Keeps the newest progress as a line of text. Call ``look`` once every ``PERIOD``."""
-
-    def __init__(self) -> None:
-        self._line = ""
-        self._was_busy = False
-        self._printed = ""
-
-    def hear(self, stage: str, share: float) -> None:
-        """Note the stage of the work, and the share of it that is done, 0 to 1."""
-        self._line = "" if share >= 1 else f"{stage}: {share:.0%}" if share else f"{stage}..."
-
-    def look(self) -> str:
-        """Return the line to print, if there is news and there was work at the last look too."""
-        line, was_busy = self._line, self._was_busy
-        self._was_busy = bool(line)
-        if not (line and was_busy) or line == self._printed:
-            return ""
-        self._printed = line
-        return line
+PERIOD = 0.1
+"""The time between two redraws, s."""
 
 
 @contextmanager
-def progress_printed() -> Iterator[None]:
-    """Print the progress of long work inside the block, on the standard error stream."""
-    lines, done = ProgressLines(), threading.Event()
+def progress_shown(console: Console | None = None) -> Iterator[None]:
+    """Show the stage of the work inside the block, on the standard error stream."""
+    console = console or Console(stderr=True)
+    # It has no thread of its own, as a process that has one cannot be copied for the nodes.
+    bar = Progress(console=console, transient=True, auto_refresh=False, redirect_stdout=False)
+    task, shown_at = bar.add_task("", total=1.0), 0.0
 
-    def watch() -> None:
-        while not done.wait(PERIOD):
-            if line := lines.look():
-                print(line, file=sys.stderr, flush=True)
+    def hear(stage: str, share: float) -> None:
+        nonlocal shown_at
+        bar.update(task, description=stage, completed=share)
+        if share >= 1:
+            bar.live.stop()
+        elif time.monotonic() - shown_at >= PERIOD:
+            shown_at = time.monotonic()
+            bar.start()
+            bar.refresh()
 
-    threading.Thread(target=watch, name="progress", daemon=True).start()
     try:
-        with progress.reported_to(lines.hear):
+        with progress.reported_to(hear if console.is_terminal else None):
             yield
     finally:
-        done.set()
+        bar.live.stop()

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from armdraw_bringup.domain import spare_domain
 from armdraw_common.resources import data_path
+from spare_domain import spare_domain
 
 launch_testing = pytest.importorskip(
     "launch_testing", reason="launch_testing comes with ROS 2 Jazzy, which is not sourced."
@@ -40,9 +40,9 @@ class TestDrawing(unittest.TestCase):
 
 @launch_testing.post_shutdown_test()
 class TestRun(unittest.TestCase):
-    def test_the_run_is_done_and_every_node_exits_cleanly(self, proc_info, folder):
+    def test_the_run_is_done_and_the_host_exits_cleanly(self, proc_info, folder):
         with CLEAN_UP:
             summary = json.loads((folder / "summary.json").read_text())
         assert (summary["what"], summary["status"]) == ("batman", "done")
         assert summary["path_error_mm"]["max"] <= 0.1
-        assert [process.returncode for process in proc_info] == [0] * 6
+        assert [process.returncode for process in proc_info] == [0]

@@ -68,9 +68,12 @@ def test_batman_is_quick_and_exact_and_one_process_gives_the_same_ink(armdraw):
     assert np.allclose(np.diff(command.trace()["time_s"]), 0.008, atol=1e-5)
     assert "Path error" in command.output
 
-    with LocalGraph(settings := Settings(speed=100, accel=1000)) as graph:
+    spec, order = prepare(
+        "batman", Settings(speed=100, accel=1000, out=str(command.folder / "local"))
+    )
+    with LocalGraph(spec) as graph:
         graph.recorder.report = False
-        graph.draw("batman", prepare("batman", settings)[1], str(command.folder / "local"))
+        graph.draw(order)
     real_time, local = (shapely.LineString(ink_of(command.trace(run))) for run in ("run", "local"))
     assert shapely.hausdorff_distance(real_time, local) < 1e-5
 
@@ -101,11 +104,10 @@ def test_tuning_cancels_the_lag_on_a_drawing_that_it_has_not_seen(tmp_path, monk
     assert tuning["lag_s"] == pytest.approx([0.06] * 6, abs=0.001)
     assert tuning["delay_s"] == pytest.approx([0.008] * 6, abs=0.001)
     files = {"cell": str(tmp_path / "new.yaml"), "plant": str(tmp_path / "slow.yaml")}
-    with LocalGraph(settings := Settings(**files, speed=100, accel=1000)) as graph:
+    spec, order = prepare("batman", Settings(**files, speed=100, accel=1000, out="run"))
+    with LocalGraph(spec) as graph:
         graph.recorder.report = False
-        summary = graph.draw(
-            "batman", prepare("batman", settings)[1], str(tmp_path / "run")
-        ).summary
+        summary = graph.draw(order).summary
     assert summary["path_error_mm"]["max"] <= 0.1
     assert summary["draw_time_s"] <= 1.1 * summary["planned_time_s"]
 
@@ -145,8 +147,9 @@ def test_plan_refuses_what_a_drawing_refuses_in_the_same_words(tmp_path, given, 
         f"--{name.replace('_', '-')}={value}".removesuffix("=True") for name, value in given.items()
     ]
     planned = CliRunner().invoke(make_app("plan"), ["plan", "square", *words, f"--out={tmp_path}"])
-    with LocalGraph(settings := Settings(**given)) as graph:
-        drawn = graph.draw("square", prepare("square", settings)[1], str(tmp_path))
+    spec, order = prepare("square", Settings(**given, out=str(tmp_path)))
+    with LocalGraph(spec) as graph:
+        drawn = graph.draw(order)
     assert isinstance(planned.exception, Refusal)
     assert (drawn.status, drawn.message) == ("refused", str(planned.exception))
     assert cause in drawn.message

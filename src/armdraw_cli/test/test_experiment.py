@@ -1,11 +1,8 @@
 """The controller experiment's graph, started without launch, against the lab's own loop."""
 
-import time
-
 import pytest
 
-from armdraw_bringup.experiment import REFERENCE, Experiment
-from armdraw_bringup.processes import Processes
+from armdraw_bringup.experiment import Experiment
 from armdraw_common.errors import Refusal
 from armdraw_labs.labs import pd_vs_ct
 
@@ -15,10 +12,7 @@ def test_the_logger_gives_the_labs_costs(ros_domain, tmp_path):
     experiment = Experiment(**gains, controllers="pd,computed-torque", fast=True, out=str(tmp_path))
     folder = experiment.prepare()
     for law in experiment.controllers:
-        with Processes(experiment.describe(law, folder)) as processes:
-            while not (ended := processes.death()):
-                time.sleep(0.05)
-        assert ended[1].startswith(f"The {REFERENCE} node exited (0)")
+        experiment.run_stage(law, folder)
     results = experiment.report(folder)
     lab = pd_vs_ct.run(pd_vs_ct.Options(**gains)).results
     for law, expected in ((law, lab[law]) for law in experiment.controllers):

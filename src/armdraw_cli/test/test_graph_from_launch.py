@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from armdraw_bringup.domain import spare_domain
 from armdraw_bringup.graph import describe
-from armdraw_bringup.settings import SCHEMES, Settings
+from armdraw_bringup.run_spec import resolve
+from armdraw_bringup.settings import Settings
+from armdraw_schemes.catalog import SHIPPED
+from spare_domain import spare_domain
 
 launch_testing = pytest.importorskip(
     "launch_testing", reason="launch_testing comes with ROS 2 Jazzy, which is not sourced."
@@ -23,17 +25,16 @@ CLEAN_UP = contextlib.ExitStack()
 
 @pytest.mark.launch_test
 @pytest.mark.timeout(900)
-@launch_testing.parametrize("scheme", SCHEMES)
+@launch_testing.parametrize("scheme", SHIPPED)
 def generate_test_description(scheme):
     from launch import LaunchDescription
+    from launch.actions import ExecuteProcess
     from launch_testing.actions import ReadyToTest
 
-    from armdraw_bringup.nodes.launch_parts import NodeGroup
-
     CLEAN_UP.enter_context(spare_domain())
-    settings = Settings(scheme=scheme, fast=True)
-    nodes = NodeGroup(describe(settings, settings.checked_cell()), lambda *_: [], lambda _: [])
-    return LaunchDescription([*nodes.start(), ReadyToTest()])
+    nodes = describe(resolve(Settings(scheme=scheme, fast=True)))
+    processes = [ExecuteProcess(cmd=node.command(), sigterm_timeout="60") for node in nodes]
+    return LaunchDescription([*processes, ReadyToTest()])
 
 
 class TestGraph(GraphChecks, unittest.TestCase):

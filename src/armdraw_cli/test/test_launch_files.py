@@ -66,7 +66,7 @@ def test_arguments_are_the_commands_options(launch, name, arguments, recorded):
 def test_a_mistake_is_refused_before_any_node_starts(launch, arguments, cause):
     output = launch(*arguments).finish(1).output
     assert cause in output
-    assert "process started" not in output
+    assert "mm of line" not in output and "Running" not in output
 
 
 def test_an_including_launch_may_have_arguments_of_its_own(armdraw, tmp_path):
@@ -129,7 +129,7 @@ def test_a_node_that_hangs_is_named_and_killed(launch, observer):
 
 def test_ctrl_c_while_the_nodes_start_ends_them_quietly(launch, observer):
     command = launch(*SLOW)
-    observer.until(lambda: command.output.count("process started") == 6)
+    observer.until(lambda: len(command.processes()) >= 7)
     os.killpg(command.process.pid, signal.SIGINT)
     assert "Cancelled." in command.finish().output
 
@@ -139,7 +139,7 @@ def test_ctrl_c_while_the_nodes_start_ends_them_quietly(launch, observer):
     [
         ("plant", "armdraw_plant.plant_node"),
         ("drawing_server", "armdraw_trajectories.server_node"),
-        ("ik_scheme", "armdraw_schemes.nodes.ik"),
+        ("ik_scheme", "armdraw_schemes.nodes.scheme"),
         ("metrics_logger", "armdraw_metrics.logger_node"),
     ],
 )

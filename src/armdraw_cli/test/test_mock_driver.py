@@ -7,8 +7,8 @@ import pytest
 from controller_manager_msgs.srv import SwitchController
 
 from armdraw_bringup.driver_command import driver_installed
-from armdraw_bringup.settings import SCHEMES
 from armdraw_model import load_cell
+from armdraw_schemes.catalog import SHIPPED
 
 pytestmark = pytest.mark.skipif(
     not driver_installed(), reason="ur_robot_driver is not installed, or its ROS is not sourced."
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(
 ROBOT = ("--target", "robot", "--cell", "taught.yaml")
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.parametrize("scheme", SHIPPED)
 def test_batman_is_drawn(armdraw, scheme):
     command = armdraw("draw", "batman", "--target", "mock", "--scheme", scheme, "--out", "run")
     summary = command.finish().summary()

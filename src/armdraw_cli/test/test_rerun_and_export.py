@@ -18,7 +18,7 @@ from armdraw_cli.commands import rerun, resume
 from armdraw_cli.value_lists import read_vary
 from armdraw_model import load_arm
 
-RELEASED = next(Path(__file__).with_name("released").iterdir())
+RELEASED = Path(__file__).with_name("released") / "88c885d"
 
 
 def run_command(*arguments):
@@ -61,11 +61,11 @@ def moved(tmp_path_factory):
     return armdraw.load(folder)
 
 
-def settings_given_to(module, function, monkeypatch, *arguments):
+def spec_given_to(module, function, monkeypatch, *arguments):
     calls = []
     monkeypatch.setattr(module, function, lambda *call: calls.append(call) or Outcome("done"))
     run_command(module.__name__.rpartition(".")[2], *arguments)
-    return calls[0][3]
+    return calls[0][0]
 
 
 def edited(folder, target, /, **changes):
@@ -80,16 +80,16 @@ def test_a_moved_run_repeats_and_resumes_without_its_sources(moved, tmp_path, pl
     again = armdraw.load(tmp_path / "again")
     assert np.abs(again.q - moved.q).max() < 1e-7
     assert (again.folder / "inputs" / "calibration.yaml").read_text() == calibration()
-    settings = settings_given_to(resume, "run_drawing", monkeypatch, moved.folder)
-    assert not (cell := settings.checked_cell()).nominal
-    assert settings.record(cell)["controller_gains"]["kp"] == [9000] * 6
+    spec = spec_given_to(resume, "run_drawing", monkeypatch, moved.folder)
+    assert not spec.cell.nominal
+    assert spec.record()["controller_gains"]["kp"] == [9000] * 6
 
 
 def test_a_rerun_inherits_no_way_to_hardware(moved, tmp_path, monkeypatch):
     hardware = {"target": "robot", "robot_ip": "127.0.0.1", "headless": True}
     hardware |= {"hardware_torque": True, "effort_controller": True, "driver_args": "a:=b"}
     folder = edited(moved.folder, tmp_path / "run", **hardware)
-    settings = settings_given_to(rerun, "run_trial", monkeypatch, folder)
+    settings = spec_given_to(rerun, "run_trial", monkeypatch, folder).settings
     assert settings.target == "sim"
     assert not any(getattr(settings, name, None) for name in hardware.keys() - {"target"})
 

@@ -9,6 +9,7 @@ import typer
 from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.local.graph import LocalGraph
 from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 from armdraw_cli.commands import resume
 from armdraw_common.errors import Refusal
@@ -23,12 +24,13 @@ CELL = "format_version: 1\npen: {tip_m: [0, 0, %s]}\n"
 
 def stopped_run(folder, when):
     (folder / "cell.yaml").write_text(CELL % 0.12)
-    with LocalGraph(Settings(cell=str(folder / "cell.yaml"))) as graph:
+    with LocalGraph(resolve(Settings(cell=str(folder / "cell.yaml")))) as graph:
         graph.recorder.report = False
-        task = graph.start("two pens", TWO_PENS, str(folder / "run"))
-        graph.run_until(lambda: when(graph.job.status))
-        graph.job.alarm("Stop.")
-        graph.run_until(lambda: task.done)
+        task = graph.start(graph.spec.order("two pens", TWO_PENS, folder / "run"))
+        while not task.done:
+            graph.cycle()
+            if when(graph.job.status):
+                graph.job.alarm("Stop.")
     return folder / "run"
 
 
@@ -38,9 +40,9 @@ def resumed(run, monkeypatch, **options):
     monkeypatch.setattr(resume, "run_drawing", lambda *call: calls.append(call) or Outcome("done"))
     with pytest.raises(typer.Exit):
         resume.command.__wrapped__(run, Settings(), **options)
-    [(_, drawing, *_, ask_for_pen)] = calls
-    assert drawing.record() == {"notices": ["A notice."], "remainder_of": str(run)}
-    return drawing.pens, ask_for_pen
+    [(_, order, _)] = calls
+    assert order.drawing.record() == {"notices": ["A notice."], "remainder_of": str(run)}
+    return order.drawing.pens, order.ask_for_pen
 
 
 def test_after_a_stop_at_a_change_of_pen_it_asks_for_the_new_pen(tmp_path, monkeypatch):
@@ -74,8 +76,8 @@ def test_the_printed_command_can_be_pasted_and_holds_no_control_character(tmp_pa
 
 
 def test_a_complete_run_has_nothing_to_resume(tmp_path, capsys):
-    with LocalGraph(Settings()) as graph:
+    with LocalGraph(resolve(Settings())) as graph:
         graph.recorder.report = False
-        graph.draw("two pens", TWO_PENS, str(tmp_path))
+        graph.draw(graph.spec.order("two pens", TWO_PENS, tmp_path))
     resume.command.__wrapped__(tmp_path, Settings())
     assert "nothing to draw" in capsys.readouterr().out

@@ -49,7 +49,7 @@ class TestWithADriver:
     @pytest.mark.parametrize(
         ("module", "cause"),
         [
-            ("armdraw_schemes.nodes.ik", "The ik_scheme node hangs"),
+            ("armdraw_schemes.nodes.scheme", "The ik_scheme node hangs"),
             ("armdraw_trajectories.server_node", "The drawing_server node hangs"),
         ],
     )

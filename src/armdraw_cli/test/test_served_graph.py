@@ -17,6 +17,7 @@ from sensor_msgs.msg import JointState
 
 from armdraw_bringup.graph import describe
 from armdraw_bringup.processes import Processes
+from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 
 GraphChecks = runpy.run_path(str(Path(__file__).with_name("graph_checks.py")))["GraphChecks"]
@@ -123,7 +124,7 @@ class TestResolvedRateWithNoCommand:
         settings = Settings(scheme="resolved-rate")
         nodes = [
             dataclasses.replace(node, parameters=node.parameters | {"gain": 20})
-            for node in describe(settings, settings.checked_cell())
+            for node in describe(resolve(settings))
         ]
         with pytest.MonkeyPatch.context() as patch:
             patch.chdir(tmp_path_factory.mktemp("runs"))
@@ -168,8 +169,7 @@ class TestResolvedRateWithNoCommand:
     def test_the_scheme_stops_the_arm_when_the_watchdog_hangs(self, nodes, observer):
         goal = observer.send(what="circle", speed_mm_s=5.0)
         observer.until_drawing(0.02)
-        [watchdog] = [process for node, process, _ in nodes._running if node.name == "watchdog"]
-        watchdog.send_signal(signal.SIGSTOP)
+        nodes.running["watchdog"].send(signal.SIGSTOP)
         result = observer.outcome(goal)
         assert (result.status, "watchdog node hangs" in result.message) == ("aborted", True)
         assert not observer.active_controllers()

@@ -5,11 +5,14 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+import armdraw
 from armdraw_bringup import domain, driver_command
+from armdraw_bringup.preflight import prepare
+from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 from armdraw_cli.cli import COMMANDS, make_app
 from armdraw_common.errors import Refusal
-from armdraw_common.validation import validated
+from armdraw_common.validation import flag_of, validated
 from armdraw_metrics.settings_table import shown_settings
 from armdraw_metrics.summary import new_summary
 
@@ -41,28 +44,89 @@ from armdraw_metrics.summary import new_summary
 )
 def test_wrong_settings_are_refused_by_name(given, cause):
     with pytest.raises(Refusal, match=re.escape(cause)):
-        validated(Settings, given).checked_cell()
+        resolve(validated(Settings, given))
 
 
-def test_a_plain_run_reports_only_the_settings_that_shaped_it():
-    """An option that only some drawings use needs a line in armdraw_metrics.settings_table."""
-    cell = Settings().checked_cell()
-    summary = new_summary("run", [""], {"what": "batman"} | Settings().record(cell), {}, cell)
-    drawing = {"what", "timing", "speed", "accel", "tolerance", "lift", "margin", "place", "sheet"}
-    assert set(shown_settings(summary)) == drawing | {
-        "robot",
-        "scheme",
-        "controller",
-        "target",
-        "plant",
-    }
+@pytest.mark.parametrize(
+    ("what", "given", "shown"),
+    [
+        ("batman", {}, "margin place plant lift"),
+        ("batman", {"robot": "planar2"}, "margin place plant"),
+        ("text:Hi", {}, "margin place plant lift font align line_spacing text_height"),
+        ("place-and-draw", {}, "plant lift start_pose target_pose"),
+        ("a.svg", {"hatch": 1, "hatch_angle": 0}, "margin place plant lift hatch hatch_angle"),
+    ],
+)
+def test_a_report_lists_only_the_settings_that_shaped_its_run(what, given, shown, a_file):
+    spec, order = prepare(what, Settings(**given))
+    summary = new_summary("run", [""], order.record(spec.record(), spec.cell), {}, spec.cell)
+    always = "what timing speed accel tolerance sheet robot scheme controller target"
+    assert set(shown_settings(summary)) == {*always.split(), *shown.split()}
+    assert shown_settings(summary)["accel"] == "500 mm/s²"
+
+
+@pytest.fixture
+def a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" width="2cm" height="2cm" viewBox="0 0 20 20">'
+        '<rect width="10" height="10"/></svg>'
+    )
+
+
+@pytest.mark.parametrize(
+    ("what", "given"),
+    [
+        ([(0, 0), (0.01, 0)], {"hatch": 1}),
+        ([(0, 0), (0.01, 0)], {"layers": "1"}),
+        ([(0, 0), (0.01, 0)], {"colors": "red"}),
+        ("me.jpg", {"pens": "color"}),
+        ("batman", {"hatch_angle": 10}),
+        ("batman", {"caption_height": 5}),
+        ("batman", {"font": "scripts"}),
+        ("batman", {"target_pose": "0,0,0,0,0"}),
+        ("batman", {"untuned": True}),
+        ("batman", {"steady_readings": True}),
+        ("text:Hi", {"hatch": 1}),
+        ("place-and-draw", {"size": 50}),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(what, given):
+    with pytest.raises(Refusal, match=f"{flag_of(*given)} is for .* would do nothing"):
+        armdraw.plan(what, **given)
+
+
+def test_an_option_may_be_for_one_part_of_a_list(a_file):
+    plain, hatched = (armdraw.plan(["a.svg", "circle"], hatch=hatch) for hatch in (None, 1))
+    assert hatched.summary["pen_down_mm"] > plain.summary["pen_down_mm"] + 50
+
+
+def test_a_graphs_default_is_dropped_where_it_has_no_effect_and_a_goals_own_is_not():
+    defaults = Settings(hatch=1, font="scripts").drawing_options()
+    assert defaults.overridden({}, ["shape"]).given == {}
+    assert defaults.overridden({"caption": "Hi"}, ["shape"]).font == "scripts"
+    assert defaults.overridden({"hatch": 2}, ["shape"]).idle(["shape"]) == ["hatch"]
+
+
+@pytest.mark.parametrize("line", ["tune --caption Hi", "probe --scheme ik", "doctor --speed 5"])
+def test_a_command_hides_and_refuses_an_option_that_it_has_no_use_for(line):
+    name, flag, _ = line.split()
+    assert f"{flag} " not in CliRunner().invoke(make_app(name), [name, "--help"]).output
+    refusal = CliRunner().invoke(make_app(name), line.split()).exception
+    assert isinstance(refusal, Refusal) and f"no use for {flag}" in str(refusal)
+
+
+def test_every_option_describes_itself():
+    assert Settings.uses().keys() == Settings.model_fields.keys()
 
 
 def test_the_driver_starts_with_no_motion_controller_and_with_the_users_arguments(monkeypatch):
     monkeypatch.setattr(driver_command, "driver_installed", lambda: True)
-    cell = dataclasses.replace(Settings().checked_cell(), calibration_file=Path("mine.yaml"))
+    cell = dataclasses.replace(resolve(Settings()).cell, calibration_file=Path("mine.yaml"))
     passed = "reverse_ip:=127.0.0.1 'controllers_file:=my file.yaml'"
-    assert set(driver_command.driver_command(cell, False, "127.0.0.1", True, passed)) >= {
+    assert set(
+        driver_command.driver_command(Settings(headless=True, driver_args=passed), cell)
+    ) >= {
         "activate_joint_controller:=false",
         "headless_mode:=true",
         "reverse_ip:=127.0.0.1",
@@ -78,17 +142,16 @@ def test_a_robot_needs_a_speed_cap(tmp_path):
         "paper: {frame: base, position_m: [-0.5, 0, 0], rpy_rad: [0, 0, 0]}\n"
     )
     with pytest.raises(Refusal, match="speed_cap_m_s"):
-        Settings(target="robot", cell=str(cell)).checked_cell()
+        resolve(Settings(target="robot", cell=str(cell)))
 
 
 def test_a_low_speed_cap_becomes_the_speed_unless_one_is_given(tmp_path):
     file = tmp_path / "cell.yaml"
     file.write_text("format_version: 1\nsafety: {speed_cap_m_s: 0.02}\n")
     settings = Settings(cell=str(file))
-    cell = settings.checked_cell()
-    assert settings.record(cell)["speed"] == settings.drawing_options().for_cell(cell).speed == 20
+    assert resolve(settings).options.speed == 20
     with pytest.raises(Refusal, match="--speed 50 is above"):
-        Settings(cell=str(file), speed=50).checked_cell()
+        resolve(Settings(cell=str(file), speed=50))
 
 
 @pytest.mark.parametrize("name", COMMANDS)

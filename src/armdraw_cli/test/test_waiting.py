@@ -1,14 +1,18 @@
-from armdraw_cli.waiting import ProgressLines
+import io
+
+import pytest
+from rich.console import Console
+
+from armdraw_cli import waiting
 from armdraw_common import progress
 
 
-def test_only_work_that_lasts_is_shown_and_no_line_twice():
-    lines = ProgressLines()
-    with progress.reported_to(lines.hear):
-        with progress.stage("Reading"):
-            assert [lines.look() for _ in range(3)] == ["", "Reading...", ""]
-        shown = [lines.look() for _ in progress.tracked(range(4), "Ordering")]
-        assert shown == ["Ordering...", "Ordering: 25%", "Ordering: 50%", "Ordering: 75%"]
-        assert lines.look() == ""
-        with progress.stage("Checking"):
-            assert lines.look() == ""
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_is_shown_only_in_a_terminal(terminal, monkeypatch):
+    monkeypatch.setattr(waiting, "PERIOD", 0)
+    monkeypatch.setenv("TERM", "xterm")
+    console = Console(file=(output := io.StringIO()), force_terminal=terminal)
+    with waiting.progress_shown(console):
+        list(progress.tracked(range(4), "Ordering"))
+    assert ("Ordering" in output.getvalue() and "75%" in output.getvalue()) == terminal
+    assert terminal or not output.getvalue()

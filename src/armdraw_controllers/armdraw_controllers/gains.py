@@ -1,6 +1,5 @@
 """A plugin's gains: its own defaults, under config/controllers/NAME.yaml, under the user's."""
 
-import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,35 +25,41 @@ GainsSource = Mapping[str, Any] | str | Path | None
 _ASSIGNMENT = re.compile(r"(?:^|[,;\s]+)([\w.-]+)\s*=")
 
 
-def names_a_file(gains: str) -> bool:
-    """Tell whether the text of a gains option is a file's name, and not the gains themselves."""
-    typed = gains.lstrip().startswith("{") or _ASSIGNMENT.match(gains)
-    return bool(gains) and (not typed or gains.endswith((".yaml", ".yml")))
-
-
-def read_gains(gains: str) -> dict[str, Any]:
-    """Read a YAML file, ``kp=900,kd=[60,50]``, or a YAML or JSON mapping in braces.
+def read_gains(gains: GainsSource) -> dict[str, Any]:
+    """Read a mapping, a YAML file, ``kp=900,kd=[60,50]``, or a YAML or JSON mapping in braces.
 
     A dot in a name opens a section: ``pd.kp=900`` is ``{pd: {kp: 900}}``.
     """
-    if names_a_file(gains):
-        flat = _read(Path(gains))
-    else:
-        _, *parts = _ASSIGNMENT.split(gains)
-        try:
-            load = YAML(typ="safe").load
-            if gains.lstrip().startswith("{"):
-                flat = dict(load(gains))
-            else:
-                flat = dict(zip(parts[::2], map(load, parts[1::2]), strict=True))
-        except (YAMLError, ValueError, TypeError):
-            raise Refusal(f"Cannot read the gains {gains!r}. Write kp=900,kd=[60,50].") from None
+    flat = gains if isinstance(gains, Mapping) else _parse(str(gains or ""))
     nested: dict[str, Any] = {}
-    for name, value in flat.items():
-        for key in reversed(str(name).split(".")):
+    for name, value in plain(flat).items():
+        for key in reversed(name.split(".")):
             value = {key: value}
         nested = overridden(nested, value)
     return nested
+
+
+def _parse(text: str) -> Mapping[str, Any]:
+    in_braces = text.lstrip().startswith("{")
+    if text.endswith((".yaml", ".yml")) or (text and not (in_braces or _ASSIGNMENT.match(text))):
+        return _read(Path(text))
+    _, *parts = _ASSIGNMENT.split(text)
+    load = YAML(typ="safe").load
+    try:
+        if in_braces:
+            return dict(load(text))
+        return dict(zip(parts[::2], map(load, parts[1::2]), strict=True))
+    except (YAMLError, ValueError, TypeError):
+        raise Refusal(f"Cannot read the gains {text!r}. Write kp=900,kd=[60,50].") from None
+
+
+def plain(value: Any) -> Any:
+    """Return a value with lists and Python's numbers in the place of NumPy's, as JSON needs."""
+    if isinstance(value, Mapping | Gains):
+        return {str(key): plain(item) for key, item in dict(value).items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
 def overridden(gains: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -66,15 +71,6 @@ def overridden(gains: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str
     return merged
 
 
-def as_text(gains: Mapping[str, Any]) -> str:
-    """Write gains so that ``read_gains`` reads them back. NumPy's values become plain ones."""
-
-    def plain(value: Any) -> Any:
-        return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
-
-    return json.dumps(gains, default=plain) if gains else ""
-
-
 def load_gains(
     name: str, gains_type: type[Gains], robot: str, dof: int, given: GainsSource
 ) -> Gains:
@@ -84,10 +80,7 @@ def load_gains(
     if robot not in shipped and robot in UR_ROBOTS:
         values = scaled_gains(name, shipped.get(REFERENCE_UR, {}), robot)
     source = f"The gains of {name}"
-    if isinstance(given, str | Path) and given:
-        source = f"{given}, the gains of {name}" if names_a_file(str(given)) else source
-        given = read_gains(str(given))
-    if given:
+    if given := read_gains(given):
         values = {**values, **_for_robot(given, gains_type, robot, source)}
     return checked_gains(gains_type, values, dof, source)
 

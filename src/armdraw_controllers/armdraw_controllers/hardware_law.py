@@ -89,7 +89,7 @@ class HardwareLaw:
         self.needed_rate(self.arm.home)
 
     def _merged(self, shipped: Mapping[str, Any], gains: GainsSource) -> Gains:
-        given = gains if isinstance(gains, Mapping) else read_gains(str(gains or ""))
+        given = read_gains(gains)
         values = {**shipped, **given.get(self.arm.name, given)}
         return load_gains(self.name, type(self._plugin.gains), self.arm.name, self.arm.dof, values)
 

@@ -9,16 +9,6 @@ from armdraw_controllers.controller import Gains
 from armdraw_controllers.hardware_law import HardwareLaw
 from armdraw_ros.names import TORQUE_LAW
 
-PACKAGE = "armdraw_ros2_controllers"
-
-PLUGIN_TYPES = {
-    "pd": f"{PACKAGE}/PdController",
-    "pd-gravity": f"{PACKAGE}/PdGravityController",
-    "computed-torque": f"{PACKAGE}/ComputedTorqueController",
-    "adaptive": f"{PACKAGE}/AdaptiveController",
-}
-"""Each shipped law's name, and what the controller manager calls its C++ twin."""
-
 TRAJECTORY_TYPE = "joint_trajectory_controller/JointTrajectoryController"
 SPEED_SCALING = "speed_scaling/speed_scaling_factor"
 PROGRAM_RUNNING = "gpio/program_running"

@@ -13,12 +13,13 @@ from armdraw_common.errors import Refusal
 from armdraw_controllers.effort_loop import EffortLoop
 from armdraw_controllers.following import Follower
 from armdraw_controllers.hardware_law import HardwareLaw
-from armdraw_core.parameters import CellParameters
+from armdraw_controllers.parameters import TorqueOptions
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.state_monitor import StateMonitor
 from armdraw_core.stepper import Stepper
 from armdraw_core.supervisor import Doing, Role, Supervisor
 from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
 
 BRAKING_TIME = 1.0
 """How long the loop goes on braking after a motion, in case its controller is released late, s."""
@@ -27,20 +28,6 @@ SIMULATED_PATIENCE = 2.0
 """How long a simulation's joint states may be silent, s."""
 
 BLIND = "The torque node's joint states stopped coming. Check the robot's network."
-
-
-class TorqueParameters(CellParameters):
-    """``controller`` names the plugin, ``gains`` its file, and ``hardware_torque`` opts in."""
-
-    controller: str = ""
-    gains: str = ""
-    hardware_torque: bool = False
-
-    def load_law(self) -> HardwareLaw:
-        """Return the plugin as it runs on hardware, or refuse it."""
-        if not self.hardware_torque:
-            raise Refusal("Torque control needs an explicit opt-in. Set hardware_torque to true.")
-        return HardwareLaw(self.load_cell(), self.controller, self.gains)
 
 
 class TorqueService:
@@ -58,7 +45,8 @@ class TorqueService:
 
     def __init__(
         self,
-        parameters: TorqueParameters,
+        parameters: TorqueOptions,
+        cell: Cell,
         supervisor: Supervisor,
         stepper: Stepper,
         send: Callable[[Array], None],
@@ -66,7 +54,14 @@ class TorqueService:
     ) -> None:
         self._supervisor, self._clock = supervisor, stepper.clock
         self._send, self._alarm = send, alarm
-        self._law = law = parameters.load_law()
+        if not parameters.hardware_torque:
+            raise Refusal("Torque control needs an explicit opt-in. Set hardware_torque to true.")
+        if parameters.law_in_driver:
+            raise Refusal(
+                f"On a robot, {parameters.controller} runs as a C++ plugin in the driver. Give "
+                "these parameters to ik_scheme, and start no torque node."
+            )
+        self._law = law = HardwareLaw(cell, parameters.controller, parameters.gains)
         self._lockstep = parameters.fast and not parameters.real
         self._patience = law.limits.longest_gap_s if parameters.real else SIMULATED_PATIENCE
         self._states = StateMonitor(self._lockstep, stepper.clock)

@@ -59,7 +59,11 @@ def test_an_estimate_that_wanders_is_given_as_the_range_that_is_plotted():
     low, high = map(float, re.search(r"at (\S+) to (\S+) kg", outcome.finding).groups())
     plotted = outcome.sections[0].figure.axes[1].lines[0].get_ydata()[500:]
     assert low <= plotted.min() < plotted.max() <= high < low + 3 * np.ptp(plotted)
-    assert [span([3.33, 3.86]), span([1.991, 1.996]), span([0, 0])] == ["3.3 to 3.9", "1.99", "0.00"]
+    assert [span([3.33, 3.86]), span([1.991, 1.996]), span([0, 0])] == [
+        "3.3 to 3.9",
+        "1.99",
+        "0.00",
+    ]
 
 
 def test_the_profiles_plot_holds_the_peak_that_the_finding_gives():

@@ -17,7 +17,6 @@ from armdraw_core.reports import RunEnd, RunStart
 from armdraw_core.supervisor import Role
 from armdraw_metrics.conversions import fixed_frame, ink_markers, pen_markers, scene_markers
 from armdraw_metrics.display import LiveInk
-from armdraw_metrics.inputs import read_inputs
 from armdraw_metrics.lines import NO_LINES, Flags, Lines
 from armdraw_metrics.recorder import LoggerParameters, Recorder
 from armdraw_metrics.summary import STATUSES, Summary
@@ -52,9 +51,8 @@ class MetricsLogger(GraphNode):
         self._source = CellSource(self, self._described)
         self._joints = list(self._source.cell.arm.joint_names)
         self._lockstep = LockstepReader(self)
-        self._recorder = Recorder(self.stepper, parameters.fast, self.alarm_raiser())
+        self._recorder = Recorder(parameters, self.stepper, self.alarm_raiser())
         self._recorder.on_ink = self._add_ink
-        self._recorder.inputs = read_inputs(parameters.cell, parameters.plant)
         self._offered = False
         self._wrench, self._deaf_at = parameters.wrench, 0.0
         self._closed_at = self._ink_due = self._needed_at = -math.inf

@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from armdraw_common.errors import Refusal
-from armdraw_core.parameters import CellParameters
+from armdraw_core.parameters import CellOptions
 from armdraw_core.reports import References, RunEnd, RunStart
 from armdraw_core.state_monitor import StateMonitor
 from armdraw_core.stepper import Stepper
 from armdraw_metrics import run_folder
 from armdraw_metrics.contact_log import ContactLog, Witnesses
-from armdraw_metrics.inputs import Inputs, write_inputs
+from armdraw_metrics.inputs import Inputs, read_inputs, write_inputs
 from armdraw_metrics.lines import Flags
 from armdraw_metrics.summary import Summary
 from armdraw_metrics.trace_writer import TraceWriter
@@ -31,7 +31,7 @@ RESERVE = 400_000
 """Bytes of disk that a run keeps back. They hold the trace of a stop on a disk that is full."""
 
 
-class LoggerParameters(CellParameters):
+class LoggerParameters(CellOptions):
     """The logger's parameters.
 
     Attributes:
@@ -129,7 +129,6 @@ class Recorder:
     """Records one run after another.
 
     Args:
-        may_stand: The robot's clock may stand still, as a fast simulation's does.
         alarm: Stops the arm, for a cause.
 
     Attributes:
@@ -140,13 +139,15 @@ class Recorder:
         inputs: The files that each run folder gets a copy of.
     """
 
-    def __init__(self, stepper: Stepper, may_stand: bool, alarm: Callable[[str], None]) -> None:
+    def __init__(
+        self, parameters: LoggerParameters, stepper: Stepper, alarm: Callable[[str], None]
+    ) -> None:
         self._stepper, self._alarm = stepper, alarm
-        self._states = StateMonitor(may_stand, clock=lambda: stepper.listened)
+        self._states = StateMonitor(parameters.fast, clock=lambda: stepper.listened)
         self.run: OpenRun | None = None
         self.on_ink: Callable[[Array, Flags], None] = lambda tips, inks: None
         self.report = True
-        self.inputs: Inputs = {}
+        self.inputs = read_inputs(parameters.cell, parameters.plant)
         self._newest: float | None = None
         self._has_torque = False
         self.witnesses = Witnesses()

@@ -13,7 +13,7 @@ from armdraw_metrics.figures import error_of
 from armdraw_metrics.files import write_text
 from armdraw_metrics.measures import WINDOW, Measures, peak
 from armdraw_metrics.page import Section, write_page
-from armdraw_metrics.settings_table import UNITS, shown_settings
+from armdraw_metrics.settings_table import shown_settings
 from armdraw_metrics.summary import Summary
 from armdraw_metrics.tracking import COST_UNITS
 from armdraw_model.catalog import CATALOG
@@ -209,7 +209,9 @@ def _ink_sections(run: Measures) -> Iterator[Section]:
 
 def _against(summary: Summary, key: str, setting: str) -> str:
     peak, limit = summary[key], summary.get(setting)
-    return amount(peak, UNITS[setting]) + (f" ({peak / limit:.0%} of its limit)" if limit else "")
+    return amount(peak, {"speed": "mm/s", "accel": "mm/s²"}[setting]) + (
+        f" ({peak / limit:.0%} of its limit)" if limit else ""
+    )
 
 
 def _arm_sections(run: Measures) -> Iterator[Section]:

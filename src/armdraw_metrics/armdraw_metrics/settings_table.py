@@ -1,64 +1,20 @@
 """The settings that played a part in a run, as a report lists them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from armdraw_metrics.summary import Summary, settings_of
 
-UNITS = {
-    "speed": "mm/s",
-    "accel": "mm/s²",
-    "force": "N",
-    "park": "mm",
-    "rotate": "°",
-    "hatch_angle": "°",
-} | dict.fromkeys(
-    ("tolerance", "lift", "size", "margin", "hatch", "pen_width", "text_height", "caption_height"),
-    "mm",
-)
-_PICTURES = (".png", ".jpg", ".jpeg")
-
-
-def _what(run: Summary) -> str:
-    return str(run.get("what", "")).lower()
-
-
-def _was_laid_out(run: Summary) -> bool:
-    """A remainder keeps the first run's layout, and place-and-draw has poses instead of one."""
-    return not run.get("remainder_of") and _what(run) != "place-and-draw"
-
-
-def _is_text(run: Summary) -> bool:
-    return _was_laid_out(run) and _what(run).startswith("text:")
-
-
-_CONDITIONS: dict[str, Callable[[Summary], object]] = {
-    "size rotate margin place offset keep_order": _was_laid_out,
-    "text_height align line_spacing": _is_text,
-    "font": lambda run: _is_text(run) or run.get("caption"),
-    "caption_place caption_height": lambda run: run.get("caption"),
-    "hatch_angle": lambda run: played_a_part("hatch", run),
-    "pens": lambda run: run["pens"] != "auto",
-    "style minutes pen_width": lambda run: _was_laid_out(run) and _what(run).endswith(_PICTURES),
-    "start_pose target_pose": lambda run: _what(run) == "place-and-draw",
-    "lift": lambda run: run["robot"] != "planar2",
-    "park": lambda run: run["robot"] != "planar2",
-    "plant": lambda run: run.get("target") in ("sim", "virtual"),
-    "gains": lambda run: isinstance(run["gains"], str),  # The gains in effect are listed anyway.
-    "untuned": lambda run: run.get("cell"),
-    "paper": lambda run: False,  # The sheet's size is listed in its place.
-}
-"""When each of some settings has an effect. The others have one whenever they are set."""
-
-_CONDITION_OF = {key: applies for keys, applies in _CONDITIONS.items() for key in keys.split()}
+OLDER_UNITS = {"speed": "mm/s", "accel": "mm/s²", "force": "N", "rotate": "°", "hatch_angle": "°"}
+OLDER_UNITS |= dict.fromkeys(("tolerance", "lift", "park", "size", "margin", "hatch"), "mm")
+OLDER_UNITS |= dict.fromkeys(("pen_width", "text_height", "caption_height"), "mm")
+"""For a stored run whose summary has no ``in_effect``. A new option never belongs here."""
 
 
 def played_a_part(key: str, summary: Summary) -> bool:
-    """Tell whether a setting had an effect on a run."""
-    is_set = summary.get(key) or (key in ("gravity", "margin", "hatch_angle") and key in summary)
-    ignored = f"--{key.replace('_', '-')} is ignored"
-    if not is_set or any(ignored in notice for notice in summary.get("notices", [])):
-        return False
-    return key not in _CONDITION_OF or bool(_CONDITION_OF[key](summary))
+    """Tell whether a setting had an effect. A run that does not say lists all that it had."""
+    value = summary.get(key)
+    is_set = bool(value) or (key in summary and key in ("gravity", "margin", "hatch_angle"))
+    return is_set and (key == "what" or key in summary.get("in_effect", summary))
 
 
 def _in_words(value: object) -> object:
@@ -76,9 +32,10 @@ def _in_words(value: object) -> object:
 
 def shown_settings(summary: Summary) -> dict[str, object]:
     """Return the settings that played a part, each with its unit, then the sheet and the pens."""
+    units = summary.get("in_effect", OLDER_UNITS)
     shown = {
-        key: f"{value:g} {UNITS[key]}"
-        if key in UNITS and type(value) in (int, float)
+        key: f"{value:g} {units[key]}"
+        if units.get(key) and type(value) in (int, float)
         else _in_words(value)
         for key, value in settings_of(summary).items()
         if played_a_part(key, summary)

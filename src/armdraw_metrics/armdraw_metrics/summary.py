@@ -46,11 +46,12 @@ DESCRIPTIVE = (
     "pen_changes",
     "cost_window",
     "label",
+    "in_effect",
     "limits",
     "stroke_points",
     "versions",
 )
-OF_THE_DRAWING = ("notices", "remainder_of", "rotations")
+OF_THE_DRAWING = ("notices", "remainder_of", "rotations", "sources")
 
 
 def new_summary(
@@ -154,6 +155,7 @@ def _check_values(path: Path, summary: Summary) -> None:
         and all(isinstance(side, int | float) and side > 0 for side in paper),
         "pen_changes": isinstance(pens, list)
         and all(isinstance(pen, dict) and {"name", "first_stroke"} <= set(pen) for pen in pens),
+        "in_effect": isinstance(summary.get("in_effect", {}), dict),
         "notices": isinstance(notices, list) and all(isinstance(each, str) for each in notices),
     }
     for key in (*PLANNED, "speed", "accel", "tolerance", "margin", "samples", "stroke_points"):

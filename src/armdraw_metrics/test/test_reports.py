@@ -131,21 +131,11 @@ def test_a_comparison_explains_links_and_lines_up_its_runs(make_run, plots, tmp_
     assert [row[0].curves[0].x[-1] for row in plots[-1].rows] == pytest.approx([101 * 0.008] * 2)
 
 
-@pytest.mark.parametrize(
-    ("changes", "shown"),
-    [
-        ({}, "margin plant"),
-        ({"target": "robot", "remainder_of": "first"}, ""),
-        ({"what": "text:Hi"}, "margin plant font"),
-        ({"what": "place-and-draw"}, "plant start_pose"),
-        ({"what": "a.svg", "hatch": 1}, "margin plant hatch hatch_angle"),
-        ({"hatch": 1, "notices": ["--hatch is ignored: it is for SVG files."]}, "margin plant"),
-    ],
-)
-def test_settings_are_listed_only_if_they_played_a_part(changes, shown):
-    summary = {"what": "batman", "robot": "ur5", "target": "sim", "plant": "ideal", "air": False}
-    summary |= {"margin": 10, "font": "futural", "start_pose": "0", "hatch_angle": 0, "cell": ""}
-    assert set(shown_settings(summary | changes)) == {"what", "robot", "target", *shown.split()}
+def test_a_run_lists_the_settings_that_it_says_were_in_effect_or_else_all():
+    summary = {"what": "batman", "air": False, "margin": 0, "font": "futural", "cell": ""}
+    assert shown_settings(summary) == {"what": "batman", "margin": "0 mm", "font": "futural"}
+    in_effect = {"in_effect": {"margin": "mm", "air": ""}}
+    assert shown_settings(summary | in_effect) == {"what": "batman", "margin": "0 mm"}
 
 
 def test_the_drawing_has_its_sheet_margin_key_and_a_colour_for_each_pen(make_run, plots):

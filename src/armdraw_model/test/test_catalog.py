@@ -36,12 +36,13 @@ def test_a_missing_capability_is_refused_with_the_robots_that_have_it():
 
 @pytest.mark.parametrize("name", sorted({*robot_names()} - {*robot_names("draws")}))
 def test_an_arm_that_cannot_draw_is_refused_a_drawing(name, tmp_path):
+    from armdraw_bringup.run_spec import resolve
     from armdraw_bringup.settings import Settings
 
     file = tmp_path / "cell.yaml"
     file.write_text(f"format_version: 1\nrobot: {name}\n")
     with pytest.raises(Refusal, match=f"The {name} cannot draw"):
-        Settings(cell=str(file)).checked_cell()
+        resolve(Settings(cell=str(file)))
     with pytest.raises(Refusal, match=f"The {name} cannot draw"):
         plan_path(SHAPES["square"](DrawingOptions()), DrawingOptions(), load_cell(file))
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from armdraw_common.errors import Refusal
 from armdraw_controllers.following import Code, Follower, Outcome
+from armdraw_controllers.gains import GainsSource
 from armdraw_core.driver_timing import IDLE_TIMEOUT, STREAMING_TIMEOUT, passthrough_timeout
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -75,7 +76,7 @@ class SimulatedDriver:
         start: Array | None = None,
         fault: Fault | None = None,
         gravity: bool = True,
-        gains: str = "",
+        gains: GainsSource = None,
         active: str | None = SCALED,
         played: bool = True,
         rate_hz: float = 0.0,

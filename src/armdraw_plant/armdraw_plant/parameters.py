@@ -1,14 +1,47 @@
-"""The plant's parameters, and the simulated driver that they describe."""
+"""The simulated arm's options, and the simulated driver that they describe."""
 
-from armdraw_core.parameters import CellParameters
-from armdraw_plant.controller_manager import SCALED
-from armdraw_plant.driver import SimulatedDriver
+from typing import TYPE_CHECKING
+
+from armdraw_common.options import Need, option
+from armdraw_controllers.parameters import ControllerOptions
+from armdraw_core.parameters import ON_THE_PLANT, CellOptions
+from armdraw_model.cell import Cell
 from armdraw_plant.plant_settings import load_plant_settings
-from armdraw_plant.rehearsal import parse_fault, parse_start
+from armdraw_plant.rehearsal import FAULT_KINDS, parse_fault, parse_start
+
+if TYPE_CHECKING:
+    from armdraw_plant.driver import SimulatedDriver
+
+SIMULATED = Need("--target sim or virtual", lambda options, _: options.target.has_plant)
 
 
-class PlantParameters(CellParameters):
-    """``plant``, ``controller``, ``gains``, ``start`` and ``fault`` are as the command's options.
+class PlantOptions(CellOptions):
+    """How the simulated arm differs from its model, and what it is to act out."""
+
+    plant: str = option(
+        "ideal",
+        "ideal, realistic, warped, or a YAML file of changes to realistic.",
+        needs=SIMULATED,
+        with_reference=True,
+    )
+    start: str = option(
+        "",
+        "The simulated arm's first joint angles.",
+        unit="rad",
+        needs=SIMULATED,
+        with_reference=True,
+        inherited_by=["rerun"],
+    )
+    fault: str = option(
+        "",
+        f"Rehearse KIND@SECONDS after the pen first touches: {', '.join(FAULT_KINDS)}.",
+        needs=ON_THE_PLANT,
+        inherited_by=["rerun"],
+    )
+
+
+class PlantParameters(PlantOptions, ControllerOptions):
+    """The plant's node also takes these.
 
     Attributes:
         followers: The nodes that a fast simulation waits for, with commas.
@@ -18,11 +51,6 @@ class PlantParameters(CellParameters):
         wrench: The topic of an outside force sensor at the flange, if there is to be one.
     """
 
-    plant: str = "ideal"
-    controller: str = "servo"
-    gains: str = ""
-    start: str = ""
-    fault: str = ""
     gravity: bool = True
     followers: str = ""
     activate_joint_controller: bool = True
@@ -30,9 +58,13 @@ class PlantParameters(CellParameters):
     contact: bool = False
     wrench: str = ""
 
-    def make_driver(self) -> SimulatedDriver:
-        """Make the arm and its driver."""
-        cell = self.load_cell()
+    def make_driver(self, cell: Cell | None = None) -> "SimulatedDriver":
+        """Make the arm and its driver, in these parameters' cell if it is not loaded yet."""
+        # MuJoCo is slow to import, and most who read these options never simulate.
+        from armdraw_plant.controller_manager import SCALED
+        from armdraw_plant.driver import SimulatedDriver
+
+        cell = cell or self.load_cell()
         settings = load_plant_settings(self.plant or "ideal")
         return SimulatedDriver(
             cell,

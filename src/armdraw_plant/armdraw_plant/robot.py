@@ -3,6 +3,7 @@
 import numpy as np
 
 from armdraw_common.errors import RunFailure
+from armdraw_controllers.gains import GainsSource
 from armdraw_controllers.plugins import load_controller
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -37,7 +38,7 @@ class Robot:
         controller: str,
         start: Array,
         gravity: bool,
-        gains: str = "",
+        gains: GainsSource = None,
     ) -> None:
         self.urdf = with_origin_errors(cell.urdf(meshes=True), settings) + PLANT_MARK
         true_model = with_origin_errors(cell.urdf(), settings)

@@ -5,22 +5,16 @@ from collections.abc import Callable
 from std_msgs.msg import String
 
 from armdraw_common.errors import Refusal
-from armdraw_core.parameters import CellParameters
-from armdraw_model.cell import Cell
+from armdraw_core.parameters import CellOptions
 from armdraw_ros import names, qos
 from armdraw_ros.node import GraphNode
-
-
-def configured_cell(node: GraphNode) -> Cell:
-    """Load the cell that the node's ``cell``, ``robot`` and ``paper`` parameters give."""
-    return node.read_parameters(CellParameters).load_cell()
 
 
 class CellSource:
     """Holds ``cell``, which is ``described`` once /robot_description has come."""
 
     def __init__(self, node: GraphNode, on_described: Callable[[], None] = lambda: None) -> None:
-        self.cell = self._configured = configured_cell(node)
+        self.cell = self._configured = node.read_parameters(CellOptions).load_cell()
         self.description = ""
         self._node = node
         self._on_described = on_described

@@ -51,7 +51,6 @@ PEN_STATES = f"{PLANT}/pen_states"
 # The torque node, which is also the controller under whose name it offers a trajectory action.
 TORQUE_CONTROLLER = "torque_controller"
 ENGAGE_TORQUE = f"{TORQUE_CONTROLLER}/engage"
-TORQUE_HEARTBEAT = f"{TORQUE_CONTROLLER}/heartbeat"
 
 # A C++ torque law in the driver, and the trajectory controller that runs in front of it.
 TORQUE_LAW = "torque_law"

@@ -12,33 +12,27 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import rclpy
-from armdraw_interfaces.msg import Heartbeat
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
-from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_core.parameters import has_robot_rules
+from armdraw_common.signals import STOP_SIGNALS, handled
+from armdraw_core.parameters import TargetOptions, as_parameters
 from armdraw_core.pulse import Pulse, allowed_work
-from armdraw_core.stepper import TICK, Abandoned, Stepper, next_tick
+from armdraw_core.stepper import TICK, Stepper
 from armdraw_core.supervisor import ONLOOKERS, Doing, Role, Supervisor
 from armdraw_ros import names, qos
 from armdraw_ros.diagnostics import Diagnostics
-
-__all__ = ["Abandoned", "GraphNode", "next_tick", "ros_running", "run_node", "spin"]
 
 LONGEST_STOP = 60.0
 """A node that was asked to stop exits after this long, whatever it waits for, s."""
 
 LONGEST_TEARDOWN = 8
 """A node's process ends this long after its node has closed, s, even if DDS has deadlocked."""
-
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGTSTP)
-"""Ctrl-Z is one of them: a suspended node would leave the arm moving, with nobody to stop it."""
 
 Value = TypeVar("Value", str, float, int, bool)
 Result = TypeVar("Result")
@@ -63,7 +57,7 @@ class GraphNode(Node):
         self.failure: Refusal | RunFailure | None = None
         self.stepper, self._role = Stepper(), role
         if role:
-            real = has_robot_rules(self.setting("target", "robot"))
+            real = self.read_parameters(TargetOptions).real
             diagnostics = Diagnostics(self, lambda sign: self.supervisor.hear(sign))
             self.pulse = Pulse(diagnostics.send, allowed_work(role, real))
             self.supervisor = Supervisor(self.get_name(), role, real, self.stepper, self.pulse.send)
@@ -82,11 +76,12 @@ class GraphNode(Node):
         except ValidationError as error:
             raise self._refusal(name, error.errors()[0]) from None
 
-    def read_parameters(self, model: type[Parameters]) -> Parameters:
-        """Read a parameter for each field of a model."""
-        fields = model.model_fields.items()
+    def read_parameters(self, model: type[Parameters], **defaults: object) -> Parameters:
+        """Read a parameter for each field of a model. ``defaults`` replace the model's own."""
+        defaults = as_parameters(model.model_construct()) | defaults
+        values = {name: self._declared(name, defaults.get(name)) for name in model.model_fields}
         try:
-            return model(**{name: self._declared(name, field.default) for name, field in fields})
+            return model(**values)
         except ValidationError as error:
             first = error.errors()[0]
             raise self._refusal(str(first["loc"][0]), first) from None
@@ -173,42 +168,6 @@ class GraphNode(Node):
             self.supervisor.tell(Doing.GONE)
 
 
-class SchemeMonitor:
-    """Follows /heartbeat, for a node of your own that has no role, and so no supervisor."""
-
-    def __init__(self, node: GraphNode, profile: QoSProfile = qos.NEWEST) -> None:
-        self._node = node
-        self._hear(Heartbeat(state=Heartbeat.GONE))
-        node.create_subscription(Heartbeat, names.HEARTBEAT, self._hear, profile)
-
-    def _hear(self, heartbeat: Heartbeat) -> None:
-        self.last, self._heard_at = heartbeat, time.monotonic()
-        self._listened_until = self._node.listened
-
-    @property
-    def silence(self) -> float:
-        """The time since the last heartbeat, s on the wall clock, by which the arm is guarded."""
-        return time.monotonic() - self._heard_at
-
-    @property
-    def lost(self) -> bool:
-        """Whether we have listened for a heartbeat for so long that none will come."""
-        return self._node.listened - self._listened_until > 5.0
-
-    @property
-    def gone(self) -> bool:
-        """Whether the scheme node has left or died, or never came."""
-        return self.last.state == Heartbeat.GONE or self.lost
-
-
-def patience(node: GraphNode) -> float:
-    """Return how long a stream of messages may be silent before its sender counts as lost, s.
-
-    A simulation gets longer, as it shares its computer with other programs and can hurt nobody.
-    """
-    return 0.5 if has_robot_rules(node.setting("target", "robot")) else 2.0
-
-
 def spin(node: GraphNode, on_closed: Callable[[], object] = lambda: None) -> None:
     """Run a node until it was asked to stop and has finished its part."""
     executor = EventsExecutor(context=node.context)
@@ -220,22 +179,20 @@ def spin(node: GraphNode, on_closed: Callable[[], object] = lambda: None) -> Non
     def ask_to_stop(*_: object) -> None:
         node.stopping = True
 
-    handlers = [signal.signal(number, ask_to_stop) for number in STOP_SIGNALS]
-    try:
-        # In rclpy 7.1.6 this executor's spin_until_future_complete hangs, so it is stepped.
-        while not (node.stopping and (node._may_leave() or time.monotonic() > deadline)):
-            executor.spin_once(5 * TICK)
-            if node.failure:
-                raise node.failure
-            if node.stopping or os.getppid() != parent:
-                node.stopping, deadline = True, min(deadline, time.monotonic() + LONGEST_STOP)
-    finally:
-        node._leave()
-        on_closed()
-        executor.shutdown()
-        node.destroy_node()
-        for number, handler in zip(STOP_SIGNALS, handlers, strict=True):
-            signal.signal(number, handler)
+    with handled(STOP_SIGNALS, ask_to_stop):
+        try:
+            # In rclpy 7.1.6 this executor's spin_until_future_complete hangs, so it is stepped.
+            while not (node.stopping and (node._may_leave() or time.monotonic() > deadline)):
+                executor.spin_once(5 * TICK)
+                if node.failure:
+                    raise node.failure
+                if node.stopping or os.getppid() != parent:
+                    node.stopping, deadline = True, min(deadline, time.monotonic() + LONGEST_STOP)
+        finally:
+            node._leave()
+            on_closed()
+            executor.shutdown()
+            node.destroy_node()
 
 
 @contextlib.contextmanager

@@ -10,13 +10,14 @@ from numpy.testing import assert_allclose
 
 from armdraw_controllers import native as plugins
 from armdraw_controllers.hardware_law import HardwareLaw
+from armdraw_controllers.parameters import PLUGIN_TYPES
 from armdraw_controllers.plugins import load_controller
 from armdraw_model import load_cell
 from armdraw_model.dynamics import Dynamics
 from armdraw_ros import names
 
 PACKAGE = Path(__file__).resolve().parents[1]
-LAWS = list(plugins.PLUGIN_TYPES)
+LAWS = list(PLUGIN_TYPES)
 ON_HARDWARE = ["pd-gravity", "computed-torque", "adaptive"]
 UR5E = load_cell(robot="ur5e")
 PERIOD = 0.002
@@ -156,7 +157,7 @@ def test_the_shipped_yaml_says_what_hardware_torque_sends(name):
     declared = read("plugins/controller.yaml", f"plugins/{gains}_gains.yaml", node=None)
     shipped = read("config/ur5e.yaml", f"config/{name}.yaml", node=names.TORQUE_LAW)
     sent = plugins.law_parameters(law)
-    assert shipped.pop("type") == plugins.PLUGIN_TYPES[name]
+    assert shipped.pop("type") == PLUGIN_TYPES[name]
     assert {*shipped, *sent} <= {*declared}
     for key, default in declared.items():
         assert typed(shipped.get(key, default)) == typed(sent.get(key, default)), key

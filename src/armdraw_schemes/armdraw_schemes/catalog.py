@@ -73,8 +73,10 @@ def gains_type(law: type[CartesianLaw] | None) -> type[Gains]:
         ) from error
 
 
-def make_law(name: str, law: type[CartesianLaw], cell: Cell, gains: Mapping[str, Any]) -> Guarded:
-    """Set up a law for a cell. ``gains`` override single defaults."""
+def make_law(name: str, cell: Cell, gains: Mapping[str, Any]) -> Guarded:
+    """Set up a streaming scheme's law for a cell. ``gains`` override single defaults."""
+    law = law_type(name)
+    assert law is not None
     values = dict(checked_gains(gains_type(law), gains, cell.arm.dof, f"The gains of {name}"))
     fields = {field.name for field in dataclasses.fields(law) if field.init}
     try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from armdraw_controllers.following import Outcome
 from armdraw_model.arrays import Array
@@ -76,7 +76,16 @@ class TrajectoryGoal:
 
 
 class DriverPort(ManagerPort, Protocol):
-    """The controller manager, the controllers' inputs, and the torque node."""
+    """The controller manager, the controllers' inputs, and the torque node.
+
+    Attributes:
+        law_status: The newest status of a C++ torque law in the driver.
+    """
+
+    law_status: str
+
+    async def define(self, name: str, plugin: str, parameters: Mapping[str, Any]) -> bool:
+        """Tell the manager a controller's name, type and parameters. True if it took them."""
 
     def find_other_arm(self, description: str) -> str:
         """Say why the arm is not the one simulation that it should be. Empty if it is."""

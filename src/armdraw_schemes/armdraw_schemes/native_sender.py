@@ -1,35 +1,28 @@
 """The IK scheme's commander, with a C++ torque law in the driver's own loop."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers import native
 from armdraw_controllers.hardware_law import HardwareLaw
+from armdraw_controllers.parameters import PLUGIN_PACKAGE, PLUGIN_TYPES
 from armdraw_core.stepper import Stepper
 from armdraw_ros.names import TORQUE_LAW, TORQUE_TRAJECTORY_CONTROLLER
 from armdraw_schemes.robot_view import RobotView
 from armdraw_schemes.torque_sender import EffortSender
 
-Define = Callable[[str, str, native.Parameters], Awaitable[bool]]
-"""Tells the controller manager a controller's name, type and parameters. True if it took them."""
-
 CHAIN = (TORQUE_LAW, TORQUE_TRAJECTORY_CONTROLLER)
 
 
 class NativeSender(EffortSender):
-    """Sends its goals to the stock trajectory controller, which runs in front of the plugin.
+    """Sends its goals to the stock trajectory controller, which runs in front of the plugin."""
 
-    Attributes:
-        status: Keep it at the plugin's newest status.
-    """
-
-    def __init__(
-        self, robot: RobotView, stepper: Stepper, law: HardwareLaw, define: Define
-    ) -> None:
+    def __init__(self, robot: RobotView, stepper: Stepper) -> None:
         super().__init__(robot, stepper)
-        self._law, self._define, self._loaded = law, define, False
-        self._type = native.PLUGIN_TYPES[law.name]
-        self.status = ""
+        self._law = law = HardwareLaw(
+            robot.cell, robot.parameters.controller, robot.parameters.gains
+        )
+        self._type, self._loaded = PLUGIN_TYPES[law.name], False
         self.notices = (f"{law.name} runs in the driver's loop, as the C++ plugin {self._type}.",)
 
     @property
@@ -60,22 +53,22 @@ class NativeSender(EffortSender):
 
     async def _load(self, name: str, plugin: str, parameters: native.Parameters) -> None:
         controllers = self.robot.controllers
-        if await self._define(name, plugin, parameters):
+        if await self.robot.port.define(name, plugin, parameters):
             await self.robot.port.change("load", name)
         # A first load can outlast the wait for its answer, so the list decides.
         if not await controllers.look() or name not in controllers.listed:
             raise Refusal(
-                f"The driver could not load {plugin}. Build {native.PACKAGE}, and source it "
+                f"The driver could not load {plugin}. Build {PLUGIN_PACKAGE}, and source it "
                 "before the driver starts, as docs/ros2-control.md says."
             )
 
     async def take_control(self) -> None:
-        self.status = ""  # A fault of the last motion is over.
+        self.robot.port.law_status = ""  # A fault of the last motion is over.
         await super().take_control()
 
     def on_state(self, elapsed: float) -> float:
         # A plugin that has released the arm did so for a stop or a jog, which the scheme sees too.
-        mode, _, fault = self.status.partition(": ")
+        mode, _, fault = self.robot.port.law_status.partition(": ")
         if mode in ("braking", "holding"):
             raise RunFailure(
                 f"The plugin {self._law.name} stopped the arm: {fault} Check what holds the arm, "

@@ -1,26 +1,59 @@
-"""The parameters of the scheme's node and of the watchdog's."""
+"""The options of the scheme's node and of the watchdog's."""
 
 from pydantic import NonNegativeFloat
 
-from armdraw_core.parameters import CellParameters, NodeParameters
+from armdraw_common.options import Need, option
+from armdraw_controllers.parameters import TorqueOptions
+from armdraw_core.parameters import TargetOptions
 from armdraw_ros import names
 
 
-class WatchdogParameters(NodeParameters):
-    """``trajectory_controller`` names the driver's, if that is not the usual one."""
+def under(scheme: str) -> Need:
+    """Say that an option is for one scheme."""
+    return Need(f"--scheme {scheme}", lambda options, _: options.scheme == scheme)
 
-    trajectory_controller: str = ""
+
+class WatchdogOptions(TargetOptions):
+    """Whose goals are to be cancelled."""
+
+    trajectory_controller: str = option(
+        "", "The driver's trajectory controller. Default: the scaled one.", inherited_by=["resume"]
+    )
 
 
-class SchemeParameters(CellParameters, WatchdogParameters):
-    """A streaming scheme's node also takes each gain of its law as a parameter.
+class SchemeOptions(TorqueOptions, WatchdogOptions):
+    """How a pen path becomes the arm's commands."""
+
+    scheme: str = option(
+        "ik",
+        "How the pen's path becomes joint commands: ik, resolved-rate, jacobian-transpose, or your "
+        "own, as file.py:Class.",
+    )
+    force: float | None = option(
+        None,
+        "resolved-rate: hold the pen on the paper with this force.",
+        unit="N",
+        ge=1,
+        le=50,
+        needs=under("resolved-rate"),
+    )
+    untuned: bool = option(
+        False, "Ignore the cell file's tuning.", needs=Need("a --cell", lambda o, _: o.cell)
+    )
+    steady_readings: bool = option(
+        False,
+        "The robot's readings have no noise, as URSim's. Never take them for frozen.",
+        needs=Need("--target robot or virtual", lambda options, _: options.real),
+        inherited_by=["resume"],
+    )
+
+
+class SchemeParameters(SchemeOptions):
+    """The scheme's node also takes these, and each gain of a streaming law that is one number.
 
     Attributes:
         driver_wait_s: How long a goal waits for the robot to be ready.
         experiment: A simulated arm may stray far from its plan.
-        untuned: Ignore the cell's tuning.
-        steady_readings: The robot's sensors have no noise, so equal readings are not frozen ones.
-        force: A streaming scheme holds the pen on the paper with this force, N, unless it is 0.
         wrench: The force sensor's topic, or empty if no sensor can feel the paper.
         by_key: A streaming scheme lowers the pen at each stroke until /touch is called.
         plays_itself: The robot's program first starts by itself, with nobody pressing Play.
@@ -28,9 +61,6 @@ class SchemeParameters(CellParameters, WatchdogParameters):
 
     driver_wait_s: NonNegativeFloat = 6.0
     experiment: bool = False
-    untuned: bool = False
-    steady_readings: bool = False
-    force: NonNegativeFloat = 0.0
     wrench: str = names.WRENCH
     by_key: bool = False
     plays_itself: bool = False

@@ -50,10 +50,11 @@ class RobotView:
         on_stop: Is called with the cause when the robot stops.
     """
 
-    def __init__(self, parameters: SchemeParameters, port: DriverPort, stepper: Stepper) -> None:
+    def __init__(
+        self, parameters: SchemeParameters, cell: Cell, port: DriverPort, stepper: Stepper
+    ) -> None:
         self.parameters, self.port = parameters, port
-        self.cell: Cell = parameters.load_cell()
-        self._configured = self.cell
+        self.cell = self._configured = cell
         if parameters.target == "robot":
             require_taught(self.cell)
         self.description = ""

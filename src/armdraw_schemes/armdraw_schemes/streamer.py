@@ -2,7 +2,7 @@
 
 import dataclasses
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from armdraw_core.stepper import Stepper
 from armdraw_ros import names
 from armdraw_schemes.admittance import Admittance
 from armdraw_schemes.cartesian_law import CartesianLaw
+from armdraw_schemes.catalog import make_law
 from armdraw_schemes.commander import CONNECTING, Commander
 from armdraw_schemes.feeling import Feeler, KeyFeeler, deepest
 from armdraw_schemes.joint_plan import JointPlan
@@ -24,18 +25,20 @@ STOP_LEAD = 0.05
 
 
 class Streamer(Commander):
-    """Streams what a law from ``make_law`` computes to the forward position controller."""
+    """Streams what the scheme's law computes to the forward position controller."""
 
-    def __init__(
-        self, robot: RobotView, stepper: Stepper, make_law: Callable[[], CartesianLaw]
-    ) -> None:
-        Commander.__init__(self, robot, stepper)
-        self._make_law = make_law
+    def __init__(self, robot: RobotView, stepper: Stepper) -> None:
+        super().__init__(robot, stepper)
+        self._make_law()  # A law that cannot start is refused before any goal.
         self._stream: Stream | None = None
         self._feeler: Feeler | None = None
         if robot.parameters.feels:
             depth = deepest(robot.cell) + robot.cell.safety.max_dig
             self.bounds = dataclasses.replace(self.bounds, depth=depth, planar=True)
+
+    def _make_law(self) -> CartesianLaw:
+        parameters = self.robot.parameters
+        return make_law(parameters.scheme, self.robot.cell, parameters.gains)
 
     def controllers(self) -> Sequence[str]:
         return [FORWARD]

@@ -5,7 +5,6 @@ from types import SimpleNamespace
 import pytest
 
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_controllers.hardware_law import HardwareLaw
 from armdraw_core.robot_status import RobotStatus
 from armdraw_model import load_cell
 from armdraw_schemes.controllers import Controllers
@@ -49,9 +48,12 @@ def finish(coroutine):
 def prepared(manager):
     controllers = Controllers(manager, None, RobotStatus())
     robot = SimpleNamespace(
-        cell=CELL, parameters=SchemeParameters(), port=manager, controllers=controllers
+        cell=CELL,
+        parameters=SchemeParameters(controller="adaptive"),
+        port=manager,
+        controllers=controllers,
     )
-    sender = NativeSender(robot, None, HardwareLaw(CELL, "adaptive"), manager.define)
+    sender = NativeSender(robot, None)
     finish(controllers.look())
     finish(sender.prepare())
     return sender
@@ -81,6 +83,6 @@ def test_a_step_that_fails_is_refused_with_its_fix(step, cause):
 
 def test_the_plugins_fault_ends_the_motion_with_its_cause():
     sender = prepared(Manager())
-    sender.status = "holding: elbow_joint turns at 1.6 rad/s, past its limit."
+    sender.robot.port.law_status = "holding: elbow_joint turns at 1.6 rad/s, past its limit."
     with pytest.raises(RunFailure, match="adaptive stopped the arm: elbow_joint turns"):
         sender.on_state(0.002)

@@ -1,4 +1,7 @@
-"""Between /draw goals and drawings."""
+"""Between /draw goals and orders."""
+
+import json
+from typing import Any
 
 import numpy as np
 import yaml
@@ -6,52 +9,64 @@ from armdraw_interfaces.action import Draw
 from pydantic import BaseModel
 
 from armdraw_artwork.drawing import Drawing
+from armdraw_artwork.formats import source_kind
 from armdraw_common.errors import Refusal
 from armdraw_common.validation import validated
 from armdraw_model.cell import Cell
 from armdraw_ros.conversions import floats, strokes_from_messages, strokes_to_messages
 from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.order import Order
 from armdraw_trajectories.sources import arrange, load_drawing
 
 RECORD = "record"
 """The key, among a goal's options, of the ``Drawing.record`` of strokes that are as given."""
 
 
-def drawing_to_goal(
-    drawing: Drawing, title: str, out: str, options: DrawingOptions | None = None
-) -> Draw.Goal:
-    """Make the goal that draws a placed and ordered drawing as it is.
-
-    A graph that was not started for this drawing needs its ``options``, and gets its record too.
-    """
-    return Draw.Goal(
-        what=title,
-        strokes=strokes_to_messages(drawing.strokes, drawing.pens),
-        as_given=True,
-        rotations=floats([] if drawing.rotations is None else drawing.rotations),
-        out=out,
-        options=yaml.safe_dump(options.model_dump() | {RECORD: drawing.record()})
-        if options
-        else "",
-    )
-
-
 class _Record(BaseModel):
     notices: tuple[str, ...] = ()
     remainder_of: str = ""
+    sources: tuple[str, ...] = ()
 
 
-def _mapping(goal: Draw.Goal) -> dict:
+def order_to_goal(order: Order) -> Draw.Goal:
+    """Make the goal that draws a placed and ordered drawing as it is."""
+    drawing = order.drawing
+    return Draw.Goal(
+        what=order.what,
+        strokes=strokes_to_messages(drawing.strokes, drawing.pens),
+        as_given=True,
+        rotations=floats([] if drawing.rotations is None else drawing.rotations),
+        out=order.out,
+        ask_for_pen=order.ask_for_pen,
+        options=json.dumps(
+            order.options.model_dump() | {RECORD: drawing.record()}, ensure_ascii=False
+        ),
+    )
+
+
+def order_from_goal(goal: Draw.Goal, defaults: DrawingOptions, cell: Cell) -> Order:
+    """Read, place and order what a goal asks for. What it sets overrides the graph's options."""
+    given = _options_of(goal)
+    record = validated(_Record, given.pop(RECORD, {}))
+    if not (goal.strokes or goal.what):
+        raise Refusal("The goal is empty. Set `what`, to batman for example, or `strokes`.")
+    if not goal.strokes:
+        options = defaults.overridden(given, [source_kind(goal.what) or ""]).for_cell(cell)
+        drawing = load_drawing(goal.what, options, cell.paper_size, cell)
+    elif goal.as_given:
+        options, drawing = defaults.changed(**given).for_cell(cell), _as_given(goal, record)
+    else:
+        options = defaults.overridden(given, ["strokes"]).for_cell(cell)
+        options.refuse_idle(["strokes"])
+        drawing = arrange(*strokes_from_messages(goal.strokes), options, cell.paper_size)
+    return Order(goal.what, drawing, options, goal.out, goal.ask_for_pen)
+
+
+def _options_of(goal: Draw.Goal) -> dict[str, Any]:
     try:
-        return dict(yaml.safe_load(goal.options) or {})
+        others = dict(yaml.safe_load(goal.options) or {})
     except (yaml.YAMLError, TypeError, ValueError):
         raise Refusal("A goal's options must be a YAML mapping, such as {rotate: 90}.") from None
-
-
-def options_from_goal(goal: Draw.Goal, defaults: DrawingOptions) -> DrawingOptions:
-    """Lay what a goal sets over the graph's options."""
-    others = _mapping(goal)
-    others.pop(RECORD, None)
     fields = {
         "timing": goal.timing,
         "speed": goal.speed_mm_s,
@@ -59,31 +74,17 @@ def options_from_goal(goal: Draw.Goal, defaults: DrawingOptions) -> DrawingOptio
         "tolerance": goal.tolerance_mm,
         "size": goal.size_mm,
     }
-    given = {name: value for name, value in fields.items() if value}
-    others = {str(name).replace("-", "_"): value for name, value in others.items()}
-    return validated(DrawingOptions, defaults.model_dump(exclude_unset=True) | others | given)
+    given = {str(name).replace("-", "_"): value for name, value in others.items()}
+    return given | {name: value for name, value in fields.items() if value}
 
 
-def drawing_from_goal(
-    goal: Draw.Goal,
-    options: DrawingOptions,
-    paper_size: tuple[float, float],
-    cell: Cell | None = None,
-) -> Drawing:
-    """Read, place and order what a goal asks for."""
-    if not goal.strokes:
-        if not goal.what:
-            raise Refusal("The goal is empty. Set `what`, to batman for example, or `strokes`.")
-        return load_drawing(goal.what, options, paper_size, cell)
+def _as_given(goal: Draw.Goal, record: _Record) -> Drawing:
     strokes, pens = strokes_from_messages(goal.strokes)
-    if not goal.as_given:
-        return arrange(strokes, pens, options, paper_size)
     if np.abs(np.concatenate(strokes)).max() > 10:
         raise Refusal("The strokes reach more than 10 m from the paper's centre. Give metres.")
-    record = validated(_Record, _mapping(goal).get(RECORD, {}))
     if not goal.rotations:
-        return Drawing(strokes, pens, record.notices, None, record.remainder_of)
+        return Drawing(strokes, pens, **dict(record))
     rotations = np.array(goal.rotations)
     if len(rotations) != 6 or len(strokes) != 1 or not np.isfinite(rotations).all():
         raise Refusal("A goal with rotations needs six finite values, and a single stroke.")
-    return Drawing(strokes, pens, record.notices, rotations.reshape(2, 3), record.remainder_of)
+    return Drawing(strokes, pens, rotations=rotations.reshape(2, 3), **dict(record))

@@ -12,6 +12,7 @@ from armdraw_core.supervisor import HALTING, Role, Supervisor
 from armdraw_model.cell import Cell
 from armdraw_model.pen_path import PenPath
 from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.order import Order
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sections import plan_figures, rest_of, split_by_pen
 
@@ -43,25 +44,6 @@ class JobPort(Protocol):
         """Close the run. None if the logger is gone."""
 
 
-@dataclass(frozen=True)
-class Order:
-    """What a client asks for.
-
-    Attributes:
-        what: The drawing's title.
-        read: Reads, places and orders the strokes. It may be slow, and may refuse.
-        out: The run folder, or empty for a new one.
-        ask_for_pen: Pause before the first stroke too, until its pen is put in.
-        settings: The graph's, for summary.json.
-    """
-
-    what: str
-    read: Callable[[], tuple[Drawing, DrawingOptions]]
-    out: str = ""
-    ask_for_pen: bool = False
-    settings: Mapping[str, Any] = field(default_factory=dict)
-
-
 @dataclass
 class JobStatus:
     """What a drawing is doing now. ``DrawStatus`` explains the fields."""
@@ -91,6 +73,10 @@ class DrawingJob:
 
     A pause cancels the current leg. The rest of the drawing is then planned and checked again.
 
+    Args:
+        read: Reads, places and orders the strokes. It may be slow, and may refuse.
+        graph_settings: For summary.json.
+
     Attributes:
         notices: For the user. Whoever shows them empties the list.
         paused: Set it to lift the pen and wait, and clear it to go on.
@@ -98,9 +84,15 @@ class DrawingJob:
     """
 
     def __init__(
-        self, order: Order, cell: Cell, port: JobPort, supervisor: Supervisor, stepper: Stepper
+        self,
+        read: Callable[[], Order],
+        graph_settings: Mapping[str, Any],
+        cell: Cell,
+        port: JobPort,
+        supervisor: Supervisor,
+        stepper: Stepper,
     ) -> None:
-        self._order, self._cell, self._port = order, cell, port
+        self._read, self._graph_settings, self._cell, self._port = read, graph_settings, cell, port
         self._supervisor, self._stepper = supervisor, stepper
         self.status = JobStatus()
         self.notices: list[str] = []
@@ -133,7 +125,8 @@ class DrawingJob:
         return await self._close_run(status, message)
 
     async def _draw(self) -> None:
-        drawing, options = await self._work(self._order.read)
+        order = await self._work(self._read)
+        drawing, options = order.drawing, order.options
         self.notices += drawing.notices
         sections = split_by_pen(drawing)
         paths = [await self._plan(section, options) for section in sections]
@@ -142,11 +135,11 @@ class DrawingJob:
         for path in paths:
             checked = await self._send(Leg(path, check_only=True))
         self.notices += checked.notices
-        await self._open_run(drawing, options, paths)
+        await self._open_run(order, paths)
         for number, (section, path) in enumerate(zip(sections, paths, strict=True)):
             self._time_left -= path.duration
             self.status.pen = pen = section.pens[0]
-            if number or self._order.ask_for_pen:
+            if number or order.ask_for_pen:
                 self.paused = True
                 await self._sit_out_pause(f"Change to the pen for {pen}.")
             elif len(sections) > 1:
@@ -253,13 +246,9 @@ class DrawingJob:
         status = self.status
         return f" It had begun stroke {status.stroke} of {status.strokes}." if status.stroke else ""
 
-    async def _open_run(
-        self, drawing: Drawing, options: DrawingOptions, paths: list[PenPath]
-    ) -> None:
+    async def _open_run(self, order: Order, paths: list[PenPath]) -> None:
         await self._wait(self._port.logger_ready, "No logger is running.")
-        order = self._order
-        settings = {"what": order.what or "strokes", **order.settings, **options.model_dump()}
-        settings |= drawing.record()
+        drawing, settings = order.drawing, order.record(self._graph_settings, self._cell)
         figures = plan_figures(drawing, paths)
         start = RunStart(order.out, settings, figures, drawing.strokes, drawing.pens)
         self.status.directory = await self._port.start_run(start)

@@ -1,45 +1,46 @@
 """The options of one drawing, described once for the command line, launch files and /draw."""
 
+from functools import partial
 from typing import Literal, TypeVar
-
-from pydantic import Field
 
 from armdraw_artwork.options import ArtworkOptions
 from armdraw_common.errors import Refusal
+from armdraw_common.options import option
+from armdraw_common.validation import flag_of
 from armdraw_model.cell import Cell
 
-Options = TypeVar("Options", bound="DrawingOptions")
+Own = TypeVar("Own", bound="DrawingOptions")
+
+LIFTING = ("air", "lift", "park", "ramp")
+"""The options that need an arm which can lift its pen."""
+
+motion = partial(option, group="Motion")
 
 
 class DrawingOptions(ArtworkOptions):
     """An artwork's options, and how the pen moves through it."""
 
-    timing: Literal["optimal", "quintic", "cubic"] = Field(
-        default="optimal",
-        description="As fast as the limits allow, or a stop at every corner.",
+    timing: Literal["optimal", "quintic", "cubic"] = motion(
+        "optimal", "As fast as the limits allow, or a stop at every corner."
     )
-    speed: float = Field(
-        default=50,
+    speed: float = motion(
+        50,
+        "Inking speed limit. Default: 50, or the cell's speed cap if lower.",
+        unit="mm/s",
         ge=0.1,
         le=2000,
-        description="Inking speed limit, mm/s. Default: 50, or the cell's speed cap if lower.",
     )
-    accel: float = Field(
-        default=500, ge=1, le=20000, description="Inking acceleration limit, mm/s²."
+    accel: float = motion(500, "Inking acceleration limit.", unit="mm/s²", ge=1, le=20000)
+    lift: float = motion(3, "The least height at which the pen travels.", unit="mm", ge=1, le=100)
+    park: float = motion(
+        0, "End so high above the paper. That helps to change the sheet.", unit="mm", ge=0, le=300
     )
-    lift: float = Field(
-        default=3, ge=1, le=100, description="The least height at which the pen travels, mm."
-    )
-    park: float = Field(
-        default=0, ge=0, le=300, description="End so high above the paper, mm, to change the sheet."
-    )
-    air: bool = Field(default=False, description="Rehearse 20 mm above the paper.")
-    ramp: bool = Field(
-        default=False,
-        description="Press from 0 at the sheet's left edge to the press depth at its right.",
+    air: bool = motion(False, "Rehearse 20 mm above the paper.")
+    ramp: bool = motion(
+        False, "Press from 0 at the sheet's left edge to the press depth at its right."
     )
 
-    def for_cell(self: Options, cell: Cell) -> Options:
+    def for_cell(self: Own, cell: Cell) -> Own:
         """Return the options as they apply to a cell: a speed that nobody gave yields to its cap.
 
         Call this before options are sent or recorded, as they then forget which were given.
@@ -47,10 +48,8 @@ class DrawingOptions(ArtworkOptions):
         Raises:
             Refusal: If an option that was given does not suit the cell.
         """
-        if self.air and not cell.can_lift:
-            raise Refusal(
-                f"{cell.arm.name} cannot lift its pen, so it cannot rehearse. Leave out --air."
-            )
+        for name in () if cell.can_lift else set(LIFTING) & set(self.unusual):
+            raise Refusal(f"{cell.arm.name} cannot lift its pen. Leave out {flag_of(name)}.")
         cap = cell.safety.speed_cap
         if cap is None or self.speed / 1000 <= cap * (1 + 1e-9):
             return self

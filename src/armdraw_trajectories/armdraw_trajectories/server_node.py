@@ -1,8 +1,8 @@
 """The drawing server's node: it carries messages to and from a ``DrawingJob`` for each goal."""
 
-import json
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias
 
 from armdraw_interfaces.action import Draw
@@ -10,7 +10,7 @@ from armdraw_interfaces.msg import DrawStatus
 from rclpy.action.server import ServerGoalHandle
 from std_srvs.srv import Trigger
 
-from armdraw_artwork.drawing import Drawing
+from armdraw_common.validation import validated
 from armdraw_core.reports import Status
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.supervisor import Role
@@ -18,8 +18,8 @@ from armdraw_ros import names, qos
 from armdraw_ros.goal_server import GoalServer
 from armdraw_ros.node import GraphNode, run_node
 from armdraw_ros.robot_topics import watch_stops
-from armdraw_trajectories.conversions import drawing_from_goal, options_from_goal
-from armdraw_trajectories.job import DrawingJob, JobResult, Order
+from armdraw_trajectories.conversions import order_from_goal
+from armdraw_trajectories.job import DrawingJob, JobResult
 from armdraw_trajectories.nodes.job_link import JobLink
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.parameters import ServerParameters
@@ -36,8 +36,8 @@ class DrawingServer(GraphNode):
         super().__init__("drawing_server", Role.SERVER)
         parameters = self.read_parameters(ServerParameters)
         self._cell = parameters.load_cell()
-        self._defaults = DrawingOptions.model_validate_json(parameters.options)
-        self._graph_settings = json.loads(parameters.graph_settings)
+        self._defaults = validated(DrawingOptions, parameters.options)
+        self._graph_settings = parameters.graph_settings
         self._job: DrawingJob | None = None
         self._goal: ServerGoalHandle | None = None
         self._idle = DrawStatus(phase=DrawStatus.IDLE)
@@ -86,14 +86,10 @@ class DrawingServer(GraphNode):
     async def _execute(self, goal: ServerGoalHandle) -> Result:
         if self._job:
             return _to_message(BUSY)
-        request = goal.request
-
-        def read() -> tuple[Drawing, DrawingOptions]:
-            options = options_from_goal(request, self._defaults).for_cell(self._cell)
-            return drawing_from_goal(request, options, self._cell.paper_size, self._cell), options
-
-        order = Order(request.what, read, request.out, request.ask_for_pen, self._graph_settings)
-        self._job = job = DrawingJob(order, self._cell, self._link, self.supervisor, self.stepper)
+        read = partial(order_from_goal, goal.request, self._defaults, self._cell)
+        self._job = job = DrawingJob(
+            read, self._graph_settings, self._cell, self._link, self.supervisor, self.stepper
+        )
         self._goal = goal
         result = await job.run()
         self._tell()

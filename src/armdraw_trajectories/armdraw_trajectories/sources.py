@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from armdraw_artwork.artwork import PaperSize
 from armdraw_artwork.drawing import Drawing
-from armdraw_artwork.formats import FORMATS, source_kind
+from armdraw_artwork.formats import source_kind
 from armdraw_artwork.layout.sheet import lay_out
 from armdraw_artwork.sources import artwork_of, drawing_of
 from armdraw_model.arrays import Array
@@ -49,24 +49,16 @@ def load_drawing(
         paper_size: The sheet's width and height, m.
         cell: Whose plan must keep to a picture's ``--minutes``. Default: the simulator's.
     """
+    kind = source_kind(what)
+    sources = (kind,) if kind else None  # ``drawing_of`` refuses a source of no known kind.
+    options.refuse_idle(sources)
     drawing = drawing_of(what, options, paper_size, PlannedPace(options, cell))
-    return replace(drawing, notices=(*drawing.notices, *_ignored(options, what)))
+    return replace(drawing, sources=sources or ())
 
 
 def arrange(
     strokes: list[Array], pens: list[str], options: DrawingOptions, paper_size: PaperSize
 ) -> Drawing:
     """Place and order strokes, each (n, 2) in m, with the name of each one's pen."""
-    return lay_out(artwork_of(strokes, pens), options, paper_size, PlannedPace(options))
-
-
-def _ignored(options: DrawingOptions, what: str) -> list[str]:
-    """A notice for each option that is given, but is for other formats."""
-    source, notices = source_kind(what), []
-    heeded = "".join(kind.options for kind in FORMATS if kind.name == source)
-    heeded += " hatch" if options.caption or source == "text" else ""
-    for name, field in DrawingOptions.model_fields.items():
-        kinds = ", ".join(kind.name for kind in FORMATS if name in kind.options.split())
-        if kinds and name not in heeded.split() and getattr(options, name) != field.default:
-            notices.append(f"--{name.replace('_', '-')} is ignored: it is for {kinds} files.")
-    return notices
+    drawing = lay_out(artwork_of(strokes, pens), options, paper_size, PlannedPace(options))
+    return replace(drawing, sources=("strokes",))

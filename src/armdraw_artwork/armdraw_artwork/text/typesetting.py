@@ -30,20 +30,18 @@ def read_text(words: str, options: ArtworkOptions, scale_for: ScaleFor | None = 
     """
     limits.TEXT_CHARACTERS.check(len(words))
     rows = words.replace("\\n", "\n").replace("\t", "    ").splitlines()
-    name, notices = options.font.strip().lower(), []
+    name = options.font.strip().lower()
     if name in stroke_font.names():
         font, lines = stroke_font.load(name), []
         for row, (strokes, width) in enumerate(map(font.set_line, rows)):
             lines += [stroke + _origin(row, width, options) for stroke in strokes]
-        if options.hatch:
-            notices.append(f"--hatch does not fill {name}, a stroke font. Give --font a font file.")
     else:
         lines = _outlined(rows, _font_path(options.font), options, scale_for)
     if not lines:
         raise Refusal(_NO_WORDS)
     metres = options.text_height / 1000
     in_metres = [metres * as_pairs(line) for line in lines]
-    return Drawing(in_metres, [""] * len(lines), tuple(notices))
+    return Drawing(in_metres, [""] * len(lines))
 
 
 def _origin(row: int, width: float, options: ArtworkOptions) -> complex:

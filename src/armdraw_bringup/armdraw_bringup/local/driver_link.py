@@ -1,8 +1,8 @@
 """The simulated driver, as the scheme and the watchdog reach it in one process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -24,7 +24,7 @@ Answer = TypeVar("Answer")
 class LocalDriverLink:
     """A ``DriverPort`` for one member of the network."""
 
-    reachable = True
+    reachable, law_status = True, ""
 
     def __init__(
         self,
@@ -61,6 +61,9 @@ class LocalDriverLink:
 
     async def change(self, step: str, name: str) -> bool:
         return await self._succeeds(partial(self._driver.change, step, name))
+
+    async def define(self, name: str, plugin: str, parameters: Mapping[str, Any]) -> bool:
+        return False  # The simulated driver loads no C++.
 
     def cancel_goals(self) -> None:
         def cancel() -> None:

@@ -4,38 +4,31 @@ It runs what the nodes run, from the same description, so a fault can be tested 
 simulated without starting a graph. The clock counts the driver's cycles, so a run repeats exactly.
 """
 
-import json
 import math
 from collections.abc import Callable
 from functools import partial
 
-from armdraw_artwork.drawing import Drawing
-from armdraw_bringup.graph import describe
+from armdraw_bringup import graph
 from armdraw_bringup.local.driver_link import LocalDriverLink
 from armdraw_bringup.local.job_link import LocalJobLink
 from armdraw_bringup.local.network import Member, Network
-from armdraw_bringup.settings import Settings
-from armdraw_common.errors import RunFailure
+from armdraw_bringup.run_spec import RunSpec
 from armdraw_controllers.following import FEEDBACK_PERIOD
-from armdraw_controllers.gains import read_gains
-from armdraw_controllers.torque_service import TorqueParameters, TorqueService
+from armdraw_controllers.parameters import TorqueOptions
+from armdraw_controllers.torque_service import TorqueService
 from armdraw_core.reports import Phase, References
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.stepper import Task
 from armdraw_core.supervisor import Role
-from armdraw_metrics.inputs import read_inputs
 from armdraw_metrics.recorder import Recorder
 from armdraw_plant.controller_manager import EFFORT
 from armdraw_plant.driver import SimulatedDriver
-from armdraw_plant.parameters import PlantParameters
 from armdraw_ros import names
-from armdraw_schemes import catalog
-from armdraw_schemes.commanders import make_commander
-from armdraw_schemes.motion import Motion
-from armdraw_schemes.parameters import SchemeParameters
-from armdraw_schemes.robot_view import RobotView
+from armdraw_schemes.catalog import node_name
+from armdraw_schemes.factory import make_motion
 from armdraw_schemes.watchdog import Watchdog
-from armdraw_trajectories.job import DrawingJob, JobResult, Order
+from armdraw_trajectories.job import DrawingJob, JobResult
+from armdraw_trajectories.order import Order
 
 
 class LocalGraph:
@@ -49,24 +42,18 @@ class LocalGraph:
         job: The last drawing that was started.
     """
 
-    def __init__(self, settings: Settings, driver: SimulatedDriver | None = None) -> None:
-        self._settings, self._cell = settings, settings.checked_cell()
-        nodes = {
-            node.name: node.parameters for node in describe(settings, self._cell, native=False)
-        }
-        self.driver = driver or PlantParameters.model_validate(nodes[names.PLANT]).make_driver()
-        self._torque_known = bool(nodes["metrics_logger"]["torque_known"])
-        self._wrench = nodes["metrics_logger"]["wrench"]
-        self._record = json.loads(str(nodes["drawing_server"]["graph_settings"]))
-        self.network = network = Network(settings.real)
+    def __init__(self, spec: RunSpec, driver: SimulatedDriver | None = None) -> None:
+        self.spec = spec
+        self.driver = driver or graph.plant_parameters(spec).make_driver(spec.cell)
+        self.network = network = Network(spec.settings.real)
         self._arm = network.join(names.PLANT, Role.ARM)
-        self._server = network.join("drawing_server", Role.SERVER)
+        self._server = network.join(graph.SERVER, Role.SERVER)
         self._statuses: list[tuple[Member, RobotStatus]] = []
         self._torque: TorqueService | None = None
-        if names.TORQUE_CONTROLLER in nodes:
-            self._add_torque(TorqueParameters.model_validate(nodes[names.TORQUE_CONTROLLER]))
+        if torque := graph.torque_parameters(spec):
+            self._add_torque(torque)
         self._add_logger()
-        self._add_scheme(nodes[catalog.node_name(settings.scheme)])
+        self._add_scheme()
         self._add_watchdog()
         self._statuses.append((self._server, RobotStatus(self._on_stop)))
         self._server.on_alarm = lambda cause: self.job.alarm(cause) if self.job else None
@@ -81,10 +68,11 @@ class LocalGraph:
         self.network.close()
         self.recorder.abandon()
 
-    def _add_torque(self, parameters: TorqueParameters) -> None:
+    def _add_torque(self, parameters: TorqueOptions) -> None:
         member = self.network.join(names.TORQUE_CONTROLLER, Role.TORQUE)
         self._torque = TorqueService(
             parameters,
+            self.spec.cell,
             member.supervisor,
             member.stepper,
             lambda torque: self.driver.command(EFFORT, torque.tolist()),
@@ -94,25 +82,29 @@ class LocalGraph:
         self._statuses.append((member, self._torque.status))
 
     def _add_logger(self) -> None:
-        self._logger = member = self.network.join("metrics_logger", Role.LOGGER)
-        self.recorder = Recorder(member.stepper, False, self.network.alarm)
-        self.recorder.inputs = read_inputs(self._settings.cell, self._settings.plant)
+        self._logger = member = self.network.join(graph.LOGGER, Role.LOGGER)
+        parameters = graph.logger_parameters(self.spec)
+        self._torque_known = parameters.torque_known
+        self.recorder = Recorder(parameters, member.stepper, self.network.alarm)
         member.on_tick = self.recorder.tick
 
-    def _add_scheme(self, given: dict) -> None:
-        name = self._settings.scheme
-        self._scheme = member = self.network.join(catalog.node_name(name), Role.SCHEME)
+    def _add_scheme(self) -> None:
+        self._scheme = member = self.network.join(node_name(self.spec.scheme.name), Role.SCHEME)
         self._link = LocalDriverLink(self.network, member, self.driver, self._torque)
-        self.robot = RobotView(SchemeParameters.model_validate(given), self._link, member.stepper)
+        self.robot, self.motion = make_motion(
+            graph.scheme_parameters(self.spec),
+            self.spec.cell,
+            self._link,
+            member.supervisor,
+            member.stepper,
+            self._log_references,
+        )
         self.robot.describe(self.driver.robot.urdf)
-        gains = read_gains(given.get("gains", ""))
-        commander = make_commander(name, bool(self._torque), gains, self.robot, member.stepper)
-        self.motion = Motion(commander, member.supervisor, member.stepper, self._log_references)
         member.on_tick, member.on_alarm = self.motion.tick, self.motion.fail
         self._statuses.append((member, self.robot.status))
 
     def _add_watchdog(self) -> None:
-        member = self.network.join("watchdog", Role.WATCHDOG)
+        member = self.network.join(graph.WATCHDOG, Role.WATCHDOG)
         link = LocalDriverLink(self.network, member, self.driver, self._torque)
         watchdog = Watchdog(link, member.supervisor, member.stepper, self.network.alarm)
         member.on_tick, member.on_alarm = watchdog.tick, watchdog.halt
@@ -125,22 +117,18 @@ class LocalGraph:
         if self.job:
             self.job.robot_stopped(cause)
 
-    def start(
-        self, what: str, drawing: Drawing, out: str = "", ask_for_pen: bool = False
-    ) -> Task[JobResult]:
-        """Begin a placed and ordered drawing. It goes on while ``run_until`` runs."""
-        options = self._settings.drawing_options().for_cell(self._cell)
-        order = Order(what, lambda: (drawing, options), out, ask_for_pen, self._record)
+    def start(self, order: Order) -> Task[JobResult]:
+        """Begin a drawing. It goes on with each ``cycle``."""
         link = LocalJobLink(self.network, self.robot, self.motion, self.recorder)
-        server = self._server
-        self.job = DrawingJob(order, self._cell, link, server.supervisor, server.stepper)
+        spec, server = self.spec, self._server
+        self.job = DrawingJob(
+            lambda: order, spec.record(), spec.cell, link, server.supervisor, server.stepper
+        )
         return server.stepper.start(self.job.run())
 
-    def draw(
-        self, what: str, drawing: Drawing, out: str = "", cancel: Callable[[], object] = bool
-    ) -> JobResult:
+    def draw(self, order: Order, cancel: Callable[[], object] = bool) -> JobResult:
         """Draw to the end, or until ``cancel`` holds. Pens are changed, and arms armed, at once."""
-        task, job = self.start(what, drawing, out), self.job
+        task, job = self.start(order), self.job
         assert job is not None
         while not task.done:
             self.cycle()
@@ -149,19 +137,6 @@ class LocalGraph:
             self.motion.arm()
         assert task.result is not None
         return task.result
-
-    def run_until(self, condition: Callable[[], object], timeout: float = 60.0) -> None:
-        """Take cycles until ``condition`` holds. Fail if ``timeout``, s, passes first."""
-        deadline = self.network.time + timeout
-        while not condition():
-            if self.network.time > deadline:
-                raise RunFailure(f"The simulation was still waiting after {timeout:g} s.")
-            self.cycle()
-
-    def run_for(self, duration: float) -> None:
-        """Take cycles for ``duration``, s."""
-        end = self.network.time + duration
-        self.run_until(lambda: self.network.time >= end, math.inf)
 
     def cycle(self) -> None:
         """Take one of the driver's cycles, and let the others answer."""
@@ -193,7 +168,8 @@ class LocalGraph:
         if pen := driver.robot.physics.pen:
             pressed = (pen.depth, pen.crush, float(pen.force[2]))
             self._logger.deliver(partial(recorder.hear_pen, driver.time, *pressed))
-        reading = driver.robot.read_wrench(self._wrench != names.WRENCH) if self._wrench else None
+        sensor = self.spec.sensor
+        reading = driver.robot.read_wrench(sensor != names.WRENCH) if sensor else None
         if reading is not None:
             force = reading[:3].tolist()
             self._logger.deliver(partial(recorder.hear_force, driver.time, force))

@@ -13,10 +13,10 @@ import threading
 from pathlib import Path
 from typing import IO
 
-from armdraw_bringup.driver_command import LOOPBACK, driver_command, virtual_robot_command
+from armdraw_bringup.driver_command import DriverOptions, driver_command, virtual_robot_command
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_core.parameters import CellParameters, Target
 from armdraw_core.supervisor import Role
+from armdraw_core.target import Target
 from armdraw_ros.node import GraphNode, run_node
 
 WITH_US = ("setpriv", "--pdeathsig", "INT", "timeout", "--kill-after=7", "0")
@@ -29,23 +29,15 @@ The driver's control node often hangs as it exits, and launch can miss a process
 VITAL_EXIT = re.compile(r"\[(ros2_control_node|robot_state_publisher)-\d+\]: process has ")
 
 
-class DriverParameters(CellParameters):
-    """As the command's options. Unless told, the driver runs on mock hardware."""
-
-    target: Target = "mock"
-    robot_ip: str = ""
-    headless: bool = False
-    driver_args: str = ""
-    plant: str = ""
-    start: str = ""
-
-
 class Driver(GraphNode):
-    """Starts the driver's launch file, after the virtual robot if that is the target."""
+    """Starts the driver's launch file, after the virtual robot if that is the target.
+
+    Unless it is told otherwise, the driver runs on mock hardware.
+    """
 
     def __init__(self) -> None:
         super().__init__("driver", Role.ARM)
-        self._given = self.read_parameters(DriverParameters)
+        self._given = self.read_parameters(DriverOptions, target="mock")
         self._cell = self._given.load_cell()
         self._started = contextlib.ExitStack()
         self._ended = self._last_line = ""
@@ -55,14 +47,12 @@ class Driver(GraphNode):
         # Start the driver here, after our signal handlers are set. Any earlier, it would inherit
         # ignored signals.
         given, cell = self._given, self._cell
-        robot = await self._start_virtual_robot() if given.target == "virtual" else None
+        robot = await self._start_virtual_robot() if given.target is Target.VIRTUAL else None
         if cell.calibration_file:  # The driver's launch file splits a path at its spaces.
             folder = self._started.enter_context(tempfile.TemporaryDirectory(prefix="armdraw-"))
             copy = shutil.copy(cell.calibration_file, Path(folder, "calibration.yaml"))
             cell = dataclasses.replace(cell, calibration_file=Path(copy))
-        address = LOOPBACK if robot else given.robot_ip
-        mock = given.target == "mock"
-        launch = self._start(driver_command(cell, mock, address, given.headless, given.driver_args))
+        launch = self._start(driver_command(given, cell))
         running = [launch, robot] if robot else [launch]
         await self.until(lambda: self._ended or any(each.poll() is not None for each in running))
         if robot and robot.poll() is not None:
@@ -70,10 +60,7 @@ class Driver(GraphNode):
         raise RunFailure(f"ur_robot_driver's {self._ended or 'launch'} ended, for the cause above.")
 
     async def _start_virtual_robot(self) -> subprocess.Popen[bytes]:
-        given, name = self._given, self._cell.arm.name
-        robot = self._start(
-            virtual_robot_command(name, given.cell, given.plant, given.start, not given.headless)
-        )
+        robot = self._start(virtual_robot_command(self._given))
         await self.until(lambda: self._last_line)
         if self._last_line.startswith("Refused. "):
             raise Refusal(self._last_line.removeprefix("Refused. ").strip())

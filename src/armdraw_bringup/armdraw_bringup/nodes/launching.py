@@ -1,128 +1,103 @@
-"""Reads the graph's description for ros2 launch."""
+"""What the launch files share: each declares its options, and runs one program that hosts them."""
 
+import contextlib
+import json
 import os
-import pickle
 import signal
-import tempfile
+import sys
 from pathlib import Path
 
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler, Shutdown
+from launch.event_handlers import OnShutdown
 from launch.events.process import ProcessExited
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
-from pydantic import Field
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 
-from armdraw_bringup.graph import NodeSpec, describe, rviz_command
-from armdraw_bringup.nodes.launch_parts import NodeGroup, declare_arguments, read_arguments
-from armdraw_bringup.outcome import Outcome
-from armdraw_bringup.own_graph import claim_domain_for
-from armdraw_bringup.preflight import prepare, summarise
-from armdraw_bringup.processes import describe_exit
-from armdraw_bringup.settings import Settings
+from armdraw_bringup import launched_drawing
+from armdraw_bringup.processes import NODE_ENVIRONMENT
 from armdraw_common.errors import RunFailure
+from armdraw_common.validation import validated
 
-CLIENT = "draw_client"
+LONGEST_EXIT = 90.0
+"""How long the host may take to stop the arm and end the graph, s."""
 
+REPEAT = 0.5
+"""How often the host is asked to stop, s. It does not listen while it starts."""
 
-class Arguments(Settings):
-    """The options of ``armdraw draw``, and a launch's own."""
-
-    what: str = Field(description="A shape, text:WORDS, or the path of a file to draw.")
-    rviz: bool = Field(
-        default=True,
-        description="Show RViz, and stay until it is closed. If false, end with the drawing.",
-    )
+LAUNCH_OWN = ("launch-prefix", "launch-prefix-filter", "emulate_tty")
 
 
 def drawing_launch(what: str | None = None) -> LaunchDescription:
     """Describe a launch that draws ``what`` by default. Without it, that argument is required."""
-    meaning = Arguments.model_fields["what"].description
-    return LaunchDescription(
-        [
-            DeclareLaunchArgument("what", default_value=what, description=meaning),
-            *(argument for argument in declare_arguments(Arguments) if argument.name != "what"),
-            OpaqueFunction(function=lambda context: DrawingLaunch(context).start()),
-        ]
-    )
+    # Give speed no default. A launch could not tell that default from a speed that the user gave,
+    # and only the default yields to the cell's speed cap.
+    return program_launch("draw", launched_drawing.Arguments, what=what, speed="")
 
 
-class DrawingLaunch:
-    """One drawing on a graph of its own. An exception here makes the launch's status non-zero.
-
-    The launch is no ROS node, so it and the client of /draw leave each other notes in a folder.
-    """
-
-    def __init__(self, context: LaunchContext) -> None:
-        arguments = read_arguments(Arguments, context)
-        given = arguments.model_dump(exclude={"what", "rviz"}, exclude_unset=True)
-        self._settings = settings = Settings(**given)
-        self._cell, drawing = prepare(arguments.what, settings)
-        self._drawing = drawing
-        self._domain = claim_domain_for(settings)
-        print(summarise(arguments.what, drawing, self._cell, settings), flush=True)
-        self._folder = tempfile.TemporaryDirectory(prefix="armdraw-")
-        self._write("goal", (drawing, arguments.what, settings.out))
-        self._stays = arguments.rviz
-        self._outcome: Outcome | None = None
-        self._death = ""
-
-    def start(self) -> list[Action]:
-        """Return the actions that start the graph and RViz."""
-        rviz = self._start_rviz() if self._stays else []
-        module = "armdraw_bringup.nodes.launch_client"
-        client = NodeSpec(
-            CLIENT, module, arguments=(self._folder.name,), namespace=self._settings.namespace
+def program_launch(name: str, kind: type[BaseModel], **defaults: str | None) -> LaunchDescription:
+    """Describe a launch with an argument for each option of ``kind``, for its module's ``main``."""
+    declared = [
+        DeclareLaunchArgument(
+            key, default_value=defaults.get(key, _default(field)), description=field.description
         )
-        nodes = [*describe(self._settings, self._cell, self._drawing), client]
-        self._nodes = NodeGroup(nodes, self._on_exit, self._finish)
-        return [*self._nodes.start(), *rviz]
+        for key, field in sorted(
+            kind.model_fields.items(), key=lambda item: not item[1].is_required()
+        )
+    ]
+    start = OpaqueFunction(function=lambda context: _start(name, kind, context))
+    return LaunchDescription([*declared, start])
 
-    def _start_rviz(self) -> list[Action]:
-        command = rviz_command(self._settings)
-        if command and (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-            executable, *arguments = command
-            return [Node(executable=executable, arguments=arguments, on_exit=self._on_rviz_exit)]
-        self._stays = self._settings.view
-        cause = "RViz has no display" if command else "RViz is not installed"
-        return [] if self._stays else [LogInfo(msg=f"{cause}. To watch, give view:=true.")]
 
-    def _on_rviz_exit(self, event: ProcessExited, context: LaunchContext) -> list[Action]:
-        self._stays = False
-        if context.is_shutdown:
-            return []
-        if event.returncode and not self._outcome:
-            return [LogInfo(msg="RViz failed. The drawing goes on without it.")]
-        return [Shutdown(reason="RViz was closed.")]
+def _default(field: FieldInfo) -> str:
+    """Write a default as a user would type it."""
+    if isinstance(field.default, bool):
+        return str(field.default).lower()
+    if isinstance(field.default, list):
+        return ",".join(map(str, field.default))
+    return "" if field.default in (None, {}) else str(field.default)
 
-    def _write(self, name: str, note: object) -> None:
-        draft = Path(self._folder.name, "draft")
-        draft.write_bytes(pickle.dumps(note))
-        draft.replace(draft.with_name(name))
 
-    def _on_exit(self, name: str, status: int, context: LaunchContext) -> list[Action]:
-        if name == CLIENT and status == 0:
-            self._outcome = pickle.loads(Path(self._folder.name, "outcome").read_bytes())
-            self._nodes.send(signal.SIGKILL, self._outcome.lost if self._outcome else ())
-            if self._outcome and self._outcome.complete:
-                self._outcome.announce()
-                if self._stays:
-                    return []
-        elif not self._death and not (context.is_shutdown and status in (0, -signal.SIGINT)):
-            self._death = describe_exit(name, status)
-            self._write("death", (name, self._death))
-        if context.is_shutdown or not (name == CLIENT or self._outcome):
-            return []  # The client tells the graph, and ends once the arm has stopped.
-        return [Shutdown(reason="The drawing has ended.")]
+def _start(name: str, kind: type[BaseModel], context: LaunchContext) -> list[Action]:
+    given = {key: context.launch_configurations[key] for key in kind.model_fields}
+    if _started_directly(context):  # Then any other argument is a mistake.
+        typed = dict(word.split(":=", 1) for word in context.argv)
+        given = {key: value for key, value in typed.items() if key not in LAUNCH_OWN} | given
+    given = {key: value for key, value in given.items() if value}
+    validated(kind, given)
+    host = Node(
+        executable=sys.executable,
+        arguments=["-m", kind.__module__, json.dumps(given)],
+        exec_name=name,
+        # Until the host has its own handlers, Ctrl-C would end it, and Ctrl-Z suspend it.
+        prefix=["env --ignore-signal=INT,TSTP ", LaunchConfiguration("launch-prefix", default="")],
+        output="screen",
+        additional_env=NODE_ENVIRONMENT
+        | {"PYTHONUNBUFFERED": "1", "ARMDRAW_PARENT": str(os.getpid())},
+        sigterm_timeout=str(LONGEST_EXIT),
+        on_exit=_end,
+    )
+    # At a terminal, launch leaves it to Ctrl-C to reach the host, but `kill -INT` does not.
+    stop = OnShutdown(on_shutdown=lambda _, context: _interrupt(host, context))
+    return [RegisterEventHandler(stop), host]
 
-    def _finish(self, _: LaunchContext) -> list[Action]:
-        self._domain.close()
-        self._folder.cleanup()
-        outcome = self._outcome or Outcome("aborted" if self._death else "cancelled", self._death)
-        if outcome.status == "done":
-            return []
-        if not outcome.complete:  # A flawed one was announced as its client ended.
-            outcome.complete_folder()
-            outcome.announce()
-        if outcome.status != "cancelled":
-            raise RunFailure(f"The drawing was {outcome.status}.")
-        return []
+
+def _started_directly(context: LaunchContext) -> bool:
+    """Tell whether the command line names our file, and not one with arguments of its own."""
+    file = context.get_locals_as_dict().get("current_launch_file_path")
+    return any(word == "armdraw_bringup" or str(Path(word).absolute()) == file for word in sys.argv)
+
+
+def _interrupt(host: Node, context: LaunchContext) -> None:
+    if host.return_code is None:
+        with contextlib.suppress(ProcessLookupError, KeyError):
+            os.kill((host.process_details or {})["pid"], signal.SIGINT)
+        context.asyncio_loop.call_later(REPEAT, _interrupt, host, context)
+
+
+def _end(event: ProcessExited, context: LaunchContext) -> list[Action]:
+    if event.returncode:  # Only an exception makes the launch's own status non-zero.
+        raise RunFailure("The run did not end well, for the cause above.")
+    return [] if context.is_shutdown else [Shutdown(reason="The run has ended.")]

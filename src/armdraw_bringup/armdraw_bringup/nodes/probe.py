@@ -1,6 +1,7 @@
 """Look at a ROS domain before starting a graph in it."""
 
 import os
+import sys
 import time
 
 import rclpy
@@ -36,3 +37,15 @@ def find_occupant(domain: int, attach: bool, namespace: str = "") -> str | None:
     finally:
         node.destroy_node()
         context.shutdown()
+
+
+def main() -> None:
+    """Take a domain, ``attach`` or ``own``, and a namespace. Print any occupant and exit with 2."""
+    domain, mode, namespace = sys.argv[1:4]
+    if occupant := find_occupant(int(domain), mode == "attach", namespace):
+        print(occupant)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

@@ -13,7 +13,7 @@ from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectoryPoint
 
 from armdraw_common.errors import RunFailure
-from armdraw_core.parameters import CellParameters
+from armdraw_core.parameters import CellOptions
 from armdraw_model.arrays import Array
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import floats, seconds, to_duration
@@ -31,7 +31,7 @@ STARTUP = 60.0
 """How long the other nodes may take to appear or to answer, s."""
 
 
-class SineParameters(CellParameters):
+class SineParameters(CellOptions):
     """A in rad, ω in rad/s and the duration in s; the run's folder, and its settings as JSON."""
 
     amplitude: float = 0.5

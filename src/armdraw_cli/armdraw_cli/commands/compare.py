@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,19 +12,22 @@ import typer
 from armdraw.simulation import run_here
 from armdraw.sweeps import Sweep, announcer, label_of, read_subjects, shown_values, trial_folder
 from armdraw.trials import Trial, Work, expand, run_all
-from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.preflight import summarise
-from armdraw_bringup.settings import SCHEMES, Settings
+from armdraw_bringup.run_spec import RunSpec, resolve
+from armdraw_bringup.settings import Settings
 from armdraw_bringup.terminal import print_table
 from armdraw_cli.flags import What, Yes, with_settings
-from armdraw_cli.session import interrupts_noted, run_drawing
+from armdraw_cli.running import run_drawing
 from armdraw_cli.value_lists import read_vary
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line, printable
+from armdraw_common.signals import interrupts_noted
 from armdraw_metrics import run_folder
 from armdraw_model.cell import Cell
+from armdraw_schemes.catalog import SHIPPED
 from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.order import Order
 from armdraw_trajectories.sources import load_drawing
 
 Schemes = Annotated[
@@ -52,7 +56,7 @@ NEAR_SINGULARITY = (
 )
 
 
-@with_settings("scheme", "controller")
+@with_settings()
 def command(
     what: What,
     settings: Settings,
@@ -70,8 +74,6 @@ def command(
 
     Example: armdraw compare square --controller pd --vary kp=1000:100000:9:log
     """
-    if settings.target == "sim" and not settings.view:
-        settings = settings.model_copy(update={"fast": True})
     laws, varied = (
         {"scheme": _listed(scheme), "controller": _listed(controller)},
         read_vary(vary or []),
@@ -81,23 +83,23 @@ def command(
             raise Refusal(f"--{role} and --vary {role} both choose it. Leave one out.")
     everything = not (varied or laws["scheme"] or laws["controller"][1:])
     if everything:
-        laws["scheme"] = [*SCHEMES]
+        laws["scheme"] = [*SHIPPED]
     fixed = {role: names[0] for role, names in laws.items() if len(names) == 1}
     several: dict[str, list[Any]] = {role: names for role, names in laws.items() if names[1:]}
-    settings = settings.model_copy(update=fixed)
+    settings = settings.changed(**fixed).hurried()
     trials = expand(settings, (several | varied) or {"scheme": [settings.scheme]})
     if everything:
-        textbook = trials[-1].settings.model_copy(update={"transpose_steps": 1})
+        textbook = resolve(trials[-1].spec.settings.changed(transpose_steps=1))
         trials.append(Trial({"scheme": "jacobian-transpose, 1 step"}, textbook))
-    drawings = read_subjects(what, trials)
-    for notice in dict.fromkeys(notice for drawing in drawings for notice in drawing.notices):
+    orders = read_subjects(what, trials)
+    for notice in dict.fromkeys(notice for order in orders for notice in order.drawing.notices):
         print(f"Note: {printable(notice)}")
     folder = run_folder.new_folder(settings.out, f"compare {Path(what).stem}")
     bench = Bench(yes, jobs)
     if varied:
-        _sweep(bench, what, trials, drawings, folder)
+        _sweep(bench, what, trials, orders, folder)
     else:
-        _compare(bench, what, trials, drawings, folder, everything)
+        _compare(bench, what, trials, orders, folder, everything)
 
 
 def _listed(options: list[str] | None) -> list[str]:
@@ -116,31 +118,31 @@ class Bench:
 
     def run(
         self,
-        what: str,
         trials: Sequence[Trial],
-        drawings: Sequence[Drawing],
+        orders: Sequence[Order],
         folders: Sequence[Path],
         report: bool,
     ) -> list[Outcome]:
         """Run each trial into its folder. Only a simulation goes on after one has failed."""
-        each = list(zip(drawings, (trial.settings for trial in trials), folders, strict=True))
-        first = trials[0].settings
-        if first.view or not first.fast:
-            return [self._on_a_graph(what, *trial) for trial in each]
-        print(summarise(what, drawings[0], first.checked_cell(), first).rpartition(" (")[0])
-        works: list[Work] = [partial(run_here, what, *trial, report) for trial in each]
+        each = [
+            (trial.spec, replace(order, out=str(folder)))
+            for trial, order, folder in zip(trials, orders, folders, strict=True)
+        ]
+        if not trials[0].spec.settings.in_one_process:
+            return [self._on_a_graph(*trial) for trial in each]
+        print(summarise(*each[0]).rpartition(" (")[0])
+        works: list[Work] = [partial(run_here, *trial, report) for trial in each]
         labels = [label_of(trial) for trial in trials]
         announce = announcer(labels, lambda line: print(one_line(line), flush=True))
         with interrupts_noted() as interrupts:
             return run_all(works, self._jobs, announce, lambda: interrupts)
 
-    def _on_a_graph(self, what: str, drawing: Drawing, settings: Settings, folder: Path) -> Outcome:
-        settings = settings.model_copy(update={"out": str(folder)})
-        outcome = run_drawing(what, drawing, settings.checked_cell(), settings, self._yes)
+    def _on_a_graph(self, spec: RunSpec, order: Order) -> Outcome:
+        outcome, folder = run_drawing(spec, order, self._yes), Path(order.out)
         if outcome.interrupted:
             outcome.announce()
             raise KeyboardInterrupt
-        simulated = settings.target == "sim" and outcome.directory
+        simulated = not spec.target.uses_driver and outcome.directory
         if simulated and outcome.status in ("aborted", "flawed"):
             print(f"{folder.name} was {outcome.status}. {printable(outcome.message)}")
         elif outcome.status != "done":
@@ -154,13 +156,11 @@ def _give_up(outcome: Outcome, folder: Path) -> None:
     raise typer.Exit(outcome.announce())
 
 
-def _sweep(
-    bench: Bench, what: str, trials: list[Trial], drawings: list[Drawing], folder: Path
-) -> None:
+def _sweep(bench: Bench, what: str, trials: list[Trial], orders: list[Order], folder: Path) -> None:
     from armdraw_metrics.page import cell_text  # Too slow for --help.
 
     folders = [trial_folder(folder, index) for index in range(len(trials))]
-    outcomes = bench.run(what, trials, drawings, folders, report=False)
+    outcomes = bench.run(trials, orders, folders, report=False)
     if not any(outcome.directory for outcome in outcomes):
         _give_up(outcomes[0], folder)
     sweep = Sweep(what, trials, outcomes)
@@ -177,7 +177,7 @@ def _compare(
     bench: Bench,
     what: str,
     trials: list[Trial],
-    drawings: list[Drawing],
+    orders: list[Order],
     folder: Path,
     everything: bool,
 ) -> None:
@@ -185,11 +185,11 @@ def _compare(
     from armdraw_metrics.comparison import write_comparison
 
     runs = _folders(trials, folder)
-    outcomes = bench.run(what, trials, drawings, [*runs.values()], report=True)
+    outcomes = bench.run(trials, orders, [*runs.values()], report=True)
     if not any(outcome.directory for outcome in outcomes):
         _give_up(outcomes[0], folder)
-    extra, cell = [], trials[0].settings.checked_cell()
-    if everything and trials[0].settings.target == "sim" and cell.can_lift:
+    extra, cell = [], trials[0].spec.cell
+    if everything and not trials[0].spec.target.uses_driver and cell.can_lift:
         singular = _near_singularity(bench, cell, trials, folder / "near-singularity")
         extra.append(("Near a singularity", NEAR_SINGULARITY.format(angle=ELBOW_ANGLE), singular))
     print_table(write_comparison(folder, runs, f"Comparison: {what}", extra))
@@ -214,11 +214,12 @@ def _near_singularity(
     from armdraw_cli.singular_cell import write_singular_cell
 
     folder.mkdir()
-    changes = DrawingOptions().model_dump() | {"paper": "", "start": "", "fault": ""}
-    changes["cell"] = str(folder / "cell.yaml")
-    trials = [Trial(each.values, each.settings.model_copy(update=changes)) for each in trials]
+    file = folder / "cell.yaml"
     circle = load_drawing("circle", DrawingOptions(), (0.297, 0.21))
-    write_singular_cell(folder / "cell.yaml", cell.arm.name, circle.strokes[0])
+    write_singular_cell(file, cell.arm.name, circle.strokes[0])
+    plain = dict.fromkeys([*DrawingOptions.model_fields, "paper", "start", "fault", "out"])
+    specs = [resolve(each.spec.settings.changed(**plain, cell=str(file))) for each in trials]
+    trials = [Trial(each.values, spec) for each, spec in zip(trials, specs, strict=True)]
     runs = _folders(trials, folder)
-    bench.run("circle", trials, [circle] * len(trials), [*runs.values()], report=True)
+    bench.run(trials, [spec.order("circle", circle) for spec in specs], [*runs.values()], True)
     return runs

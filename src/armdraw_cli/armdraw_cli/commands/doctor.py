@@ -5,7 +5,6 @@ import dataclasses
 import importlib.metadata
 import os
 from collections.abc import Iterator
-from typing import Annotated
 
 import typer
 from rich.console import Console
@@ -15,12 +14,10 @@ from armdraw_bringup.domain import given_domain, has_participants
 from armdraw_bringup.settings import Settings
 from armdraw_cli import diagnosis
 from armdraw_cli.diagnosis import DriverState, Finding
-from armdraw_cli.flags import flag
+from armdraw_cli.flags import all_but, with_settings
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import printable
-from armdraw_core.parameters import Target
-from armdraw_model.catalog import DrawingRobotName
-from armdraw_model.cell import Cell, load_cell
+from armdraw_model.cell import Cell
 from armdraw_model.robots import UR_JOINTS
 
 COLOURS = {"ok": "green", "note": "dim", "warning": "yellow", "problem": "bold red"}
@@ -29,13 +26,8 @@ PATIENCE = 5.0
 """How long a driver that is there may take to answer, s."""
 
 
-def command(
-    target: Annotated[Target, typer.Option(help="What you mean to draw on.")] = "sim",
-    cell: Annotated[str, typer.Option(help="The cell file to check.")] = "",
-    robot: Annotated[DrawingRobotName | None, flag("robot")] = None,
-    trajectory_controller: Annotated[str, flag("trajectory_controller")] = "",
-    steady_readings: Annotated[bool, flag("steady_readings")] = False,
-) -> None:
+@with_settings(*all_but("target", "cell", "robot", "trajectory_controller", "steady_readings"))
+def command(settings: Settings) -> None:
     """Check the installation, the cell and the robot's driver, and say what to do. Nothing moves.
 
     On a robot that is stopped or paused, it deactivates a controller that keeps a stale target.
@@ -43,13 +35,7 @@ def command(
 
     Example: armdraw doctor --target robot --cell cell.yaml
     """
-    settings = Settings(
-        target=target,
-        cell=cell,
-        robot=robot,
-        trajectory_controller=trajectory_controller,
-        steady_readings=steady_readings,
-    )
+    target = settings.target
     console = Console(highlight=False, soft_wrap=True)
     problems = 0
     for level, subject, text, fix in _examine(settings):
@@ -69,7 +55,7 @@ def _examine(settings: Settings) -> Iterator[Finding]:
     yield from diagnosis.check_installation(settings.target)
     cell = None
     try:
-        cell = load_cell(settings.cell or None, settings.robot)
+        cell = settings.load_cell()
         yield from diagnosis.check_cell(cell, settings.cell, settings.target)
     except Refusal as refusal:
         yield Finding("problem", "cell", str(refusal))
@@ -86,7 +72,7 @@ def _examine(settings: Settings) -> Iterator[Finding]:
 
 def _examine_domain(settings: Settings, cell: Cell | None, domain: int) -> Iterator[Finding]:
     """Check the domain's driver. Only a robot needs one, so for other targets it is just noted."""
-    real = settings.target == "robot"
+    real = settings.target.may_be_physical
     if not real:
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     state = _survey(settings) if real or has_participants(domain) else None
@@ -118,6 +104,6 @@ def _survey(settings: Settings) -> DriverState | None:
 
     with contextlib.closing(Listener(UR_JOINTS, PATIENCE, steady=settings.steady_readings)) as arm:
         state = arm.survey()
-        if state and state.holding and state.halted and settings.target == "robot":
+        if state and state.holding and state.halted and settings.target.may_be_physical:
             return dataclasses.replace(state, holding=(), released=tuple(arm.release()))
         return state

@@ -2,9 +2,10 @@
 
 import typer
 
+from armdraw_bringup.preflight import prepare
 from armdraw_bringup.settings import Settings
 from armdraw_cli.flags import What, Yes, with_settings
-from armdraw_cli.session import prepare, run_drawing
+from armdraw_cli.running import run_drawing
 
 
 @with_settings()
@@ -13,5 +14,4 @@ def command(what: What, settings: Settings, yes: Yes = False) -> None:
 
     Example: armdraw draw batman --speed 100 --accel 1000 --view
     """
-    cell, drawing = prepare(what, settings)
-    raise typer.Exit(run_drawing(what, drawing, cell, settings, yes).announce())
+    raise typer.Exit(run_drawing(*prepare(what, settings), yes).announce())

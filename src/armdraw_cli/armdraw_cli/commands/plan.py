@@ -5,12 +5,11 @@ from typing import Annotated
 
 import typer
 
-import armdraw
-from armdraw_bringup.preflight import summarise
+from armdraw.results import Plan
+from armdraw_bringup.preflight import prepare, summarise
 from armdraw_bringup.settings import Settings
 from armdraw_cli.flags import What, with_settings
 from armdraw_common.printing import one_line, printable
-from armdraw_metrics import run_folder
 from armdraw_trajectories.timing.estimates import time_spent
 
 Trajectory = Annotated[
@@ -24,19 +23,20 @@ def command(what: What, settings: Settings, trajectory: Trajectory = None) -> No
 
     Example: armdraw plan text:Hello --size 150
     """
-    if settings.out:
-        run_folder.check_free(settings.out)
-    plan = armdraw.plan(what, **settings.model_dump(exclude_unset=True, exclude={"out"}))
-    cell, drawing, paths, figures = plan.cell, plan.drawing, plan.paths, plan.summary
+    spec, order = prepare(what, settings)
+    plan = Plan.of(spec, order)
+    cell, paths, figures = spec.cell, plan.paths, plan.summary
     written = plan.export(trajectory) if trajectory else None
     folder = plan.save(settings.out)
-    for notice in drawing.notices:
+    for notice in order.drawing.notices:
         print(f"Note: {printable(notice)}")
-    print(summarise(what, drawing, cell, settings))
+    print(summarise(spec, order))
     print("Checked     reach, joint limits and speeds, branch, singularities, clearance")
+    off, deep = 1000 * spec.bounds.path, 1000 * spec.bounds.depth
+    print(f"Guarded     a run stops at {off:g} mm off the path, or {deep:g} mm into the paper")
     print(f"Pen down    {figures['pen_down_mm']:.1f} mm")
     print(f"Pen up      {figures['pen_up_mm']:.1f} mm")
-    seconds, spent = figures["planned_time_s"], time_spent(paths, settings.drawing_options(), cell)
+    seconds, spent = figures["planned_time_s"], time_spent(paths, order.options, cell)
     print(f"Draw time   {seconds:.2f} s, or {seconds / 60:.1f} minutes")
     for activity, part in spent.items():
         print(f"  {activity:<11}{part / 60:6.2f} min {part / seconds:4.0%}")

@@ -2,13 +2,14 @@
 
 import typer
 
+from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
-from armdraw_cli.session import run_drawing
+from armdraw_cli.running import run_drawing
 from armdraw_trajectories.press_pattern import press_pattern
 
 
-@with_settings(*LAYOUT, "ramp", "force")
+@with_settings(*LAYOUT, "force", ramp=True)
 def command(settings: Settings, yes: Yes = False) -> None:
     """Draw lines that press ever deeper, over a ruler, to show which press depth is right.
 
@@ -16,9 +17,8 @@ def command(settings: Settings, yes: Yes = False) -> None:
 
     Example: armdraw press-test --cell cell.yaml --plant warped --fast
     """
-    settings = settings.model_copy(update={"ramp": True})
-    cell = settings.checked_cell()
-    outcome = run_drawing("press test", press_pattern(cell), cell, settings, yes)
+    spec = resolve(settings)
+    outcome = run_drawing(spec, spec.order("press test", press_pattern(spec.cell)), yes)
     status = outcome.announce()
     if outcome.complete:
         print(

@@ -4,27 +4,30 @@ import re
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import typer
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_cli.cell_to_write import writable_cell_file
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
-from armdraw_cli.session import interrupts_noted, run_trial
+from armdraw_cli.running import run_trial
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line
+from armdraw_common.signals import interrupts_noted
 from armdraw_metrics import run_folder
 from armdraw_metrics.probing import Grid, survey
 from armdraw_metrics.run import load_run
-from armdraw_model.cell import Cell, load_cell
+from armdraw_model.cell import Cell
 from armdraw_model.cell_advice import poor_fit
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.height_map import OVERHANG
 from armdraw_schemes.feeling import STEP
+from armdraw_trajectories.order import Order
 
 FORCE = 1.5
 """How hard each touch presses, N, unless --force is given."""
@@ -44,17 +47,14 @@ BY_KEY = (
 )
 
 
-class ByKey(Settings):
-    """The settings of probing with no sensor."""
-
-    by_key = True
-
-    def record(self, cell: Cell) -> dict[str, Any]:
-        """Note in summary.json that a person judges the touches."""
-        return super().record(cell) | {"by_key": True}
-
-
-@with_settings(*(name for name in LAYOUT if name != "margin"), "air", "ramp")
+@with_settings(
+    *(set(LAYOUT) - {"margin"}),
+    "air",
+    "ramp",
+    "hardware_torque",
+    scheme="resolved-rate",  # Only it can stop at a touch.
+    controller="servo",
+)
 def command(
     settings: Settings,
     grid: Annotated[
@@ -71,25 +71,24 @@ def command(
     """
     from armdraw_metrics.probing_report import write_probing_report  # It is too slow for --help.
 
-    file = _cell_file(settings)
-    settings = _for_probing(settings, str(file) if file.exists() else "")
-    cell = settings.checked_cell()
-    _require_possible(settings, cell, file)
-    lines = _grid(grid, settings, cell)
+    file = writable_cell_file(settings.cell, "probe")
+    spec = _for_probing(settings.changed(cell=str(file) if file.exists() else None))
+    cell = spec.cell
+    _require_possible(spec, file)
+    lines = _grid(grid, spec)
     touches = [point[None] for point in lines.route()]
     folder = run_folder.new_folder(settings.out, "probe")
-    settings = settings.model_copy(update={"out": str(folder / "touches")})
     if cell.height_map:
-        settings = settings.model_copy(update={"cell": _copy_without_map(file, cell, folder)})
-        cell = settings.checked_cell()
-    outcome = _touch(Drawing(touches, [""] * len(touches)), cell, settings, yes)
+        spec = _for_probing(settings.changed(cell=_copy_without_map(file, cell, folder), out=None))
+    order = spec.order("probing", Drawing(touches, [""] * len(touches)), folder / "touches")
+    outcome = _touch(spec, order, yes)
     if outcome.status != "done":
         status = Outcome(outcome.status, outcome.message).announce()
         print(f"{one_line(file)} is unchanged.")
         raise typer.Exit(status)
 
-    found = survey(load_run(outcome.directory), lines, STEP * settings.by_key)
-    where = "on a robot" if settings.target == "robot" else "in simulation"
+    found = survey(load_run(outcome.directory), lines, STEP * spec.by_key)
+    where = "on a robot" if spec.target.may_be_physical else "in simulation"
     section = found.section() | {"taught": where}
     update_cell_file(file, robot=cell.arm.name, paper={"height_map": section})
     print(write_probing_report(folder, found, cell.paper_size))
@@ -101,12 +100,6 @@ def command(
     print(f"Report      {one_line(folder / 'report.html')}")
 
 
-def _cell_file(settings: Settings) -> Path:
-    if not settings.cell:
-        raise Refusal("probe writes its result to a cell file. Name one with --cell cell.yaml.")
-    return writable_cell_file(settings.cell)
-
-
 def _copy_without_map(file: Path, cell: Cell, folder: Path) -> str:
     """Write the cell to probe with. An old map is of another sheet, and would mislead the pen."""
     copy = folder / "cell.yaml"
@@ -115,44 +108,40 @@ def _copy_without_map(file: Path, cell: Cell, folder: Path) -> str:
     return str(copy.absolute())
 
 
-def _for_probing(settings: Settings, cell: str) -> Settings:
-    """Choose how the touches are felt. Only resolved-rate can stop at one."""
-    given = settings.model_dump(exclude_unset=True)
-    given |= {"cell": cell, "scheme": "resolved-rate", "transpose_steps": None}
-    robot = load_cell(cell or None, settings.robot).arm.robot
-    if robot.has_force_sensor or settings.wrench or settings.force:
-        return Settings.model_validate({"force": FORCE} | given)
-    return ByKey(**given)
+def _for_probing(settings: Settings) -> RunSpec:
+    """Choose how the touches are felt: by a sensor, or else by a person with a key."""
+    if settings.load_cell().arm.robot.has_force_sensor or settings.wrench or settings.force:
+        return resolve(settings.changed(force=settings.force or FORCE))
+    return resolve(settings, by_key=True)
 
 
-def _require_possible(settings: Settings, cell: Cell, file: Path) -> None:
+def _require_possible(spec: RunSpec, file: Path) -> None:
+    cell = spec.cell
     if not cell.can_lift:
         raise Refusal(f"The {cell.arm.name} cannot move its pen toward the paper. Use a UR arm.")
-    if settings.target == "mock":
+    if not spec.target.has_dynamics:
         raise Refusal("Mock hardware has no paper to touch. Rehearse with --target sim.")
-    if settings.controller != "servo":
-        raise Refusal("probe needs the robot's own position loop. Leave out --controller.")
-    if settings.target != "robot" and cell.taught_where == "on a robot":
+    if not spec.target.may_be_physical and cell.taught_where == "on a robot":
         raise Refusal(
             f"{file} was taught on a robot, and this arm is simulated. Rehearse in another file, "
             "or probe on the robot with --target robot."
         )
-    if settings.by_key and settings.real and not sys.stdin.isatty():
+    if spec.by_key and spec.settings.real and not sys.stdin.isatty():
         raise Refusal(
             f"The {cell.arm.name} has no force sensor, so you must press a key at each touch. Run "
             "probe in a terminal, or name an outside sensor's topic with --wrench."
         )
 
 
-def _grid(text: str, settings: Settings, cell: Cell) -> Grid:
-    margin = settings.margin / 1000
-    spans = np.array(cell.paper_size) - 2 * margin
+def _grid(text: str, spec: RunSpec) -> Grid:
+    margin = spec.settings.margin / 1000
+    spans = np.array(spec.cell.paper_size) - 2 * margin
     if margin > OVERHANG or spans.min() < 0.01 - 1e-9:
         raise Refusal(
             f"The grid must span 10 mm, and come within {1000 * OVERHANG:g} mm of the sheet's "
             "edges. Lower --margin."
         )
-    spacing = SPACING_BY_KEY if settings.by_key else SPACING
+    spacing = SPACING_BY_KEY if spec.by_key else SPACING
     counts = np.clip(np.ceil(spans / spacing).astype(int) + 1, 3, MOST_LINES).tolist()
     if text:
         match = re.fullmatch(r"\s*(\d{1,9})\s*[xX×,]\s*(\d{1,9})\s*", text)
@@ -165,15 +154,15 @@ def _grid(text: str, settings: Settings, cell: Cell) -> Grid:
     return Grid(*(np.linspace(-s / 2, s / 2, n) for s, n in zip(spans, counts, strict=True)))
 
 
-def _touch(touches: Drawing, cell: Cell, settings: Settings, yes: bool) -> Outcome:
-    if settings.by_key:
+def _touch(spec: RunSpec, order: Order, yes: bool) -> Outcome:
+    if spec.by_key:
         print(BY_KEY)
-    if not settings.by_key or settings.real:
-        return run_trial("probing", touches, cell, settings, yes)
+    if not spec.by_key or spec.settings.real:
+        return run_trial(spec, order, yes)
     from armdraw_bringup.local.graph import LocalGraph
 
     print("This is a rehearsal, so a simulated person watches the pen and presses the key.")
-    with interrupts_noted() as interrupts, LocalGraph(settings) as graph:
+    with interrupts_noted() as interrupts, LocalGraph(spec) as graph:
         pen, touching_for = graph.driver.robot.physics.pen, 0.0
 
         def watch() -> bool:
@@ -183,5 +172,5 @@ def _touch(touches: Drawing, cell: Cell, settings: Settings, yes: bool) -> Outco
                 graph.motion.touch()
             return bool(interrupts)
 
-        result = graph.draw("probing", touches, settings.out, cancel=watch)
+        result = graph.draw(order, cancel=watch)
     return Outcome(result.status.value, result.message, result.directory)

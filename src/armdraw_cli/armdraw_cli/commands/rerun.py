@@ -8,18 +8,16 @@ import typer
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.shapes import SHAPES
-from armdraw_bringup.settings import DRIVER_ONLY, Settings
+from armdraw_bringup.run_spec import resolve
+from armdraw_bringup.settings import Settings
 from armdraw_cli.earlier_run import inherit
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
-from armdraw_cli.session import run_trial
+from armdraw_cli.running import run_trial
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line
-from armdraw_core.parameters import has_robot_rules
-from armdraw_metrics import inputs, run_folder
+from armdraw_metrics import inputs
 from armdraw_metrics.cell_changes import cell_changes
 from armdraw_metrics.run import Run, load_run
-
-NOT_INHERITED = ("robot_ip", "steady_readings", "trajectory_controller", *DRIVER_ONLY)
 
 
 @with_settings(*LAYOUT)
@@ -39,19 +37,12 @@ def command(
         raise Refusal(
             f"{directory} drew nothing: it followed a joint reference. Simulate that again."
         )
-    given = settings.model_dump(exclude_unset=True) | {"target": settings.target}
-    settings = inherit(run, given, NOT_INHERITED, live_cell=has_robot_rules(settings.target))
-    if settings.target == "sim" and not settings.view:
-        settings = settings.model_copy(update={"fast": True})
-    cell = settings.checked_cell()
-    if settings.out:
-        run_folder.check_free(settings.out)
-    for difference in [*_differences(run, settings), *cell_changes(run, cell)]:
+    given = settings.given | {"target": settings.target}
+    spec = resolve(inherit(run, given, "rerun", live_cell=settings.real).hurried())
+    for difference in [*_differences(run, spec.settings), *cell_changes(run, spec.cell)]:
         print(f"Note: {one_line(difference)}.")
-    outcome = run_trial(
-        str(run.summary.get("what", "")), _drawing(run, settings), cell, settings, yes
-    )
-    raise typer.Exit(outcome.announce())
+    order = spec.order(str(run.summary.get("what", "")), _drawing(run, spec.settings))
+    raise typer.Exit(run_trial(spec, order, yes).announce())
 
 
 def _drawing(run: Run, settings: Settings) -> Drawing:
@@ -64,13 +55,15 @@ def _drawing(run: Run, settings: Settings) -> Drawing:
     elif summary.get("what") == "place-and-draw" and not summary.get("remainder_of"):
         rotations = SHAPES["place-and-draw"](settings.drawing_options()).rotations  # An older run.
     notices, whole = tuple(summary.get("notices", ())), str(summary.get("remainder_of", ""))
-    return Drawing(run.strokes, run.pens, notices, rotations, whole)
+    return Drawing(
+        run.strokes, run.pens, notices, rotations, whole, tuple(summary.get("sources", ()))
+    )
 
 
 def _differences(run: Run, settings: Settings) -> list[str]:
     """Say what may make this run unlike the first, though no option asked for it."""
     summary, differences = run.summary, []
-    if summary.get("target", "sim") != "sim" and settings.target == "sim":
+    if summary.get("target", "sim") != "sim" and not settings.target.uses_driver:
         differences.append(f"that run had --target {summary['target']}, and this is a simulation")
     if summary.get("effort_controller") and not settings.hardware_torque:
         differences.append("that run had --hardware-torque, which is never inherited")

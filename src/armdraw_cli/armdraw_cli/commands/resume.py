@@ -1,22 +1,21 @@
 """armdraw resume."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from armdraw_artwork.drawing import Drawing
-from armdraw_bringup.settings import DRIVER_ONLY, Settings
+from armdraw_bringup.run_spec import resolve
+from armdraw_bringup.settings import Settings
 from armdraw_cli.earlier_run import inherit
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
-from armdraw_cli.session import run_drawing
+from armdraw_cli.running import run_drawing
 from armdraw_common.printing import one_line
 from armdraw_metrics.cell_changes import cell_changes, require_same_sheet
 from armdraw_metrics.remainder import last_pen, missing_strokes
 from armdraw_metrics.run import load_run
-
-NOT_INHERITED = {"fault", "start", "fast", *LAYOUT, *DRIVER_ONLY}
-"""The driver's arguments can name files to run, so a run folder must not be able to give them."""
 
 
 @with_settings(*LAYOUT)
@@ -37,19 +36,18 @@ def command(
     Example: armdraw resume runs/batman --out runs/batman-rest
     """
     run = load_run(directory)
-    given = settings.model_dump(exclude_unset=True)
-    settings = inherit(run, given, NOT_INHERITED, live_cell=True)
+    settings = inherit(run, settings.given, "resume", live_cell=True)
     strokes, pens = missing_strokes(run)
     if not strokes:
         print(f"The ink of {one_line(directory)} is complete. There is nothing to draw.")
         return
-    cell = settings.checked_cell()
+    spec = resolve(settings)
     if not same_sheet:
-        require_same_sheet(run, cell)
-    for change in cell_changes(run, cell):
+        require_same_sheet(run, spec.cell)
+    for change in cell_changes(run, spec.cell):
         print(f"Note: {change} since that run.")
     new_pen = pens[0] != last_pen(run, strokes)
     notices = tuple(run.summary.get("notices", ()))
     drawing = Drawing(strokes, pens, notices, remainder_of=str(run.folder.absolute()))
-    outcome = run_drawing(run.summary["what"], drawing, cell, settings, yes, new_pen)
-    raise typer.Exit(outcome.announce())
+    order = replace(spec.order(run.summary["what"], drawing), ask_for_pen=new_pen)
+    raise typer.Exit(run_drawing(spec, order, yes).announce())

@@ -8,18 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from armdraw_bringup.domain import claim_domain, given_domain
-from armdraw_bringup.driver_command import driver_command
 from armdraw_bringup.graph import describe_arm
 from armdraw_bringup.processes import Processes
+from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_cli.cell_to_write import writable_cell_file
-from armdraw_cli.flags import flag
+from armdraw_cli.flags import all_but, with_settings
 from armdraw_cli.teaching import AVERAGING, Lesson, Person, Rehearsal
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import shell_word
 from armdraw_common.yaml_file import read_yaml
 from armdraw_model.arrays import Array
-from armdraw_model.catalog import DrawingRobotName
 from armdraw_model.cell import Cell, load_cell
 from armdraw_model.cell_advice import advice_on
 from armdraw_model.identity import is_real, require_software
@@ -40,13 +39,13 @@ BY_HAND = (
     "Ctrl-C stops, and keeps what was saved."
 )
 
+TAKES = ("cell", "target", "robot", "robot_ip", "plant", "paper")
+FOR_THE_DRIVER = ("headless", "driver_args", "steady_readings")
 
+
+@with_settings(*all_but(*TAKES, *FOR_THE_DRIVER))
 def command(
-    cell: Annotated[str, typer.Option(help="The cell file to make or update.")],
-    target: Annotated[
-        Literal["sim", "mock", "robot"],
-        typer.Option(help="Rehearse on the simulated plant, or listen to a robot."),
-    ] = "sim",
+    settings: Settings,
     only: Annotated[
         Literal["pen", "paper"] | None, typer.Option(help="Teach one part and keep the other.")
     ] = None,
@@ -56,17 +55,10 @@ def command(
             help=f"The tip's top speed, mm/s. Default: the file's, else {DEFAULT_SPEED_CAP:g}."
         ),
     ] = None,
-    robot: Annotated[DrawingRobotName | None, flag("robot")] = None,
-    robot_ip: Annotated[str, flag("robot_ip")] = "",
-    plant: Annotated[str, flag("plant")] = "ideal",
-    paper: Annotated[str, typer.Option(help="The simulated sheet: A4, A3, letter or WxH.")] = "",
     freedrive: Annotated[
         bool,
         typer.Option("--freedrive", help="Switch freedrive on through the driver, for the lesson."),
     ] = False,
-    headless: Annotated[bool, flag("headless")] = False,
-    driver_args: Annotated[str, flag("driver_args")] = "",
-    steady_readings: Annotated[bool, flag("steady_readings")] = False,
 ) -> None:
     """Measure the pen's tip and the paper's pose with the arm, into a cell file.
 
@@ -74,22 +66,12 @@ def command(
 
     Example: armdraw teach --cell cell.yaml --target robot
     """
-    file = writable_cell_file(cell)
+    file, on_robot = writable_cell_file(settings.cell, "teach"), settings.target.may_be_physical
     saved = (read_yaml(file) if file.exists() else None) or {}
-    settings = Settings(
-        cell=str(file) if saved else "",
-        target=target,
-        robot=robot,
-        robot_ip=robot_ip,
-        plant=plant,
-        paper=paper,
-        headless=headless,
-        driver_args=driver_args,
-        steady_readings=steady_readings,
-    )
-    if freedrive and target != "robot":
+    if freedrive and not on_robot:
         raise Refusal("--freedrive is for a robot. Add --target robot, or leave it out.")
-    given = _checked_cell(settings)
+    spec = _for_teaching(settings.changed(cell=str(file) if saved else None))
+    given = spec.cell
     pen = saved.get("pen") or {}
     if only == "paper" and not pen.get("tip_m"):
         raise Refusal(
@@ -97,9 +79,9 @@ def command(
         )
     cap = _speed_cap(speed_cap, given)
 
-    print(SIMULATED if target == "sim" else BY_HAND, flush=True)
+    print(BY_HAND if on_robot else SIMULATED, flush=True)
     with contextlib.ExitStack() as stack:
-        measured, person = _connect(settings, given, stack, freedrive)
+        measured, person = _connect(spec, stack, freedrive)
         if measured.taught_where == "in simulation":
             _keep_real_teaching(file, saved)
         elif only == "paper" and pen.get("taught") != "on a robot":
@@ -108,7 +90,7 @@ def command(
                 f"The pen in {file} was taught {where}, and the paper is measured with it. "
                 "Leave out --only."
             )
-        if target == "robot" and measured.nominal:
+        if on_robot and measured.nominal:
             print(
                 "Warning: the robot's model is the nominal one, so what you teach may be off by "
                 "millimetres. Extract its calibration with ur_calibration, name that file as "
@@ -126,7 +108,7 @@ def command(
     taught = load_cell(file)
     for advice in advice_on(dataclasses.replace(taught, residuals={})):
         print(f"Warning: {advice.text} {advice.fix}")  # Each fit was judged as it was made.
-    options = f"--cell {shell_word(file)}{' --target robot' * (target == 'robot')}"
+    options = f"--cell {shell_word(file)}{' --target robot' * on_robot}"
     if taught.taught and taught.taught_where == measured.taught_where:
         print(f"Next: armdraw draw square {options} --air")
     else:
@@ -142,20 +124,17 @@ def _keep_real_teaching(file: Path, saved: dict[str, Any]) -> None:
         )
 
 
-def _checked_cell(settings: Settings) -> Cell:
-    if settings.target == "mock":
-        raise Refusal("Mock hardware cannot be moved by hand. Rehearse with --target sim.")
-    if settings.target == "sim":
-        cell = settings.checked_cell()
-    elif settings.paper or settings.plant != "ideal":
-        raise Refusal("--paper and --plant are for a rehearsal. A real sheet is measured.")
-    else:
-        cell = load_cell(settings.cell or None, settings.robot)
-    if not cell.can_lift:
-        raise Refusal(f"{cell.arm.name} has a fixed pen and paper. Teach a UR arm.")
-    if settings.robot_ip:
-        driver_command(cell, False, settings.robot_ip, settings.headless, settings.driver_args)
-    return cell
+def _for_teaching(settings: Settings) -> RunSpec:
+    if settings.target.uses_driver and not settings.target.may_be_physical:
+        raise Refusal(
+            f"Nobody can move --target {settings.target} by hand. Rehearse with --target sim."
+        )
+    if settings.paper and settings.target.may_be_physical:
+        raise Refusal("--paper is for a rehearsal. A real sheet is measured.")
+    spec = resolve(settings, to_teach=True)
+    if not spec.cell.can_lift:
+        raise Refusal(f"{spec.cell.arm.name} has a fixed pen and paper. Teach a UR arm.")
+    return spec
 
 
 def _speed_cap(asked: float | None, cell: Cell) -> float:
@@ -167,16 +146,14 @@ def _speed_cap(asked: float | None, cell: Cell) -> float:
     return asked / 1000
 
 
-def _connect(
-    settings: Settings, cell: Cell, stack: contextlib.ExitStack, freedrive: bool
-) -> tuple[Cell, Person]:
+def _connect(spec: RunSpec, stack: contextlib.ExitStack, freedrive: bool) -> tuple[Cell, Person]:
     """Start or find the arm. Return the cell with its geometry and place, and who moves it."""
-    simulated = settings.target == "sim"
+    settings, cell, simulated = spec.settings, spec.cell, not spec.target.may_be_physical
     if settings.attaches:
         given_domain()
     else:
         stack.enter_context(claim_domain(False, simulated))
-    processes = stack.enter_context(Processes(describe_arm(settings, cell)))
+    processes = stack.enter_context(Processes(describe_arm(spec)))
     from armdraw_cli.nodes.listener import Listener  # ROS is imported while the arm starts.
 
     patience = 3.0 if settings.attaches else 30.0

@@ -1,21 +1,21 @@
 """armdraw tune."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import typer
 
 from armdraw_artwork.drawing import Drawing
+from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_bringup.terminal import print_table
 from armdraw_cli.cell_to_write import writable_cell_file
-from armdraw_cli.flags import Yes, with_settings
-from armdraw_cli.session import run_trial
-from armdraw_common.errors import Refusal
+from armdraw_cli.flags import LAYOUT, Yes, with_settings
+from armdraw_cli.running import run_trial
 from armdraw_common.printing import one_line
 from armdraw_metrics import run_folder
 from armdraw_metrics.run import Run, load_run
-from armdraw_model.cell import Cell
 from armdraw_model.cell_file import update_cell_file
 from armdraw_trajectories.sources import arrange
 
@@ -25,8 +25,10 @@ STAR = 0.04 * np.exp(1j * np.radians(90 + 144 * np.arange(6)))
 TILT = np.radians([[-10, -10, -20], [10, 10, 20]])
 """The pen's first and last rotation vector, so that the wrist's joints move too."""
 
+PLACING = ("size", "rotate", "margin", "place", "offset")
 
-@with_settings("untuned", "air", "ramp", "force", "wrench")
+
+@with_settings(*(set(LAYOUT) - set(PLACING)), "untuned", "air", "ramp", "force", controller="servo")
 def command(settings: Settings, yes: Yes = False) -> None:
     """Measure how the arm lags its commands, and write that to the cell file.
 
@@ -37,20 +39,18 @@ def command(settings: Settings, yes: Yes = False) -> None:
     from armdraw_metrics.lag_fit import fit_run  # These are too slow for --help.
     from armdraw_metrics.tuning_report import fit_table, write_tuning_report
 
-    if not settings.cell:
-        raise Refusal("tune writes its result to a cell file. Name one with --cell cell.yaml.")
-    if settings.controller != "servo":
-        raise Refusal("tune measures the robot's own position loop. Leave out --controller.")
-    file = writable_cell_file(settings.cell)
-    changes = {"untuned": True, "scheme": "ik", "transpose_steps": None}
-    first = settings.model_copy(update=changes | {"cell": settings.cell if file.exists() else ""})
-    cell = first.checked_cell()
+    file = writable_cell_file(settings.cell, "tune")
+    settings.refuse_idle()
+    known = file.exists()
+    untuned = settings.changed(cell=settings.cell if known else None, untuned=known, gains=None)
+    cell = untuned.load_cell()
+    first = resolve(untuned.changed(scheme="ik", transpose_steps=None, air=cell.can_lift))
     star = np.column_stack([STAR.real, STAR.imag])
     placed = arrange([star], [""], settings.drawing_options(), cell.paper_size)
-    figure = Drawing(placed.strokes, placed.pens, rotations=TILT if cell.can_lift else None)
+    figure = replace(placed, rotations=TILT if cell.can_lift else None)
     folder = run_folder.new_folder(settings.out, "tune")
 
-    before = _trace(figure, cell, first, folder / "before", yes)
+    before = _trace(figure, first, folder / "before", yes)
     fits = fit_run(before)
     tuning = {
         "lag_s": [round(fit.lag, 5) for fit in fits.values()],
@@ -59,14 +59,15 @@ def command(settings: Settings, yes: Yes = False) -> None:
     update_cell_file(file, robot=cell.arm.name, tuning=tuning)
     print_table(fit_table(fits))
     print(f"Wrote the tuning to {one_line(file)}.")
-    after = _trace(figure, settings.checked_cell(), settings, folder / "after", yes)
+    after = _trace(
+        figure, resolve(settings.changed(out=None, air=cell.can_lift)), folder / "after", yes
+    )
     print(write_tuning_report(folder, fits, before, after))
     print(f"Report      {one_line(folder / 'report.html')}")
 
 
-def _trace(figure: Drawing, cell: Cell, settings: Settings, out: Path, yes: bool) -> Run:
-    settings = settings.model_copy(update={"out": str(out), "air": cell.can_lift})
-    outcome = run_trial("tuning star", figure, cell, settings, yes)
+def _trace(figure: Drawing, spec: RunSpec, out: Path, yes: bool) -> Run:
+    outcome = run_trial(spec, spec.order("tuning star", figure, out), yes)
     if outcome.status != "done":
         raise typer.Exit(outcome.announce())
     if outcome.interrupted:

@@ -1,15 +1,17 @@
 """armdraw up."""
 
-import contextlib
 from typing import Annotated
 
 import typer
 
-from armdraw_bringup.graph import NodeSpec, describe, describe_arm, describe_studio
+from armdraw_bringup.graph import describe, describe_arm
+from armdraw_bringup.host import Host
+from armdraw_bringup.processes import NodeSpec
+from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
+from armdraw_cli.commands.view import PORT
 from armdraw_cli.flags import with_settings
-from armdraw_cli.session import graph_running, interrupts_noted
-from armdraw_common.errors import Refusal, RunFailure
+from armdraw_common.errors import Refusal
 
 ArmOnly = Annotated[
     bool,
@@ -25,25 +27,15 @@ def command(settings: Settings, arm_only: ArmOnly = False) -> None:
 
     Example: armdraw up --scheme resolved-rate --view
     """
-    cell = settings.checked_cell()
-    serving = describe_studio if settings.view else describe
-    nodes = describe_arm(settings, cell) if arm_only else serving(settings, cell)
+    spec = resolve(settings)
+    nodes = describe_arm(spec) if arm_only else describe(spec, PORT if settings.view else None)
     if not nodes:
         raise Refusal("--arm-only has nothing to start. Give --robot-ip, or another --target.")
-    serve(settings, nodes)
+    serve(spec, nodes)
 
 
-def serve(settings: Settings, nodes: list[NodeSpec]) -> None:
+def serve(spec: RunSpec, nodes: list[NodeSpec]) -> None:
     """Run nodes until Ctrl-C, or until one is lost."""
-    with contextlib.ExitStack() as last, graph_running(settings, nodes) as processes:
-        from armdraw_cli.nodes.host import Host
-        from armdraw_ros.node import ros_running, spin
-
-        with ros_running():
-            host = Host(processes, settings.target != "robot", settings.namespace)
-            spin(host)
-        processes.kill(host.lost)
-        last.enter_context(interrupts_noted())  # Ctrl-C waits for the graph to end.
-    if host.cause:
-        raise RunFailure(host.cause)
+    with Host(spec, nodes) as host:
+        host.serve()
     raise typer.Exit(130)

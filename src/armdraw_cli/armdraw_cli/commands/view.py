@@ -8,6 +8,8 @@ import typer
 
 from armdraw_metrics.run import load_run
 
+PORT = 8080
+
 Port = Annotated[
     int, typer.Option(min=1024, max=65000, help="The page's port, or the next free one.")
 ]
@@ -15,7 +17,7 @@ Port = Annotated[
 
 def command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
-    port: Port = 8080,
+    port: Port = PORT,
 ) -> None:
     """Replay a run in a browser, with a time slider. To watch one live, use `draw --view`.
 

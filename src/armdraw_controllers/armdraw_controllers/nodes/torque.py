@@ -1,16 +1,15 @@
 """The torque node: a plugin behind a trajectory action, through forward_effort_controller."""
 
-from armdraw_interfaces.msg import Heartbeat
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
 
 from armdraw_controllers.nodes.trajectory_server import TrajectoryServer
-from armdraw_controllers.torque_service import TorqueParameters, TorqueService
-from armdraw_core.supervisor import Doing, Role
+from armdraw_controllers.parameters import TorqueOptions
+from armdraw_controllers.torque_service import TorqueService
+from armdraw_core.supervisor import Role
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import floats, in_chain_order, seconds
-from armdraw_ros.diagnostics import to_heartbeat
 from armdraw_ros.node import GraphNode, run_node
 from armdraw_ros.robot_topics import watch_scaling
 
@@ -20,17 +19,18 @@ class TorqueNode(GraphNode):
 
     def __init__(self) -> None:
         super().__init__(names.TORQUE_CONTROLLER, Role.TORQUE)
+        parameters = self.read_parameters(TorqueOptions)
         effort = names.commands_topic(names.FORWARD_EFFORT_CONTROLLER)
         self._commands = self.create_publisher(Float64MultiArray, effort, qos.NEWEST)
         self._service = service = TorqueService(
-            self.read_parameters(TorqueParameters),
+            parameters,
+            parameters.load_cell(),
             self.supervisor,
             self.stepper,
             lambda torque: self._commands.publish(Float64MultiArray(data=floats(torque))),
             self.alarm_raiser(),
         )
         TrajectoryServer(self, names.TORQUE_CONTROLLER, service.follower, lambda: service.stamp)
-        self._heartbeat = self.create_publisher(Heartbeat, names.TORQUE_HEARTBEAT, qos.NEWEST)
         self._estimates = self.create_publisher(Float64MultiArray, names.ESTIMATES, 10)
         self.create_subscription(JointState, names.JOINT_STATES, self._hear_state, qos.NEWEST)
         watch_scaling(self, service.status)
@@ -41,11 +41,9 @@ class TorqueNode(GraphNode):
 
     def close(self) -> None:
         self._service.let_go()
-        self._heartbeat.publish(to_heartbeat(Doing.GONE))
 
     def tick(self) -> None:
         self._service.tick()
-        self._heartbeat.publish(to_heartbeat(self.supervisor.doing(Role.TORQUE)))
         if (estimates := self._service.estimates) is not None:
             self._estimates.publish(Float64MultiArray(data=floats(estimates)))
 

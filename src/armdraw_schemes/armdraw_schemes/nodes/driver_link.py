@@ -1,19 +1,24 @@
 """The driver's controllers, by their actions and topics."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from action_msgs.msg import GoalStatus
 from control_msgs.action import FollowJointTrajectory
 from geometry_msgs.msg import PoseStamped
+from rcl_interfaces.srv import SetParameters
 from rclpy.action import ActionClient
+from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Float64MultiArray, String
 from std_srvs.srv import Trigger
 from ur_msgs.srv import GetRobotSoftwareVersion
 
 from armdraw_controllers.following import CANCELLED, Code, Outcome
+from armdraw_core.target import Target
+from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_model.identity import is_mock, is_real
 from armdraw_ros import names, qos
@@ -33,9 +38,8 @@ FORWARD = names.FORWARD_POSITION_CONTROLLER
 class DriverLink(ManagerLink):
     """A ``DriverPort``."""
 
-    def __init__(self, node: GraphNode, parameters: SchemeParameters) -> None:
+    def __init__(self, node: GraphNode, parameters: SchemeParameters, arm: Arm) -> None:
         super().__init__(node, parameters.trajectory_controller)
-        arm = parameters.load_cell().arm
         self._target, self._joint_names = parameters.target, arm.joint_names
         self._cycle, self._stamp = 1 / arm.rate_hz, 0.0
         self._lockstep = LockstepReader(node)
@@ -49,6 +53,25 @@ class DriverLink(ManagerLink):
         self._command = Float64MultiArray()
         self._engage = node.create_client(Trigger, names.ENGAGE_TORQUE)
         self._version = node.create_client(GetRobotSoftwareVersion, names.SOFTWARE_VERSION)
+        self._set_parameters = node.create_client(SetParameters, names.SET_MANAGER_PARAMETERS)
+        self.law_status = ""
+        node.create_subscription(String, names.TORQUE_LAW_STATUS, self._hear_law, qos.LATCHED)
+
+    def _hear_law(self, status: String) -> None:
+        self.law_status = status.data
+
+    async def define(self, name: str, plugin: str, parameters: Mapping[str, Any]) -> bool:
+        # The parameters go as arguments, since the driver's computer may not have our files.
+        arguments = [
+            word
+            for key, value in parameters.items()
+            for word in ("-p", f"{key}:={json.dumps(value)}")
+        ]
+        given = {f"{name}.type": plugin, f"{name}.node_options_args": arguments}
+        messages = [Parameter(key, value=value).to_parameter_msg() for key, value in given.items()]
+        request = SetParameters.Request(parameters=messages)
+        response = await self._node.call(self._set_parameters, request, ANSWERING)
+        return bool(response and all(result.successful for result in response.results))
 
     def dealt_with(self, state: JointState) -> None:
         """Let a fast simulation run on past a joint state."""
@@ -56,9 +79,9 @@ class DriverLink(ManagerLink):
         self._lockstep.reached(self._stamp)
 
     def find_other_arm(self, description: str) -> str:
-        if self._target == "mock":
+        if self._target is Target.MOCK:
             simulated = is_mock(description)
-        elif self._target == "virtual":
+        elif self._target is Target.VIRTUAL:
             simulated = not is_real(description)
         else:
             simulated = state_publishers(self._node) == {names.PLANT}

@@ -5,7 +5,7 @@ from armdraw_ros.intruders import find_intruder
 from armdraw_ros.node import GraphNode, run_node
 from armdraw_ros.robot_topics import watch_stops
 from armdraw_schemes.nodes.manager_link import ManagerLink
-from armdraw_schemes.parameters import WatchdogParameters
+from armdraw_schemes.parameters import WatchdogOptions
 from armdraw_schemes.watchdog import Watchdog
 
 
@@ -14,13 +14,13 @@ class WatchdogNode(GraphNode):
 
     def __init__(self) -> None:
         super().__init__("watchdog", Role.WATCHDOG)
-        parameters = self.read_parameters(WatchdogParameters)
+        parameters = self.read_parameters(WatchdogOptions)
         manager = ManagerLink(self, parameters.trajectory_controller)
         self._raise_alarm = self.alarm_raiser()
         self._watchdog = Watchdog(manager, self.supervisor, self.stepper, self._alarm)
         self.on_alarm(self._watchdog.halt)
         watch_stops(self, self._watchdog.status)
-        if parameters.target != "robot":
+        if not parameters.target.may_be_physical:
             self.create_timer(0.1, self._look_for_intruder)
 
     def tick(self) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from armdraw_artwork.formats import FORMATS
+from armdraw_artwork.formats import FORMATS, source_kind
 from armdraw_artwork.shapes import SHAPES
 from armdraw_trajectories.options import DrawingOptions
 
@@ -24,7 +24,8 @@ FIELDS = {
 }
 """The options that the page offers, and their labels. None of them names a file."""
 
-_ONLY_FOR_SOME = {name for kind in FORMATS for name in kind.options.split()} | {"pens"}
+_TRIED = {"pens": "layer"}
+"""A value with which to ask whether an option applies, where its default never does."""
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,14 @@ class Source:
         return cls(name.encode()[-200:].decode(errors="ignore").lstrip(".") or "drawing", data)
 
     @property
-    def fields(self) -> list[str]:
-        """Those of ``FIELDS`` that have an effect on it."""
-        heeded = ["hatch"] if self.what.startswith("text:") and self.data is None else []
-        for kind in () if heeded else FORMATS:
-            if Path(self.what).suffix.lower() in kind.suffixes.split():
-                heeded = kind.options.split() + ["pens"] * ("layers" in kind.options)
-        return [name for name in FIELDS if name in heeded or name not in _ONLY_FOR_SOME]
+    def kinds(self) -> list[str]:
+        """Its kind of source, as the options' rules take it."""
+        return [source_kind(self.what if self.data is None else f"./{self.what}") or ""]
+
+    def fields(self, defaults: DrawingOptions) -> list[str]:
+        """Name those of ``FIELDS`` that have an effect on it."""
+        options = defaults.changed(**_TRIED)
+        return [name for name in FIELDS if options.applies(name, self.kinds)]
 
 
 def examples() -> dict[str, Source]:

@@ -10,7 +10,6 @@ import numpy as np
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal
-from armdraw_common.validation import validated
 from armdraw_metrics.remainder import missing_strokes
 from armdraw_metrics.report import name_of
 from armdraw_metrics.run import load_run
@@ -81,8 +80,10 @@ class Planner:
         self, source: Source, given: Mapping[str, object], on_read: Callable[[Sheet, Drawing], None]
     ) -> Plan:
         """Read and place a drawing, show it to ``on_read``, and check it, or raise ``Refusal``."""
-        values = {"park": PARK} | self.defaults.model_dump(exclude_unset=True) | dict(given)
-        options = validated(DrawingOptions, values).for_cell(self.cell)
+        defaults = self.defaults
+        if self.cell.can_lift and "park" not in defaults.given:
+            defaults = defaults.changed(park=PARK)
+        options = defaults.overridden(given, source.kinds).for_cell(self.cell)
         drawing = self._read(source, options)
         sheet = Sheet(name_of({"what": source.what}), drawing.strokes, drawing.pens)
         on_read(sheet, drawing)

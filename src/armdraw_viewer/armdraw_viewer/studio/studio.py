@@ -90,7 +90,10 @@ class Studio:
         waiting, source = self.jobs.next, self._source
         return {
             "offer": self._offer,
-            "form": {"fields": source.fields if source else [], "values": self._values},
+            "form": {
+                "fields": source.fields(self._planner.defaults) if source else [],
+                "values": self._values,
+            },
             "preview": self._preview,
             "stage": self._stage,
             "can": {"start": self._free, "next": waiting.number if waiting else 0},
@@ -155,7 +158,8 @@ class Studio:
             hear("Checking")
             self._preview = shown
 
-        given = {name: value for name, value in self._values.items() if name in source.fields}
+        fields = source.fields(self._planner.defaults)
+        given = {name: value for name, value in self._values.items() if name in fields}
         try:
             with progress.reported_to(hear):
                 plan = self._planner.plan(source, given, show)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Callable
 
 from armdraw_interfaces.msg import DrawStatus
 
@@ -14,12 +15,14 @@ from armdraw_ros.intruders import find_intruder
 say = functools.partial(print, flush=True)
 
 
-class Host(Overseer):
+class Keeper(Overseer):
     """Says when the nodes are up, and stops them if one is lost or a second arm appears."""
 
-    def __init__(self, processes: Processes, simulated: bool, namespace: str = "") -> None:
-        super().__init__("armdraw_up", processes.death, say, namespace)
-        self._processes, self._simulated = processes, simulated
+    def __init__(
+        self, processes: Processes, simulated: bool, namespace: str, cancel: Callable[[], object]
+    ) -> None:
+        super().__init__("armdraw_up", processes, say, namespace, cancel)
+        self._simulated = simulated
         self._drawing = self._ended = False
         self._alarm = self.alarm_raiser()
         self.create_subscription(DrawStatus, names.DRAW_STATUS, self._hear_status, qos.LATCHED)
@@ -28,9 +31,9 @@ class Host(Overseer):
     def can_exit(self) -> bool:
         return self._ended
 
-    def minds(self, node: str) -> bool:
-        """Mind only our own nodes. With --arm-only, other graphs attach and leave again."""
-        return node in self._processes.names
+    def depends_on(self, node: str) -> bool:
+        """Depend only on our own nodes. With --arm-only, other graphs attach and leave again."""
+        return node in self._processes.running
 
     def _hear_status(self, status: DrawStatus) -> None:
         self._drawing = status.phase != DrawStatus.IDLE
@@ -42,7 +45,7 @@ class Host(Overseer):
 
     async def _run(self) -> None:
         await self.until(
-            lambda: self._must_end() or self._processes.names <= self.supervisor.present
+            lambda: self._must_end() or self._processes.running.keys() <= self.supervisor.present
         )
         if not self._must_end():
             serving = not self.supervisor.gone(Role.SERVER)
@@ -54,11 +57,11 @@ class Host(Overseer):
         if self.cause:
             self._alarm(self.cause)
             await self.until(self._no_drawing, HALTING)
-        self._death = lambda: None
+        self.stopping = True
         self._processes.ask_to_stop()
         await self.until(self._no_drawing)
         await self.arm_at_rest()
-        self._ended = self.stopping = True
+        self._ended = True
 
     def _no_drawing(self) -> bool:
         return not self._drawing or self.supervisor.gone(Role.SERVER)

@@ -1,1 +1,0 @@
-"""What a session runs on ROS."""

@@ -1,0 +1,162 @@
+"""A run, resolved once: its settings checked together, and all that they name loaded."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from armdraw_artwork.drawing import Drawing
+from armdraw_bringup.driver_command import driver_command, ros_package_installed
+from armdraw_bringup.force_options import check_force, sensor_topic
+from armdraw_bringup.laws import GainOwners, Law, load_laws
+from armdraw_bringup.settings import Settings
+from armdraw_common import plugins
+from armdraw_common.errors import Refusal
+from armdraw_controllers.parameters import PLUGIN_PACKAGE
+from armdraw_core.target import Target
+from armdraw_metrics import run_folder
+from armdraw_model.cell import Cell
+from armdraw_model.identity import on_this_computer
+from armdraw_plant import plant_settings
+from armdraw_plant.rehearsal import parse_fault, parse_start
+from armdraw_schemes import catalog
+from armdraw_schemes.check import require_taught
+from armdraw_schemes.guard import Bounds
+from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.order import Order
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    """What every node, host and simulation of one run is built from.
+
+    Attributes:
+        settings: As given, but that they always name the robot and the target.
+        sensor: The topic of the sensor that can feel the paper, or empty.
+        by_key: The pen comes down in steps at each stroke, until the user says that it touches.
+    """
+
+    settings: Settings
+    cell: Cell
+    scheme: Law
+    controller: Law
+    sensor: str
+    by_key: bool = False
+
+    @property
+    def target(self) -> Target:
+        """What the arm is."""
+        return self.settings.target
+
+    @property
+    def options(self) -> DrawingOptions:
+        """How a drawing is placed and timed in this cell."""
+        return self.settings.drawing_options().for_cell(self.cell)
+
+    @property
+    def experiment(self) -> bool:
+        """Whether a simulation runs a law in order to show its error, and so lets it stray."""
+        if self.target.uses_driver or self.settings.hardware_torque:
+            return False
+        shipped = self.scheme.name in catalog.SHIPPED
+        return (
+            self.controller.name != "servo" or not shipped or bool(self.scheme.gains.get("steps"))
+        )
+
+    @property
+    def bounds(self) -> Bounds:
+        """How far the guard lets the arm stray."""
+        return Bounds.of(self.cell, self.experiment)
+
+    def order(self, what: str, drawing: Drawing, out: Path | str | None = None) -> Order:
+        """Ask for a drawing with these options, into ``out`` or else the settings' own folder."""
+        return Order(what, drawing, self.options, self.settings.out if out is None else str(out))
+
+    def record(self) -> dict[str, Any]:
+        """Return what summary.json says of the graph. An ``Order`` adds the drawing's options."""
+        settings, unkept = self.settings, {*DrawingOptions.model_fields, "out", "view", "namespace"}
+        kept = settings.model_dump(mode="json", exclude=unkept)
+        for name in ("cell", "plant"):  # Absolute, so that a run resumes from anywhere.
+            if kept[name] not in ("", *plant_settings.SHIPPED):
+                kept[name] = str(Path(kept[name]).expanduser().absolute())
+        kept["paper"] = settings.paper or "x".join(
+            f"{1e3 * side:g}" for side in self.cell.paper_size
+        )
+        kept["effort_controller"] = kept.pop("hardware_torque")  # As run folder 1 names it.
+        kept |= {"by_key": True} if self.by_key else {}
+        for role, law in {"scheme": self.scheme, "controller": self.controller}.items():
+            kept |= {role: plugins.absolute(law.name)} | (
+                {f"{role}_gains": law.gains} if law.gains else {}
+            )
+        units, idle = settings.in_effect(()), {"gains", "paper"}  # Others say these in full.
+        idle |= Settings.model_fields.keys() - units.keys()
+        return kept | {
+            "in_effect": {name: units.get(name, "") for name in kept if name not in idle}
+        }
+
+
+def resolve(settings: Settings, by_key: bool = False, to_teach: bool = False) -> RunSpec:
+    """Refuse settings that are wrong or do not go together, and load what they name.
+
+    Args:
+        to_teach: The cell is about to be taught, so a robot may still lack one.
+    """
+    settings.refuse_idle()
+    cell = settings.load_cell()
+    cell.arm.robot.require("draws")
+    if settings.hardware_torque or (settings.controller != "servo" and settings.target.uses_driver):
+        _check_hardware_torque(settings, cell)
+    _check_target(settings, cell)
+    if settings.target.may_be_physical and not to_teach:
+        if settings.robot_ip and not on_this_computer(settings.robot_ip):
+            cell.require_taught_on_robot()
+        require_taught(cell)
+    if settings.untuned or settings.hardware_torque:  # The tuning is of the robot's position loop.
+        cell = replace(cell, tuning=None)
+    settings.for_cell(cell)
+    settings = settings.changed(robot=cell.arm.name, target=settings.target)
+    scheme, controller = load_laws(settings, cell)
+    check_force(settings, cell)
+    if settings.out:
+        run_folder.check_free(settings.out)
+    return RunSpec(settings, cell, scheme, controller, sensor_topic(settings, cell), by_key)
+
+
+def _check_target(settings: Settings, cell: Cell) -> None:
+    if settings.target.has_plant:
+        plant_settings.load_plant_settings(settings.plant)
+        parse_start(settings.start, cell.arm)
+        parse_fault(settings.fault)
+    if settings.target.uses_driver:
+        cell.arm.robot.require("has_driver", "Use --target sim, or a UR arm.")
+    if settings.starts_driver:
+        driver_command(settings, cell)
+
+
+def _check_hardware_torque(settings: Settings, cell: Cell) -> None:
+    from armdraw_controllers.hardware_law import HardwareLaw  # Pinocchio is slow to import.
+
+    if settings.controller == "servo":
+        raise Refusal("--hardware-torque is for a torque plugin. Name one with --controller.")
+    if not settings.target.has_dynamics:
+        raise Refusal(
+            "Mock hardware ignores torque, so the arm would not move. Use --controller servo, "
+            "or rehearse with --target sim --robot ur5e --hardware-torque."
+        )
+    given = GainOwners(settings, cell.arm.name).share(settings.gains)
+    HardwareLaw(cell, settings.controller, given["controller"])
+    if settings.scheme != "ik":
+        raise Refusal(
+            f"{settings.scheme} streams positions, and a torque law follows whole trajectories. "
+            "Use --scheme ik."
+        )
+    if not settings.hardware_torque:
+        raise Refusal(
+            "A torque plugin takes the place of the robot's own position loop. Read "
+            "docs/torque-on-hardware.md, then opt in with --hardware-torque."
+        )
+    if settings.law_in_driver and not ros_package_installed(PLUGIN_PACKAGE):
+        raise Refusal(
+            f"On a robot, {settings.controller} runs as a C++ plugin in the driver, which holds "
+            f"the arm if armdraw fails. Build {PLUGIN_PACKAGE} and source it, as "
+            "docs/ros2-control.md says, or rehearse with --target sim."
+        )

@@ -1,0 +1,34 @@
+"""What a client asks of the drawing server."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from armdraw_artwork.drawing import Drawing
+from armdraw_model.cell import Cell
+from armdraw_trajectories.options import LIFTING, DrawingOptions
+
+
+@dataclass(frozen=True)
+class Order:
+    """A placed and ordered drawing, and how to draw it.
+
+    Attributes:
+        what: The drawing's title.
+        out: The run folder, or empty for a new one.
+        ask_for_pen: Pause before the first stroke too, until its pen is put in.
+    """
+
+    what: str
+    drawing: Drawing
+    options: DrawingOptions
+    out: str = ""
+    ask_for_pen: bool = False
+
+    def record(self, graph_settings: Mapping[str, Any], cell: Cell) -> dict[str, Any]:
+        """Return what summary.json says of the settings, given what it says of the graph."""
+        own = self.options.in_effect(self.drawing.sources)
+        own = {name: unit for name, unit in own.items() if cell.can_lift or name not in LIFTING}
+        in_effect = own | graph_settings.get("in_effect", {})
+        settings = {"what": self.what or "strokes", **self.options.model_dump(), **graph_settings}
+        return settings | self.drawing.record() | {"in_effect": in_effect}
