@@ -4,31 +4,23 @@ The best is a simulated sheet that pushes back, which reports the true contact. 
 sensor, if the pen is meant to press. The last is the tip's height over the cell's plane or map.
 """
 
-from collections import deque
 from typing import NamedTuple
 
 import numpy as np
 
+from armdraw_metrics.felt_force import FeltForce
 from armdraw_metrics.lines import Flags
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.force_zero import ForceZero, along_normal
 from armdraw_model.pen_path import INK_HEIGHT
 
 DEPTH, FORCE, BOTTOMED, SENSED = "pen_depth_m", "pen_force_n", "pen_bottomed", "sensed_force_n"
 
-AVERAGED = 16
-TOUCHING = 0.2
-"""By a sensor, the pen touches when the mean of so many readings is over this force, N."""
+TOUCHING = 0.5
+"""By a sensor, the pen touches over this force, N."""
 
 BOTTOMING = 8.0
 """By a sensor, the pen's spring has no travel left over this force, N."""
-
-AIRBORNE = 0.01
-"""A tip this high over the sheet touches nothing, m."""
-
-HOPPING = 0.002
-"""A tip that the plan has lifted this high most likely touches nothing, m."""
 
 
 class Witnesses(NamedTuple):
@@ -56,13 +48,13 @@ class ContactLog:
 
     Attributes:
         sheet: Append to its rows the time, the pen's depth and crush, m, and its force, N.
-        sensor: Append to its rows the time, and the force in the axes of ``tool0``, N.
+        sensor: Append to its rows the time, and the force in any axes, N.
     """
 
     def __init__(self, cell: Cell, witnesses: Witnesses, holds_force: bool) -> None:
         self._cell, self.witnesses = cell, witnesses
         self.sheet, self.sensor = _Readings(), _Readings()
-        self._zero, self._recent = ForceZero(), deque([0.0] * AVERAGED, AVERAGED)
+        self._felt = FeltForce(-cell.pen_in_tool[:3, 2])
         feels = witnesses.sheet or (witnesses.sensor and (holds_force or cell.press_depth > 0))
         has_depth = witnesses.sheet or cell.height_map or cell.press_depth
         wanted = {DEPTH: has_depth, FORCE: feels, BOTTOMED: feels, SENSED: witnesses.sensor}
@@ -80,25 +72,22 @@ class ContactLog:
         ink = height < INK_HEIGHT if self._cell.can_lift else planned
         columns = {DEPTH: np.maximum(-height, 0)}
         if self.witnesses.sensor:
-            normal = along_normal(self._cell, poses, self.sensor.at(times))
-            columns[SENSED], mean = self._less_zero(normal, height, planned)
+            columns[SENSED], force = self._felt.add(self.sensor.at(times), height, planned)
             if FORCE in self.formats:
-                ink = (mean > TOUCHING) & (height < AIRBORNE)
-                columns |= {FORCE: mean, BOTTOMED: 1.0 * (mean > BOTTOMING)}
+                columns |= _by_force(force)
+                ink = columns["pen_down"] > 0
         if self.witnesses.sheet:
             depth, crush, force = self.sheet.at(times).T
             ink = depth > 1e-7
             columns |= {DEPTH: depth, FORCE: force, BOTTOMED: 1.0 * (crush > 1e-7)}
         return ink, [columns[name] for name in self.formats]
 
-    def _less_zero(self, normal: Array, height: Array, planned: Flags) -> tuple[Array, Array]:
-        """Return the readings less the sensor's zero, and their running mean, N."""
-        sensed, mean = np.empty((2, len(normal)))
-        for row, reading in enumerate(normal.tolist()):
-            airborne = bool(height[row] > AIRBORNE)
-            idle = not planned[row] and sum(self._recent) < AVERAGED * TOUCHING
-            if airborne or (idle and height[row] > HOPPING):
-                self._zero.learn(reading, afresh=airborne)
-            self._recent.append(reading - self._zero.value)
-            sensed[row], mean[row] = self._recent[-1], sum(self._recent) / AVERAGED
-        return sensed, mean
+    def in_hindsight(self) -> dict[str, Array]:
+        """Return the columns of the whole run that a sensor's later zeros have corrected."""
+        if self.witnesses.sheet or FORCE not in self.formats:
+            return {}
+        return _by_force(self._felt.in_hindsight())
+
+
+def _by_force(force: Array) -> dict[str, Array]:
+    return {"pen_down": force > TOUCHING, FORCE: force, BOTTOMED: force > BOTTOMING}

@@ -98,6 +98,8 @@ class OpenRun:
             if self.failure:
                 status, reason = "aborted", reason if self.failure in reason else self.failure
                 self._mend()
+        with contextlib.suppress(OSError):  # With no room for a second trace, the first stands.
+            self.trace.revise(self.folder)
         return run_folder.finish_run(self.folder, status, reason, report)
 
     def _mend(self) -> None:
@@ -179,7 +181,7 @@ class Recorder:
             self.run.trace.contact.sheet.rows.append((stamp, depth, crush, force))
 
     def hear_force(self, stamp: float, force: Sequence[float]) -> None:
-        """Take a sensor's force in the axes of ``tool0``, N. One that reads only 0 is no sensor."""
+        """Take a sensor's force, N. One that reads only 0 is no sensor."""
         if self._newest is None or not math.isfinite(sum(force)):
             return
         if not self.witnesses.sensor and (any(force) or self.witnesses.sheet):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from armdraw_metrics.contact_log import ContactLog, Witnesses
+from armdraw_metrics.files import whole_file
 from armdraw_metrics.lines import Flags
 from armdraw_metrics.run import PEN
 from armdraw_model.arrays import Array
@@ -68,7 +69,7 @@ class TraceWriter:
         fills: bool = False,
     ) -> None:
         self.contact = contact or ContactLog(cell, Witnesses(), holds_force=False)
-        formats = _formats(cell, torque_known, self.contact, fills)
+        self._formats = formats = _formats(cell, torque_known, self.contact, fills)
         self._fills, self._last_state = fills, list[list[float]]()
         self.states: list[list[float]] = []
         self.covered = -np.inf
@@ -109,6 +110,20 @@ class TraceWriter:
         with path.open("wb") as copy:
             shutil.copyfileobj(self._file, copy)
             copy.write(self._unwritten)
+
+    def revise(self, folder: Path) -> None:
+        """Correct the whole trace.csv in ``folder`` by what the end of the run has shown."""
+        if not (columns := self.contact.in_hindsight()):
+            return
+        places = [([*self._formats].index(name), self._formats[name]) for name in columns]
+        path = folder / "trace.csv"
+        with whole_file(path) as draft, path.open() as old, draft.open("w") as new:
+            new.write(next(old))
+            for line, *values in zip(old, *columns.values(), strict=True):
+                cells = line.split(",")
+                for (place, form), value in zip(places, values, strict=True):
+                    cells[place] = form % value
+                new.write(",".join(cells))
 
     def add_references(
         self,
