@@ -9,7 +9,7 @@
   <exec_depend>python3-bs4</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
-  <exec_depend>python3-ruamel.yaml</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <!-- From requirements/libraries.txt, not from rosdep: cloudpickle. -->
 
   <test_depend>python3-pytest</test_depend>

@@ -11,8 +11,6 @@
   <exec_depend>pinocchio</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
-  <exec_depend>python3-ruamel.yaml</exec_depend>
-  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>xacro</exec_depend>
 
   <exec_depend>python3-scipy</exec_depend>

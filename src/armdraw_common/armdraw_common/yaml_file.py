@@ -1,117 +1,125 @@
-"""YAML files that people edit: errors that say where, and rewriting that keeps comments."""
+"""Reading YAML that people write, within bounds and with errors that say where."""
 
-import difflib
-import os
-import shutil
+import re
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+import yaml
 
 from armdraw_common.errors import Refusal
+from armdraw_common.text_file import read_bytes
 
-Model = TypeVar("Model", bound=BaseModel)
+LARGEST = 100_000
+"""The most bytes in a file, and the most characters and values once its aliases are expanded."""
 
-_LARGEST_FILE = 100_000  # bytes
-_UNITS = {
-    "_m": "metres",
-    "_rad": "radians",
-    "_m_s": "metres a second",
-    "_rad_s": "radians a second",
-    "_rad_s2": "radians a second squared",
-    "_s": "seconds",
-    "_n": "newtons",
+DEEPEST = 20
+"""How deeply lists and mappings may nest."""
+
+_NOT_TEXT = "is not YAML text. Save it as plain text, in UTF-8."
+_TAG = "tag:yaml.org,2002:"
+_PLAIN_SCALARS = {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?[0-9][0-9_]*",
+    "float": r"[-+]?((\.[0-9]+|[0-9][0-9_]*(\.[0-9_]*)?)([eE][-+]?[0-9]+)?|\.(?i:inf|nan))",
+    "merge": r"<<",
 }
+_KINDS = {_TAG + kind for kind in (*_PLAIN_SCALARS, "str", "seq", "map")}
+# What a page or a word processor puts in place of a space or a minus, and what it hides in text.
+_PASTED = str.maketrans("\u00a0\u2007\u2009\u202f\u3000\u2212", "     -", "\u200b\ufeff")
+
+
+class Scalars(yaml.resolver.BaseResolver):
+    """YAML 1.2's plain values. PyYAML's own take 1e-3 for text, 010 for 8 and `no` for false."""
+
+
+class _Loader(Scalars, yaml.CSafeLoader):
+    def construct_decimal(self, node: yaml.ScalarNode) -> int:
+        return int(self.construct_scalar(node))
+
+
+for _kind, _pattern in _PLAIN_SCALARS.items():
+    Scalars.add_implicit_resolver(_TAG + _kind, re.compile(f"({_pattern})$"), None)
+_Loader.add_constructor(_TAG + "int", _Loader.construct_decimal)
 
 
 def read_yaml(path: Path) -> Any:
-    """Return a file's document, with its comments attached. An empty file gives None."""
+    """Return a user's file as plain values. An empty file gives None."""
+    return parse_yaml(read_yaml_text(path), str(path))
+
+
+def read_yaml_text(path: Path) -> str:
+    """Return a user's file as text. YAML is UTF-8, or UTF-16 with a byte-order mark."""
     try:
-        with path.open("rb") as file:
-            content = file.read(_LARGEST_FILE + 1)
-    except OSError as error:
-        raise Refusal(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    if len(content) > _LARGEST_FILE:
-        raise Refusal(f"{path} is over {_LARGEST_FILE // 1000} kB. Is it the right file?")
+        data = read_bytes(path, LARGEST)
+        return data.decode(yaml.reader.Reader(data).encoding).translate(_PASTED)
+    except (Refusal, ValueError) as error:  # A name with a NUL in it is a ValueError.
+        raise Refusal(f"Cannot read {path}. {error}") from None
+    except yaml.YAMLError:
+        raise Refusal(f"{path} {_NOT_TEXT}") from None
+
+
+def read_shipped(path: Path) -> Any:
+    """Return a file of our own as plain values. It needs no checks, so it loads sooner."""
+    return yaml.load(path.read_bytes(), _Loader)
+
+
+def parse_yaml(text: str, source: str) -> Any:
+    """Return a user's text as plain values. A refusal begins with ``source``."""
+    text = text.translate(_PASTED)
     try:
-        return YAML().load(content)
-    except ValueError as error:
-        raise Refusal(f"{path} has a value that YAML cannot read: {error}.") from error
-    except MarkedYAMLError as error:
+        if root := compose(text):
+            _check_expansion(root)
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise Refusal(
-            f"{path}{line} is not valid YAML: {error.problem}. Write each key once, as "
+            f"{source}{line} is not valid YAML: {error.problem}. Write each key once, as "
             "'key: value', indented with spaces."
-        ) from error
-    except (YAMLError, RecursionError) as error:
-        raise Refusal(f"{path} is not YAML text. Save it as UTF-8.") from error
+        ) from None
+    except (yaml.YAMLError, UnicodeError):
+        raise Refusal(f"{source} {_NOT_TEXT}") from None
+    except (ValueError, LookupError) as error:
+        raise Refusal(f"{source} has a value that YAML cannot read: {error!s:.80}.") from None
 
 
-def write_yaml(path: Path, document: Any) -> None:
-    """Replace a file in one step, so that a failure leaves the old one whole."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    writer = YAML()
-    writer.default_flow_style, writer.width = None, 200
-    writer.indent(mapping=2, sequence=4, offset=2)
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            writer.dump(document, draft)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise Refusal(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+def compose(text: str) -> yaml.Node | None:
+    """Return a document's tree, whose nodes know their places in the text."""
+    depth = 0
+    for event in yaml.parse(text, _Loader):  # An older libyaml would recurse until it crashed.
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > DEEPEST:
+            raise _fault(event, f"it nests more than {DEEPEST} deep")
+    return yaml.compose(text, _Loader)
 
 
-def validate(model: type[Model], document: Any, path: Path) -> Model:
-    """Check a document against a model, and refuse it with every fault named by its key."""
-    try:
-        return model.model_validate(document)
-    except ValidationError as error:
-        faults = dict.fromkeys(_explain(model, fault) for fault in error.errors())
-        raise Refusal(f"In {path}: {' '.join(list(faults)[:5])}") from error
+def _check_expansion(root: yaml.Node) -> None:
+    """Visit the tree as a reader would, through each alias as often as it is used."""
+    size, waiting = 0, [(root, 0)]
+    while waiting:
+        node, depth = waiting.pop()
+        size += len(node.value) or 1
+        if size > 2 * LARGEST or depth > DEEPEST:
+            raise _fault(node, "it grows too large, or its aliases (*name) repeat too much")
+        if node.tag not in _KINDS:
+            raise _fault(node, f"the tag {node.tag.replace(_TAG, '!!'):.40} is not needed")
+        if isinstance(node, yaml.MappingNode):
+            _check_keys([key for key, _ in node.value])
+            waiting += [(part, depth + 1) for pair in node.value for part in pair]
+        elif isinstance(node, yaml.SequenceNode):
+            waiting += [(item, depth + 1) for item in node.value]
 
 
-def _explain(model: type[BaseModel], fault: ErrorDetails) -> str:
-    keys = [part for part in fault["loc"] if isinstance(part, str)]
-    where = "".join(f".{p}" if isinstance(p, str) else f"[{p}]" for p in fault["loc"]).lstrip(".")
-    kind, given = fault["type"], repr(fault["input"])[:60]
-    if kind == "extra_forbidden":
-        known = _keys_under(model, keys[:-1])
-        close = difflib.get_close_matches(keys[-1].lower(), known, n=1)
-        advice = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
-        return f"{where} is not a known key. {advice}"
-    if kind == "missing":
-        return f"{where} is missing."
-    if kind in ("model_type", "dict_type"):
-        return f"{where or 'The file'} should hold 'key: value' lines, not {given}."
-    if kind == "value_error":
-        return f"{where}: {fault['ctx']['error']}."
-    if kind in ("tuple_type", "list_type"):
-        return f"{where} should be a list in square brackets, not {given}."
-    if kind == "too_long":
-        return (
-            f"{where} takes only {fault['ctx']['max_length']} values. Is a comma meant as a point?"
-        )
-    unit = next((name for end, name in _UNITS.items() if keys and keys[-1].endswith(end)), None)
-    advice = f" Give a plain number of {unit}, with a decimal point." if unit else ""
-    return f"{where} {fault['msg'].removeprefix('Input ')}, not {given}.{advice}"
+def _check_keys(keys: list[yaml.Node]) -> None:
+    seen = set()
+    for key in keys:
+        if not isinstance(key, yaml.ScalarNode):
+            raise _fault(key, "a list or a mapping stands where a key should")
+        if key.value in seen:
+            raise _fault(key, f"found the duplicate key {key.value!r:.60}")
+        seen.add(key.value)
 
 
-def _keys_under(model: type[BaseModel], keys: list[str]) -> list[str]:
-    remaining = iter(keys)
-    for key in remaining:
-        annotation: Any = model.model_fields[key].annotation
-        if get_origin(annotation) is dict:
-            next(remaining)  # The user's own key, such as a joint's name.
-            model = get_args(annotation)[1]
-        else:
-            model = (get_args(annotation) or [annotation])[0]
-    return list(model.model_fields)
+def _fault(place: Any, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=place.start_mark)

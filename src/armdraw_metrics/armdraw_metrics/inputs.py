@@ -2,16 +2,14 @@
 
 import contextlib
 import functools
-import io
 import platform
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
-from ruamel.yaml import YAML
-
 from armdraw_common.errors import Refusal
-from armdraw_common.yaml_file import read_yaml
+from armdraw_common.yaml_editing import edited
+from armdraw_common.yaml_file import parse_yaml, read_yaml_text
 
 FOLDER = "inputs"
 
@@ -34,16 +32,16 @@ def read_inputs(cell: str, plant: str) -> Inputs:
         if given in ("", "ideal", "realistic", "warped"):
             continue
         path = Path(given).expanduser()
-        document = read_yaml(path)
+        text = read_yaml_text(path)
+        document = parse_yaml(text, str(path))
         for key, copy in NAMED_FILES.items():
             if isinstance(document, dict) and isinstance(document.get(key), str) and document[key]:
                 source = path.parent / Path(document[key]).expanduser()
                 try:
-                    files[copy], document[key] = source.read_bytes(), copy
+                    files[copy], text = source.read_bytes(), edited(text, {key: copy}, str(path))
                 except OSError as error:
                     raise Refusal(f"Cannot read {source}: {error.strerror}.") from error
-        YAML().dump(document, text := io.BytesIO())
-        files[COPIES[option]] = text.getvalue()
+        files[COPIES[option]] = text.encode()
     return files
 
 

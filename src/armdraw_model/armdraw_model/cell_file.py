@@ -1,16 +1,16 @@
 """Reading a cell file into a Cell, and updating one."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ruamel.yaml.comments import CommentedMap
 
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import shell_word
-from armdraw_common.yaml_file import read_yaml, validate, write_yaml
+from armdraw_common.schema import validate
+from armdraw_common.yaml_editing import edited, replace_file
+from armdraw_common.yaml_file import parse_yaml, read_yaml, read_yaml_text
 from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import DEFAULT_ROBOT
@@ -55,36 +55,12 @@ def update_cell_file(path: str | Path, **sections: Any) -> None:
     would not load, it is refused and the file stays as it was.
     """
     path = Path(path)
-    document = read_yaml(path) if path.exists() else None
-    if document is None:
-        document = CommentedMap(format_version=FORMAT_VERSION)
-    robot = _checked(document, path).robot
-    _merge(document, sections)
-    _build(_checked(document, path), path, robot)
-    write_yaml(path, document)
-
-
-def _merge(document: CommentedMap, changes: Mapping[str, Any]) -> None:
-    document.fa.set_block_style()
-    for key, value in changes.items():
-        if value is None:
-            document.pop(key, None)
-        elif isinstance(value, Mapping):
-            if not isinstance(document.get(key), CommentedMap):
-                document[key] = CommentedMap()
-            _merge(document[key], value)
-        else:
-            document[key] = _plain(value)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    return str(value) if isinstance(value, Path) else value
+    text = read_yaml_text(path) if path.exists() else ""
+    document = parse_yaml(text, str(path))
+    robot = None if document is None else _checked(document, path).robot
+    text = edited(text, {"format_version": FORMAT_VERSION, **sections}, str(path))
+    _build(_checked(parse_yaml(text, str(path)), path), path, robot)
+    replace_file(path, text)
 
 
 def _checked(document: Any, path: Path) -> CellFile:

@@ -33,7 +33,10 @@ Taught = Literal["in simulation", "on a robot"]
 class Section(BaseModel):
     """A mapping that refuses unknown keys. A key without a value counts as absent."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+    # Only a whole file's model is ever built, as six processes load the cell while they start.
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -130,10 +133,10 @@ class CellFile(Section):
     format_version: Literal[1]
     robot: RobotName | None = None
     calibration: str | None = None
-    pen: PenSection = PenSection()
-    paper: PaperSection = PaperSection()
+    pen: PenSection = Field(default={}, validate_default=True)
+    paper: PaperSection = Field(default={}, validate_default=True)
     table_height_m: Place | None = None
-    safety: SafetySection = SafetySection()
+    safety: SafetySection = Field(default={}, validate_default=True)
     tuning: TuningSection | None = None
 
 

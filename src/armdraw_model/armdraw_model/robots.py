@@ -4,9 +4,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import yaml
 
 from armdraw_common.resources import package_file
+from armdraw_common.yaml_file import read_shipped
 from armdraw_model import se3
 from armdraw_model.catalog import find_robot, robot_names
 from armdraw_model.planar import Pendulum, TwoLinkArm
@@ -46,7 +46,7 @@ def build_arm(name: str) -> Arm:
 def ur_family() -> dict[str, dict[str, Any]]:
     """Return each UR's figures by its name. urdf/ur_family.yaml explains the keys."""
     table = package_file("armdraw_description", "urdf/ur_family.yaml")
-    return dict(yaml.load(table.read_bytes(), yaml.CSafeLoader))
+    return dict(read_shipped(table))
 
 
 def _ur_arm(name: str) -> URArm:

@@ -87,7 +87,7 @@ def test_options_meet_the_file(write):
         ("pen:\n\ttip_m: 1", "line 3 is not valid YAML"),
         ("table_height_m: 2024-13-45", "cell.yaml"),
         ("calibration: absent.yaml", "Cannot read .*absent.yaml"),
-        pytest.param("#" * 200_000, "over 100 kB", id="huge"),
+        pytest.param("#" * 200_000, "over the limit of 100,000 bytes", id="huge"),
     ],
 )
 def test_mistakes_are_named(write, text, message):
@@ -136,6 +136,32 @@ def test_an_update_keeps_other_keys_and_comments(write):
     cell = load_cell(path)
     assert (cell.press_depth, cell.safety.speed_cap, cell.pen_in_tool[2, 3]) == (0.001, 0.1, 0.1)
     assert "# bench 3" in path.read_text() and "# felt tip" in path.read_text()
+
+
+PROBED = """format_version: 1
+paper:  # by the window
+  frame: base  # as on the pendant
+  height_map:
+    x_m: [-0.1, 0.1]
+    y_m: [-0.1, 0.1]
+    z_m:
+      - [0, 0.001]  # the crease
+      - [0, 0]
+
+  # A4
+  size_m: [0.297, 0.21]  # measured
+# The limits.
+safety: {speed_cap_m_s: 0.1}  # for students
+# The end.
+"""
+
+
+def test_dropping_the_map_keeps_every_comment_in_its_place(tmp_path):
+    (path := tmp_path / "cell.yaml").write_text(PROBED)
+    update_cell_file(path, paper={"height_map": None, "size_m": (0.2, 0.1), "residual_m": 0})
+    head, tail = PROBED.split("  height_map")[0], PROBED.split("# measured\n")[1]
+    middle = "  # the crease\n\n  # A4\n  size_m: [0.2, 0.1]  # measured\n  residual_m: 0\n"
+    assert path.read_text() == head + middle + tail
 
 
 @pytest.mark.parametrize("change", [{"pen": {"tip_m": [0, 0, np.nan]}}, {"robot": "ur5"}])
