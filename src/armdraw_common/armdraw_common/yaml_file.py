@@ -72,10 +72,11 @@ def parse_yaml(text: str, source: str) -> Any:
             _check_expansion(root)
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        row = error.problem_mark.line if error.problem_mark else 0
+        line = "".join(text.splitlines()[row : row + 1])
         raise Refusal(
-            f"{source}{line} is not valid YAML: {error.problem}. Write each key once, as "
-            "'key: value', indented with spaces."
+            f"{source}, line {row + 1} is not valid YAML: {error.problem}, in {line[:60]!r}. Write "
+            "each key once, as 'key: value', indented with spaces and not tabs."
         ) from None
     except (yaml.YAMLError, UnicodeError):
         raise Refusal(f"{source} {_NOT_TEXT}") from None
