@@ -1,6 +1,7 @@
 """What capture software puts above its columns: blocks, markers' names, a rate and a unit."""
 
 import re
+from itertools import takewhile
 
 from armdraw_gait.units import split_unit
 
@@ -42,15 +43,16 @@ def stated_length_unit(preamble: list[list[str]]) -> str:
 
 def trc_names(header: list[str], under: list[str]) -> list[str]:
     """Name the columns knee_x and so on, if the row ``under`` the markers' names has X1, Y1, Z1."""
-    axes = [cell.lower() for cell in under if cell]
-    if not all(re.fullmatch(r"[xyz]\d*", axis) for axis in axes):
+    cells = [cell.lower() for cell in under if cell]
+    axes = list(takewhile(re.compile(r"[xyz]\d*").fullmatch, cells))
+    if not axes:
         return []
     first = 1 + max(i for i, name in enumerate(header) if not i or re.match(r"(?i)time\b", name))
     names, markers, marker = header[:first], filter(None, header[first:]), ("", "")
     for axis in axes:
         marker = split_unit(next(markers, "")) if axis[0] == "x" else marker
         names.append(f"{marker[0]}_{axis[0]} ({marker[1]})")
-    return names
+    return names + cells[len(axes) :]
 
 
 def plain_names(header: list[str], preamble: list[list[str]]) -> list[str]:
@@ -58,8 +60,8 @@ def plain_names(header: list[str], preamble: list[list[str]]) -> list[str]:
     groups = [row[2:] for row in preamble if row[:2] == ["", ""]]
     if groups and [name.lower() for name in header[:2]] == ["frame", "sub frame"]:
         return ["Frame", "Sub Frame", *_vicon_names(header[2:], groups[-1])]
-    if header[0].lower() == "#sample":  # Motion Analysis always gives the point in mm.
-        return [re.sub(r"^([XYZ]\d+)$", r"cop_\1 (mm)", name) for name in header]
+    if "#sample" in map(str.lower, header):  # Motion Analysis always gives the point in mm.
+        return [re.sub(r"(?i)^([XYZ]\d+)$", r"cop_\1 (mm)", name) for name in header]
     return header
 
 

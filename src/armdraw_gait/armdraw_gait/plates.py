@@ -18,7 +18,7 @@ _QUANTITIES = {
     "point": r"(ground_?)?force(?P<plate>.*?)_?p|(^|(?<=_))(cop|p)(?P<number>\d*)_?",
     "force": r"(ground_?)?force(?P<plate>.*?)_?v?|(^|(?<=_))(grf|f)(?P<number>\d*)_?",
 }
-_ADAPTER = re.compile(r"([fpm])(\d+)_([xyz])")
+_ADAPTER = re.compile(r"([fpm])(\d+)[_ ]([xyz])", re.IGNORECASE)
 """OpenSim's C3D adapter names a plate's force, point and moment about that point f1, p1 and m1."""
 
 _FARTHEST_M = 20.0
@@ -86,7 +86,7 @@ def _adapter_kept_millimetres(table: Recording) -> bool:
     points = [
         np.abs(np.nan_to_num(table.numbers(column, METRES, "m")))
         for column, name in enumerate(table.names)
-        if _ADAPTER.fullmatch(name) and name[0] == "p" and not table.units[column]
+        if _ADAPTER.fullmatch(name) and name[0] in "pP" and not table.units[column]
     ]
     # An empty plate's point is noise of any size, so a few far values prove nothing.
     return any(np.median(values[values > 0]) > _FARTHEST_M for values in points if values.any())
@@ -95,15 +95,16 @@ def _adapter_kept_millimetres(table: Recording) -> bool:
 def _group_columns(table: Recording) -> list[dict[str, dict[str, int]]]:
     """Return each plate's column numbers, by quantity and axis."""
     plates: dict[tuple[str, int], dict[str, dict[str, int]]] = {}
+    starts = {name[:-2].lower() for name in table.names}
     for column, name in enumerate(table.names):
-        if (adapted := _ADAPTER.fullmatch(name)) and f"p{adapted[2]}_x" in table.names:
-            name = name.replace("m", "torque")
+        if (adapted := _ADAPTER.fullmatch(name)) and f"p{adapted[2]}" in starts:
+            name = name.lower().replace("m", "torque")
         if not (parts := _parse(name)):
             continue
         label, quantity, axis = parts
         # Older .mot files give a second plate the very names of the first.
         repeat = sum(key[0] == label and axis in plate[quantity] for key, plate in plates.items())
-        if repeat and not name.startswith("ground"):
+        if repeat and not name.lower().startswith("ground"):
             raise Refusal(
                 f"{table.path} has two columns named {name}. Keep one, or number the plates."
             )

@@ -87,8 +87,8 @@ def read_recording(path: Path, block: str) -> Recording:
         )
         if not table.names:
             raise Refusal("It has no header with a column of time. Name one time_s or time_ms.")
-        # A lone line of text is a note.
-        table = table.only(lambda row: row[1:] or any(map(is_number, row)))
+        # Neither a lone line of text nor a line of dashes is data.
+        table = table.only(lambda row: "".join(row[1:]).strip("-") or any(map(is_number, row)))
         header = layouts.plain_names(table.names, table.above)
         if table.rows and (by_axis := layouts.trc_names(header, table.rows[0])):
             header, table = by_axis, replace(table, rows=table.rows[1:], lines=table.lines[1:])
@@ -111,7 +111,7 @@ def _naming(path: Path) -> Iterator[None]:
 
 def _is_header(cells: list[str]) -> bool:
     names = [split_unit(cell)[0] for cell in cells]
-    return len(names) > 2 and bool(_COUNTER.fullmatch(names[0]) or any(map(_TIME.fullmatch, names)))
+    return len(names) > 2 and any(_COUNTER.fullmatch(n) or _TIME.fullmatch(n) for n in names)
 
 
 def _first_named(pattern: re.Pattern[str], names: list[str]) -> int | None:

@@ -35,6 +35,8 @@ def test_doubled_tabs_and_motion_analysis_forces(lab_walk, solve, assert_as_exam
     forces += "#Sample\tFX1\tFY1\tFZ1\tX1\tY1\tZ1\tMZ1\n"
     forces += rows("\t", np.arange(len(force)) + 1, force, point, force[:, 1])
     assert_as_example(solve(trc(points), forces))
+    dashes = forces.lower().replace("mz1\n", "mz1\n" + "-\t" * 8 + "\n")
+    assert_as_example(solve(trc(points).replace("Z4\n", "Z4\tRemarks\n"), dashes))
     with pytest.raises(Refusal, match="no rate for its frames"):
         solve(trc(points), forces.replace("SampleRate", "Other"))
 
@@ -47,7 +49,7 @@ def test_opensims_c3d_adapter(lab_walk, solve, assert_as_example, per_mm, about)
     forces = "endheader\ntime\t" + "\t".join(f"{q}1_{a}" for q in "fpm" for a in "xyz") + "\n"
     moment = np.cross(point - given, force)
     forces += rows("\t", np.arange(len(force)) / 1e3, force, per_mm * given, per_mm * moment)
-    analysis = solve(trc(points), forces)
+    analysis = solve(trc(points), forces.upper() if given is point else forces)
     assert_as_example(analysis, share=1e-6 if given is point else 0.02)
     assert any("they are in mm" in notice for notice in analysis.notices) == (per_mm == 1)
 
