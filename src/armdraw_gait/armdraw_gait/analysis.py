@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from armdraw_common.errors import Refusal
-from armdraw_gait.anthropometry import Fractions, load_segments
+from armdraw_gait.anthropometry import Fractions, dempster
 from armdraw_gait.inverse_dynamics import GRAVITY, Joint, Segment, move_segments, solve_joints
 from armdraw_gait.sampling import runs
 from armdraw_gait.smoothing import Butterworth, MovingAverage
@@ -31,7 +31,7 @@ class Method:
 
     smoothing: Butterworth | MovingAverage = field(default_factory=Butterworth)
     resmooth: bool = False
-    table: dict[str, Fractions] = field(default_factory=load_segments)
+    table: dict[str, Fractions] = field(default_factory=dempster)
 
 
 class Peak(NamedTuple):

@@ -1,5 +1,6 @@
 """The leg's segments, and their masses and inertias as fractions of the body's mass and length."""
 
+from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -37,13 +38,18 @@ class _Table(BaseModel):
     thigh: Fractions
 
 
-def load_segments(path: Path | None = None) -> dict[str, Fractions]:
+@cache
+def dempster() -> dict[str, Fractions]:
+    """Return Dempster's table."""
+    path = package_file("armdraw_gait", "config/gait/dempster.yaml")
+    return dict(validate(_Table, read_yaml(path), path))
+
+
+def load_segments(path: Path) -> dict[str, Fractions]:
     """Return Dempster's table, with whatever the YAML file at ``path`` overrides."""
-    shipped = package_file("armdraw_gait", "config/gait/dempster.yaml")
-    rows = read_yaml(shipped)
-    overrides = read_yaml(path) if path else {}
+    rows, overrides = {name: dict(row) for name, row in dempster().items()}, read_yaml(path)
     if not isinstance(overrides, dict):
         raise Refusal(f"{path} holds no segments. Write lines such as: thigh: {{mass: 0.14}}")
     for name, row in overrides.items():
         rows[name] = {**rows.get(name, {}), **row} if isinstance(row, dict) else row
-    return dict(validate(_Table, rows, path or shipped))
+    return dict(validate(_Table, rows, path))

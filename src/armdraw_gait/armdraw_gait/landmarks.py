@@ -46,6 +46,8 @@ class Landmarks:
         self.points: dict[str, Array] = {}
         for landmark in REQUIRED:
             self.points[landmark] = self._locate(landmark)
+        if static and not any("static trial" in notice for notice in self.notices):
+            self.notices.append(f"{static.path.name} is not used: the walk has the knee and ankle.")
         for landmark in DRAWN_ONLY:
             if names := self._names(markers, landmark):
                 self.points[landmark] = _midpoint(markers, names)[self._frames]

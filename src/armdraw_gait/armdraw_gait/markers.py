@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -41,12 +41,15 @@ class Markers:
         self._readers, count = {}, Counter[str]()
         for name, read in readers:
             count[name] += 1
-            self._readers[name if count[name] == 1 else f"{name}#{count[name]}"] = cache(read)
+            self._readers[name if count[name] == 1 else f"{name}#{count[name]}"] = read
         self.names = list(self._readers)
+        self._positions: dict[str, Array] = {}
 
     def position(self, name: str) -> Array:
         """Return a marker in the file's axes, (n, 3) m, NaN in its gaps. A missing axis is 0."""
-        return _without_dropouts(self._readers[name]())
+        if name not in self._positions:
+            self._positions[name] = _without_dropouts(self._readers[name]())
+        return self._positions[name]
 
     def named(self, given: str) -> list[str]:
         """Return the markers that a user means by NAME or NAME+NAME, or none if any is absent."""

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from armdraw_common.errors import Refusal
@@ -14,31 +15,26 @@ from armdraw_metrics.run_folder import new_folder
 
 
 def run_files(
-    markers: Path, forces: Path, mass: float, options: GaitOptions, method: Method, out: Path | None
+    files: Sequence[Path], mass: float, options: GaitOptions, method: Method, out: Path | None
 ) -> tuple[Analysis, Path]:
-    """Return the analysis of a body of ``mass`` kg, and the folder that holds it."""
-    analysis = analyse(load_trial(markers, forces, options), mass, method)
-    folder = _free_folder(out, "gait", ["joints.csv"])
-    write_results(folder, analysis, " and ".join(dict.fromkeys([markers.name, forces.name])))
-    return analysis, folder
+    """Return the analysis of a body of ``mass`` kg, and the folder that holds it.
 
-
-def run_example(options: GaitOptions, method: Method, out: Path | None) -> tuple[Analysis, Path]:
-    """Do the same for the synthetic trial, and keep its files as samples of the format."""
+    ``files`` are the markers' and the forces'. With none, it analyses the synthetic trial, and
+    keeps that trial's files as samples of the format.
+    """
     with tempfile.TemporaryDirectory() as scratch:
-        files = example.write_example(Path(scratch))
-        analysis = analyse(load_trial(*files, options), example.MASS, method)
-        folder = _free_folder(out, "gait-synthetic", ["joints.csv", *(file.name for file in files)])
-        for file in files:
-            shutil.copy(file, folder)
-    write_results(folder, analysis, " and ".join(file.name for file in files), synthetic=True)
+        samples = () if files else example.write_example(Path(scratch))
+        markers, forces = files or samples
+        analysis = analyse(load_trial(markers, forces, options), mass, method)
+        folder = new_folder(out, "gait" if files else "gait-synthetic")
+        for name in ("joints.csv", *(sample.name for sample in samples)):
+            if (folder / name).exists():
+                raise Refusal(
+                    f"{folder} holds a {name}, which is never overwritten. "
+                    "Give --out another folder."
+                )
+        for sample in samples:
+            shutil.copy(sample, folder)
+    source = " and ".join(dict.fromkeys([markers.name, forces.name]))
+    write_results(folder, analysis, source, synthetic=not files)
     return analysis, folder
-
-
-def _free_folder(out: Path | None, name: str, files: list[str]) -> Path:
-    folder = new_folder(out, name)
-    if taken := [file for file in files if (folder / file).exists()]:
-        raise Refusal(
-            f"{folder} holds a {taken[0]}, which is never overwritten. Give --out another folder."
-        )
-    return folder

@@ -12,11 +12,15 @@ def example_files(tmp_path_factory):
     return write_example(tmp_path_factory.mktemp("example"))
 
 
+@pytest.fixture(scope="session")
+def example_tables(example_files):
+    return [np.genfromtxt(path, delimiter=",", names=True) for path in example_files]
+
+
 @pytest.fixture
-def walk(example_files):
+def walk(example_tables):
     """The synthetic trial's markers and forces, as columns by name that a test may change."""
-    tables = [np.genfromtxt(path, delimiter=",", names=True) for path in example_files]
-    return [{name: table[name].copy() for name in table.dtype.names} for table in tables]
+    return [{name: table[name].copy() for name in table.dtype.names} for table in example_tables]
 
 
 @pytest.fixture

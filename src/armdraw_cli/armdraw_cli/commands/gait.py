@@ -113,8 +113,9 @@ def command(
     Example: armdraw gait trial.c3d --mass 56.7 --side left --out walk
     """
     from armdraw_gait.analysis import Method
-    from armdraw_gait.anthropometry import load_segments
-    from armdraw_gait.runner import run_example, run_files
+    from armdraw_gait.anthropometry import dempster, load_segments
+    from armdraw_gait.example import MASS
+    from armdraw_gait.runner import run_files
     from armdraw_gait.smoothing import Butterworth, MovingAverage
 
     smoothing: Butterworth | MovingAverage
@@ -144,11 +145,11 @@ def command(
         end=math.inf if end is None else end,
         max_gap=max_gap,
     )
-    method = Method(smoothing, resmooth, load_segments(segments))
+    method = Method(smoothing, resmooth, load_segments(segments) if segments else dempster())
     if example and (markers or mass is not None):
         raise Refusal("--example brings its own files and mass. Leave those out, or leave it out.")
     if example:
-        analysis, folder = run_example(options, method, out)
+        analysis, folder = run_files((), MASS, options, method, out)
         print("This trial is synthetic: nobody was measured.")
     elif not markers:
         raise Refusal(
@@ -158,7 +159,7 @@ def command(
     elif mass is None:
         raise Refusal("Give the body's mass in kg, as in --mass 70.")
     else:
-        analysis, folder = run_files(markers, forces or markers, mass, options, method, out)
+        analysis, folder = run_files((markers, forces or markers), mass, options, method, out)
     if analysis.trial.side:
         print(f"This is the {analysis.trial.side} leg.")
     for notice in analysis.notices:
