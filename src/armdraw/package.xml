@@ -11,7 +11,6 @@
   <exec_depend>armdraw_common</exec_depend>
   <exec_depend>armdraw_controllers</exec_depend>
   <exec_depend>armdraw_core</exec_depend>
-  <exec_depend>armdraw_labs</exec_depend>
   <exec_depend>armdraw_metrics</exec_depend>
   <exec_depend>armdraw_model</exec_depend>
   <exec_depend>armdraw_plant</exec_depend>
@@ -21,6 +20,7 @@
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
 
+  <test_depend>armdraw_labs</test_depend>
   <test_depend>python3-pil</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>

@@ -12,8 +12,8 @@ from armdraw.sweeps import Sweep, sweep
 from armdraw_bringup import __version__
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.controller import Gain, Gains, PerJoint, TorqueController
-from armdraw_labs.reference import Reference
 from armdraw_schemes.cartesian_law import CartesianLaw, pose_error
+from armdraw_trajectories.reference import Reference
 
 __all__ = [
     "CartesianLaw",

@@ -10,13 +10,13 @@ from armdraw_bringup.run_spec import RunSpec
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
 from armdraw_core.reports import RunStart
-from armdraw_labs.reference import Reference
 from armdraw_metrics.contact_log import Witnesses
 from armdraw_metrics.inputs import read_inputs
 from armdraw_metrics.recorder import OpenRun
 from armdraw_model.arm import Arm
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import parse_start
+from armdraw_trajectories.reference import Reference
 
 LONGEST = 600.0
 """The longest reference, s."""

@@ -12,8 +12,8 @@ from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_labs.reference import Reference
 from armdraw_trajectories.order import Order
+from armdraw_trajectories.reference import Reference
 
 Subject = Order | ReferenceOrder
 

@@ -16,9 +16,9 @@ from armdraw.trials import Trial, Work, expand, run_all
 from armdraw_bringup.outcome import Outcome
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal
-from armdraw_labs.reference import Reference
 from armdraw_metrics import run_folder
 from armdraw_metrics.figures import figures_of
+from armdraw_trajectories.reference import Reference
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

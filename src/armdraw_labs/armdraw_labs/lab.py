@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from armdraw_common.validation import flag_of
 from armdraw_metrics.page import Section
 from armdraw_metrics.tracking import COST_UNITS
 
@@ -42,11 +43,6 @@ def following(rule: Callable[[dict[str, Any]], object], description: str) -> Any
     return Field(default_factory=rule, description=description)
 
 
-def flag(field: str) -> str:
-    """Return the option that sets a field."""
-    return "--" + field.replace("_", "-")
-
-
 class LabOptions(BaseModel):
     """A lab's numbers. Each field is an option of its command; the docstring is its help."""
 
@@ -60,7 +56,9 @@ class LabOptions(BaseModel):
     def _nothing_is_ignored(self) -> "LabOptions":
         for name, cause in self.idle().items():
             if getattr(self, name) != type(self).model_fields[name].default:
-                raise ValueError(f"{flag(name)} has no effect with {cause}. Leave one of them out.")
+                raise ValueError(
+                    f"{flag_of(name)} has no effect with {cause}. Leave one of them out."
+                )
         return self
 
 

@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from armdraw_common.errors import Refusal, RunFailure
+from armdraw_common.validation import flag_of
 from armdraw_labs.catalog import LABS, load_lab
-from armdraw_labs.lab import LabOptions, Outcome, flag, meanings_table, results_table
+from armdraw_labs.lab import LabOptions, Outcome, meanings_table, results_table
 from armdraw_metrics.page import Section, own_style, write_page
 from armdraw_metrics.run_folder import check_free, new_folder
 from armdraw_metrics.tables import write_csv
@@ -55,10 +56,10 @@ def _check(options_type: type[LabOptions], options: Mapping[str, Any]) -> LabOpt
             raise Refusal(message) from None
         name = str(problem["loc"][0])
         if name not in options_type.model_fields:
-            raise Refusal(f"This lab has no option {flag(name)}.") from None
+            raise Refusal(f"This lab has no option {flag_of(name)}.") from None
         default = typed(getattr(options_type(), name))
         value = typed(options.get(name, problem["input"]))
-        raise Refusal(f"{flag(name)} {value}: {message}. The default is {default}.") from None
+        raise Refusal(f"{flag_of(name)} {value}: {message}. The default is {default}.") from None
 
 
 def _breakable(value: str) -> str:
@@ -70,7 +71,7 @@ def _write(folder: Path, name: str, options: LabOptions, outcome: Outcome) -> No
     for table, columns in outcome.tables.items():
         write_csv(folder / f"{table}.csv", columns)
     settings = [
-        [flag(field), _breakable(typed(getattr(options, field))), info.description]
+        [flag_of(field), _breakable(typed(getattr(options, field))), info.description]
         for field, info in type(options).model_fields.items()
         if field not in options.idle()
     ]

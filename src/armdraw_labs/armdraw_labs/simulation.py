@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.controller import TorqueController
 from armdraw_controllers.plugins import load_controller
-from armdraw_labs.reference import Reference
 from armdraw_metrics.tracking import tracking_costs
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import STANDARD_GRAVITY, Dynamics
 from armdraw_plant.physics import STEP, Physics
 from armdraw_plant.plant_settings import PlantSettings
+from armdraw_trajectories.reference import Reference
 
 MAX_STEPS = 300_000
 

@@ -69,13 +69,13 @@ def _lab_app(name: str) -> typer.Typer:
 
 def _option(field: str, text: str, default: object) -> inspect.Parameter:
     """Describe a field to typer. Values stay text, for pydantic to check."""
-    from armdraw_labs.lab import flag
+    from armdraw_common.validation import flag_of
     from armdraw_labs.runner import typed
 
     if isinstance(default, bool):
         return _keyword(field, Annotated[bool, typer.Option(help=text)], default)
     metavar = {"list": "N,N,...", "str": "TEXT"}.get(type(default).__name__, "N")
-    option = typer.Option(flag(field), metavar=metavar, help=text, show_default=typed(default))
+    option = typer.Option(flag_of(field), metavar=metavar, help=text, show_default=typed(default))
     return _keyword(field, Annotated[str | None, option], None)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.lab import (
     COMMAS,
@@ -53,31 +54,23 @@ class Options(LabOptions):
     Example: armdraw lab adaptive-payload --payload 1.5 --plant realistic --adapt all
     """
 
-    plant: str = Field(default="ideal", description="ideal, realistic or a YAML file.")
+    plant: str = option("ideal", "ideal, realistic or a YAML file.")
     payload: Annotated[float, Field(ge=0, le=5)] = following(
         lambda given: load_plant_settings(given["plant"]).payload_kg or 2.0,
         "The unknown mass, kg: the plant's payload_kg if it has one, unless given.",
     )
-    adapt: str = Field(
-        default="payload",
-        pattern="^(payload|all)$",
-        description="What is learnt: payload, or all links and friction.",
+    adapt: str = option(
+        "payload", "What is learnt: payload, or all links and friction.", pattern="^(payload|all)$"
     )
-    centre: SixAngles = Field(
-        default=[0, -1.2, 1.4, -1.7, -1.57, 0], description="The middle of the motion, rad."
-    )
-    amplitude: float = Field(default=0.3, ge=0, le=1.5, description="Of each joint's sine, rad.")
-    frequencies: SixAngles = Field(
-        default=[1, 1.3, 1.7, 2.1, 2.5, 2.9], description="Of each joint's sine, rad/s."
-    )
-    duration: Seconds = Field(default=8, description="How long it runs, s.")
-    kp: Gain = Field(default=900, description="Computed torque's Kp, 1/s².")
-    kd: Gain = Field(default=60, description="Computed torque's Kd, 1/s.")
-    slope: Gain = Field(default=15, description="The adaptive law's Λ, 1/s.")
-    adaptive_kd: SixGains = Field(
-        default=[100, 100, 50, 10, 10, 5], description="Its K_D, N m s/rad."
-    )
-    gamma: Gain = Field(default=10, description="Its Γ for the payload's mass.")
+    centre: SixAngles = option([0, -1.2, 1.4, -1.7, -1.57, 0], "The middle of the motion, rad.")
+    amplitude: float = option(0.3, "Of each joint's sine, rad.", ge=0, le=1.5)
+    frequencies: SixAngles = option([1, 1.3, 1.7, 2.1, 2.5, 2.9], "Of each joint's sine, rad/s.")
+    duration: Seconds = option(8, "How long it runs, s.")
+    kp: Gain = option(900, "Computed torque's Kp, 1/s².")
+    kd: Gain = option(60, "Computed torque's Kd, 1/s.")
+    slope: Gain = option(15, "The adaptive law's Λ, 1/s.")
+    adaptive_kd: SixGains = option([100, 100, 50, 10, 10, 5], "Its K_D, N m s/rad.")
+    gamma: Gain = option(10, "Its Γ for the payload's mass.")
 
     def idle(self) -> dict[str, str]:
         """The motion may have no size."""

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, field_validator
 
+from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.lab import (
     COMMAS,
@@ -59,20 +60,20 @@ class Options(LabOptions):
     Example: armdraw lab adaptive-pendulum --true-params 2,0.5,3
     """
 
-    true_params: Parameters = Field(
-        default=[2, 0.5, 3], description="θ: inertia, kg m², friction, N m s, and weight, N m."
+    true_params: Parameters = option(
+        [2, 0.5, 3], "θ: inertia, kg m², friction, N m s, and weight, N m."
     )
-    initial_params: Parameters = Field(default=[0.5, 0.1, 0.5], description="θ̂ at the start.")
-    slope: Gain = Field(default=10, description="Λ, 1/s.")
-    kd: Gain = Field(default=5, description="K_D, N m s/rad.")
-    gamma: Rates = Field(default=[5, 1, 1], description="The diagonal of Γ.")
-    start: Angle = Field(default=0, description="Where it rests at first, rad.")
-    target: Angle = Field(default=0.5, description="The fixed target, rad.")
-    duration: Seconds = Field(default=10, description="How long the fixed case runs, s.")
-    step: Positive = Field(default=0.001, description="The integrator's step, s.")
-    sine_amplitude: Angle = Field(default=0.5, description="Of each sine, rad.")
-    sine_frequencies: Series = Field(default=[1, 2.3], description="Of the sines, rad/s.")
-    sine_duration: Seconds = Field(default=40, description="How long the second case runs, s.")
+    initial_params: Parameters = option([0.5, 0.1, 0.5], "θ̂ at the start.")
+    slope: Gain = option(10, "Λ, 1/s.")
+    kd: Gain = option(5, "K_D, N m s/rad.")
+    gamma: Rates = option([5, 1, 1], "The diagonal of Γ.")
+    start: Angle = option(0, "Where it rests at first, rad.")
+    target: Angle = option(0.5, "The fixed target, rad.")
+    duration: Seconds = option(10, "How long the fixed case runs, s.")
+    step: Positive = option(0.001, "The integrator's step, s.")
+    sine_amplitude: Angle = option(0.5, "Of each sine, rad.")
+    sine_frequencies: Series = option([1, 2.3], "Of the sines, rad/s.")
+    sine_duration: Seconds = option(40, "How long the second case runs, s.")
 
     def idle(self) -> dict[str, str]:
         """The sines may have no size."""

@@ -1,8 +1,8 @@
 """PD against computed torque as the same circle is drawn faster and faster."""
 
 import numpy as np
-from pydantic import Field
 
+from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.lab import (
     Elbow,
@@ -41,16 +41,12 @@ class Options(LabOptions):
     Example: armdraw lab circle --radius 0.2 --speeds 0.5,1,3
     """
 
-    centre: Point = Field(default=[1.1, 0.4], description="The circle's x,y, m.")
-    radius: Positive = Field(default=0.3, description="Its radius, m.")
-    speeds: Series = Field(default=[0.25, 0.5, 1, 2], description="The tip's speeds, m/s.")
-    laps: Positive = Field(default=1.5, description="At each speed. Up to one, the last, counts.")
-    kp: JointGains = Field(
-        default=[400, 320], description="Kp of each joint: N m/rad, or 1/s² under computed torque."
-    )
-    kd: JointGains = Field(
-        default=[40, 32], description="Kd of each joint: N m s/rad, or 1/s under computed torque."
-    )
+    centre: Point = option([1.1, 0.4], "The circle's x,y, m.")
+    radius: Positive = option(0.3, "Its radius, m.")
+    speeds: Series = option([0.25, 0.5, 1, 2], "The tip's speeds, m/s.")
+    laps: Positive = option(1.5, "At each speed. Up to one, the last, counts.")
+    kp: JointGains = option([400, 320], "Kp of each joint: N m/rad, or 1/s² under computed torque.")
+    kd: JointGains = option([40, 32], "Kd of each joint: N m s/rad, or 1/s under computed torque.")
     elbow: Elbow = "up"
 
 

@@ -1,8 +1,8 @@
 """What gravity compensation does for PD, at rest and in motion."""
 
 import numpy as np
-from pydantic import Field
 
+from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.lab import Angle, Gain, JointGains, LabOptions, Outcome, Seconds, Term, TwoAngles
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
@@ -27,14 +27,14 @@ class Options(LabOptions):
     Example: armdraw lab gravity --kp 200,160 --target 0.5,0.5
     """
 
-    kp: JointGains = Field(default=[100, 80], description="Kp of each joint, N m/rad.")
-    kd: JointGains = Field(default=[20, 16], description="Kd of each joint, N m s/rad.")
-    g: Gain = Field(default=9.81, description="The acceleration of gravity, m/s².")
-    start: TwoAngles = Field(default=[0, 0], description="Where the arm rests at first, rad.")
-    target: TwoAngles = Field(default=[0.8, -0.5], description="The fixed target, rad.")
-    amplitude: Angle = Field(default=0.5, description="A, rad.")
-    frequency: Gain = Field(default=1, description="ω, rad/s.")
-    duration: Seconds = Field(default=8, description="How long each case runs, s.")
+    kp: JointGains = option([100, 80], "Kp of each joint, N m/rad.")
+    kd: JointGains = option([20, 16], "Kd of each joint, N m s/rad.")
+    g: Gain = option(9.81, "The acceleration of gravity, m/s².")
+    start: TwoAngles = option([0, 0], "Where the arm rests at first, rad.")
+    target: TwoAngles = option([0.8, -0.5], "The fixed target, rad.")
+    amplitude: Angle = option(0.5, "A, rad.")
+    frequency: Gain = option(1, "ω, rad/s.")
+    duration: Seconds = option(8, "How long each case runs, s.")
 
     def idle(self) -> dict[str, str]:
         """The trajectory may have no size."""

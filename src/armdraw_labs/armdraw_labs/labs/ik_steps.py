@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.lab import COMMAS, LabOptions, Outcome, Results, SixAngles, Term
 from armdraw_metrics.page import Section, new_figure
@@ -36,15 +37,11 @@ class Options(LabOptions):
     Example: armdraw lab ik-steps --steps 0.2,1,1.5 --tolerance 1e-9
     """
 
-    steps: StepSizes = Field(default=[0.1, 0.25, 0.5, 0.75, 1], description="The step sizes α.")
-    start: SixAngles = Field(
-        default=[0, -1.2, 1.4, -1.7, -1.5, 0], description="The first guess, rad."
-    )
-    goal: SixAngles = Field(
-        default=[0.6, -0.9, 1.0, -1.2, -1.1, 0.5], description="Joints whose pose is sought, rad."
-    )
-    tolerance: float = Field(default=1e-6, gt=0, le=0.1, description="Where to stop, m and rad.")
-    iterations: int = Field(default=300, ge=1, le=5000, description="The most that are tried.")
+    steps: StepSizes = option([0.1, 0.25, 0.5, 0.75, 1], "The step sizes α.")
+    start: SixAngles = option([0, -1.2, 1.4, -1.7, -1.5, 0], "The first guess, rad.")
+    goal: SixAngles = option([0.6, -0.9, 1.0, -1.2, -1.1, 0.5], "Joints whose pose is sought, rad.")
+    tolerance: float = option(1e-6, "Where to stop, m and rad.", gt=0, le=0.1)
+    iterations: int = option(300, "The most that are tried.", ge=1, le=5000)
 
 
 def run(options: Options) -> Outcome:

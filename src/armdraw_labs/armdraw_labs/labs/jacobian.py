@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, model_validator
 
+from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.lab import LabOptions, Outcome, Results, Term, following
 from armdraw_metrics.page import Section, new_figure
@@ -46,9 +47,9 @@ class Options(LabOptions):
     Example: armdraw lab jacobian --samples 200 --step 0.002
     """
 
-    samples: int = Field(default=50, ge=1, le=2000, description="How many poses.")
-    seed: int = Field(default=0, ge=0, description="Of the random poses.")
-    step: Step = Field(default=1e-3, description="The table's step, rad.")
+    samples: int = option(50, "How many poses.", ge=1, le=2000)
+    seed: int = option(0, "Of the random poses.", ge=0)
+    step: Step = option(1e-3, "The table's step, rad.")
     smallest_step: Step = following(lambda given: min(given["step"], 1e-12), "Of the plot, rad.")
     largest_step: Step = following(lambda given: max(given["step"], 0.1), "Of the plot, rad.")
 

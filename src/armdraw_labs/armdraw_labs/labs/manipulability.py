@@ -1,8 +1,8 @@
 """Three measures of how near the UR5 is to a singularity, across two of them."""
 
 import numpy as np
-from pydantic import Field
 
+from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.lab import LabOptions, Outcome, Results, SixAngles, Term
 from armdraw_metrics.page import Section, new_figure
@@ -40,12 +40,12 @@ class Options(LabOptions):
     Example: armdraw lab manipulability --span 1.5 --pose 0,-1,1,0,1,0
     """
 
-    pose: SixAngles = Field(
-        default=[0.5, 0.7, 0.9, 1.0, 1.2, 1.4],
-        description="The joints that stay put, rad. The first and the last change no measure.",
+    pose: SixAngles = option(
+        [0.5, 0.7, 0.9, 1.0, 1.2, 1.4],
+        "The joints that stay put, rad. The first and the last change no measure.",
     )
-    span: float = Field(default=np.pi / 4, gt=0, le=7, description="To each side of 0, rad.")
-    samples: int = Field(default=100, ge=1, le=5000, description="To each side of 0.")
+    span: float = option(np.pi / 4, "To each side of 0, rad.", gt=0, le=7)
+    samples: int = option(100, "To each side of 0.", ge=1, le=5000)
 
 
 def run(options: Options) -> Outcome:

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 from scipy.linalg import expm
 
+from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.lab import (
     COMMAS,
@@ -47,25 +48,21 @@ class Options(LabOptions):
     Example: armdraw lab pd-vs-ct --kp 100,80 --kd 20,16 --no-gravity
     """
 
-    kp: JointGains = Field(
-        default=[100, 80], description="Kp of each joint: N m/rad, or 1/s² under computed torque."
-    )
-    kd: JointGains = Field(
-        default=[20, 16], description="Kd of each joint: N m s/rad, or 1/s under computed torque."
-    )
-    gravity: bool = Field(default=True, description="Whether the arm has weight.")
-    g: Gain = Field(default=9.81, description="The acceleration of gravity, m/s².")
-    amplitude: Angle = Field(default=0.5, description="A, rad.")
-    frequency: Gain = Field(default=0.5, description="ω, rad/s.")
-    start: TwoAngles = Field(default=[0, 0], description="Where the arm rests at first, rad.")
-    duration: Seconds = Field(default=10, description="How long it runs, s.")
+    kp: JointGains = option([100, 80], "Kp of each joint: N m/rad, or 1/s² under computed torque.")
+    kd: JointGains = option([20, 16], "Kd of each joint: N m s/rad, or 1/s under computed torque.")
+    gravity: bool = option(True, "Whether the arm has weight.")
+    g: Gain = option(9.81, "The acceleration of gravity, m/s².")
+    amplitude: Angle = option(0.5, "A, rad.")
+    frequency: Gain = option(0.5, "ω, rad/s.")
+    start: TwoAngles = option([0, 0], "Where the arm rests at first, rad.")
+    duration: Seconds = option(10, "How long it runs, s.")
     settled: Gain = following(
         lambda given: 2.0 if given["duration"] > 2.1 else given["duration"] / 2,
         "When the transient counts as over, s: 2, or halfway through a shorter run.",
     )
-    weights: JointGains = Field(default=[1, 1], description="Of each joint's squared error in J_e.")
-    masses: EachLink = Field(default=[1, 1], description="Each link's mass, kg.")
-    length: Positive = Field(default=1, description="Of each link, m.")
+    weights: JointGains = option([1, 1], "Of each joint's squared error in J_e.")
+    masses: EachLink = option([1, 1], "Each link's mass, kg.")
+    length: Positive = option(1, "Of each link, m.")
     centres: Point = following(
         lambda given: [given["length"] / 2] * 2,
         "From joint to centre of mass, m: half of --length, unless given.",

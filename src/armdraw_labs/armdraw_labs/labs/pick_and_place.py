@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, field_validator
 
+from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.lab import (
     COMMAS,
@@ -45,14 +46,14 @@ class Options(LabOptions):
     Example: armdraw lab pick-and-place --waypoints 1.4,0.4,1.4,0,0.6,0.8 --move-time 1
     """
 
-    waypoints: Annotated[list[Coordinate], Field(min_length=4, max_length=60), COMMAS] = Field(
-        default=[1.0, 0.9, 1.5, 0.3, 1.5, -0.1, 1.5, 0.3, 0.7, 0.3, 0.7, -0.1, 0.7, 0.3],
-        description="x1,y1,x2,y2,..., m. The arm starts at the first.",
+    waypoints: Annotated[list[Coordinate], Field(min_length=4, max_length=60), COMMAS] = option(
+        [1.0, 0.9, 1.5, 0.3, 1.5, -0.1, 1.5, 0.3, 0.7, 0.3, 0.7, -0.1, 0.7, 0.3],
+        "x1,y1,x2,y2,..., m. The arm starts at the first.",
     )
-    move_time: Seconds = Field(default=1.2, description="For each move, s.")
-    dwell: float = Field(default=0.5, ge=0, le=60, description="The wait at each waypoint, s.")
-    kp: JointGains = Field(default=[600, 300], description="Kp of each joint, N m/rad.")
-    kd: JointGains = Field(default=[70, 20], description="Kd of each joint, N m s/rad.")
+    move_time: Seconds = option(1.2, "For each move, s.")
+    dwell: float = option(0.5, "The wait at each waypoint, s.", ge=0, le=60)
+    kp: JointGains = option([600, 300], "Kp of each joint, N m/rad.")
+    kd: JointGains = option([70, 20], "Kd of each joint, N m s/rad.")
     elbow: Elbow = "up"
 
     @field_validator("waypoints")

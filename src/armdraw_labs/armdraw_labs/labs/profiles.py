@@ -3,8 +3,9 @@
 from itertools import product
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
+from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.lab import Elbow, LabOptions, Outcome, Point, Results, Seconds, Term
 from armdraw_labs.planar import Planar
@@ -36,9 +37,9 @@ class Options(LabOptions):
     Example: armdraw lab profiles --start 1.5,-0.3 --end 0.2,1.4 --duration 1
     """
 
-    start: Point = Field(default=[1.6, -0.3], description="The tip's first x,y, m.")
-    end: Point = Field(default=[0.2, 1.4], description="Its last x,y, m.")
-    duration: Seconds = Field(default=2, description="The move's time, s.")
+    start: Point = option([1.6, -0.3], "The tip's first x,y, m.")
+    end: Point = option([0.2, 1.4], "Its last x,y, m.")
+    duration: Seconds = option(2, "The move's time, s.")
     elbow: Elbow = "up"
 
     @model_validator(mode="after")

@@ -1,8 +1,8 @@
 """Numerical IK at the edge of the workspace, where the Jacobian loses rank."""
 
 import numpy as np
-from pydantic import Field
 
+from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.lab import (
     Angle,
@@ -51,18 +51,16 @@ class Options(LabOptions):
     Example: armdraw lab singularity-edge --distances 1.9,2,2.5 --damping 0.8
     """
 
-    distances: Series = Field(
-        default=[1.8, 1.95, 1.99, 2, 2.01, 2.05, 2.2], description="From the shoulder, m."
-    )
-    direction: Angle = Field(default=0.5, description="Of the targets, from the horizontal, rad.")
+    distances: Series = option([1.8, 1.95, 1.99, 2, 2.01, 2.05, 2.2], "From the shoulder, m.")
+    direction: Angle = option(0.5, "Of the targets, from the horizontal, rad.")
     start: TwoAngles = following(
         lambda given: [given["direction"] - 0.5, 1.2],
         "The first guess, rad. It turns with --direction, unless given.",
     )
-    damping: Positive = Field(default=0.3, description="λ of damped least squares, m.")
-    step: float = Field(default=1, gt=0, lt=2, description="The step size.")
-    iterations: int = Field(default=100, ge=1, le=5000, description="The most that are tried.")
-    tolerance: float = Field(default=1e-6, gt=0, le=0.01, description="Where to stop, m.")
+    damping: Positive = option(0.3, "λ of damped least squares, m.")
+    step: float = option(1, "The step size.", gt=0, lt=2)
+    iterations: int = option(100, "The most that are tried.", ge=1, le=5000)
+    tolerance: float = option(1e-6, "Where to stop, m.", gt=0, le=0.01)
 
 
 def run(options: Options) -> Outcome:

@@ -1,8 +1,8 @@
 """Where the 2-link arm reaches, its two ways to get there, and how freely it moves there."""
 
 import numpy as np
-from pydantic import Field
 
+from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.lab import LabOptions, Outcome, Point, Results, Term
 from armdraw_labs.planar import Planar
@@ -30,12 +30,10 @@ class Options(LabOptions):
     Example: armdraw lab workspace --target 0.8,1.1 --ellipses 8
     """
 
-    target: Point = Field(default=[1.2, 0.6], description="The x,y to solve IK for, m.")
-    samples: int = Field(default=73, ge=3, le=361, description="Angles tried for each joint.")
-    ellipses: int = Field(default=6, ge=1, le=30, description="How many ellipses to draw.")
-    joint_speed: float = Field(
-        default=0.15, gt=0, le=10, description="The ‖q̇‖ that the ellipses stand for, rad/s."
-    )
+    target: Point = option([1.2, 0.6], "The x,y to solve IK for, m.")
+    samples: int = option(73, "Angles tried for each joint.", ge=3, le=361)
+    ellipses: int = option(6, "How many ellipses to draw.", ge=1, le=30)
+    joint_speed: float = option(0.15, "The ‖q̇‖ that the ellipses stand for, rad/s.", gt=0, le=10)
 
 
 def run(options: Options) -> Outcome:
