@@ -5,52 +5,52 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
-from armdraw_core.supervisor import GUARDS, Doing, Role, Sign
+from armdraw_core.supervisor import Doing, Sign
 
 PERIOD = 0.1
 """The time between two looks at the node, s. A sign is repeated once it is two periods old."""
 
-WORK = 0.6
-"""How much processor time a node may spend between two ticks and still count as working, s.
-
-On a loaded computer that takes many times as long. A node that waits for something, or that spins
-for longer, falls silent.
-"""
-
-GUARDS_WORK = 0.15
-"""The same for the scheme and the watchdog on a robot, which must be ready to stop the arm, s.
-
-It is less than two periods. So on an idle computer, a guard that spins earns no repeat at all.
-"""
-
-
-def allowed_work(role: Role, real: bool) -> float:
-    """Return the processor time that a role's node may spend between two ticks, s."""
-    if role is Role.TORQUE:
-        return 0.0
-    return GUARDS_WORK if real and role in GUARDS else WORK
-
 
 class Pulse:
-    """Sends the signs of the thread that made it, and repeats the last while that thread works.
+    """Sends a node's signs, and repeats the last while the node works.
+
+    A node that waits for something, or that spins for longer than ``work``, falls silent.
 
     Args:
-        work: The processor time for which it does so outside a ``busy`` block, s.
+        work: The processor time for which it repeats a sign outside a ``busy`` block, s.
+        spent: Gives the processor time that the node's thread has used, s.
     """
 
-    def __init__(self, publish: Callable[[Sign], None], work: float) -> None:
-        self._publish, self._work = publish, work
-        self._processor_clock = time.pthread_getcpuclockid(threading.get_ident())
+    def __init__(
+        self,
+        publish: Callable[[Sign], None],
+        work: float,
+        spent: Callable[[], float],
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._publish, self._work, self._spent, self._clock = publish, work, spent, clock
         self._lock, self._ended = threading.Lock(), threading.Event()
         self._last: Sign | None = None
-        self._busy = False
-        self._sent_at, self._spent_then = time.monotonic(), self._spent()
-        threading.Thread(target=self._repeat, daemon=True).start()
+        self._busy, self._sent_at = False, clock()
+        self._spent_by_sign = self._spent_by_look = spent()
+
+    @classmethod
+    def of_this_thread(cls, publish: Callable[[Sign], None], work: float) -> "Pulse":
+        """Make a pulse, and have a second thread ``look`` at the calling one."""
+        processor = time.pthread_getcpuclockid(threading.get_ident())
+        pulse = cls(publish, work, lambda: time.clock_gettime(processor))
+
+        def keep_looking() -> None:
+            while not pulse._ended.wait(PERIOD):
+                pulse.look()
+
+        threading.Thread(target=keep_looking, daemon=True).start()
+        return pulse
 
     def send(self, sign: Sign) -> None:
         """Publish a sign. After a ``GONE`` sign, no more are repeated."""
         with self._lock:
-            self._last, self._sent_at, self._spent_then = sign, time.monotonic(), self._spent()
+            self._last, self._sent_at, self._spent_by_sign = sign, self._clock(), self._spent()
             if sign.doing is Doing.GONE:
                 self._ended.set()
             self._publish(sign)
@@ -62,17 +62,13 @@ class Pulse:
         try:
             yield
         finally:
-            self._busy, self._spent_then = False, self._spent()
+            self._busy, self._spent_by_sign = False, self._spent()
 
-    def _spent(self) -> float:
-        return time.clock_gettime(self._processor_clock)
-
-    def _repeat(self) -> None:
-        spent = self._spent()
-        while not self._ended.wait(PERIOD):
-            before, spent = spent, self._spent()
-            working = before < spent < self._spent_then + self._work
-            with self._lock:
-                late = time.monotonic() - self._sent_at > 2 * PERIOD
-                if self._last and late and (self._busy or working) and not self._ended.is_set():
-                    self._publish(self._last)
+    def look(self) -> None:
+        """Repeat the last sign, if it is late and the node has been working."""
+        before, self._spent_by_look = self._spent_by_look, self._spent()
+        working = before < self._spent_by_look < self._spent_by_sign + self._work
+        with self._lock:
+            late = self._clock() - self._sent_at > 2 * PERIOD
+            if self._last and late and (self._busy or working) and not self._ended.is_set():
+                self._publish(self._last)

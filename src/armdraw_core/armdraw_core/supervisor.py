@@ -6,15 +6,16 @@ loss from the guards' signs.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
+from armdraw_core.process_state import Process, is_starved
 from armdraw_core.stepper import Stepper
 
 
 class Role(Enum):
-    """A node's job. A graph has at most one node in each."""
+    """A node's job. A graph has at most one node in each, but any number of ``ONLOOKERS``."""
 
     SCHEME = "scheme"
     WATCHDOG = "watchdog"
@@ -54,11 +55,35 @@ A simulation shares its computer with other programs, and can hurt nobody, so it
 PATIENCE_AT_REST = 10.0
 """How long any node may be silent while the arm is at rest, s. It may be busy with a long plan."""
 
+STARVED_PATIENCE = 3
+"""A node that is only waiting for a processor may be silent this many times as long.
+
+That is not for ever, as a guard that gets no processor time cannot stop the arm either.
+"""
+
+WORK, GUARDS_WORK = 0.6, 0.15
+"""How much processor time a node may spend between two ticks and still count as working, s.
+
+On a loaded computer that takes many times as long. The second is for the scheme and the watchdog
+on a robot, which must be ready to stop the arm.
+"""
+
 HALTING = 6.0
 """How long the guards may take to stop the arm after a fault, s."""
 
 LAST_REPLY = 0.5
 """How long a reply may come after the news that its sender has left, s."""
+
+
+def allowed_work(role: Role, real: bool) -> float:
+    """Return the processor time that a role's node may spend between two ticks, s."""
+    if role is Role.TORQUE:
+        return 0.0
+    return GUARDS_WORK if real and role in GUARDS else WORK
+
+
+Seat = tuple[Role, object]
+"""A node's place in the graph. A newcomer takes the seat of its role, unless it is an onlooker."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +94,20 @@ class Sign:
     role: Role
     doing: Doing = Doing.IDLE
     lost: Mapping[str, str] = field(default_factory=dict)
+    process: Process = field(default_factory=Process)
+
+    @property
+    def seat(self) -> Seat:
+        """The sender's seat."""
+        return (
+            _seat(self.role)
+            if self.role not in ONLOOKERS
+            else (self.role, (self.node, self.process[:2]))
+        )
+
+
+def _seat(role: Role) -> Seat:
+    return role, None
 
 
 class Supervisor:
@@ -87,27 +126,32 @@ class Supervisor:
         self, node: str, role: Role, real: bool, stepper: Stepper, send: Callable[[Sign], None]
     ) -> None:
         self._node, self._role, self._stepper, self._send = node, role, stepper, send
+        self._real = real
         self._patience = PATIENCE_ON_A_ROBOT if real else PATIENCE_IN_SIMULATION
         self.stopping = False
         self._doing = Doing.IDLE
-        self._signs: dict[Role, Sign] = {}
-        self._heard_at: dict[Role, float] = {}
-        self._silent: dict[str, str] = {}
+        self._signs: dict[Seat, Sign] = {}
+        self._heard_at: dict[Seat, float] = {}
+        self._silent: dict[Seat, str] = {}
         self._dead: dict[str, str] = {}
         self._sent_at, self._moving_since = -math.inf, math.inf
 
     @property
     def sign(self) -> Sign:
         """What this node says of itself now."""
-        verdicts = self._silent if self._role in GUARDS else {}
+        verdicts = self._verdicts if self._role in GUARDS else {}
         return Sign(self._node, self._role, self._doing, verdicts | self._dead)
+
+    @property
+    def _verdicts(self) -> dict[str, str]:
+        return {self._signs[seat].node: cause for seat, cause in self._silent.items()}
 
     @property
     def lost(self) -> dict[str, str]:
         """Map each dead or hung node to the cause, whether we noticed it or another node did."""
-        lost = dict(self._silent)
+        lost = self._verdicts
         for sign in self._signs.values():
-            if sign.doing is not Doing.GONE and sign.node not in self._silent:
+            if sign.doing is not Doing.GONE and sign.seat not in self._silent:
                 lost |= sign.lost
         return lost | self._dead
 
@@ -125,7 +169,7 @@ class Supervisor:
         """Return what a role's node does. One that is lost, or never came, is ``GONE``."""
         if role is self._role:
             return self._doing
-        sign = self._signs.get(role)
+        sign = self._signs.get(_seat(role))
         return Doing.GONE if sign is None or sign.node in self.lost else sign.doing
 
     def gone(self, role: Role) -> bool:
@@ -134,7 +178,8 @@ class Supervisor:
 
     def has_lost(self, role: Role) -> bool:
         """Tell whether a role's node came, and then died or hung."""
-        return role in self._signs and self._signs[role].node in self.lost
+        sign = self._signs.get(_seat(role))
+        return sign is not None and sign.node in self.lost
 
     def tell(self, doing: Doing) -> None:
         """Say what this node does. The others hear of a change at once."""
@@ -145,7 +190,8 @@ class Supervisor:
     @property
     def present(self) -> set[str]:
         """The names of the other nodes that have come, and have neither left nor been lost."""
-        return {sign.node for role, sign in self._signs.items() if not self.gone(role)}
+        here = {sign.node for sign in self._signs.values() if sign.doing is not Doing.GONE}
+        return here - self.lost.keys()
 
     def report_death(self, node: str, cause: str) -> None:
         """Tell the graph that a node's process has ended. Only its parent can know that at once."""
@@ -157,38 +203,52 @@ class Supervisor:
         """Take another node's sign."""
         if sign.role is self._role:
             return
-        if earlier := self._signs.get(sign.role):
-            self._silent.pop(earlier.node, None)
+        now = self._stepper.listened
+        if sign.role in ONLOOKERS and sign.seat not in self._signs and not self.arm_moves:
+            self._forget_onlookers([sign.role], now - 4 * PERIOD)  # It may be one's successor.
+        self._silent.pop(sign.seat, None)
         # The sender is leaving. Remember the nodes that it had lost, until we hear from them again.
         if sign.doing is Doing.GONE:
-            known = {other.node for other in self._signs.values()}
-            self._silent |= {node: cause for node, cause in sign.lost.items() if node in known}
+            known = self._signs.items()
+            self._silent |= {
+                seat: sign.lost[each.node] for seat, each in known if each.node in sign.lost
+            }
             if self.arm_moves and sign.role not in ONLOOKERS:
-                self._silent[sign.node] = f"The {sign.node} node left while the arm moved."
-        self._signs[sign.role], self._heard_at[sign.role] = sign, self._stepper.listened
+                self._silent[sign.seat] = f"The {sign.node} node left while the arm moved."
+        self._signs[sign.seat], self._heard_at[sign.seat] = sign, now
 
     def tick(self) -> None:
         """Look for silent nodes, and send a sign if one is due."""
         now = self._stepper.listened
         self._moving_since = min(self._moving_since, now) if self.arm_moves else math.inf
-        self._forget_onlookers(now - 2 * PATIENCE_AT_REST)
+        self._forget_onlookers(ONLOOKERS, now - 2 * PATIENCE_AT_REST)
         news = False
-        for role, sign in self._signs.items():
-            watched = self._watches(role) and sign.doing is not Doing.GONE
-            if watched and sign.node not in self._silent and now > self._deadline(sign):
-                self._silent[sign.node] = f"The {sign.node} node hangs or has died."
-                news = True
+        for seat, sign in self._signs.items():
+            watched = self._watches(sign.role) and sign.doing is not Doing.GONE
+            if watched and seat not in self._silent and (cause := self._judge(sign, now)):
+                self._silent[seat], news = cause, True
         period = PERIODS.get(self._role, PERIOD)
         if self._role is Role.TORQUE and self._doing is not Doing.MOVING:
             period = PERIOD
         if news or now - self._sent_at >= period - 1e-9:
             self._send_sign()
 
-    def _forget_onlookers(self, silent_since: float) -> None:
-        """Let later drawings go on without a client or a viewer that was lost long ago."""
-        for role in ONLOOKERS:
-            if role in self._signs and self._heard_at[role] < silent_since:
-                self._silent.pop(self._signs.pop(role).node, None)
+    def _forget_onlookers(self, roles: Collection[Role], silent_since: float) -> None:
+        """Let later drawings go on without a client or a viewer that was lost before them."""
+        for seat, heard_at in list(self._heard_at.items()):
+            if heard_at < silent_since and seat[0] in roles:
+                del self._signs[seat], self._heard_at[seat]
+                self._silent.pop(seat, None)
+
+    def _judge(self, sign: Sign, now: float) -> str:
+        """Say why the sender of a last sign is lost, or nothing if it is not."""
+        if now <= self._deadline(sign, 1):
+            return ""
+        if not is_starved(sign.process, allowed_work(sign.role, self._real)):
+            return f"The {sign.node} node hangs or has died."
+        if now <= self._deadline(sign, STARVED_PATIENCE):
+            return ""
+        return f"The {sign.node} node gets no processor time. Close other programs."
 
     def _watches(self, role: Role) -> bool:
         """Tell whether this node watches a role. All watch the guards, in case both hang."""
@@ -196,15 +256,15 @@ class Supervisor:
             return role in GUARDS
         return not (role in ONLOOKERS and self.stopping)
 
-    def _deadline(self, sign: Sign) -> float:
-        heard_at = self._heard_at[sign.role]
-        deadline = heard_at + PATIENCE_AT_REST
+    def _deadline(self, sign: Sign, stretch: float) -> float:
+        heard_at = self._heard_at[sign.seat]
+        deadline = heard_at + stretch * PATIENCE_AT_REST
         if self._role not in GUARDS:
             return deadline
         resting_torque_node = sign.role is Role.TORQUE and sign.doing is not Doing.MOVING
         patience = PATIENCE if resting_torque_node else self._patience.get(sign.role, PATIENCE)
         # Count from the motion's start at the earliest, as the node may have been busy planning.
-        return min(deadline, max(heard_at, self._moving_since) + patience)
+        return min(deadline, max(heard_at, self._moving_since) + stretch * patience)
 
     def _send_sign(self) -> None:
         self._sent_at = self._stepper.listened

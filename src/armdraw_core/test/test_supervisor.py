@@ -1,5 +1,8 @@
 """Verdicts that must not outlive their cause. armdraw_bringup's tests have the whole graph's."""
 
+import pytest
+
+from armdraw_core.process_state import Process
 from armdraw_core.stepper import Stepper
 from armdraw_core.supervisor import Doing, Role, Sign, Supervisor
 
@@ -44,3 +47,30 @@ def test_a_node_that_leaves_is_lost_only_while_the_arm_moves():
         gone = Sign("metrics_logger", Role.LOGGER, Doing.GONE)
         supervisor = Node(Role.WATCHDOG).listen(0.1, Sign("ik_scheme", Role.SCHEME, doing), gone)
         assert (supervisor.gone(Role.LOGGER), supervisor.has_lost(Role.LOGGER)) == (True, lost)
+
+
+def test_a_second_client_does_not_hide_a_silent_one():
+    first, second = (Sign("client", Role.CLIENT, process=Process("here", pid)) for pid in (1, 2))
+    watchdog = Node(Role.WATCHDOG)
+    watchdog.listen(0.5, first, second)
+    assert "client node hangs" in watchdog.listen(3.5, SCHEME, second).cause
+
+
+def test_a_client_that_was_killed_at_rest_does_not_stop_its_successor():
+    first, second = (Sign("client", Role.CLIENT, process=Process("here", pid)) for pid in (1, 2))
+    watchdog = Node(Role.WATCHDOG)
+    watchdog.listen(0.5, first)
+    watchdog.listen(2.0)
+    watchdog.listen(0.5, second)
+    assert not watchdog.listen(5.0, SCHEME, second).cause
+
+
+@pytest.mark.parametrize(
+    ("starved", "lost_after", "cause"), [(False, 0.6, "hangs"), (True, 1.8, "no processor time")]
+)
+def test_a_starved_guard_gets_longer_than_a_hung_one(starved, lost_after, cause, monkeypatch):
+    monkeypatch.setattr("armdraw_core.supervisor.is_starved", lambda *_: starved)
+    watchdog = Node(Role.WATCHDOG)
+    watchdog.listen(0.2, SCHEME)
+    assert not watchdog.listen(lost_after - 0.2).cause
+    assert cause in watchdog.listen(0.4).cause

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from armdraw_interfaces.msg import Heartbeat
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.duration import Duration
 from rclpy.node import Node
 
+from armdraw_core.process_state import Process, this_process
 from armdraw_core.supervisor import Doing, Role, Sign
 from armdraw_ros import names, qos
 
@@ -17,30 +17,19 @@ LOST = "lost "
 FAREWELL = Duration(seconds=0.4)
 """How long a node that leaves waits for the others to acknowledge its last sign."""
 
-BEATS = {Heartbeat.IDLE: Doing.IDLE, Heartbeat.MOVING: Doing.MOVING, Heartbeat.GONE: Doing.GONE}
-
-
-def to_heartbeat(doing: Doing) -> Heartbeat:
-    """Make the message of /heartbeat."""
-    return Heartbeat(state=next(state for state, each in BEATS.items() if each is doing))
-
 
 class Diagnostics:
-    """Sends a node's signs, and passes the others' to ``hear``.
-
-    A scheme node of a user's own may show that it lives on /heartbeat alone.
-    """
+    """Sends a node's signs, and passes the others' to ``hear``."""
 
     def __init__(self, node: Node, hear: Callable[[Sign], None]) -> None:
         self._node, self._hear = node, hear
-        self._scheme_signs = False
         self._publisher = node.create_publisher(DiagnosticArray, names.DIAGNOSTICS, qos.RECENT)
         node.create_subscription(DiagnosticArray, names.DIAGNOSTICS, self._read, qos.RECENT)
-        node.create_subscription(Heartbeat, names.HEARTBEAT, self._read_heartbeat, qos.NEWEST)
 
     def send(self, sign: Sign) -> None:
         """Publish a sign."""
         values = {"role": sign.role.value, "doing": sign.doing.value}
+        values["process"] = " ".join(map(str, this_process()))
         values |= {LOST + node: cause for node, cause in sign.lost.items()}
         status = DiagnosticStatus(
             level=DiagnosticStatus.ERROR if sign.lost else DiagnosticStatus.OK,
@@ -60,10 +49,7 @@ class Diagnostics:
             if status.hardware_id == HARDWARE_ID:
                 values = {each.key: each.value for each in status.values}
                 role, doing = Role(values.pop("role")), Doing(values.pop("doing"))
+                computer, pid, spent = values.pop("process").split()
+                process = Process(computer, int(pid), float(spent))
                 lost = {key.removeprefix(LOST): cause for key, cause in values.items()}
-                self._scheme_signs |= role is Role.SCHEME
-                self._hear(Sign(status.name, role, doing, lost))
-
-    def _read_heartbeat(self, heartbeat: Heartbeat) -> None:
-        if not self._scheme_signs and heartbeat.state in BEATS:
-            self._hear(Sign("scheme", Role.SCHEME, BEATS[heartbeat.state]))
+                self._hear(Sign(status.name, role, doing, lost, process))

@@ -22,9 +22,9 @@ from std_msgs.msg import String
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_common.signals import STOP_SIGNALS, handled
 from armdraw_core.parameters import TargetOptions, as_parameters
-from armdraw_core.pulse import Pulse, allowed_work
+from armdraw_core.pulse import Pulse
 from armdraw_core.stepper import TICK, Stepper
-from armdraw_core.supervisor import ONLOOKERS, Doing, Role, Supervisor
+from armdraw_core.supervisor import ONLOOKERS, Doing, Role, Supervisor, allowed_work
 from armdraw_ros import names, qos
 from armdraw_ros.diagnostics import Diagnostics
 
@@ -59,7 +59,7 @@ class GraphNode(Node):
         if role:
             real = self.read_parameters(TargetOptions).real
             diagnostics = Diagnostics(self, lambda sign: self.supervisor.hear(sign))
-            self.pulse = Pulse(diagnostics.send, allowed_work(role, real))
+            self.pulse = Pulse.of_this_thread(diagnostics.send, allowed_work(role, real))
             self.supervisor = Supervisor(self.get_name(), role, real, self.stepper, self.pulse.send)
         self.create_timer(TICK, self._tick)
 

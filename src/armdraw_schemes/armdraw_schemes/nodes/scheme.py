@@ -22,7 +22,6 @@ from armdraw_ros.conversions import (
     references_to_message,
     seconds,
 )
-from armdraw_ros.diagnostics import to_heartbeat
 from armdraw_ros.goal_server import GoalServer
 from armdraw_ros.node import GraphNode, run_node
 from armdraw_ros.robot_topics import watch_scaling, watch_stops
@@ -92,7 +91,8 @@ class SchemeNode(GraphNode):
         self._beat(Doing.GONE)
 
     def _beat(self, doing: Doing) -> None:
-        self._heartbeat.publish(to_heartbeat(doing))
+        """Tell users' own nodes what the scheme does. Ours read /diagnostics."""
+        self._heartbeat.publish(Heartbeat(state=getattr(Heartbeat, doing.name)))
 
     def _describe(self, description: String) -> None:
         try:
