@@ -104,8 +104,7 @@ def test_any_damaged_byte_of_the_header_is_refused_or_harmless(lab_walk, tmp_pat
                 trial = load_trial(path, path)
             except Refusal:
                 continue
-            frames = len(trial.time)  # A later first frame leaves fewer.
-            assert trial.ground_moment == pytest.approx(expected.ground_moment[:frames]), place
+            assert trial.ground_moment == pytest.approx(expected.ground_moment), place
 
 
 def test_damaged_parameters_raise_nothing_but_a_refusal(lab_walk, tmp_path):
