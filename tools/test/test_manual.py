@@ -1,4 +1,7 @@
-"""The manual's links lead somewhere, its commands parse, and its Python examples run."""
+"""The manual's links lead somewhere, its commands parse, and its Python examples run.
+
+So do the commands and examples of the last release's manual.
+"""
 
 import ast
 import inspect
@@ -17,10 +20,15 @@ from armdraw_cli.cli import make_app
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+RELEASED = sorted(ROOT.glob("testing/released/*/examples/*.md"))
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 NEEDS_OTHER_PROCESSES = re.compile(r"rclpy\.init|Pendant\(|armdraw\.(draw|Session|sweep)\(")
 """Of an example that needs a graph, a virtual robot or workers, only the imports are run."""
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
 
 
 @cache
@@ -116,7 +124,7 @@ def parse():
     return parse
 
 
-@each_page
+@pytest.mark.parametrize("page", PAGES + RELEASED, ids=name_of)
 def test_commands_have_real_options_with_valid_values(page, parse):
     for arguments in commands(page):
         print("armdraw", *arguments)
@@ -139,14 +147,15 @@ def test_a_wrong_command_would_be_noticed(line, complaint, parse):
         parse(line.split())
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if fenced(page, "python")], ids=lambda page: page.name
-)
+DISTINCT = {tuple(fenced(page, "python")): page for page in RELEASED + PAGES}
+
+
+@pytest.mark.parametrize("page", [DISTINCT[code] for code in DISTINCT if code], ids=name_of)
 def test_python_examples_run_in_order(page, tmp_path, monkeypatch, plots):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     (tmp_path / "runs").mkdir()
-    old_run = ROOT / "src/armdraw_cli/test/released/88c885d/run-done"
+    old_run = ROOT / "testing/released/88c885d/run-done"
     shutil.copytree(old_run, tmp_path / "runs/20250131-140502-batman")
     names = {"__name__": "example"}
     for example in fenced(page, "python"):

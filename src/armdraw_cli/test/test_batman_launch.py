@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from armdraw_common.resources import data_path
+from armdraw_model.resources import data_path
 from spare_domain import spare_domain
 
 launch_testing = pytest.importorskip(

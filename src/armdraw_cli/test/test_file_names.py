@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from armdraw_cli.cli import make_app
 from armdraw_common.errors import Refusal
 
-RELEASED = next(Path(__file__).with_name("released").iterdir())
+RELEASED = Path(__file__).resolve().parents[3] / "testing/released/88c885d"
 RED = "\x1b[31m"
 
 

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from armdraw_cli.teaching import CORNER_TOUCHES, PIVOT_TOUCHES
-from armdraw_common.resources import data_path
 from armdraw_model import load_cell
+from armdraw_model.resources import data_path
 from armdraw_virtual.pendant import Pendant
 
 pytestmark = runpy.run_path(str(Path(__file__).with_name("test_lab_day.py")))["pytestmark"]

@@ -9,7 +9,7 @@ import signal
 import numpy as np
 import pytest
 
-from armdraw_common.resources import data_path
+from armdraw_model.resources import data_path
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("ros2") and importlib.util.find_spec("ros2launch")),

@@ -1,4 +1,4 @@
-"""What a release offered still works, and what it stored still opens. released/ has both."""
+"""A release's flags are still taken, and what it stored opens. testing/released has both."""
 
 import json
 import shutil
@@ -16,7 +16,9 @@ from armdraw_metrics.run_folder import finish_run
 from armdraw_model import load_cell
 
 pytestmark = pytest.mark.parametrize(
-    "release", sorted(Path(__file__).with_name("released").iterdir()), ids=lambda path: path.name
+    "release",
+    sorted(Path(__file__).resolve().parents[3].glob("testing/released/*")),
+    ids=lambda path: path.name,
 )
 
 

@@ -18,7 +18,7 @@ from armdraw_cli.commands import rerun, resume
 from armdraw_cli.value_lists import read_vary
 from armdraw_model import load_arm
 
-RELEASED = Path(__file__).with_name("released") / "88c885d"
+RELEASED = Path(__file__).resolve().parents[3] / "testing/released/88c885d"
 
 
 def run_command(*arguments):
@@ -103,9 +103,12 @@ def test_no_code_that_a_folder_names_is_run(moved, tmp_path, command):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_released_run_repeats(tmp_path, plots):
-    run_command("rerun", RELEASED / "run-done", "--out", tmp_path / "again")
-    old, new = (armdraw.load(each).summary for each in (RELEASED / "run-done", tmp_path / "again"))
+@pytest.mark.parametrize(
+    "run", sorted(RELEASED.parent.glob("*/run-done")), ids=lambda run: run.parent.name
+)
+def test_a_released_run_repeats(run, tmp_path, plots):
+    run_command("rerun", run, "--out", tmp_path / "again")
+    old, new = (armdraw.load(each).summary for each in (run, tmp_path / "again"))
     assert new["path_error_mm"] == pytest.approx(old["path_error_mm"], abs=0.01)
 
 

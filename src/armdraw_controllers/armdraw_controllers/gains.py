@@ -11,9 +11,9 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from armdraw_common.errors import Refusal
-from armdraw_common.resources import package_file
 from armdraw_common.yaml_file import read_yaml
 from armdraw_controllers.controller import Gains
+from armdraw_model.resources import package_file
 from armdraw_model.robots import UR_ROBOTS, ur_family
 
 REFERENCE_UR = "ur5"

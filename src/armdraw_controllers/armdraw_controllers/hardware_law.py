@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import PositiveFloat
 
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_common.resources import package_file
 from armdraw_common.yaml_file import read_yaml
 from armdraw_controllers.controller import Gains, PerJoint
 from armdraw_controllers.delay_margin import delay_margin, linearise
@@ -23,6 +22,7 @@ from armdraw_model.arm import load_arm
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import Dynamics
+from armdraw_model.resources import package_file
 from armdraw_model.spline import Spline
 
 ROBOT_DELAY = 0.004

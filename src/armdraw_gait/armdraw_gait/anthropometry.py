@@ -6,9 +6,9 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from armdraw_common.errors import Refusal
-from armdraw_common.resources import package_file
 from armdraw_common.schema import validate
 from armdraw_common.yaml_file import read_yaml
+from armdraw_model.resources import package_file
 
 SEGMENTS = {"foot": ("ankle", "mt5"), "shank": ("knee", "ankle"), "thigh": ("hip", "knee")}
 """Each segment's proximal and distal point, from the ground up."""

@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 import numpy as np
 
 from armdraw_common.errors import Refusal
-from armdraw_common.resources import package_file
 from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import find_robot
+from armdraw_model.resources import package_file
 from armdraw_model.robots import ur_family
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from armdraw_common.resources import package_file
 from armdraw_common.yaml_file import read_shipped
 from armdraw_model import se3
 from armdraw_model.catalog import find_robot, robot_names
 from armdraw_model.planar import Pendulum, TwoLinkArm
+from armdraw_model.resources import package_file
 from armdraw_model.serial_arm import Arm, Capsule
 from armdraw_model.ur import URArm, nominal_origins
 from armdraw_model.ur_ik import Lengths

@@ -12,9 +12,9 @@ import pytest
 import armdraw_model
 from armdraw_artwork.shapes import SHAPES
 from armdraw_common.errors import Refusal
-from armdraw_common.resources import data_path, package_file
 from armdraw_model import load_arm, load_cell
 from armdraw_model.catalog import find_robot, robot_names
+from armdraw_model.resources import data_path, package_file
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 

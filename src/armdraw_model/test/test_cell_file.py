@@ -3,9 +3,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from armdraw_common.errors import Refusal
-from armdraw_common.resources import data_path
 from armdraw_model import load_cell
 from armdraw_model.cell_file import update_cell_file
+from armdraw_model.resources import data_path
 
 CALIBRATION = """kinematics:
   shoulder: {x: 0, y: 0, z: 0.0893, roll: 0, pitch: 0, yaw: 1e-4}

@@ -9,11 +9,11 @@ import pytest
 import xacro
 from numpy.testing import assert_allclose
 
-from armdraw_common.resources import package_file
 from armdraw_model import load_arm, load_cell, se3
 from armdraw_model.clearance import clearances
 from armdraw_model.description import installed_file, make_urdf, meshes_installed
 from armdraw_model.dynamics import Dynamics
+from armdraw_model.resources import package_file
 from armdraw_model.robots import UR_ROBOTS, ur_family
 from armdraw_model.singularity import margins
 

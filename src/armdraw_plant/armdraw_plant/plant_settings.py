@@ -8,7 +8,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from armdraw_common.errors import Refusal
-from armdraw_common.resources import package_file
+from armdraw_model.resources import package_file
 from armdraw_plant.surface import read_surface
 
 SHIPPED = ("ideal", "realistic", "warped")

@@ -29,4 +29,14 @@
       </reliability>
     </qos>
   </data_writer>
+  <!-- A node that leaves waits until its last sign is acknowledged. Readers acknowledge only when
+       they are asked, which by default is every 3 s. -->
+  <data_writer profile_name="/diagnostics">
+    <times>
+      <heartbeatPeriod>
+        <sec>0</sec>
+        <nanosec>20000000</nanosec>
+      </heartbeatPeriod>
+    </times>
+  </data_writer>
 </profiles>

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import rclpy
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.action import ActionClient, ActionServer
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -192,6 +193,10 @@ def spin(node: GraphNode, on_closed: Callable[[], object] = lambda: None) -> Non
             node._leave()
             on_closed()
             executor.shutdown()
+            # destroy_node leaves actions alone, and they would keep us in the ROS domain.
+            for waitable in list(node.waitables):
+                if isinstance(waitable, ActionClient | ActionServer):
+                    waitable.destroy()
             node.destroy_node()
 
 

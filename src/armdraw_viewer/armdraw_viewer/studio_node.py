@@ -38,10 +38,6 @@ class StudioNode(Viewer):
             return Status.ABORTED, NO_SERVER, ""
         return Status(result.status), result.message, result.directory
 
-    def close(self) -> None:
-        super().close()
-        self._caller.close()
-
 
 def main() -> None:
     """Run the node."""

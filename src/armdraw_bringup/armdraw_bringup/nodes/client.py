@@ -53,9 +53,6 @@ class DrawClient(Overseer):
     def can_exit(self) -> bool:
         return self._outcome is not None
 
-    def close(self) -> None:
-        self._caller.close()
-
     def tick(self) -> None:
         super().tick()
         service = self._dialogue.service_to_call()

@@ -24,10 +24,6 @@ class DrawCaller:
         self._node = node
         self._client = ActionClient(node, Draw, names.DRAW)
 
-    def close(self) -> None:
-        """Call this as the node closes. ``destroy_node`` would leave the client in the domain."""
-        self._client.destroy()
-
     async def call(
         self,
         order: Order,
