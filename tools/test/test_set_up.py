@@ -125,11 +125,12 @@ def test_the_plugins_are_built_and_sourced_where_ros2_control_is(
 
 def test_our_pins_come_before_a_system_package_that_claims_their_namespace(tmp_path):
     for place in ("system", "pins"):
-        (tmp_path / place / "ruamel").mkdir(parents=True)
-        (tmp_path / place / "ruamel/yaml.py").write_text(f"print({place!r})")
+        (tmp_path / place / "mpl_toolkits").mkdir(parents=True)
+        (tmp_path / place / "mpl_toolkits/mplot3d.py").write_text(f"print({place!r})")
     shutil.copy(ROOT / "tools/pins_first.py", tmp_path / "pins")
-    claim = "sys.modules['ruamel'] = own = type(sys)('ruamel'); own.__path__ = ['../system/ruamel']"
-    program = f"import sys; {claim}; import pins_first, ruamel.yaml"
+    claim = "sys.modules['mpl_toolkits'] = own = type(sys)('own')"
+    claim += "; own.__path__ = ['../system/mpl_toolkits']"
+    program = f"import sys; {claim}; import pins_first, mpl_toolkits.mplot3d"
     found = subprocess.check_output([sys.executable, "-S", "-c", program], cwd=tmp_path / "pins")
     assert found == b"pins\n"
 

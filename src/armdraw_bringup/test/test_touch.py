@@ -16,6 +16,7 @@ from armdraw_metrics.run import PEN
 from armdraw_model import se3
 from armdraw_model.cell import load_cell
 from armdraw_model.cell_file import update_cell_file
+from armdraw_model.clearance import clear_start
 from armdraw_model.height_map import HeightMap
 from armdraw_plant.parameters import PlantParameters
 from armdraw_schemes.joint_plan import make_plan
@@ -155,7 +156,7 @@ def test_a_plan_follows_the_map_within_the_limits_and_the_check_knows_it(paper):
     assert height[travelling].min() > 0.003 - 2e-5
     assert 0.094 < np.linalg.norm(velocity[down], axis=1).max() <= 0.1
     assert np.linalg.norm(acceleration[down], axis=1).max() <= 0.5
-    make_plan(cell, path, cell.arm.home)
+    make_plan(cell, path, clear_start(cell))
     with pytest.raises(Refusal, match="into the paper"):
         make_plan(cell, plan_path(drawing, options, flat), cell.arm.home)
 

@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
 from armdraw.trials import MOST_TRIALS
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
+from armdraw_common.yaml_file import parse_yaml
 
 FORMS = "Write kp=100,400,900, or kp=100:900:5 for 5 even steps, or kp=10:1000:5:log."
 
@@ -25,8 +24,8 @@ def read_vary(options: list[str]) -> dict[str, list[Any]]:
             raise Refusal(f"--vary has {name} twice. Give all its values at once.")
         try:
             is_range = ":" in text and text[0] in "0123456789+-."
-            vary[name] = _range(text) if is_range else list(YAML(typ="safe").load(f"[{text}]"))
-        except (YAMLError, ValueError, TypeError):
+            vary[name] = _range(text) if is_range else list(parse_yaml(f"[{text}]", name))
+        except (Refusal, ValueError, TypeError):
             raise Refusal(f"Cannot read --vary {option}. {FORMS}") from None
     return vary
 

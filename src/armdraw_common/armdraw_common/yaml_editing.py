@@ -29,8 +29,8 @@ _Dumper.add_representer(
 
 def dump_yaml(document: Any) -> str:
     """Write plain values, or NumPy's, with each key on a line of its own."""
-    style: dict[str, Any] = {"default_flow_style": None, "width": 10_000, "allow_unicode": True}
-    return yaml.dump(_plain(document), Dumper=_Dumper, sort_keys=False, **style)
+    plain = _plain(document)
+    return yaml.dump(plain, Dumper=_Dumper, default_flow_style=None, width=10_000, sort_keys=False)
 
 
 def edited(text: str, changes: Mapping[str, Any], source: str) -> str:

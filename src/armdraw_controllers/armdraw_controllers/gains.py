@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
 from armdraw_common.errors import Refusal
-from armdraw_common.yaml_file import read_yaml
+from armdraw_common.yaml_file import parse_yaml, read_shipped, read_yaml
 from armdraw_controllers.controller import Gains
 from armdraw_model.resources import package_file
 from armdraw_model.robots import UR_ROBOTS, ur_family
@@ -44,12 +42,11 @@ def _parse(text: str) -> Mapping[str, Any]:
     if text.endswith((".yaml", ".yml")) or (text and not (in_braces or _ASSIGNMENT.match(text))):
         return _read(Path(text))
     _, *parts = _ASSIGNMENT.split(text)
-    load = YAML(typ="safe").load
     try:
         if in_braces:
-            return dict(load(text))
-        return dict(zip(parts[::2], map(load, parts[1::2]), strict=True))
-    except (YAMLError, ValueError, TypeError):
+            return dict(parse_yaml(text, "It"))
+        return {k: parse_yaml(v, "It") for k, v in zip(parts[::2], parts[1::2], strict=True)}
+    except (Refusal, ValueError, TypeError):
         raise Refusal(f"Cannot read the gains {text!r}. Write kp=900,kd=[60,50].") from None
 
 
@@ -108,7 +105,7 @@ def scaled_gains(name: str, gains: Mapping[str, Any], robot: str) -> dict[str, A
 
 def _shipped(name: str) -> Mapping[str, Any]:
     file = package_file("armdraw_controllers", "config/controllers") / f"{name}.yaml"
-    return _read(file) if file.is_file() else {}
+    return read_shipped(file) if file.is_file() else {}
 
 
 def _read(path: Path) -> Mapping[str, Any]:

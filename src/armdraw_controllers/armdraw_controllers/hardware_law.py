@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import PositiveFloat
 
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_common.yaml_file import read_yaml
+from armdraw_common.yaml_file import read_shipped
 from armdraw_controllers.controller import Gains, PerJoint
 from armdraw_controllers.delay_margin import delay_margin, linearise
 from armdraw_controllers.gains import (
@@ -50,7 +50,7 @@ class Limits(Gains):
 
 
 def _shipped(name: str) -> Any:
-    return read_yaml(package_file("armdraw_controllers", f"config/hardware_torque/{name}.yaml"))
+    return read_shipped(package_file("armdraw_controllers", f"config/hardware_torque/{name}.yaml"))
 
 
 def load_limits(dof: int) -> Limits:

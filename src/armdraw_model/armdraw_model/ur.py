@@ -88,8 +88,7 @@ class URArm(Arm):
         matrix = np.asarray(pose)
         if matrix.shape != (4, 4) or not self.nominal:
             return super().ik(matrix)
-        solutions = ur_ik.solve_one(self.lengths, matrix.tolist())
-        return np.fromiter(solutions, float, len(solutions)).reshape(-1, 6)
+        return ur_ik.solve_one(self.lengths, matrix.tolist())
 
     def solve(self, poses: Array, branch: int | None = None, near: Array | None = None) -> Array:
         count = 8 if branch is None else 1

@@ -10,9 +10,11 @@ In the names below, ``ahead`` and ``up`` span the arm's plane and ``side`` is al
 """
 
 from math import acos, atan2, copysign, cos, hypot, nan, pi, sin, sqrt, tau
+from struct import Struct
 from typing import NamedTuple
 
 import numpy as np
+from numpy import ndarray
 
 from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
@@ -23,7 +25,9 @@ _ROUNDING = 1e-15  # m^2: a squared length this small is zero
 _NOT_RIGID = 1e-12  # the most that the squares of a rotation's defects may add up to
 _SEED_MARGIN = 0.05  # of the elbow's cosine: how far calibration can move the edge of the workspace
 _NUDGES = [sign * step * 2e-10 for step in range(1, 250) for sign in (1, -1)]  # m
-_NO_SOLUTION = (nan,) * 6
+_FOLDED = pi - 5e-8  # rad: from here on the elbow's two branches are one
+_packed = Struct("12d").pack  # NumPy takes bytes far sooner than it takes floats
+_NO_SOLUTIONS = _packed(*[nan] * 12)
 
 
 class Lengths(NamedTuple):
@@ -43,8 +47,8 @@ def solve_one(
     every_branch: bool = False,
     free_q234: float = 0.0,
     nudge: float = 0.0,
-) -> list[float]:
-    """Return one pose's distinct solutions, flattened. Plain floats beat NumPy tenfold here.
+) -> Array:
+    """Return one pose's distinct solutions, (k, 6). Plain floats beat NumPy tenfold here.
 
     With ``every_branch`` there are eight, repeated where branches meet and NaN where they have
     none. At the wrist singularity, q234 is as near to ``free_q234`` as the elbow can reach.
@@ -58,56 +62,65 @@ def solve_one(
     ahead_squared = wx * wx + wy * wy - d4 * d4
     if ahead_squared > _ROUNDING:
         ahead = sqrt(ahead_squared)
-        shoulders: tuple[float, ...] = (ahead, -ahead)
+        shoulders: tuple[float, ...] = (ahead + nudge, nudge - ahead)
     elif ahead_squared > -2.0 * d4 * TOLERANCE:
-        shoulders = (0.0, 0.0) if every_branch else (0.0,)
+        shoulders = (nudge, nudge) if every_branch else (nudge,)
     else:
-        return [*_NO_SOLUTION * 8] if every_branch else []
+        return np.full((8 * every_branch, 6), nan)
 
-    squares, product = a2 * a2 + a3 * a3, 2.0 * a2 * a3
-    solutions: list[float] = []
+    squares, product, ratio = a2 * a2 + a3 * a3, 2.0 * a2 * a3, a2 / a3
+    solutions = bytearray()
     solved = False
     for ahead in shoulders:
-        ahead += nudge
         q1 = atan2(ahead * wy + d4 * wx, ahead * wx - d4 * wy)
         c1, s1 = cos(q1), sin(q1)
         x_ahead, y_ahead, z_ahead = c1 * xx + s1 * xy, c1 * yx + s1 * yy, c1 * zx + s1 * zy
-        s5 = hypot(z_ahead, zz)
-        bend = atan2(s5, s1 * zx - c1 * zy)
+        s5 = sqrt(z_ahead * z_ahead + zz * zz)
+        q5 = atan2(s5, s1 * zx - c1 * zy)
         if s5 > 1e-11:
             cosine, sine = -z_ahead / s5, -zz / s5
         else:
             cosine, sine = cos(free_q234), sin(free_q234)
-        for q5, c234, s234 in ((bend, cosine, sine), (-bend, -cosine, -sine)):
-            u, v = ahead - d5 * s234, up + d5 * c234
+        q234 = atan2(sine, cosine)
+        q6 = atan2(cosine * xz - sine * x_ahead, cosine * yz - sine * y_ahead)
+        # Both links are negative lengths, so the arm points along (u, v), away from axis 4.
+        back, down = d5 * sine, d5 * cosine
+        wrists = (
+            (back - ahead, -down - up, q234, q5, q6),
+            (-back - ahead, down - up, q234 + pi, -q5, q6 - pi if q6 > 0.0 else q6 + pi),
+        )
+        for u, v, q234, q5, q6 in wrists:
             c3 = (u * u + v * v - squares) / product
-            if not -1.0 < c3 < 1.0:
+            if c3 * c3 >= 1.0:
                 edge = None
                 if (abs(c3) - 1.0) * s5 < 1e-7:
-                    edge = _onto_edge(lengths, ahead, up, c234, s234, s5, c3)
+                    edge = _onto_edge(lengths, ahead, up, cos(q234), sin(q234), s5, c3)
                 if edge is None:
                     if every_branch:
-                        solutions += _NO_SOLUTION * 2
+                        solutions += _NO_SOLUTIONS
                     continue
                 c234, s234 = edge
-                u, v, c3 = ahead - d5 * s234, up + d5 * c234, copysign(1.0, c3)
-            q6 = atan2(c234 * xz - s234 * x_ahead, c234 * yz - s234 * y_ahead)
+                u, v, c3 = d5 * s234 - ahead, -up - d5 * c234, copysign(1.0, c3)
+                q234 = atan2(s234, c234)
+                q6 = atan2(c234 * xz - s234 * x_ahead, c234 * yz - s234 * y_ahead)
             q3 = acos(c3)
-            # Both links are negative lengths, so the arm points along (-u, -v).
-            toward, opening = atan2(-v, -u), atan2(-a3 * sin(q3), -a2 - a3 * c3)
-            rest = atan2(s234, c234) - toward + pi
-            q2, q4 = (toward - opening + pi) % tau - pi, (rest + opening - q3) % tau - pi
-            solutions += (q1, q2, q3, q4, q5, q6)
+            toward, opening = atan2(v, u), atan2(sin(q3), ratio + c3)
+            rest, swing = q234 - toward + pi, opening - q3
+            q2, other_q2 = toward - opening, toward + opening
+            if q2 < -pi:
+                q2 += tau
+            if other_q2 > pi:
+                other_q2 -= tau
+            q4, other_q4 = (rest + swing) % tau - pi, (rest - swing) % tau - pi
+            pair = _packed(q1, q2, q3, q4, q5, q6, q1, other_q2, -q3, other_q4, q5, q6)
+            solutions += pair if (q3 > 5e-7 and q3 < _FOLDED) or every_branch else pair[:48]
             solved = True
-            if every_branch or 5e-7 < q3 < pi - 5e-8:
-                q2, q4 = (toward + opening + pi) % tau - pi, (rest - opening + q3) % tau - pi
-                solutions += (q1, q2, -q3, q4, q5, q6)
-    if not solved and not nudge and ahead_squared < 1e-10:
+    if ahead_squared < 1e-10 and not (solved or nudge):
         # Rounding blurs `ahead` here, and a second singularity may need the very value it hid.
         for trial in _NUDGES:
-            if solve_one(lengths, pose, False, free_q234, trial):
+            if solve_one(lengths, pose, False, free_q234, trial).size:
                 return solve_one(lengths, pose, every_branch, free_q234, trial)
-    return solutions
+    return ndarray((len(solutions) // 48, 6), float, solutions)
 
 
 def solve_many(
@@ -166,7 +179,7 @@ def solve_many(
 
     solutions = q.reshape(-1, 6, len(poses)).transpose(2, 0, 1)
     for row in np.flatnonzero(singular):
-        eight = np.reshape(solve_one(lengths, poses[row].tolist(), True, free_q234), (8, 6))
+        eight = solve_one(lengths, poses[row].tolist(), True, free_q234)
         solutions[row] = eight if branch is None else eight[branch]
     return solutions
 

@@ -4,13 +4,14 @@ import json
 from typing import Any
 
 import numpy as np
-import yaml
 from armdraw_interfaces.action import Draw
 from pydantic import BaseModel
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.formats import source_kind
 from armdraw_common.errors import Refusal
+from armdraw_common.yaml_editing import dump_yaml
+from armdraw_common.yaml_file import parse_yaml
 from armdraw_common.validation import validated
 from armdraw_model.cell import Cell
 from armdraw_ros.conversions import floats, strokes_from_messages, strokes_to_messages
@@ -38,8 +39,8 @@ def order_to_goal(order: Order) -> Draw.Goal:
         rotations=floats([] if drawing.rotations is None else drawing.rotations),
         out=order.out,
         ask_for_pen=order.ask_for_pen,
-        options=json.dumps(
-            order.options.model_dump() | {RECORD: drawing.record()}, ensure_ascii=False
+        options=dump_yaml(
+            order.options.model_dump() | {RECORD: drawing.record()}
         ),
     )
 
@@ -63,10 +64,9 @@ def order_from_goal(goal: Draw.Goal, defaults: DrawingOptions, cell: Cell) -> Or
 
 
 def _options_of(goal: Draw.Goal) -> dict[str, Any]:
-    try:
-        others = dict(yaml.safe_load(goal.options) or {})
-    except (yaml.YAMLError, TypeError, ValueError):
-        raise Refusal("A goal's options must be a YAML mapping, such as {rotate: 90}.") from None
+    others = parse_yaml(goal.options, "A goal's text of options") or {}
+    if not isinstance(others, dict):
+        raise Refusal("A goal's options must be a YAML mapping, such as {rotate: 90}.")
     fields = {
         "timing": goal.timing,
         "speed": goal.speed_mm_s,
