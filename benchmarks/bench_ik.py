@@ -22,6 +22,7 @@ from rows import Row
 from armdraw_model import load_arm, load_cell, numerical_ik, se3
 from armdraw_model.arrays import Array
 from armdraw_model.ur import URArm, dh_table
+from singular_poses import made_singular
 
 ARM = cast(URArm, load_arm("ur5"))
 RIGHT = 1e-6  # the largest error, in any entry of the pose, of a right answer
@@ -66,15 +67,15 @@ def _single(eaik: DhRobot, poses: list[Array]) -> Row:
         "UR5 IK, all branches, one pose a call",
         f"{own:.1f} µs ({peer / own:.2f} of its speed)",
         f"EAIK: {peer:.1f} µs",
-        "at least half its speed",
-        own <= 2 * peer,
+        "at least 0.7 of its speed",
+        peer >= 0.7 * own,
     )
 
 
 def _singular(eaik: DhRobot, q: Array) -> Row:
     """A pose counts as solved if any answer is right, even one that a peer marks as inexact."""
     kinds = ("wrist", "elbow", "shoulder")
-    poses = [ARM.fk(ARM.made_singular(q, kind)) for kind in kinds]
+    poses = [ARM.fk(made_singular(ARM, q, kind)) for kind in kinds]
     solvers: dict[str, Solver] = {
         "ours": ARM.ik,
         "EAIK": lambda pose: eaik.IK(pose).Q,

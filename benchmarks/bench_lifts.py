@@ -15,7 +15,8 @@ from armdraw_controllers.following import Goal, resolve_tolerances
 from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
 from armdraw_metrics.lines import Lines
 from armdraw_metrics.path_error import path_error
-from armdraw_model.cell import Cell, Tuning, load_cell
+from armdraw_model import load_cell
+from armdraw_model.cell import Cell, Tuning
 from armdraw_model.pen_path import INK_HEIGHT, PenPath
 from armdraw_plant.controller_manager import SCALED
 from armdraw_plant.driver import SimulatedDriver

@@ -10,8 +10,8 @@ from rows import Row
 from scipy import ndimage
 from skimage import data
 
+from armdraw_model import load_cell
 from armdraw_model.arrays import Array
-from armdraw_model.cell import load_cell
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sources import load_drawing

@@ -39,7 +39,7 @@ from armdraw_metrics.measures import Measures
 from armdraw_metrics.page import Section, cell_text, write_page
 from armdraw_metrics.run import load_run
 from armdraw_metrics.summary import FORMAT_VERSION, write_summary
-from armdraw_model.cell import load_cell
+from armdraw_model import load_cell
 from armdraw_model.dynamics import Dynamics
 from armdraw_ros import names
 

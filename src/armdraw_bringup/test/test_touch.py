@@ -13,8 +13,7 @@ from armdraw_metrics.contact_report import contact_sections
 from armdraw_metrics.measures import Measures
 from armdraw_metrics.remainder import missing_strokes
 from armdraw_metrics.run import PEN
-from armdraw_model import se3
-from armdraw_model.cell import load_cell
+from armdraw_model import load_cell, se3
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.clearance import clear_start
 from armdraw_model.height_map import HeightMap

@@ -14,7 +14,8 @@ from armdraw_common.errors import Refusal
 from armdraw_common.printing import shell_word
 from armdraw_controllers.plugins import controller_names
 from armdraw_core.robot_status import START_PROGRAM
-from armdraw_model.cell import Cell, load_cell
+from armdraw_model import load_cell
+from armdraw_model.cell import Cell
 from armdraw_model.cell_advice import advice_on
 from armdraw_model.identity import is_mock, require_software
 from armdraw_model.resources import data_path

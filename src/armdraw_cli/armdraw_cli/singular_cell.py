@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import brentq
 
-from armdraw_model import se3
+from armdraw_model import load_cell, se3
 from armdraw_model.arrays import Array
-from armdraw_model.cell import default_cell
 from armdraw_model.cell_file import update_cell_file
 
 ELBOW_ANGLE = 0.05
@@ -17,7 +16,7 @@ ELBOW_ANGLE = 0.05
 
 def write_singular_cell(path: Path, robot: str, points: Array) -> None:
     """Slide a UR's paper away from it until one of ``points`` (n, 2), m, is barely in reach."""
-    cell = default_cell(robot)
+    cell = load_cell(robot=robot)
     centre, rotation = cell.paper_in_base[:3, 3], cell.paper_in_base[:3, :3]
     poses = cell.upright_poses(np.pad(points, ((0, 0), (0, 1))))
 

@@ -9,7 +9,7 @@ from armdraw_cli.cli import make_app
 from armdraw_cli.diagnosis import check_cell
 from armdraw_common.errors import Refusal
 from armdraw_metrics.probing import fit_touch
-from armdraw_model.cell import load_cell
+from armdraw_model import load_cell
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.teach import PaperFit
 

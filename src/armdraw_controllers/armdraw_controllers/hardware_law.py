@@ -18,7 +18,7 @@ from armdraw_controllers.gains import (
     scaled_gains,
 )
 from armdraw_controllers.plugins import Guarded, load_controller
-from armdraw_model.arm import load_arm
+from armdraw_model import load_arm
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import Dynamics

@@ -10,8 +10,9 @@ from pydantic import BaseModel
 
 from armdraw_common.options import Need, Options, option
 from armdraw_core.target import Target
+from armdraw_model import load_cell
 from armdraw_model.catalog import robot_names
-from armdraw_model.cell import Cell, load_cell
+from armdraw_model.cell import Cell
 
 ON_THE_PLANT = Need("--target sim", lambda options, _: not options.target.uses_driver)
 

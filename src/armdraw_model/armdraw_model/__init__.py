@@ -1,6 +1,28 @@
 """Kinematics, dynamics and the cell: the robot, its pen and the paper. No ROS."""
 
-from armdraw_model.arm import load_arm
-from armdraw_model.cell import load_cell
+from dataclasses import replace
+from pathlib import Path
+
+from armdraw_model.catalog import DEFAULT_ROBOT
+from armdraw_model.cell import Cell, default_cell
+from armdraw_model.paper import paper_size
+from armdraw_model.robots import load_arm
 
 __all__ = ["load_arm", "load_cell"]
+
+
+def load_cell(
+    path: str | Path | None = None, robot: str | None = None, paper: str | None = None
+) -> Cell:
+    """Return the cell in a cell file, or the simulator's.
+
+    ``robot`` must agree with the file's; with neither, it is the ur5. ``paper`` (A4, A3, letter or
+    WxH in mm) replaces the file's size, about the same centre. It cannot enlarge a sheet that was
+    taught on a robot.
+    """
+    if path is None:
+        cell = default_cell(robot or DEFAULT_ROBOT)
+        return cell if paper is None else replace(cell, paper_size=paper_size(paper))
+    from armdraw_model.cell_file import read_cell  # pydantic is slow to import
+
+    return read_cell(Path(path), robot, paper)

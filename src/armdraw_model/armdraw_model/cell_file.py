@@ -14,6 +14,7 @@ from armdraw_common.yaml_file import parse_yaml, read_yaml, read_yaml_text
 from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import DEFAULT_ROBOT
+from armdraw_model.cell import Box, Cell, Safety, Tuning, default_cell
 from armdraw_model.cell_schema import (
     FORMAT_VERSION,
     CalibrationFile,
@@ -28,7 +29,6 @@ from armdraw_model.identity import require_geometry
 from armdraw_model.joint_limits import lowered
 from armdraw_model.paper import paper_size
 from armdraw_model.ur import URArm
-from armdraw_model.workcell import Box, Cell, Safety, Tuning, default_cell
 
 SIZE_TOLERANCE = 0.005
 """How much shorter than its nominal size a sheet may have been measured, m."""

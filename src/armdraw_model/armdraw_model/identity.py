@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import CATALOG, Robot, robot_names
-from armdraw_model.robots import UR_ROBOTS, build_arm
+from armdraw_model.robots import UR_ROBOTS, load_arm
 from armdraw_model.ur import URArm
 
 TORQUE_SINCE = {5: 23, 10: 11}
@@ -25,7 +25,7 @@ def require_geometry(arm: URArm, origins: Array, source: str) -> None:
         others = [
             name
             for name in UR_ROBOTS
-            if isinstance(other := build_arm(name), URArm) and not other.mismatch(origins)
+            if isinstance(other := load_arm(name), URArm) and not other.mismatch(origins)
         ]
         if others:
             raise _another_model(arm, others, source)

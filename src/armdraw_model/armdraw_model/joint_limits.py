@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from armdraw_common.errors import Refusal
+from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_model.cell_schema import JointLimitsSection
-from armdraw_model.serial_arm import Arm
 
 HOME_MARGIN = 0.1
 """How far the home pose stays inside a joint's limits, rad."""

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from armdraw_model import se3
+from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
-from armdraw_model.serial_arm import Arm
 
 _TOLERANCE = 1e-9  # m
 

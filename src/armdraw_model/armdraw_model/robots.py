@@ -7,14 +7,13 @@ import numpy as np
 
 from armdraw_common.yaml_file import read_shipped
 from armdraw_model import se3
+from armdraw_model.arm import Arm, Capsule
 from armdraw_model.catalog import find_robot, robot_names
 from armdraw_model.planar import Pendulum, TwoLinkArm
 from armdraw_model.resources import package_file
-from armdraw_model.serial_arm import Arm, Capsule
 from armdraw_model.ur import URArm, nominal_origins
 from armdraw_model.ur_ik import Lengths
 
-ROBOTS = robot_names()
 UR_ROBOTS = robot_names("has_driver")
 UR_JOINTS = (
     "shoulder_pan_joint",
@@ -37,8 +36,8 @@ _PLANAR: dict[str, tuple[type[Arm], dict[str, str], list[float]]] = {
 
 
 @cache
-def build_arm(name: str) -> Arm:
-    """Build the named arm, once: arms are immutable, so all callers share it."""
+def load_arm(name: str) -> Arm:
+    """Return the nominal arm of any robot in the catalog. It is immutable, so callers share it."""
     return _ur_arm(name) if find_robot(name).series else _planar_arm(name, *_PLANAR[name])
 
 

@@ -1,6 +1,7 @@
 """Rotations (3, 3), poses (4, 4) and twists (6,), batched over any leading axes.
 
-A twist is (linear, angular). ``a_in_b`` names the pose of frame a in frame b.
+A twist is (linear, angular). ``a_in_b`` names the pose of frame a in frame b. SciPy's
+``Rotation`` is not used: it is several times slower for one pose, and slow to import.
 """
 
 import numpy as np

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from armdraw_common.errors import Refusal
 from armdraw_model import se3, ur_ik
+from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_model.chain import chunks
-from armdraw_model.serial_arm import Arm
 
 _SAME_GEOMETRY = 1e-8  # ur_description's own figures are rounded to about 1e-10
 _LARGEST_SHIFT = 0.015  # m; real calibrations move a joint by a millimetre or two
@@ -124,14 +124,3 @@ class URArm(Arm):
         q234 = q23 + q[..., 3]
         ahead = a2 * np.cos(q2) + a3 * np.cos(q23) + d5 * np.sin(q234)
         return ahead, a2 * np.sin(q2) + a3 * np.sin(q23) - d5 * np.cos(q234)
-
-    def made_singular(self, q: Array, *names: str) -> Array:
-        """Return q moved to the nearest wrist, elbow or shoulder singularity, or to several."""
-        moved = np.array(q, dtype=float)
-        for name, joint in (("elbow", 2), ("wrist", 4)):
-            if name in names:
-                moved[..., joint] = np.pi * np.rint(moved[..., joint] / np.pi)
-        if "shoulder" in names:
-            ahead, up = self.wrist_centre(moved)
-            moved[..., 1] += np.arctan2(ahead * np.copysign(1, up), np.abs(up))
-        return moved

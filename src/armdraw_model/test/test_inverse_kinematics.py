@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 from armdraw_common.errors import Refusal
 from armdraw_model import load_arm, load_cell, numerical_ik, se3
+from singular_poses import made_singular
 
 KINDS = ("wrist", "elbow", "shoulder")
 SINGULARITIES = [names for count in (1, 2, 3) for names in combinations(KINDS, count)]
@@ -44,7 +45,7 @@ def test_every_pose_gives_back_its_joints_on_their_branch(arm):
 @pytest.mark.parametrize("names", SINGULARITIES, ids="+".join)
 @pytest.mark.parametrize("distance", [0, 1e-12, 1e-9, 1e-7, 1e-5])
 def test_singular_and_nearly_singular_poses_are_solved(arm, names, distance):
-    q = arm.made_singular(joints(300), *names)
+    q = made_singular(arm, joints(300), *names)
     assert_solved(arm, arm.fk(q + distance * np.random.default_rng(4).normal(size=q.shape)))
 
 
@@ -54,7 +55,7 @@ def test_poses_of_right_angles_are_solved(arm):
 
 
 def test_solutions_that_meet_are_given_once(arm):
-    for pose in arm.fk(arm.made_singular(joints(100), "elbow", "shoulder")):
+    for pose in arm.fk(made_singular(arm, joints(100), "elbow", "shoulder")):
         for first, second in combinations(arm.ik(pose), 2):
             assert np.abs(se3.wrap(first - second)).max() > 1e-7
 
@@ -102,7 +103,7 @@ def test_a_batch_passes_nan_through_and_refuses_a_reflection(arm):
 
 @pytest.mark.parametrize("names", [(), ("wrist",), ("shoulder",), ("elbow",)])
 def test_nearest_ik_stays_where_the_arm_is(arm, names):
-    for q in arm.made_singular(joints(40) * [2, 1, 1, 2, 2, 2], *names):
+    for q in made_singular(arm, joints(40) * [2, 1, 1, 2, 2, 2], *names):
         assert_allclose(arm.nearest_ik(arm.fk(q), q), q, atol=1e-5)
 
 

@@ -10,16 +10,17 @@ from numpy.testing import assert_allclose
 
 from armdraw_common.errors import Refusal
 from armdraw_model import load_arm, load_cell, se3
+from armdraw_model.catalog import robot_names
 from armdraw_model.description import make_urdf
-from armdraw_model.robots import ROBOTS
 from armdraw_model.singularity import margins
+from singular_poses import made_singular
 
 
 def joints(arm, count=10):
     return np.random.default_rng(2).uniform(-np.pi, np.pi, (count, arm.dof))
 
 
-@pytest.mark.parametrize("robot", ROBOTS)
+@pytest.mark.parametrize("robot", robot_names())
 def test_poses_jacobians_and_limits_match_pinocchio_on_the_urdf(robot):
     cell = load_cell(robot=robot)
     arm, model = cell.arm, pin.buildModelFromXML(cell.urdf())
@@ -78,7 +79,7 @@ def test_manipulability_has_its_closed_form():
 @pytest.mark.parametrize(("name", "joint"), [("wrist", 4), ("elbow", 2), ("shoulder", 1)])
 def test_a_margin_is_the_angle_to_a_loss_of_rank(name, joint):
     arm = load_arm("ur5e")
-    q = arm.made_singular([0.3, -1.2, 0.9, 0.4, 1.0, 0.2], name)
+    q = made_singular(arm, [0.3, -1.2, 0.9, 0.4, 1.0, 0.2], name)
     assert np.linalg.svd(arm.body_jacobian(q), compute_uv=False)[-1] < 1e-14
     q[joint] += 0.02
     found = margins(arm, q)
@@ -86,7 +87,7 @@ def test_a_margin_is_the_angle_to_a_loss_of_rank(name, joint):
     assert min(found.values()) > 0.05
 
 
-@pytest.mark.parametrize("robot", ROBOTS)
+@pytest.mark.parametrize("robot", robot_names())
 def test_mujoco_loads_the_urdf_and_ros2_control_lists_its_joints(robot):
     cell = load_cell(robot=robot)
     assert mujoco.MjModel.from_xml_string(cell.urdf()).nq == cell.arm.dof
@@ -94,7 +95,7 @@ def test_mujoco_loads_the_urdf_and_ros2_control_lists_its_joints(robot):
     assert tuple(joint.get("name") for joint in controlled) == cell.arm.joint_names
 
 
-@pytest.mark.parametrize("robot", ROBOTS)
+@pytest.mark.parametrize("robot", robot_names())
 def test_mujoco_and_pinocchio_read_the_same_masses(robot):
     urdf, q = load_cell(robot=robot).urdf(), load_arm(robot).home
     plant, model = mujoco.MjModel.from_xml_string(urdf), pin.buildModelFromXML(urdf)

@@ -16,6 +16,7 @@ from armdraw_model.dynamics import Dynamics
 from armdraw_model.resources import package_file
 from armdraw_model.robots import UR_ROBOTS, ur_family
 from armdraw_model.singularity import margins
+from singular_poses import made_singular
 
 SHARED = Path(__file__).resolve().parents[4] / "shared"
 
@@ -63,7 +64,7 @@ def test_ik_gives_back_random_joints_and_solves_singular_poses(cell):
     q = np.random.default_rng(UR_ROBOTS.index(arm.name)).uniform(-np.pi, np.pi, (400, 6))
     assert_allclose(arm.ik_batch(arm.fk(q))[np.arange(len(q)), arm.branch(q)], q, atol=1e-7)
     kinds = ((), ("wrist",), ("elbow",), ("shoulder",), ("wrist", "elbow", "shoulder"))
-    poses = arm.fk_dh(np.vstack([arm.made_singular(q[:40], *names) for names in kinds]))
+    poses = arm.fk_dh(np.vstack([made_singular(arm, q[:40], *names) for names in kinds]))
     batch = arm.ik_batch(poses)
     assert np.isfinite(batch).all(axis=2).any(axis=1).all()
     assert np.nanmax(np.abs(arm.fk(batch) - poses[:, None])) < 1e-8

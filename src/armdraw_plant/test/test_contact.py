@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from armdraw_common.errors import Refusal
-from armdraw_model.cell import load_cell
+from armdraw_model import load_cell
 from armdraw_plant.contact import HARD_END
 from armdraw_plant.physics import Physics
 from armdraw_plant.plant_settings import PlantSettings, load_plant_settings

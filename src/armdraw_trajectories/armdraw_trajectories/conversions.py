@@ -1,6 +1,5 @@
 """Between /draw goals and orders."""
 
-import json
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,9 @@ from pydantic import BaseModel
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.formats import source_kind
 from armdraw_common.errors import Refusal
+from armdraw_common.validation import validated
 from armdraw_common.yaml_editing import dump_yaml
 from armdraw_common.yaml_file import parse_yaml
-from armdraw_common.validation import validated
 from armdraw_model.cell import Cell
 from armdraw_ros.conversions import floats, strokes_from_messages, strokes_to_messages
 from armdraw_trajectories.options import DrawingOptions
@@ -39,9 +38,7 @@ def order_to_goal(order: Order) -> Draw.Goal:
         rotations=floats([] if drawing.rotations is None else drawing.rotations),
         out=order.out,
         ask_for_pen=order.ask_for_pen,
-        options=dump_yaml(
-            order.options.model_dump() | {RECORD: drawing.record()}
-        ),
+        options=dump_yaml(order.options.model_dump() | {RECORD: drawing.record()}),
     )
 
 

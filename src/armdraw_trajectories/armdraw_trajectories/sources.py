@@ -7,8 +7,9 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.formats import source_kind
 from armdraw_artwork.layout.sheet import lay_out
 from armdraw_artwork.sources import artwork_of, drawing_of
+from armdraw_model import load_cell
 from armdraw_model.arrays import Array
-from armdraw_model.cell import Cell, load_cell
+from armdraw_model.cell import Cell
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sections import plan_figures, split_by_pen

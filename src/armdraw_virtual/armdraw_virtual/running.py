@@ -10,7 +10,7 @@ import tty
 from collections.abc import Iterator
 from functools import partial
 
-from armdraw_model.cell import load_cell
+from armdraw_model import load_cell
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import parse_start
 from armdraw_virtual import ports

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_model import load_arm
+from armdraw_model import load_arm, load_cell
 from armdraw_model.catalog import robot_names
-from armdraw_model.cell import load_cell
 from armdraw_model.dynamics import Dynamics
 from armdraw_plant.plant_settings import PlantSettings, load_plant_settings
 from armdraw_virtual.buttons import Keyboard

@@ -7,10 +7,9 @@ import numpy as np
 import typer
 
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_model import numerical_ik, se3
+from armdraw_model import load_cell, numerical_ik, se3
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
-from armdraw_model.cell import load_cell
 from armdraw_model.chain import pose_error
 from armdraw_model.singularity import margins
 

@@ -18,8 +18,9 @@ from armdraw_cli.teaching import AVERAGING, Lesson, Person, Rehearsal
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import shell_word
 from armdraw_common.yaml_file import read_yaml
+from armdraw_model import load_cell
 from armdraw_model.arrays import Array
-from armdraw_model.cell import Cell, load_cell
+from armdraw_model.cell import Cell
 from armdraw_model.cell_advice import advice_on
 from armdraw_model.identity import is_real, require_software
 
