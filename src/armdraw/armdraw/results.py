@@ -19,13 +19,11 @@ from armdraw_common.errors import Refusal
 from armdraw_metrics import run_folder
 from armdraw_metrics.circumstances import ending, notes
 from armdraw_metrics.drawing_svg import drawing_svg
-from armdraw_metrics.figures import figures_of
 from armdraw_metrics.files import new_file, refusing_failure
 from armdraw_metrics.lines import Lines
 from armdraw_metrics.page import notebook_html
-from armdraw_metrics.preview import write_plan
 from armdraw_metrics.run import Run, load_run
-from armdraw_metrics.summary import Summary, new_summary, read_summary
+from armdraw_metrics.summary import Summary, figures_of, new_summary, read_summary
 from armdraw_metrics.tables import write_csv
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -172,7 +170,9 @@ class Plan:
         target = run_folder.new_folder(folder and Path(folder), self.settings["what"])
         figures = plan_figures(self.drawing, self.paths)
         with refusing_failure(target):
-            write_plan(target, self.strokes, self.drawing.pens, self.settings, figures, self.cell)
+            run_folder.write_plan(
+                target, self.strokes, self.drawing.pens, self.settings, figures, self.cell
+            )
         return target
 
     def export(self, file: Place) -> Path:

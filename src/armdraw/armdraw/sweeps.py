@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from armdraw import display
 from armdraw.arguments import GROUPS, What, as_option, settings_from
 from armdraw.results import Place, Result, Scratch
 from armdraw.simulation import Subject, in_one_process, read_subject, run_here
@@ -17,7 +16,9 @@ from armdraw_bringup.outcome import Outcome
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal
 from armdraw_metrics import run_folder
-from armdraw_metrics.figures import figures_of
+from armdraw_metrics.page import as_svg, notebook_html
+from armdraw_metrics.summary import figures_of
+from armdraw_metrics.sweep_report import sweep_figure, write_sweep
 from armdraw_trajectories.reference import Reference
 
 if TYPE_CHECKING:
@@ -62,12 +63,8 @@ class Sweep:
         return min(done, key=lambda row: row[figure])
 
     def plot(self) -> "Figure":
-        """Plot the costs against the value. A trial that was not done is a cross at the top."""
-        from armdraw_metrics.page import own_style
-        from armdraw_metrics.sweep_report import sweep_figure
-
-        with own_style():
-            return sweep_figure(self.rows, self.varied)
+        """Plot the costs against the value, with flawed and aborted trials marked."""
+        return sweep_figure(self.rows, self.varied)
 
     def save(self, folder: Place | None = None) -> Path:
         """Write sweep.csv, the report and each trial's run folder, and return where."""
@@ -80,23 +77,16 @@ class Sweep:
 
     def write_report(self, folder: Path) -> None:
         """Write sweep.csv, summary.json and report.html beside the trials' run folders."""
-        from armdraw_metrics.page import own_style
-        from armdraw_metrics.sweep_report import write_sweep
-
         runs = [(each.folder, each.summary) if each else None for each in self.results]
-        with own_style():
-            write_sweep(folder, f"Sweep: {self._title}", self.rows, self.varied, runs)
+        write_sweep(folder, f"Sweep: {self._title}", self.rows, self.varied, runs)
 
     def __repr__(self) -> str:
         done = self["status"].count("done")
         return f"<Sweep of {', '.join(self.varied)}: {done} of {len(self.rows)} trials done>"
 
     def _repr_html_(self) -> str:
-        from armdraw_metrics.page import as_svg, own_style
-
-        with own_style():
-            picture = display.picture(as_svg(self.plot()), 860)
-        return picture + display.table([[*self.rows[0]], *([*row.values()] for row in self.rows)])
+        table = [[*self.rows[0]], *([*row.values()] for row in self.rows)]
+        return notebook_html([], as_svg(self.plot()), 860, table)
 
 
 def sweep(

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from armdraw_metrics import plots
 from armdraw_metrics.circumstances import ending, notes
-from armdraw_metrics.figures import error_of, figures_of
 from armdraw_metrics.findings import (
     compute_of,
     findings,
@@ -28,7 +27,14 @@ from armdraw_metrics.report import (
 from armdraw_metrics.run import load_run
 from armdraw_metrics.run_folder import check_free
 from armdraw_metrics.settings_table import shared_and_own
-from armdraw_metrics.summary import FORMAT_VERSION, MEASURED, Summary, write_summary
+from armdraw_metrics.summary import (
+    FORMAT_VERSION,
+    MEASURED,
+    Summary,
+    error_of,
+    figures_of,
+    write_summary,
+)
 from armdraw_metrics.tables import write_rows
 
 Folders = Mapping[str, Path | str]
@@ -66,10 +72,10 @@ def write_comparison(
     runs: Folders,
     title: str,
     extra: Sequence[tuple[str, str, Folders]] = (),
-) -> list[list[str]]:
+) -> tuple[list[list[object]], str]:
     """Write report.html, summary.json, comparison.csv, and each run's report under its label.
 
-    Returns the table, the header first.
+    Returns the table, the header first, and the text that goes under it.
 
     Args:
         extra: For each other drawing a heading, a text and its runs. These are shown with their
@@ -79,13 +85,10 @@ def write_comparison(
     check_free(folder)
     folder.mkdir(parents=True, exist_ok=True)
     measured, results = _load(runs, folder)
-    table, advice = _table(results, COLUMNS), recommendation(results)
-    linked, key = _linked(table, results), TIMING
-    key += f"\n\n{PLANNED}" * any(run.get("scheme") == "ik" for run in results.values())
-    key += f"\n\n{PARTIAL}" * any(run.interrupted for run in measured.values())
-    sections = [
-        Section("Results", f"{key}\n\nEach run's name leads to its own report.", table=linked)
-    ]
+    table, advice, key = _table(results, COLUMNS), recommendation(results), TIMING
+    key += f"\n{PLANNED}" * any(run.get("scheme") == "ik" for run in results.values())
+    key += f"\n{PARTIAL}" * any(run.interrupted for run in measured.values())
+    sections = [Section("Results", key.replace("\n", "\n\n"), table=table)]
     if schemes := what_each_scheme_is(results):
         sections.append(Section("What each scheme is", schemes))
     if laws := why_each_law(results):
@@ -101,39 +104,26 @@ def write_comparison(
     summaries = {label: run.run.summary for label, run in measured.items()}
     others = {}
     for heading, text, folders in extra:
-        measured, others[heading] = _load(folders, folder, f", {heading.lower()}")
-        endings = [
-            f"{label} {ending(run)}" for label, run in others[heading].items() if ending(run)
+        measured, own = _load(folders, folder, f", {heading.lower()}")
+        others[heading] = own
+        text = "\n\n".join([text, findings(own, with_joints=True), *_endings(own)])
+        rates = plots.manipulability_figure(measured, True) if measured else None
+        sections += [
+            Section(heading, text, table=_table(own, COLUMNS)),
+            *_error_sections(measured, f"{heading}: "),
+            Section(f"{heading}: the joints", "", rates, _table(own, JOINT_COLUMNS)),
         ]
-        text = "\n\n".join([text, findings(others[heading], with_joints=True), *endings])
-        sections.append(
-            Section(
-                heading,
-                text,
-                table=_linked(_table(others[heading], COLUMNS), others[heading]),
-            )
-        )
-        sections += _error_sections(measured, f"{heading}: ")
-        sections.append(
-            Section(
-                f"{heading}: manipulability and joint speed",
-                figure=plots.manipulability_figure(measured, True) if measured else None,
-                table=_table(others[heading], JOINT_COLUMNS),
-            )
-        )
     told = dict.fromkeys(note for summary in summaries.values() for note in notes(summary))
     sections += [_settings(summaries), METHOD]
-    warning = "\n".join(f"{label} {ending(run)}" for label, run in results.items() if ending(run))
-    write_page(
-        folder / "report.html", title, f"{advice}\n\n{lead}", sections, None, warning, [*told]
-    )
+    lead, warning = f"{advice}\n\n{lead}", "\n".join(_endings(results))
+    write_page(folder / "report.html", title, lead, sections, warning=warning, notes=[*told])
     header = {"format_version": FORMAT_VERSION, "kind": "comparison", "title": title}
     write_summary(folder, {**header, "results": results, "extra": others})
     rows = [
         {"run": label, "status": run["status"]} | figures_of(run) for label, run in results.items()
     ]
     write_rows(folder / "comparison.csv", rows)
-    return table
+    return table, f"{key}\n{advice}"
 
 
 def _load(
@@ -162,25 +152,17 @@ def _compute(run: Summary, kind: str) -> str:
     return amount(spent) + "*" * (spent is not None and run.get("scheme") == "ik")
 
 
-def _table(results: Mapping[str, Summary], columns: Mapping) -> list[list[str]]:
-    def cell(value: str | float | None) -> str:
-        return value if isinstance(value, str) else amount(value)
-
-    return [
-        ["Run", "Status", *columns],
-        *(
-            [label, run["status"], *(cell(figure(run)) for figure in columns.values())]
-            for label, run in results.items()
-        ),
-    ]
+def _endings(results: Mapping[str, Summary]) -> list[str]:
+    return [f"{label} {ending(run)}" for label, run in results.items() if ending(run)]
 
 
-def _linked(table: list[list[str]], results: Mapping[str, Summary]) -> list[list[object]]:
-    """Make each run's label a link to its report."""
-    rows: list[list[object]] = [[*row] for row in table]
-    for row, (label, run) in zip(rows[1:], results.items(), strict=True):
-        if "folder" in run:
-            row[0] = Link(label, str(Path(run["folder"], "report.html")))
+def _table(results: Mapping[str, Summary], columns: Mapping) -> list[list[object]]:
+    """Give each run a row, whose label leads to the run's report."""
+    rows: list[list[object]] = [["Run", "Status", *columns]]
+    for label, run in results.items():
+        name = Link(label, f"{run['folder']}/report.html") if "folder" in run else label
+        cells = (figure(run) for figure in columns.values())
+        rows.append([name, run["status"], *(c if isinstance(c, str) else amount(c) for c in cells)])
     return rows
 
 

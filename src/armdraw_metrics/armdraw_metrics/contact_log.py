@@ -19,8 +19,8 @@ DEPTH, FORCE, BOTTOMED, SENSED = "pen_depth_m", "pen_force_n", "pen_bottomed", "
 TOUCHING = 0.5
 """By a sensor, the pen touches over this force, N."""
 
-BOTTOMING = 8.0
-"""By a sensor, the pen's spring has no travel left over this force, N."""
+BOTTOMING = 0.8
+"""By a sensor, the pen's spring has no travel left over this share of the cell's ``max_force``."""
 
 
 class Witnesses(NamedTuple):
@@ -74,7 +74,7 @@ class ContactLog:
         if self.witnesses.sensor:
             columns[SENSED], force = self._felt.add(self.sensor.at(times), height, planned)
             if FORCE in self.formats:
-                columns |= _by_force(force)
+                columns |= self._by_force(force)
                 ink = columns["pen_down"] > 0
         if self.witnesses.sheet:
             depth, crush, force = self.sheet.at(times).T
@@ -86,8 +86,8 @@ class ContactLog:
         """Return the columns of the whole run that a sensor's later zeros have corrected."""
         if self.witnesses.sheet or FORCE not in self.formats:
             return {}
-        return _by_force(self._felt.in_hindsight())
+        return self._by_force(self._felt.in_hindsight())
 
-
-def _by_force(force: Array) -> dict[str, Array]:
-    return {"pen_down": force > TOUCHING, FORCE: force, BOTTOMED: force > BOTTOMING}
+    def _by_force(self, force: Array) -> dict[str, Array]:
+        bottomed = force > BOTTOMING * self._cell.safety.max_force
+        return {"pen_down": force > TOUCHING, FORCE: force, BOTTOMED: bottomed}

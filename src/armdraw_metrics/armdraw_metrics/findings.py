@@ -3,9 +3,8 @@
 from collections.abc import Callable, Mapping
 
 from armdraw_metrics.circumstances import ending
-from armdraw_metrics.figures import error_of
 from armdraw_metrics.report import amount
-from armdraw_metrics.summary import Summary
+from armdraw_metrics.summary import COMPLETE, Summary, error_of
 
 Summaries = Mapping[str, Summary]
 
@@ -110,23 +109,21 @@ def why_each_law(summaries: Summaries) -> str:
     if not _differ(summaries, "controller"):
         return ""
     by_law = {str(summary.get("controller")): summary for summary in summaries.values()}
-    errors = {law: run["J_e"] for law, run in by_law.items() if run["status"] == "done"}
+    errors = {law: run["J_e"] for law, run in by_law.items() if run["status"] in COMPLETE}
     paragraphs = []
     for law in sorted(by_law, key=lambda law: [*LAWS, law].index(law)):
         purpose, rival = LAWS.get(law, ("is a plugin", "computed-torque"))
         while rival and not errors.get(rival):
             rival = LAWS[rival][1]
         run, text = by_law[law], f"{law} {purpose}."
-        if ending(run):
-            text += f" Its run {ending(run)}"
-        elif errors[law] is not None:
+        if errors.get(law) is not None:
             text += f" Its J_e was {amount(errors[law], 'rad² s')}"
             if rival and errors[law]:
                 text += f", {_relative(errors[law] / errors[rival])} {rival}'s"
             inked = max_error(run) is not None
             text += f", and its path error {amount(max_error(run), 'mm')}." if inked else "."
-        if max_error(run) is None:
-            text += " It left no ink."
+        if ending(run):
+            text += f" Its run {ending(run)}"
         paragraphs.append(text)
     return "\n\n".join(paragraphs)
 

@@ -9,7 +9,7 @@ from armdraw_metrics.lines import Flags, Indices, Lines
 from armdraw_metrics.path_error import Deviation, Distances, PathError, path_error
 from armdraw_metrics.remainder import missing_strokes
 from armdraw_metrics.run import PEN, Run
-from armdraw_metrics.summary import COMPLETE, Summary
+from armdraw_metrics.summary import COMPLETE, Summary, is_simulation
 from armdraw_metrics.tracking import tracking_costs
 from armdraw_model.arrays import Array
 
@@ -93,7 +93,7 @@ class Measures:
         Height tells of contact only in a simulation, whose flat sheet is where it should be.
         """
         run = self.run
-        tells = FORCE in run.trace or run.summary.get("target") == "sim"
+        tells = FORCE in run.trace or is_simulation(run.summary)
         if not (tells and run.strokes and self.has_reference.any()) or self.rehearsal:
             return None
         asked, covered = float(self.strokes.lengths().sum()), float(self.advances.sum())

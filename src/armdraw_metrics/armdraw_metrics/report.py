@@ -9,12 +9,11 @@ from armdraw_metrics import plots
 from armdraw_metrics.circumstances import notes, warning
 from armdraw_metrics.contact_report import contact_sections
 from armdraw_metrics.drawing_svg import drawing_svg
-from armdraw_metrics.figures import error_of
 from armdraw_metrics.files import write_text
 from armdraw_metrics.measures import WINDOW, Measures, peak
 from armdraw_metrics.page import Section, write_page
 from armdraw_metrics.settings_table import shown_settings
-from armdraw_metrics.summary import Summary
+from armdraw_metrics.summary import Summary, error_of, is_simulation
 from armdraw_metrics.tracking import COST_UNITS
 from armdraw_model.catalog import CATALOG
 from armdraw_model.pen_path import INK_HEIGHT
@@ -91,7 +90,7 @@ def setting_sentence(summary: Summary) -> str:
     """Say what moved: for example "a simulated UR5 (ideal plant)"."""
     robot = ROBOTS.get(summary["robot"], summary["robot"])
     arm = TARGETS.get(str(summary.get("target")), "a {}").format(robot)
-    simulated = summary.get("target") == "sim" and summary.get("plant")
+    simulated = is_simulation(summary) and summary.get("plant")
     return f"{arm} ({PurePath(str(summary['plant'])).name} plant)" if simulated else arm
 
 

@@ -12,7 +12,8 @@ from typing import Any
 
 from armdraw_common.errors import Refusal
 from armdraw_metrics import inputs
-from armdraw_metrics.files import refusing_failure, whole_file
+from armdraw_metrics.drawing_svg import drawing_svg
+from armdraw_metrics.files import refusing_failure, whole_file, write_text
 from armdraw_metrics.lines import Lines
 from armdraw_metrics.measures import Measures
 from armdraw_metrics.report import write_report
@@ -94,11 +95,19 @@ def copy_run(folder: Path, target: Path) -> Path:
     return target
 
 
-def write_strokes(folder: Path, strokes: Sequence[Array]) -> None:
-    """Write strokes.csv."""
-    lines = Lines.from_strokes(strokes)
-    columns = (lines.numbers, *(lines.points.round(12) + 0.0).T)
-    write_csv(folder / "strokes.csv", dict(zip(STROKE_COLUMNS, columns, strict=True)))
+def write_plan(
+    folder: Path | str,
+    strokes: Sequence[Array],
+    pens: Sequence[str],
+    settings: Mapping[str, Any],
+    plan: Mapping[str, Any],
+    cell: Cell,
+) -> None:
+    """Write what ``armdraw plan`` leaves. The arguments are ``open_run``'s."""
+    summary = new_summary("plan", pens, settings, plan, cell)
+    lines = _write_strokes(folder := Path(folder), strokes)
+    write_text(folder / "drawing.svg", drawing_svg(summary, lines))
+    write_summary(folder, summary)
 
 
 def open_run(
@@ -117,15 +126,21 @@ def open_run(
         settings: Flat, for the top level of summary.json.
         plan: ``pen_down_mm``, ``pen_up_mm`` and ``planned_time_s``.
     """
-    folder = Path(folder)
+    lines = _write_strokes(folder := Path(folder), strokes)
+    write_text(folder / "robot.urdf", cell.urdf())
+    write_text(folder / "trace.csv", trace_header(cell, torque_known=False))
+    opened = {"status": "aborted", "reason": UNFINISHED, "stroke_points": len(lines)}
+    write_summary(folder, new_summary("run", pens, settings, plan, cell) | opened)
+
+
+def _write_strokes(folder: Path, strokes: Sequence[Array]) -> Lines:
+    """Begin a folder that holds no run with its strokes.csv."""
     check_free(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    write_strokes(folder, strokes)
-    (folder / "robot.urdf").write_text(cell.urdf(), encoding="utf-8")
-    (folder / "trace.csv").write_text(trace_header(cell, torque_known=False), encoding="utf-8")
-    summary = new_summary("run", pens, settings, plan, cell)
-    summary["stroke_points"] = sum(map(len, strokes))
-    write_summary(folder, summary | {"status": "aborted", "reason": UNFINISHED})
+    lines = Lines.from_strokes(strokes)
+    columns = (lines.numbers, *(lines.points.round(12) + 0.0).T)
+    write_csv(folder / "strokes.csv", dict(zip(STROKE_COLUMNS, columns, strict=True)))
+    return lines
 
 
 def finish_run(

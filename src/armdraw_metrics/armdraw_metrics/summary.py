@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from armdraw_common.errors import Refusal
+from armdraw_core.target import Target
 from armdraw_metrics.files import write_text
 from armdraw_metrics.inputs import versions
 
@@ -97,6 +98,32 @@ def settings_of(summary: Summary) -> Summary:
     """Pick out the settings."""
     others = (*DESCRIPTIVE, *OF_THE_DRAWING, *PLANNED, *MEASURED)
     return {key: value for key, value in summary.items() if key not in others}
+
+
+def error_of(summary: Summary) -> dict[str, float]:
+    """Return the ``max`` and ``rms`` that every page gives for a run, mm, or nothing without ink.
+
+    Of an interrupted run only the ink is judged, as its path error measures the missing part.
+    """
+    keys = ("ink_error_mm", "path_error_mm", "air_error_mm")
+    return next(filter(None, map(summary.get, keys)), {})
+
+
+def figures_of(summary: Summary) -> dict[str, float | None]:
+    """Pick the figures by which runs are compared. One that a run lacks is None."""
+    error = error_of(summary)
+    return {
+        **{cost: summary.get(cost) for cost in ("J_e", "J_max", "J_tau")},
+        "max_error_mm": error.get("max"),
+        "rms_error_mm": error.get("rms"),
+        "draw_time_s": summary.get("draw_time_s"),
+        "compute_ms": (summary.get("compute_ms") or {}).get("median"),
+    }
+
+
+def is_simulation(summary: Summary) -> bool:
+    """Tell whether our own plant moved the arm, with no driver."""
+    return summary.get("target") in [target for target in Target if not target.uses_driver]
 
 
 def pens_of(summary: Summary, strokes: int) -> list[str]:

@@ -3,11 +3,9 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from armdraw_metrics.page import (
     COLOURS,
@@ -25,6 +23,10 @@ from armdraw_metrics.summary import COMPLETE, FORMAT_VERSION, Summary, write_sum
 from armdraw_metrics.tables import write_rows
 from armdraw_metrics.tracking import COST_UNITS
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 Rows = Sequence[Mapping[str, Any]]
 """For each trial its values, ``status``, ``reason`` and ``figures_of`` its run."""
 
@@ -38,7 +40,7 @@ MARKS = (
 
 
 @own_style()
-def sweep_figure(rows: Rows, varied: Sequence[str]) -> Figure:
+def sweep_figure(rows: Rows, varied: Sequence[str]) -> "Figure":
     """Plot each cost against the number that takes most values, with lines for the others."""
     numeric = [name for name in varied if not any(isinstance(row[name], str) for row in rows)]
     along = max(numeric or varied, key=lambda name: len({row[name] for row in rows}))
@@ -77,7 +79,7 @@ def sweep_figure(rows: Rows, varied: Sequence[str]) -> Figure:
     return figure
 
 
-def _scale(axes: Axes, axis: str, values: Sequence[float]) -> None:
+def _scale(axes: "Axes", axis: str, values: Sequence[float]) -> None:
     """Make an axis logarithmic if its values span a wide range, and crowd its low end."""
     if values and 0 < 20 * min(values) < max(values) and np.median(values) < 0.35 * max(values):
         axes.set(**{f"{axis}scale": "log"})

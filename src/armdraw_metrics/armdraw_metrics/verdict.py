@@ -8,6 +8,7 @@ from armdraw_metrics.contact_log import BOTTOMED, DEPTH, FORCE, SENSED
 from armdraw_metrics.measures import Measures
 from armdraw_metrics.path_error import Distances
 from armdraw_metrics.run import PEN
+from armdraw_metrics.summary import is_simulation
 
 MOST_MISSED = 0.01
 """A good drawing lacks no more than this share of its line."""
@@ -23,7 +24,7 @@ def judge(run: Measures) -> tuple[str, str]:
     if not run.run.strokes or "limits" not in run.run.summary:
         return "done", ""
     flaws = [*_ink_flaws(run), *_pressing_flaws(run)]
-    if flaws and run.run.summary.get("target") == "sim" and _robot_would_stop(run):
+    if flaws and is_simulation(run.run.summary) and _robot_would_stop(run):
         flaws.append(WOULD_STOP)
     return "flawed" if flaws else "done", " ".join(flaws)
 

@@ -14,9 +14,8 @@ from armdraw_metrics.comparison import write_comparison
 from armdraw_metrics.measures import Measures
 from armdraw_metrics.page import Section, new_figure, write_page
 from armdraw_metrics.plots import error_figure
-from armdraw_metrics.preview import write_plan
 from armdraw_metrics.run import load_run
-from armdraw_metrics.run_folder import finish_run
+from armdraw_metrics.run_folder import finish_run, write_plan
 from armdraw_metrics.settings_table import shown_settings
 
 LINE = np.array([[0, 0], [0.04, 0]])

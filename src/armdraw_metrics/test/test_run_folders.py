@@ -9,9 +9,8 @@ from armdraw_common.errors import Refusal
 from armdraw_metrics import run_folder
 from armdraw_metrics.comparison import write_comparison
 from armdraw_metrics.measures import Measures
-from armdraw_metrics.preview import write_plan
 from armdraw_metrics.run import load_run
-from armdraw_metrics.run_folder import finish_run
+from armdraw_metrics.run_folder import finish_run, write_plan
 from armdraw_metrics.tables import write_csv
 from armdraw_metrics.trace_writer import TraceWriter
 from armdraw_model import load_cell
@@ -138,7 +137,7 @@ def test_a_comparison_ranks_only_the_runs_that_are_done(make_run, tmp_path):
     for label in ("pd", "pd-gravity"):
         path = runs[label] / "summary.json"
         path.write_text(path.read_text().replace("aborted", "done"))
-    table = write_comparison(tmp_path, runs, "Laws", [("Other", "Text", {"pd": runs["pd"]})])
+    table, _ = write_comparison(tmp_path, runs, "Laws", [("Other", "Text", {"pd": runs["pd"]})])
     assert [row[1] for row in table[1:]] == ["done", "done", "aborted", "refused"]
     assert (table[1][2], table[3][4]) == ("0.300", "48%")
     assert float(table[3][2]) < 1e-3  # Its ink is exact, though half of it is missing.

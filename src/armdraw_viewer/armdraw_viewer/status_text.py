@@ -75,8 +75,6 @@ def _advice(drawing: DrawState, ended: Status | None, own: bool) -> str:
         return "Take your hands away from the arm, then press Continue."
     if ended is Status.DONE:
         return "The sheet can be taken."
-    if ended is Status.FLAWED:
-        return "Read the report, and mend the cause before the next drawing."
     if ended is Status.REFUSED:
         return "Do as it says, and draw again."
     if not ended:
@@ -85,4 +83,6 @@ def _advice(drawing: DrawState, ended: Status | None, own: bool) -> str:
         return "Nothing was drawn."
     how = "press Resume" if own else f"run: armdraw resume {shell_word(drawing.directory)}"
     first = "Clear the cause, and leave" if ended is Status.ABORTED else "Leave"
-    return f"{first} the sheet where it is. To draw the rest, {how}" + "." * own
+    if ended is Status.FLAWED:
+        first = "Read the report, and mend the cause. Leave"
+    return f"{first} the sheet where it is. To draw what is missing, {how}" + "." * own

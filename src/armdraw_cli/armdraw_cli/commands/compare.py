@@ -24,6 +24,8 @@ from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line, printable
 from armdraw_common.signals import interrupts_noted
 from armdraw_metrics import run_folder
+from armdraw_metrics.comparison import write_comparison
+from armdraw_metrics.page import cell_text
 from armdraw_model.cell import Cell
 from armdraw_schemes.catalog import SHIPPED
 from armdraw_trajectories.options import DrawingOptions
@@ -117,11 +119,7 @@ class Bench:
         self._yes, self._jobs = yes, jobs
 
     def run(
-        self,
-        trials: Sequence[Trial],
-        orders: Sequence[Order],
-        folders: Sequence[Path],
-        report: bool,
+        self, trials: Sequence[Trial], orders: Sequence[Order], folders: Sequence[Path]
     ) -> list[Outcome]:
         """Run each trial into its folder. Only a simulation goes on after one has failed."""
         each = [
@@ -131,7 +129,7 @@ class Bench:
         if not trials[0].spec.settings.in_one_process:
             return [self._on_a_graph(*trial) for trial in each]
         print(summarise(*each[0]).rpartition(" (")[0])
-        works: list[Work] = [partial(run_here, *trial, report) for trial in each]
+        works: list[Work] = [partial(run_here, *trial, False) for trial in each]
         labels = [label_of(trial) for trial in trials]
         announce = announcer(labels, lambda line: print(one_line(line), flush=True))
         with interrupts_noted() as interrupts:
@@ -143,7 +141,8 @@ class Bench:
             outcome.announce()
             raise KeyboardInterrupt
         simulated = not spec.target.uses_driver and outcome.directory
-        if simulated and outcome.status in ("aborted", "flawed"):
+        harmless = outcome.status == "flawed" and not spec.target.may_be_physical
+        if harmless or (simulated and outcome.status == "aborted"):
             print(f"{folder.name} was {outcome.status}. {printable(outcome.message)}")
         elif outcome.status != "done":
             _give_up(outcome, folder.parent)
@@ -157,10 +156,8 @@ def _give_up(outcome: Outcome, folder: Path) -> None:
 
 
 def _sweep(bench: Bench, what: str, trials: list[Trial], orders: list[Order], folder: Path) -> None:
-    from armdraw_metrics.page import cell_text  # Too slow for --help.
-
     folders = [trial_folder(folder, index) for index in range(len(trials))]
-    outcomes = bench.run(trials, orders, folders, report=False)
+    outcomes = bench.run(trials, orders, folders)
     if not any(outcome.directory for outcome in outcomes):
         _give_up(outcomes[0], folder)
     sweep = Sweep(what, trials, outcomes)
@@ -181,20 +178,23 @@ def _compare(
     folder: Path,
     everything: bool,
 ) -> None:
-    from armdraw_cli.singular_cell import ELBOW_ANGLE  # These are too slow for --help.
-    from armdraw_metrics.comparison import write_comparison
+    from armdraw_cli.singular_cell import ELBOW_ANGLE  # It is too slow for --help.
 
     runs = _folders(trials, folder)
-    outcomes = bench.run(trials, orders, [*runs.values()], report=True)
+    outcomes = bench.run(trials, orders, [*runs.values()])
     if not any(outcome.directory for outcome in outcomes):
         _give_up(outcomes[0], folder)
     extra, cell = [], trials[0].spec.cell
     if everything and not trials[0].spec.target.uses_driver and cell.can_lift:
         singular = _near_singularity(bench, cell, trials, folder / "near-singularity")
         extra.append(("Near a singularity", NEAR_SINGULARITY.format(angle=ELBOW_ANGLE), singular))
-    print_table(write_comparison(folder, runs, f"Comparison: {what}", extra))
+    table, advice = write_comparison(folder, runs, f"Comparison: {what}", extra)
+    print_table([[*map(str, row)] for row in table])
+    print(*map(one_line, advice.splitlines()), sep="\n")
     print(f"Report      {one_line(folder / 'report.html')}")
-    if any(outcome.status != "done" for outcome in outcomes):
+    if not all(each.complete for each in outcomes) or all(
+        each.status != "done" for each in outcomes
+    ):
         raise typer.Exit(1)
 
 
@@ -221,5 +221,5 @@ def _near_singularity(
     specs = [resolve(each.spec.settings.changed(**plain, cell=str(file))) for each in trials]
     trials = [Trial(each.values, spec) for each, spec in zip(trials, specs, strict=True)]
     runs = _folders(trials, folder)
-    bench.run(trials, [spec.order("circle", circle) for spec in specs], [*runs.values()], True)
+    bench.run(trials, [spec.order("circle", circle) for spec in specs], [*runs.values()])
     return runs

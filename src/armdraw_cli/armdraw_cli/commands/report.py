@@ -7,7 +7,10 @@ import typer
 
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line, printable
+from armdraw_metrics.circumstances import ending
+from armdraw_metrics.report import amount
 from armdraw_metrics.run_folder import finish_run
+from armdraw_metrics.summary import error_of
 
 
 def command(
@@ -19,9 +22,6 @@ def command(
 
     Example: armdraw report runs/20250131-140502-batman
     """
-    from armdraw_metrics.circumstances import ending
-    from armdraw_metrics.report import amount  # Too slow for --help.
-
     try:
         summary = finish_run(folder)
     except OSError as error:
@@ -30,8 +30,9 @@ def command(
         ) from error
     if ended := ending(summary):
         print(f"This run {printable(ended)}")
-    if error_mm := summary["path_error_mm"] or summary["air_error_mm"]:
+    if error_mm := error_of(summary):
         kind = "Path error" if summary["path_error_mm"] else "Error in the air"
+        kind = "Ink error" if summary["ink_error_mm"] and summary["path_error_mm"] else kind
         print(f"{kind}: {amount(error_mm['max'], 'mm')} max, {amount(error_mm['rms'], 'mm')} RMS")
     else:
         print("There is no ink.")

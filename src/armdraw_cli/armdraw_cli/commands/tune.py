@@ -68,8 +68,10 @@ def command(settings: Settings, yes: Yes = False) -> None:
 
 def _trace(figure: Drawing, spec: RunSpec, out: Path, yes: bool) -> Run:
     outcome = run_trial(spec, spec.order("tuning star", figure, out), yes)
-    if outcome.status != "done":
+    run = load_run(out) if outcome.complete else None
+    # A large error is what tuning is for, but a pen that was to stay in the air must not ink.
+    if run is None or (run.summary.get("air") and run.flags("pen_down").any()):
         raise typer.Exit(outcome.announce())
     if outcome.interrupted:
         raise KeyboardInterrupt
-    return load_run(out)
+    return run

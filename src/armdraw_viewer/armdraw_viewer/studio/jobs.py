@@ -28,8 +28,8 @@ class Job:
 
     @property
     def resumable(self) -> bool:
-        """Whether it left a drawing unfinished."""
-        stopped = self.outcome in (Status.CANCELLED, Status.ABORTED)
+        """Whether it may have left some of its drawing out."""
+        stopped = self.outcome in (Status.CANCELLED, Status.ABORTED, Status.FLAWED)
         return stopped and bool(self.directory) and not self.resumed
 
 
