@@ -190,7 +190,7 @@ def _safety(given: SafetySection, cell: Cell) -> Safety:
         keep_out=tuple(boxes),
         max_path_error=given.max_path_error_m or Safety.max_path_error,
         max_dig=given.max_dig_m or Safety.max_dig,
-        max_search=given.max_search_m or Safety.max_search,
+        max_search=given.max_search_m or min(Safety.max_search, cell.pen_travel),
         max_force=given.max_force_n or Safety.max_force,
     )
 

@@ -13,6 +13,9 @@ LEVER = 0.05
 OFFSET_LOAD = 10.0
 """A contact of this force or more leaves the whole of ``force_offset_n`` behind, N."""
 
+OFFSET_FADING = 30.0
+"""The time constant with which that offset fades, s."""
+
 SPIKE_PERIOD, SPIKE_READINGS = 0.7, 2
 """A spike comes this often on average, s, and lasts for so many readings."""
 
@@ -36,16 +39,16 @@ class ForceSensor:
         self._sigma = settings.force_noise_n * scale
         self._period = 1 / (settings.force_rate_hz or math.inf)
         self._reading, self._read_at = self._bias, -math.inf
-        self._offset, self._peak = np.zeros(6), 0.0
+        self._offset = np.zeros(6)
         self._spike, self._spike_left, self._spike_at = np.zeros(6), 0, 0.0
 
     def read(self, wrench: Array, time: float) -> Array | None:
         """Return the reading for a true force and torque, (6,), at ``time``, s, if one is due."""
         if self.silent or time - self._read_at < self._period - 1e-9:
             return None
-        self._read_at = time
+        elapsed, self._read_at = time - self._read_at, time
         if not self.frozen:
-            self._keep_offset(wrench)
+            self._keep_offset(wrench, elapsed)
             noise = self._sigma * self._random.standard_normal(6)
             self._reading = self._steady(wrench, time) + noise + self._next_spike(time)
         return self._reading
@@ -57,14 +60,11 @@ class ForceSensor:
     def _steady(self, wrench: Array, time: float) -> Array:
         return self._settings.force_gain * wrench + self._bias + self._offset + self._drift * time
 
-    def _keep_offset(self, wrench: Array) -> None:
-        """Each contact leaves an offset along its greatest load, in the place of the last one's."""
-        load = math.hypot(*wrench[:3])
-        if load > self._peak:
-            self._peak = load
-            self._offset = self._settings.force_offset_n * wrench / max(load, OFFSET_LOAD)
-        elif not load:
-            self._peak = 0.0
+    def _keep_offset(self, wrench: Array, elapsed: float) -> None:
+        """A load leaves an offset in its own direction, which fades."""
+        left = self._settings.force_offset_n * wrench / max(math.hypot(*wrench[:3]), OFFSET_LOAD)
+        faded = self._offset * math.exp(-elapsed / OFFSET_FADING)
+        self._offset = left if left.dot(left) > faded.dot(faded) else faded
 
     def _next_spike(self, time: float) -> Array:
         if self._settings.force_spike_n and time >= self._spike_at:

@@ -14,11 +14,15 @@ WINDOW = 0.4
 class LockstepReader:
     """Reports how far a node has read /joint_states, if its ``fast`` parameter is set.
 
+    The plant stays within ``window`` of this node, s. A node that guards the force needs less than
+    ``WINDOW``, or the pen would be crushed before it read of the touch.
+
     Attributes:
         held: While set, nothing is reported, so the plant stands still at ``limit``.
     """
 
-    def __init__(self, node: GraphNode) -> None:
+    def __init__(self, node: GraphNode, window: float = WINDOW) -> None:
+        self._window = window
         self.fast = node.setting("fast", False)
         self.held = False
         self._name = node.get_name()
@@ -29,10 +33,10 @@ class LockstepReader:
     @property
     def limit(self) -> float:
         """The time up to which the plant may run, s."""
-        return self._reported + WINDOW
+        return self._reported + self._window
 
     def reached(self, time: float) -> None:
         """Let the plant run on: the joint state of ``time``, s, has been dealt with."""
-        if self.fast and not self.held and time - self._reported >= WINDOW / 4:
+        if self.fast and not self.held and time - self._reported >= self._window / 4:
             self._reported = time
-            self._publisher.publish(Lockstep(node=self._name, time=time))
+            self._publisher.publish(Lockstep(node=self._name, time=self.limit - WINDOW))

@@ -9,6 +9,7 @@ from armdraw_model.cell import Cell
 from armdraw_model.pen_path import PenPath
 from armdraw_schemes.guard import MOVED, Bounds
 from armdraw_schemes.joint_plan import JointPlan, make_plan
+from armdraw_schemes.landings import careful_speed
 from armdraw_schemes.robot_view import RobotView
 
 CONNECTING = 10.0
@@ -25,9 +26,11 @@ class Commander(ABC):
         off_plan: How far a paused arm's joints may be from the plan, if it is to go on, rad.
         sends_torque: Whether the robot must take torque commands.
         notices: What the user should know before the arm moves.
+        reaction: How long the arm goes on after ``stop_short`` is called, s.
     """
 
     plan: JointPlan
+    reaction = 0.03
     sends_torque = False
     notices: tuple[str, ...] = ()
 
@@ -38,6 +41,16 @@ class Commander(ABC):
         self.bounds = Bounds.of(robot.cell, experiment)
         self.off_plan = self.bounds.joint if experiment else MOVED
         self.clock, self.planning_time = 0.0, 0.0
+
+    @property
+    def landing_speed(self) -> float:
+        """How fast the pen may come down where the sheet's height is not known, m/s."""
+        return careful_speed(self.reaction + self.robot.sensor.latency)
+
+    @property
+    def lifted(self) -> bool:
+        """Whether the pen is off the paper on purpose, whatever the plan says."""
+        return False
 
     @abstractmethod
     def controllers(self) -> Sequence[str]:
@@ -70,6 +83,10 @@ class Commander(ABC):
     def touch(self) -> bool:
         """Take a person's word that the pen touches the paper. False if none was asked for."""
         return False
+
+    def stop_short(self) -> None:
+        """Halt, and hold the arm where it is now. ``follow`` may then be called again."""
+        self.halt()
 
     @abstractmethod
     def halt(self) -> None:

@@ -17,9 +17,13 @@ from armdraw_core.reports import Leg, MotionResult, Phase, Progress, References,
 from armdraw_core.robot_status import PAUSED
 from armdraw_core.stepper import Stepper, Task
 from armdraw_core.supervisor import Doing, Role, Supervisor
+from armdraw_schemes.backing_off import backing_off
 from armdraw_schemes.commander import Commander
+from armdraw_schemes.force_guard import ForceGuard
+from armdraw_schemes.force_sensor import PenFailure
 from armdraw_schemes.guard import MOVED, Stall, find_straying
 from armdraw_schemes.joint_plan import JOGGED, JointPlan, describe_plan
+from armdraw_schemes.landings import Retimed, with_slow_landings
 from armdraw_schemes.readiness import Readiness
 from armdraw_schemes.reference_log import ReferenceLog
 from armdraw_schemes.robot_view import STATES_FROZEN
@@ -31,12 +35,16 @@ CRAWL = 0.1
 SETTLING = 0.3
 """How long the arm is given to catch up with its last command, s on the robot's clock."""
 
+STOPPING = 0.1
+"""How long the arm is given to stop before it backs off, besides its commander's reaction, s."""
+
 
 @dataclass
 class _Run:
     """The state of the current leg, which is one pen path to check or to follow.
 
     Attributes:
+        retimed: The leg's path, with its landings slowed where a sensor could stop them.
         checked: The whole plan, as it was checked.
         description: What the user should know of that plan before arming it.
         engaged: Whether the watchdog was told that the arm moves.
@@ -44,6 +52,8 @@ class _Run:
     """
 
     leg: Leg
+    retimed: Retimed
+    guard: ForceGuard | None = None
     checked: JointPlan | None = None
     description: str = ""
     engaged: bool = False
@@ -51,6 +61,11 @@ class _Run:
     reached: float = -1.0
     cancelled: bool = False
     failure: str = ""
+
+    @property
+    def path_reached(self) -> float:
+        """How far the arm has been commanded, s along the leg's own path."""
+        return float(self.retimed.asked_time(self.reached))
 
 
 class Motion:
@@ -71,7 +86,8 @@ class Motion:
         self._robot = robot = commander.robot
         robot.on_state, robot.on_stop = self._on_state, self._on_stop
         self.state, self.stopping = State.IDLE, False
-        self._log = ReferenceLog(send_references)
+        self._send_references = send_references
+        self._log = ReferenceLog(self._tell_references)
         self._activity: Task[None] | None = None
         self._following: Task[None] | None = None
         self._activities: dict[State, Callable[[], Coroutine[Any, Any, Event]]] = {
@@ -80,6 +96,7 @@ class Motion:
             State.ENGAGING: self._engage,
             State.MOVING: self._move,
             State.BRAKING: self._brake,
+            State.BACKING_OFF: self._back_off,
             State.HELD: self._hold,
             State.SETTLING: self._settle,
             State.RELEASING: self._release,
@@ -91,7 +108,7 @@ class Motion:
             busy = "The arm is following another path. Wait for it, or cancel it."
             leg.result = MotionResult(Status.REFUSED, busy)
             return
-        self._run = _Run(leg)
+        self._run = _Run(leg, Retimed(leg.path, leg.path.position.times))
         self._readiness = Readiness(self._commander, self._supervisor, self._stepper)
         self._fire(Event.GOAL)
 
@@ -108,7 +125,9 @@ class Motion:
         if Event.FAULT in TRANSITIONS[self.state]:
             # Frozen readings first trip the guard, as if something held the arm. Report the real
             # cause.
-            self._run.failure = STATES_FROZEN if self._robot.frozen else cause
+            self._run.failure = self._run.failure or (
+                STATES_FROZEN if self._robot.frozen else cause
+            )
             self._fire(Event.FAULT)
 
     def tick(self) -> None:
@@ -150,29 +169,33 @@ class Motion:
             self._fire(event)
 
     async def _wait(self) -> Event:
-        await self._readiness.wait()
+        await self._readiness.wait(patient=not self._run.leg.check_only)
         return Event.FINISHED
 
     async def _check(self) -> Event:
-        robot, commander, path = self._robot, self._commander, self._run.leg.path
+        run, robot, commander = self._run, self._robot, self._commander
         cell, start, real = robot.cell, np.array(robot.q), robot.parameters.real
         if robot.parameters.untuned:
             cell = dataclasses.replace(cell, tuning=None)
 
+        speed, known = commander.landing_speed, bool(cell.height_map) or robot.parameters.feels
+
         def plan_and_check() -> JointPlan:
             began = time.thread_time()
-            plan = commander.checked_plan(cell, path, start, real)
+            if robot.sensor_topic:
+                run.retimed = with_slow_landings(cell, run.leg.path, speed, first_only=known)
+            plan = commander.checked_plan(cell, run.retimed.path, start, real)
             commander.planning_time = time.thread_time() - began
             return plan
 
-        self._run.checked = commander.plan = await self._stepper.in_thread(plan_and_check)
-        self._run.description = describe_plan(commander.plan)
-        if self._run.leg.check_only:
+        run.checked = commander.plan = await self._stepper.in_thread(plan_and_check)
+        run.description = describe_plan(commander.plan)
+        if run.leg.check_only:
             return Event.CHECK_ONLY
         return Event.NEEDS_ARMING if real else Event.ARMED
 
     async def _engage(self) -> Event:
-        run, commander = self._run, self._commander
+        run, robot, commander = self._run, self._robot, self._commander
         run.engaged = True
         await self._readiness.have_guarded()
         self._require_unmoved()
@@ -180,6 +203,10 @@ class Motion:
         self._require_unmoved()
         if run.moved:
             commander.plan = self._rest_of_plan()
+        elif robot.sensor_topic:
+            run.guard = ForceGuard(
+                robot.cell, robot.sensor, np.array(robot.q), robot.parameters.feels
+            )
         return Event.FINISHED
 
     def _rest_of_plan(self) -> JointPlan:
@@ -218,9 +245,26 @@ class Motion:
         self._commander.brake()
         return await self._followed()
 
+    async def _back_off(self) -> Event:
+        robot, commander = self._robot, self._commander
+        stopped_at, at_rest = commander.clock, robot.stamp + commander.reaction + STOPPING
+        await self._stepper.until(lambda: robot.stamp >= at_rest)
+        commander.plan = backing_off(robot.cell, commander.plan, np.array(robot.q), stopped_at)
+        return await self._move()
+
+    def _stop_for_pen(self, cause: str) -> None:
+        """Stop short, and back off. The force only falls on that way, so it is not judged."""
+        if self._robot.frozen or Event.PEN_FAULT not in TRANSITIONS[self.state]:
+            return self.fail(cause)
+        self._run.failure, self._run.guard = cause, None
+        self._commander.stop_short()
+        self._halt()
+        self._fire(Event.PEN_FAULT)
+
     def _halt(self) -> None:
         if self._following:
             self._following.cancel()
+        self._following = None
         self._commander.halt()
         plan, clock = self._commander.plan, self._commander.clock
         self._log.flush(plan)
@@ -230,7 +274,9 @@ class Motion:
         robot, stall = self._robot, Stall()
         await robot.controllers.release()
         if not self._run.moved:
-            raise Refusal(f"{PAUSED} Nothing has moved. Press Play, and start again.")
+            self._run.engaged, self._run.reached = False, -1.0
+            self._supervisor.tell(Doing.IDLE)
+            return Event.UNMOVED
         if robot.parameters.feels:
             raise RunFailure(f"{PAUSED} A pen that feels for the paper cannot go on from there.")
 
@@ -267,10 +313,10 @@ class Motion:
             status, message = Status.ABORTED if run.moved else Status.REFUSED, run.failure
         elif run.leg.check_only and run.checked:
             status, message = Status.DONE, run.description
-        elif run.reached >= run.leg.path.duration:
+        elif run.reached >= run.retimed.path.duration:
             status = Status.DONE
         notices, waited = self._robot.notices + self._commander.notices, self._readiness.waited
-        return MotionResult(status, message, notices, run.moved, run.reached, waited)
+        return MotionResult(status, message, notices, run.moved, run.path_reached, waited)
 
     def _progress(self) -> Progress:
         run = self._run
@@ -285,26 +331,39 @@ class Motion:
             phase, message = Phase.STALLED, PAUSED
         elif run.moved or self.state in COMMANDING:
             phase = Phase.DRAWING if run.reached >= 0 else Phase.APPROACHING
-        return Progress(phase, message, run.reached, self._readiness.waited)
+        return Progress(phase, message, run.path_reached, self._readiness.waited)
 
     def _on_stop(self, cause: str) -> None:
         if self.state is not State.WAITING:  # While we wait, the user may still clear the stop.
             self.fail(cause)
 
+    def _tell_references(self, batch: References) -> None:
+        along = self._run.retimed.asked_time(batch.plan_times)
+        self._send_references(batch._replace(plan_times=along))
+
     def _on_state(self, elapsed: float) -> None:
-        if self.state not in COMMANDING:
+        if self.state not in COMMANDING or self._following is None:
             return
         run, robot, commander = self._run, self._robot, self._commander
         try:
-            clock, compute_time = commander.clock, commander.on_state(elapsed)
+            if run.guard:
+                run.guard.check(robot.stamp, commander.clock, robot.q)
+            clock, lifted = commander.clock, commander.lifted
+            compute_time = commander.on_state(elapsed)
+        except PenFailure as failure:
+            return self._stop_for_pen(str(failure))
         except RunFailure as failure:
             return self.fail(str(failure))
         plan = commander.plan
         run.moved |= bool(clock > plan.commands.times[0])
-        if self._log.add(robot.stamp, commander.clock, robot.q, compute_time):
+        if self._log.add(robot.stamp, commander.clock, robot.q, compute_time, lifted):
             measured = self._log.flush(plan)
             run.reached = float(plan.path_time(commander.clock))
-            if cause := find_straying(
-                robot.cell, commander.bounds, plan, commander.clock, measured
-            ):
+            # A pen that backs off may start from beyond the bound on depth.
+            bounds = (
+                dataclasses.replace(commander.bounds, depth=np.inf)
+                if run.failure
+                else commander.bounds
+            )
+            if cause := find_straying(robot.cell, bounds, plan, commander.clock, measured):
                 self.fail(cause)

@@ -27,13 +27,16 @@ class Readiness:
         self._robot = commander.robot
         self.advice, self.waited = "", False
 
-    async def wait(self) -> None:
-        """Wait, for at most ``driver_wait_s``, until the arm can be commanded. Else refuse."""
+    async def wait(self, patient: bool) -> None:
+        """Wait, for at most ``driver_wait_s``, until the arm can be commanded. Else refuse.
+
+        A ``patient`` wait outlasts any Pause on the pendant.
+        """
         robot, began = self._robot, self._stepper.listened
         parameters = robot.parameters
         while obstacle := await self._find_obstacle():
             waiting = self._stepper.listened - began
-            if waiting > parameters.driver_wait_s:
+            if waiting > parameters.driver_wait_s and not (patient and robot.status.paused):
                 raise Refusal(obstacle)
             if robot.halted:
                 self.waited |= robot.status.has_played or not parameters.plays_itself
@@ -49,6 +52,8 @@ class Readiness:
         await robot.require_model(self._commander.sends_torque)
         if parameters.target != "robot" and (other := robot.port.find_other_arm(robot.description)):
             raise Refusal(other)
+        if parameters.force:
+            await robot.find_sensor_axes()
         await self._commander.prepare()
 
     async def have_guarded(self) -> None:

@@ -19,9 +19,11 @@ class ReferenceLog:
         self._send = send
         self._rows: list[tuple[float, ...]] = []
 
-    def add(self, stamp: float, clock: float, q: list[float], compute_time: float) -> bool:
-        """Note a joint state, and tell whether the batch is full."""
-        self._rows.append((stamp, clock, compute_time, *q))
+    def add(
+        self, stamp: float, clock: float, q: list[float], compute_time: float, lifted: bool
+    ) -> bool:
+        """Note a joint state, and tell whether the batch is full. A ``lifted`` pen is not down."""
+        self._rows.append((stamp, clock, compute_time, lifted, *q))
         return stamp - self._rows[0][0] >= BATCH
 
     def flush(self, plan: JointPlan) -> Array:
@@ -29,8 +31,8 @@ class ReferenceLog:
         rows, self._rows = np.array(self._rows), []
         if not len(rows):
             return rows
-        stamps, clocks, compute_times = rows[:, :3].T
+        stamps, clocks, compute_times, lifted = rows[:, :4].T
         positions = plan.joints.sample(clocks)[0]
-        plan_times, pen_down = plan.path_time(clocks), plan.pen_down(clocks)
+        plan_times, pen_down = plan.path_time(clocks), plan.pen_down(clocks) & (lifted == 0)
         self._send(References(stamps, plan_times, positions, pen_down, compute_times))
-        return rows[:, 3:]
+        return rows[:, 4:]

@@ -3,19 +3,17 @@
 import math
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
+from armdraw_common.errors import Refusal
 from armdraw_core.robot_status import PAUSED, START_PROGRAM, RobotStatus
 from armdraw_core.state_monitor import StateMonitor
 from armdraw_core.stepper import Stepper
-from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.identity import is_mock, require_software
+from armdraw_model.identity import is_mock, is_real, require_software
 from armdraw_ros import names
-from armdraw_schemes.admittance import NO_READINGS, SILENT
 from armdraw_schemes.check import require_taught
 from armdraw_schemes.controllers import Controllers
 from armdraw_schemes.driver_port import DriverPort
+from armdraw_schemes.force_sensor import SILENT, ForceSensor
 from armdraw_schemes.parameters import SchemeParameters
 
 NO_DRIVER = (
@@ -67,7 +65,7 @@ class RobotView:
         self.patience = PATIENCE_ON_A_ROBOT if parameters.real else PATIENCE_IN_SIMULATION
         self._states = StateMonitor(parameters.fast, stepper.clock)
         self._mock, self._jitters = False, readings_jitter("", parameters.steady_readings)
-        self._force, self._felt_at = np.zeros(3), -math.inf
+        self.sensor = ForceSensor()
 
     @property
     def sensor_topic(self) -> str:
@@ -107,6 +105,7 @@ class RobotView:
         self.cell = self._configured.with_description(description)
         self.description, self._mock = description, is_mock(description)
         self._jitters = readings_jitter(description, self.parameters.steady_readings)
+        self.sensor.noisy |= self.parameters.real and self._jitters and is_real(description)
 
     def hear_state(self, stamp: float, q: list[float], readings: object = None) -> None:
         """Take a joint state of ``stamp``, s. ``readings`` is all that its sensors gave."""
@@ -117,13 +116,19 @@ class RobotView:
             self.on_state(elapsed)
 
     def hear_force(self, force: Sequence[float]) -> None:
-        """Take the sensor's force in the axes of ``tool0``, N. Its own clock is not trusted."""
-        if math.isfinite(sum(force)):
-            self._force, self._felt_at = np.array(force), self.stamp
+        """Take the sensor's force in its own axes, N."""
+        self.sensor.hear(force, self.stamp)
 
-    def read_force(self) -> tuple[Array, float]:
-        """Return the newest force (3,), N, and its age on the robot's clock, s."""
-        return self._force, self.stamp - self._felt_at
+    async def find_sensor_axes(self) -> None:
+        """Learn the axes of the arm's own sensor: those of the TCP that is set on the pendant."""
+        if self.sensor_topic != names.WRENCH:
+            return
+        if (tcp_in_base := await self.port.tcp_axes()) is None:
+            raise Refusal(
+                f"Nothing publishes /{names.TCP_POSE}, so the force's direction is not known. "
+                "Activate the driver's tcp_pose_broadcaster."
+            )
+        self.sensor.in_tool = self.cell.arm.fk(self.q)[:3, :3].T @ tcp_in_base
 
     async def find_obstacle(self, needs: Callable[[], Sequence[str]]) -> str:
         """Say why the arm cannot be commanded now through the controllers that ``needs`` names."""
@@ -139,8 +144,8 @@ class RobotView:
             return f"There is no controller manager. {NO_DRIVER}"
         if obstacle := self._find_halt():
             return obstacle
-        if self.parameters.force and self.read_force()[1] > SILENT:
-            return NO_READINGS
+        if self.sensor_topic and (not self.sensor.settled or self.sensor.fault(self.stamp)):
+            return self.sensor.fault(self.stamp) or SILENT
         if not self.controllers.trajectory:
             return "No trajectory controller is loaded. Name it with --trajectory-controller."
         for name in set(needs()) - self.controllers.listed.keys():

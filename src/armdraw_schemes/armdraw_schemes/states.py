@@ -18,6 +18,8 @@ class State(Enum):
     MOVING = auto()
     BRAKING = auto()
     """Slows down along the line, and lifts the pen."""
+    BACKING_OFF = auto()
+    """The arm has stopped short for the pen's sake, and takes it off whatever it has met."""
     HELD = auto()
     """The robot was paused in mid-motion. No controller is active until it plays again."""
     SETTLING = auto()
@@ -41,6 +43,10 @@ class Event(Enum):
     """The robot is so slow that a gentle stop would take very long, and is not needed."""
     PAUSE = auto()
     """The robot's speed scaling is zero."""
+    UNMOVED = auto()
+    """The robot was paused before the arm had moved, so the plan is made anew after Play."""
+    PEN_FAULT = auto()
+    """The pen met too great a force, found no paper, or lost its sensor."""
     FAULT = auto()
 
 
@@ -62,14 +68,21 @@ TRANSITIONS: dict[State, dict[Event, State]] = {
         Event.FINISHED: State.SETTLING,
         Event.CANCEL: State.BRAKING,
         Event.PAUSE: State.HELD,
+        Event.PEN_FAULT: State.BACKING_OFF,
         Event.FAULT: State.RELEASING,
     },
     State.BRAKING: {
         Event.FINISHED: State.SETTLING,
         Event.CRAWLING: State.RELEASING,
+        Event.PEN_FAULT: State.BACKING_OFF,
         Event.FAULT: State.RELEASING,
     },
-    State.HELD: {Event.FINISHED: State.ENGAGING, **_LEAVE},
+    State.BACKING_OFF: {
+        Event.FINISHED: State.SETTLING,
+        Event.PAUSE: State.RELEASING,
+        Event.FAULT: State.RELEASING,
+    },
+    State.HELD: {Event.FINISHED: State.ENGAGING, Event.UNMOVED: State.WAITING, **_LEAVE},
     State.SETTLING: {
         Event.FINISHED: State.RELEASING,
         Event.PAUSE: State.RELEASING,
@@ -79,5 +92,5 @@ TRANSITIONS: dict[State, dict[Event, State]] = {
 }
 """An event that a state's row does not list is ignored in that state."""
 
-COMMANDING = (State.MOVING, State.BRAKING, State.SETTLING)
+COMMANDING = (State.MOVING, State.BRAKING, State.BACKING_OFF, State.SETTLING)
 """The states in which a controller of ours moves the arm."""

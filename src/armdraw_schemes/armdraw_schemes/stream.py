@@ -36,7 +36,7 @@ class Stream:
         self._upright = cell.upright_poses(np.zeros(3))
         self._target: Array | None = None
 
-    def command(self, q: Array, elapsed: float, scaling: float) -> Array:
+    def command(self, q: Array, elapsed: float, scaling: float, now: float = 0.0) -> Array:
         """Return the next joint positions, rad.
 
         Args:
@@ -44,6 +44,7 @@ class Stream:
             elapsed: The time since the last joint state, s. No more than two cycles of it
                 count, so a node that was held up delays the drawing and makes no jump.
             scaling: The robot's speed scaling, 0 to 1.
+            now: The robot's time, s.
         """
         cycle = 1 / self._cell.arm.rate_hz
         elapsed = min(max(elapsed, cycle / 2), 2 * cycle)
@@ -51,7 +52,7 @@ class Stream:
             return self._sent
         plan, period = self.plan, elapsed * scaling
         if self._feeler:
-            self._feeler.sense(self.time, q, elapsed)
+            self._feeler.sense(self.time, q, elapsed, now)
         closed = self._trailing.learned and self.time >= max(0.0, plan.on_pace_from)
         if closed:
             pending = self._trailing.pending(self._step, state_missed=elapsed > 1.5 * cycle)
@@ -61,8 +62,8 @@ class Stream:
         else:
             self._trailing.learn(self._last, q)
         before, self.time = self.time, self.time + period
-        if self._feeler and before < plan.braking_from:
-            self.time = self._feeler.advance(before, period, np.isfinite(plan.braking_from))
+        if self._feeler:
+            self.time = self._feeler.advance(before, period)
             if not closed and before >= 0:  # Its offset needs the law, if only without feedback.
                 closed, q = True, self._last
         planned = plan.joints.value_at(self.time)
@@ -81,7 +82,8 @@ class Stream:
         self._last = self._last + self._step
         led = self._last
         if plan.tuning:  # At a lower speed scaling the arm trails less, so lead it by less.
-            led = led + scaling * (plan.commands.value_at(self.time) - planned)
+            pace = scaling * (self._feeler.pace if self._feeler else 1.0)
+            led = led + pace * (plan.commands.value_at(self.time) - planned)
         self._sent = self._sent + limit_step(led - self._sent, longest)
         return self._sent
 

@@ -1,6 +1,7 @@
 """The streaming schemes' commander: it answers every joint state with joint positions."""
 
 import dataclasses
+import math
 import time
 from collections.abc import Sequence
 
@@ -8,12 +9,14 @@ import numpy as np
 
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.stepper import Stepper
+from armdraw_model.arrays import Array
 from armdraw_ros import names
 from armdraw_schemes.admittance import Admittance
+from armdraw_schemes.backing_off import backing_off
 from armdraw_schemes.cartesian_law import CartesianLaw
 from armdraw_schemes.catalog import make_law
 from armdraw_schemes.commander import CONNECTING, Commander
-from armdraw_schemes.feeling import Feeler, KeyFeeler, deepest
+from armdraw_schemes.feeling import Feeler, KeyFeeler, Stage
 from armdraw_schemes.joint_plan import JointPlan
 from armdraw_schemes.robot_view import RobotView
 from armdraw_schemes.stream import Stream
@@ -33,7 +36,7 @@ class Streamer(Commander):
         self._stream: Stream | None = None
         self._feeler: Feeler | None = None
         if robot.parameters.feels:
-            depth = deepest(robot.cell) + robot.cell.safety.max_dig
+            depth = robot.cell.max_depth(feeling=True) + robot.cell.safety.max_dig
             self.bounds = dataclasses.replace(self.bounds, depth=depth, planar=True)
 
     def _make_law(self) -> CartesianLaw:
@@ -50,23 +53,32 @@ class Streamer(Commander):
             raise Refusal(f"{FORWARD} does not listen for commands. Run `armdraw doctor`.")
 
     async def follow(self, plan: JointPlan) -> None:
-        self._tolerances = self.bounds.joint_tolerances(plan)
-        self._last = np.array(self.robot.q)
-        self._feeler = self._make_feeler(plan)
-        self._stream = Stream(self.robot.cell, self._make_law(), plan, self._feeler)
+        self._start(plan, np.array(self.robot.q))
         await self._stepper.until(lambda: self.clock >= self.plan.commands.duration)
+
+    def _start(self, plan: JointPlan, last: Array) -> None:
+        self.plan, self._last = plan, last
+        self._tolerances = self.bounds.joint_tolerances(plan)
+        self._feeler = self._make_feeler(plan) if plan.braking_from == math.inf else None
+        self._stream = Stream(self.robot.cell, self._make_law(), plan, self._feeler)
 
     def _make_feeler(self, plan: JointPlan) -> Feeler | None:
         robot, parameters = self.robot, self.robot.parameters
-        if parameters.force:
-            return Admittance(robot.cell, plan.path, parameters.force, robot.read_force)
+        if force := parameters.force:
+            return Admittance(robot.cell, plan.path, force, robot.sensor, self.landing_speed)
         return KeyFeeler(robot.cell, plan.path) if parameters.by_key else None
+
+    @property
+    def lifted(self) -> bool:
+        return self._feeler is not None and self._feeler.stage is not Stage.DRAWING
 
     def touch(self) -> bool:
         return bool(self._stream) and isinstance(self._feeler, KeyFeeler) and self._feeler.touch()
 
     def brake(self) -> None:
-        if self._stream and self.clock < self.plan.commands.duration:
+        if self._feeler:  # It goes on setting the pen's height, until the pen is at rest.
+            self._feeler.stopping = True
+        elif self._stream and self.clock < self.plan.commands.duration:
             stopped = self.plan.stopped(self.robot.cell, self._stream.time + STOP_LEAD)
             self.plan = self._stream.plan = stopped
 
@@ -78,10 +90,20 @@ class Streamer(Commander):
         if (behind := np.abs(q - self._last) / self._tolerances).max() > 1:
             joint = self.robot.cell.arm.joint_names[int(behind.argmax())]
             raise RunFailure(f"{joint} does not follow its commands. Check what holds the arm.")
+        if self._feeler and self._feeler.stopping and not self._feeler.pace:
+            time_reached = self._stream.time
+            self._start(
+                backing_off(self.robot.cell, self.plan, self._last, time_reached), self._last
+            )
         self.clock = self._stream.time
-        self._last = self._stream.command(q, elapsed, self.robot.scaling)
+        self._last = self._stream.command(q, elapsed, self.robot.scaling, self.robot.stamp)
         self.robot.port.send_positions(self._last)
         return time.perf_counter() - began
+
+    def stop_short(self) -> None:
+        # The forward controller keeps its last target, which a lagging arm has yet to reach.
+        self.robot.port.send_positions(np.array(self.robot.q))
+        self.halt()
 
     def halt(self) -> None:
         self._stream = None

@@ -31,6 +31,11 @@ pen_drag: 0.2                 # the force against sliding, as a share of the pre
 # The wrist's force sensor (e-Series), or an outside one, on each axis.
 force_noise_n: 0.2            # one sigma
 force_bias_n: 2.0
-force_drift_n_s: 0.002
+force_drift_n_s: 0.013        # 4 N in five minutes, as users of real ones report
+force_offset_n: 0.5           # left by a contact of 10 N, and less by a lighter one; it fades
+force_spike_n: 0.0            # two readings are off by this much, about every 0.7 s
+force_gain: 1.0               # 0 is a dead sensor, and -1 one of the opposite sign
+# force_rate_hz: 25           # default: a reading in every cycle
+tcp_rpy_rad: [0.0, 0.0, 0.0]  # the pendant's TCP in tool0. The arm's own sensor has its axes.
 
 seed: 0                       # of the noise, the jitter and the origins' errors

@@ -24,7 +24,7 @@ from armdraw_model.identity import is_mock, is_real
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import floats, seconds, to_time
 from armdraw_ros.intruders import UNNAMED, find_intruder, state_publishers
-from armdraw_ros.lockstep import LockstepReader
+from armdraw_ros.lockstep import WINDOW, LockstepReader
 from armdraw_ros.node import GraphNode
 from armdraw_schemes.commander import CONNECTING
 from armdraw_schemes.driver_port import ANSWERING, TrajectoryGoal
@@ -34,6 +34,9 @@ from armdraw_schemes.parameters import SchemeParameters
 
 FORWARD = names.FORWARD_POSITION_CONTROLLER
 
+GUARDING_WINDOW = 0.02
+"""How far a fast simulation may run ahead of a scheme that reads a force sensor, s."""
+
 
 class DriverLink(ManagerLink):
     """A ``DriverPort``."""
@@ -42,7 +45,7 @@ class DriverLink(ManagerLink):
         super().__init__(node, parameters.trajectory_controller)
         self._target, self._joint_names = parameters.target, arm.joint_names
         self._cycle, self._stamp = 1 / arm.rate_hz, 0.0
-        self._lockstep = LockstepReader(node)
+        self._lockstep = LockstepReader(node, GUARDING_WINDOW if parameters.wrench else WINDOW)
         self._actions = {
             name: ActionClient(node, FollowJointTrajectory, names.trajectory_action(name))
             for name in self._followers
