@@ -86,7 +86,7 @@ def test_a_set_force_follows_a_slope_and_lifts_clear_of_it(bench, sheet):
     ("heights", "more", "fault", "cause"),
     [
         ((-9, -9), "", "", "found no paper down to 5 mm"),
-        ((6, 6), "pen_travel_m: 0.0005", "", "the limit is 10 N"),
+        ((8, 8), "pen_travel_m: 0.0005", "", "the limit is 10 N"),
         ((3, 3), "", "lost-force@0.1", "force sensor is silent"),
     ],
 )

@@ -27,3 +27,15 @@ def lead(motion: Spline, tuning: Tuning | None) -> Spline:
         rates[:, joint] = (rate + lag[joint] * (before + after) / 2)[:, 0]
     rates[[0, -1]] = 0
     return Spline(times, values, rates)
+
+
+def blend(old: Spline, new: Spline, start: float, end: float) -> Spline:
+    """Keep to ``old`` until ``start``, s, and go over smoothly to ``new`` by ``end``."""
+    x = np.linspace(0, 1, 2 + int((end - start) / 0.008))[:, None]
+    times = start + (end - start) * x[:, 0]
+    (q, rate, _), (new_q, new_rate, _) = old.sample(times), new.sample(times)
+    share, share_rate = x * x * (3 - 2 * x), 6 * x * (1 - x) / (end - start)
+    rates = rate + share * (new_rate - rate) + share_rate * (new_q - q)
+    between = Spline(times, q + share * (new_q - q), rates)
+    before = old.between(max(float(old.times[0]), start - 2.0), start)
+    return before.then(between).then(new.between(end, new.duration))

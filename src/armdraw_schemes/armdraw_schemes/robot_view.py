@@ -117,7 +117,8 @@ class RobotView:
 
     def hear_force(self, force: Sequence[float]) -> None:
         """Take the sensor's force in its own axes, N."""
-        self.sensor.hear(force, self.stamp)
+        if self.q:  # Until then there is no clock to time it by.
+            self.sensor.hear(force, self.stamp)
 
     async def find_sensor_axes(self) -> None:
         """Learn the axes of the arm's own sensor: those of the TCP that is set on the pendant."""

@@ -1,7 +1,9 @@
 """The IK scheme's commander: the checked joint plan goes to a trajectory controller, in parts."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.following import Code, Outcome
@@ -12,6 +14,7 @@ from armdraw_schemes import parts
 from armdraw_schemes.commander import CONNECTING, Commander
 from armdraw_schemes.driver_port import TrajectoryGoal
 from armdraw_schemes.joint_plan import JointPlan
+from armdraw_schemes.lead import blend
 from armdraw_schemes.robot_view import RobotView
 from armdraw_schemes.splice_clock import SpliceClock
 
@@ -23,6 +26,9 @@ STOP_LEAD = 0.2
 
 TRANSIT = 0.15
 """The least time that a goal is allowed for its way to the controller, s."""
+
+SLIDER_STEP, BLENDING = 0.05, 0.3
+"""Once the speed scaling has changed by this much, a tuned plan's lead follows in this long, s."""
 
 UNSCALED = names.TRAJECTORY_CONTROLLERS[1]
 IGNORES_SLIDER = (
@@ -47,6 +53,8 @@ class TrajectorySender(Commander):
         self._goal: TrajectoryGoal | None = None
         self._braking = False
         self._transit = 0.0
+        # The speed scaling that the commands are led for, and from when on the plan's clock, s.
+        self._led_for, self._led_from = 1.0, -math.inf
 
     @property
     def follower(self) -> str:
@@ -70,16 +78,24 @@ class TrajectorySender(Commander):
     async def follow(self, plan: JointPlan) -> None:
         self._braking = False
         held = await self.robot.port.hold_simulation()
-        self.plan = plan.at_pace(self.robot.scaling)
+        self._led_for, self._led_from = self.robot.scaling, -math.inf
+        self.plan = plan.at_pace(self._led_for)
         self._splice = SpliceClock(float(self.plan.commands.times[0]) - START_LEAD)
         self._splice.advance(self.robot.stamp, 0.0, self.robot.scaling)
         self.clock = self._splice.time
         goal, renew_at = await self._send(held)
         while await self._needs_replacing(goal, renew_at):
+            led, scaling = None, self.robot.scaling
+            if self._must_lead_anew:
+                led = await self._stepper.in_thread(partial(plan.at_pace, scaling))
             held = await self.robot.port.hold_simulation()
+            at = self.clock + max(STOP_LEAD, 2 * self._transit) * self.robot.scaling
             if self._must_brake:
-                at = self.clock + max(STOP_LEAD, 2 * self._transit) * self.robot.scaling
                 self.plan = self.plan.stopped(self.robot.cell, at)
+            elif led and (end := at + BLENDING * scaling) < led.commands.duration - 0.01:
+                commands = blend(self.plan.commands, led.commands, at, end)
+                self.plan = dataclasses.replace(led, commands=commands)
+                self._led_for, self._led_from = scaling, end
             goal, renew_at = await self._send(held)
         assert goal.outcome is not None
         await self._check_outcome(goal.outcome, last=renew_at == math.inf)
@@ -106,7 +122,16 @@ class TrajectorySender(Commander):
 
     @property
     def _must_brake(self) -> bool:
-        return self._braking and self.plan.braking_from == math.inf
+        return self._braking and self.plan.braking_from == math.inf and self.clock > self._led_from
+
+    @property
+    def _must_lead_anew(self) -> bool:
+        """A slower arm trails by less, so the lead must follow the speed slider."""
+        plan, scaling = self.plan, self.robot.scaling
+        if self._braking or not plan.tuning or abs(scaling - self._led_for) < SLIDER_STEP:
+            return False
+        begun = max(self._led_from, float(plan.commands.times[0]))
+        return scaling > 0 and begun < self.clock < plan.commands.duration - 1.0
 
     def _require_scaling(self, failure: type[Exception]) -> None:
         if self.follower == UNSCALED and 0 < self.robot.scaling < 0.99:
@@ -115,7 +140,7 @@ class TrajectorySender(Commander):
     async def _needs_replacing(self, goal: TrajectoryGoal, renew_at: float) -> bool:
         """Wait until the running goal ends, or until another must take its place."""
         await self._stepper.until(
-            lambda: goal.outcome or self.clock >= renew_at or self._must_brake
+            lambda: goal.outcome or self.clock >= renew_at or self._must_brake or self._must_lead_anew
         )
         return goal.outcome is None
 
