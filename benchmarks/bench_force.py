@@ -15,6 +15,7 @@ from rows import Row
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.local.graph import LocalGraph
+from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 from armdraw_model.cell import load_cell
 from armdraw_model.cell_file import update_cell_file
@@ -87,7 +88,9 @@ def draw(drawing: Drawing, heights: tuple[float, float], plant: str, **options: 
     """Draw 1 mm deep on a plane with these ``heights``, mm, at an A4 sheet's left and right."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        rows = [f"{x},{y},{z}" for x, z in zip((-150, 150), heights, strict=True) for y in (-99, 99)]
+        rows = [
+            f"{x},{y},{z}" for x, z in zip((-150, 150), heights, strict=True) for y in (-99, 99)
+        ]
         (folder / "sheet.csv").write_text("\n".join(["x_mm,y_mm,z_mm", *rows]))
         (folder / "plant.yaml").write_text(f"surface: sheet.csv\n{plant}")
         update_cell_file(folder / "cell.yaml", robot="ur5e", pen={"press_depth_m": 0.001})
@@ -95,7 +98,8 @@ def draw(drawing: Drawing, heights: tuple[float, float], plant: str, **options: 
         above = cell.upright_poses([[*drawing.strokes[0][0], 0.04]])
         start = ",".join(map(str, cell.joints_for(above, cell.arm.home)[0]))
         files = {"cell": str(folder / "cell.yaml"), "plant": str(folder / "plant.yaml")}
-        with LocalGraph(Settings(start=start, **files, **options)) as graph:
+        spec = resolve(Settings(start=start, **files, **options))
+        with LocalGraph(spec) as graph:
             graph.recorder.report = False
             robot, peak, crush, inked = graph.driver.robot, 0.0, 0.0, set()
             pen = robot.physics.pen
@@ -106,7 +110,11 @@ def draw(drawing: Drawing, heights: tuple[float, float], plant: str, **options: 
                     peak, crush = max(peak, np.linalg.norm(pen.force)), max(crush, pen.crush)
                     inked.add(round(cell.pen_pose(robot.q)[0, 3] / 0.0005))
 
-            result = graph.draw("sweep", drawing, str(folder / "run"), cancel=watch)
-    asked = {n for x in drawing.strokes for n in range(*sorted(np.rint(x[[0, -1], 0] / 0.0005).astype(int)))}
+            result = graph.draw(spec.order("sweep", drawing, folder / "run"), cancel=watch)
+    asked = {
+        n
+        for x in drawing.strokes
+        for n in range(*sorted(np.rint(x[[0, -1], 0] / 0.0005).astype(int)))
+    }
     bad = crush > 0 or len(asked - inked) > 0.01 * len(asked)
     return Trial(result.status.value, result.message, peak, float(pen.force[2]), bad)

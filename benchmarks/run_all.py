@@ -20,6 +20,7 @@ NAMES = (
     "hangs",
     "tuning",
     "contact",
+    "force",
     "long",
 )
 VERDICTS = {True: "met", False: "**missed**", None: ""}

@@ -129,3 +129,16 @@ def bench(tmp_path, monkeypatch):
             return stack.enter_context(Bench(resolve(Settings(**given), by_key), driver, folders))
 
         yield make
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    """Makes a plant file whose sheet is a plane, with these heights in mm at x = -20 and 20 mm."""
+
+    def make(left, right, more=""):
+        rows = [f"{x},{y},{z}" for x, z in ((-20, left), (20, right)) for y in (-20, 20)]
+        (tmp_path / "sheet.csv").write_text("\n".join(["x_mm,y_mm,z_mm", *rows]))
+        (tmp_path / "plant.yaml").write_text(f"surface: sheet.csv\n{more}")
+        return str(tmp_path / "plant.yaml")
+
+    return make

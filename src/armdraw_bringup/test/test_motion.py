@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from armdraw_artwork.drawing import Drawing
+from armdraw_model.cell_file import update_cell_file
 from armdraw_core.reports import Leg, Phase
 from armdraw_core.supervisor import Role
 from armdraw_plant.controller_manager import PLAIN, SCALED
@@ -244,3 +245,14 @@ class TestOnARobot:
         graph.run_until(lambda: graph.motion.arm() or graph.task.done)
         assert "ignores the speed slider" in graph.result().message
         assert graph.result().status == ("refused" if slowed_at == "start" else "aborted")
+
+
+def test_a_tuned_lead_follows_the_speed_slider(bench, tmp_path):
+    tuning = {"lag_s": [0.03] * 6, "delay_s": [0.008] * 6}
+    update_cell_file(cell := tmp_path / "cell.yaml", tuning=tuning)
+    graph = bench(plant="realistic", cell=str(cell), size=40).send("square")
+    graph.until_drawing(0.17)
+    for slider in np.linspace(1, 0.4, 25):
+        graph.driver.slider = slider
+        graph.cycle()
+    assert graph.done()["path_error_mm"]["max"] < 0.07

@@ -6,6 +6,8 @@ The only exception is Play after a mere Pause, with no jog, which goes on drawin
 import numpy as np
 import pytest
 
+from armdraw_artwork.drawing import Drawing
+from armdraw_schemes.states import State
 from armdraw_core.reports import Phase
 from armdraw_plant.controller_manager import EFFORT, SCALED
 from armdraw_plant.parameters import PlantParameters
@@ -73,7 +75,8 @@ def test_play_moves_nothing_after_random_acts(bench, scheme, seed):
     if set(halts) == {"pause"} or random.random() < 0.7:
         driver.jog(graph.q + random.uniform(0.2, 1) * LIFT)
         graph.run_for(0.2)
-    assert graph.task.done
+    # A Pause that came before any motion leaves the drawing to wait for Play, and for arming.
+    assert graph.task.done or ("pause" in halts and graph.motion.state is State.WAITING)
     running = random.random() < 0.5
     assert play(driver, graph.cycle if running else None) < MOST
     driver.paused = True  # Nothing may have come back that keeps a target.
@@ -160,4 +163,18 @@ def test_continuing_while_the_robot_is_paused_needs_a_new_arming(bench):
     graph.run_for(1.0)
     assert play(graph.driver, graph.cycle) < MOST
     assert graph.job.status.phase is Phase.UNARMED
+    assert graph.done()["path_error_mm"]["max"] < 0.1
+
+
+@pytest.mark.parametrize("state", [State.ENGAGING, State.MOVING])
+def test_a_pause_just_after_a_change_of_pen_waits_for_play_and_a_new_arming(bench, state):
+    dashes = [np.array([[x, 0], [x + 0.005, 0]]) for x in (-0.01, 0.005)]
+    graph = bench(target="robot").send(Drawing(dashes, ["red", "blue"]))
+    graph.run_until(lambda: graph.motion.arm())
+    graph.until_phase(Phase.PAUSED)
+    graph.job.paused = False
+    graph.run_until(lambda: graph.motion.state is state)
+    graph.driver.paused = True
+    graph.run_for(7.0 if state is State.MOVING else 0.5)
+    assert play(graph.driver, graph.cycle) < MOST
     assert graph.done()["path_error_mm"]["max"] < 0.1

@@ -32,19 +32,6 @@ NEAR = {"start": ",".join(map(str, ABOVE))}
 FORCE = {"scheme": "resolved-rate", "force": 1.5, "wrench": "load_cell"}
 
 
-@pytest.fixture
-def sheet(tmp_path):
-    """Makes a plant file whose sheet is a plane, with these heights in mm at x = -20 and 20 mm."""
-
-    def make(left, right, more=""):
-        rows = [f"{x},{y},{z}" for x, z in ((-20, left), (20, right)) for y in (-20, 20)]
-        (tmp_path / "sheet.csv").write_text("\n".join(["x_mm,y_mm,z_mm", *rows]))
-        (tmp_path / "plant.yaml").write_text(f"surface: sheet.csv\n{more}")
-        return str(tmp_path / "plant.yaml")
-
-    return make
-
-
 def test_a_run_tells_where_it_skipped_and_bottomed_out_and_resume_has_the_skip(bench, sheet):
     graph = bench(plant=sheet(0.6, -0.2, "pen_travel_m: 0.0005"), **NEAR).send(LINE)
     assert "bottomed out" in graph.done("flawed")["reason"]

@@ -7,7 +7,7 @@ import pytest
 
 from armdraw_cli.cli import make_app
 from armdraw_cli.diagnosis import check_cell
-from armdraw_common.errors import Refusal
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_metrics.probing import fit_touch
 from armdraw_model import load_cell
 from armdraw_model.cell_file import update_cell_file
@@ -48,6 +48,18 @@ def test_probing_finds_the_sheet(tmp_path, monkeypatch, sensor, within):
     assert results["residual_mm"] < 2000 * within
     assert results["pen_stiffness_n_m"] == (pytest.approx(1000, rel=0.1) if sensor else None)
     assert (out / "height_map.png").exists()
+
+
+def test_a_map_that_fails_its_check_is_not_stored(tmp_path, monkeypatch):
+    monkeypatch.setattr("armdraw_metrics.report.write_report", lambda _: None)
+    monkeypatch.setattr("armdraw_metrics.probing_report.write_probing_report", lambda *_: "")
+    rows = [f"{x},{y},{4 if x else 4.5}" for x in (-5, 0, 5) for y in (-10, 10)]
+    (tmp_path / "sheet.csv").write_text("\n".join(["x_mm,y_mm,z_mm", *rows]))
+    (plant := tmp_path / "plant.yaml").write_text("surface: sheet.csv\nforce_spike_n: 8")
+    given = ["--paper", "30x30", "--grid", "2x2", "--fast", "--wrench", "load_cell"]
+    with pytest.raises(RunFailure, match=r"checked it by 0\.(4[5-9]|5[0-5]) mm.*unchanged"):
+        probe("--cell", tmp_path / "cell.yaml", "--plant", plant, "--out", tmp_path / "out", *given)
+    assert not (tmp_path / "cell.yaml").exists()
 
 
 @pytest.mark.parametrize("stiffness", [300, 1000, 20_000])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from armdraw_common.errors import RunFailure
 from armdraw_metrics.contact_log import SENSED
@@ -15,6 +16,9 @@ AT_THE_POINT = 0.0005
 
 ABOVE = 0.009
 """A touch is fitted from its lowest row up to this much higher, m."""
+
+UNLIKE = 3.0
+"""A touch is false if its stiffness differs from the others' by this factor."""
 
 
 @dataclass(frozen=True)
@@ -91,8 +95,15 @@ def survey(run: Run, grid: Grid, step: float = 0.0) -> Survey:
     if step:
         heights = np.array([z[rows].min() + step / 2 for rows in touches])
     else:
-        force = run.trace[SENSED]
-        stiffness = float(np.median([fit_touch(z[rows], force[rows])[1] for rows in touches]))
+        padded = np.pad(run.trace[SENSED], 2, mode="edge")
+        force = np.median(sliding_window_view(padded, 5), axis=1)  # This drops a sensor's spikes.
+        slopes = np.array([fit_touch(z[rows], force[rows])[1] for rows in touches])
+        stiffness = float(np.median(slopes))
+        for place in places[~((slopes / stiffness > 1 / UNLIKE) & (slopes / stiffness < UNLIKE))]:
+            raise RunFailure(
+                f"At x = {1e3 * place[0]:.0f} mm, y = {1e3 * place[1]:.0f} mm the force did not "
+                "rise as at the other touches. Check the sensor and its cable, and probe again."
+            )
         heights = np.array([fit_touch(z[rows], force[rows], stiffness)[0] for rows in touches])
     on_grid, checked = np.split(heights, [len(grid.points)])
     fitted = HeightMap(grid.x, grid.y, on_grid.reshape(len(grid.y), -1))

@@ -6,6 +6,8 @@ import pytest
 from armdraw_common.errors import Refusal
 from armdraw_model import load_cell
 from armdraw_plant.contact import HARD_END
+from armdraw_plant.force_sensor import ForceSensor
+from armdraw_plant.plant_settings import PlantSettings
 from armdraw_plant.physics import Physics
 from armdraw_plant.plant_settings import PlantSettings, load_plant_settings
 from armdraw_plant.robot import Robot
@@ -62,7 +64,15 @@ def test_the_sensor_has_noise_bias_and_drift_and_can_be_zeroed():
     assert np.abs(readings().mean(axis=0)) == pytest.approx([2] * 3, abs=0.02)
     robot.zero_sensor()
     robot.physics.brake(100_000)
-    assert np.abs(readings().mean(axis=0)) == pytest.approx([0.2] * 3, abs=0.02)
+    assert np.abs(readings().mean(axis=0)) == pytest.approx([1.3] * 3, abs=0.02)
+
+
+def test_a_contact_leaves_an_offset_that_fades():
+    sensor = ForceSensor(PlantSettings(force_offset_n=1))
+    sensor.read(np.array([0, 0, -20.0, 0, 0, 0]), 0)
+    assert [sensor.read(np.zeros(6), time)[2] for time in (0.01, 30)] == pytest.approx(
+        [-1, -1 / np.e], abs=0.001
+    )
 
 
 def test_only_the_warped_plant_has_contact_and_it_is_3_mm_out_of_flat():

@@ -36,8 +36,7 @@ class Commander(ABC):
 
     def __init__(self, robot: RobotView, stepper: Stepper) -> None:
         self.robot, self._stepper = robot, stepper
-        simulated = robot.parameters.target == "sim"
-        experiment = simulated and robot.parameters.experiment
+        experiment = robot.parameters.experiment and not robot.parameters.target.uses_driver
         self.bounds = Bounds.of(robot.cell, experiment)
         self.off_plan = self.bounds.joint if experiment else MOVED
         self.clock, self.planning_time = 0.0, 0.0

@@ -44,13 +44,14 @@ class Readiness:
                 if robot.controllers.active:
                     await robot.controllers.release()
             if self.waited or waiting > QUIET_WAIT:
-                starting = parameters.target != "robot" and not self.waited
+                starting = not (parameters.target.may_be_physical or self.waited)
                 advice = "Its simulation is starting." if starting else obstacle
                 self.advice = f"Waiting for the robot. {advice}"
             await self._stepper.sleep(0.05)
         self.advice = ""
         await robot.require_model(self._commander.sends_torque)
-        if parameters.target != "robot" and (other := robot.port.find_other_arm(robot.description)):
+        simulated = not parameters.target.may_be_physical
+        if simulated and (other := robot.port.find_other_arm(robot.description)):
             raise Refusal(other)
         if parameters.force:
             await robot.find_sensor_axes()

@@ -53,7 +53,7 @@ class RobotView:
     ) -> None:
         self.parameters, self.port = parameters, port
         self.cell = self._configured = cell
-        if parameters.target == "robot":
+        if parameters.target.may_be_physical:
             require_taught(self.cell)
         self.description = ""
         self.q: list[float] = []
@@ -98,7 +98,7 @@ class RobotView:
     @property
     def notices(self) -> tuple[str, ...]:
         """What the user should know before the arm moves."""
-        return tuple(self.cell.warnings) if self.parameters.target == "robot" else ()
+        return tuple(self.cell.warnings) if self.parameters.target.may_be_physical else ()
 
     def describe(self, description: str) -> None:
         """Take the robot's URDF. One of another arm is a ``Refusal``."""
@@ -137,7 +137,7 @@ class RobotView:
             return STATES_FROZEN
         if self.loss:
             return f"No joint states of a {self.cell.arm.name} are coming. {NO_DRIVER}"
-        if self.parameters.target == "sim" and not self.port.identified():
+        if not (self.parameters.target.uses_driver or self.port.identified()):
             return "A node with no name publishes joint states. Use another ROS_DOMAIN_ID."
         if not self.description:
             return f"Nothing publishes /{names.ROBOT_DESCRIPTION}. {NO_DRIVER}"

@@ -140,7 +140,9 @@ class TrajectorySender(Commander):
     async def _needs_replacing(self, goal: TrajectoryGoal, renew_at: float) -> bool:
         """Wait until the running goal ends, or until another must take its place."""
         await self._stepper.until(
-            lambda: goal.outcome or self.clock >= renew_at or self._must_brake or self._must_lead_anew
+            lambda: (
+                goal.outcome or self.clock >= renew_at or self._must_brake or self._must_lead_anew
+            )
         )
         return goal.outcome is None
 

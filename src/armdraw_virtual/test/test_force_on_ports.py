@@ -8,14 +8,15 @@ import time
 import numpy as np
 import pytest
 
-from armdraw_model import load_cell
+from armdraw_model import se3
+from armdraw_model.cell import load_cell
 from armdraw_model.cell_file import update_cell_file
 from armdraw_virtual import ports
 
 rtde_receive = pytest.importorskip("rtde_receive", reason="ur-rtde is not installed")
 
 
-def test_rtde_reports_the_sheets_push_in_the_axes_of_the_base(tmp_path):
+def test_rtde_reports_the_sheets_push_in_the_axes_of_the_base_whatever_the_tcp(tmp_path):
     for port in (ports.PENDANT, ports.DASHBOARD, ports.PRIMARY, ports.SECONDARY, ports.RTDE):
         try:
             socket.create_server(("127.0.0.1", port)).close()
@@ -23,7 +24,8 @@ def test_rtde_reports_the_sheets_push_in_the_axes_of_the_base(tmp_path):
             pytest.skip(f"Something else listens on port {port}, which a virtual robot needs.")
     easel = {"frame": "base", "position_m": [-0.6, 0, 0.3], "rpy_rad": [-1.1, 0, -1.3]}
     update_cell_file(file := tmp_path / "cell.yaml", robot="ur5e", paper=easel)
-    (plant := tmp_path / "plant.yaml").write_text("pen_stiffness_n_m: 1000\nforce_bias_n: 0")
+    keys = "pen_stiffness_n_m: 1000\nforce_bias_n: 0\nforce_drift_n_s: 0\nforce_offset_n: 0"
+    (plant := tmp_path / "plant.yaml").write_text(f"{keys}\ntcp_rpy_rad: [1.5, 0, 0]")
     cell = load_cell(file)
     pressed = cell.joints_for(cell.upright_poses([[0, 0, -0.004]]), cell.arm.home)[0]
     options = [f"--cell={file}", f"--plant={plant}", f"--start={','.join(map(str, pressed))}"]
@@ -36,9 +38,12 @@ def test_rtde_reports_the_sheets_push_in_the_axes_of_the_base(tmp_path):
             while len(readings) < 100 and time.monotonic() < deadline:
                 readings.add(tuple(receiver.getActualTCPForce()))
                 time.sleep(0.001)
+            tcp = se3.so3_exp(receiver.getActualTCPPose()[3:])
             receiver.disconnect()
         finally:
             robot.terminate()
+    turn = cell.arm.fk(pressed)[:3, :3].T @ tcp
+    assert se3.to_rpy(turn) == pytest.approx([1.5, 0, 0], abs=0.001)
     wrenches = np.array(list(readings))
     push = 4 * cell.paper_in_base[:3, 2]  # 4 mm of the spring, along the sheet's normal.
     assert np.median(wrenches, axis=0) == pytest.approx([*push, 0, 0, 0], abs=0.2)

@@ -16,20 +16,20 @@ from armdraw_bringup.settings import Settings
 from armdraw_cli.cell_to_write import writable_cell_file
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.running import run_trial
-from armdraw_common.errors import Refusal
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_common.printing import one_line
 from armdraw_common.signals import interrupts_noted
 from armdraw_metrics import run_folder
 from armdraw_metrics.probing import Grid, survey
 from armdraw_metrics.run import load_run
 from armdraw_model.cell import Cell
-from armdraw_model.cell_advice import poor_fit
+from armdraw_model.cell_advice import POOR_FIT, poor_fit
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.height_map import OVERHANG
 from armdraw_schemes.feeling import STEP
 from armdraw_trajectories.order import Order
 
-FORCE = 1.5
+FORCE = 2.0
 """How hard each touch presses, N, unless --force is given."""
 
 SPACING, SPACING_BY_KEY = 0.035, 0.1
@@ -87,17 +87,20 @@ def command(
         print(f"{one_line(file)} is unchanged.")
         raise typer.Exit(status)
 
-    found = survey(load_run(outcome.directory), lines, STEP * spec.by_key)
-    where = "on a robot" if spec.target.may_be_physical else "in simulation"
+    step = STEP * spec.by_key
+    found = survey(load_run(outcome.directory), lines, step)
+    print(write_probing_report(folder, found, cell.paper_size))
+    print(f"Report      {one_line(folder / 'report.html')}")
+    # A person's touches are each uncertain by a step.
+    on_robot = spec.target.may_be_physical
+    if found.residual > POOR_FIT["map"] + 2 * step and (advice := poor_fit("map", found.residual, on_robot)):
+        raise RunFailure(f"{advice.text} {advice.fix} {one_line(file)} is unchanged.")
+    where = "on a robot" if on_robot else "in simulation"
     section = found.section() | {"taught": where}
     update_cell_file(file, robot=cell.arm.name, paper={"height_map": section})
-    print(write_probing_report(folder, found, cell.paper_size))
     print(f"Wrote the height map to {one_line(file)}.")
-    if advice := poor_fit("map", found.residual):
-        print(f"Warning: {advice.text} {advice.fix}")
     if not cell.press_depth:
         print("There is no press depth yet. Find one with `armdraw press-test`.")
-    print(f"Report      {one_line(folder / 'report.html')}")
 
 
 def _copy_without_map(file: Path, cell: Cell, folder: Path) -> str:
