@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from armdraw_artwork.drawing import Drawing
-from armdraw_model.cell_file import update_cell_file
 from armdraw_core.reports import Leg, Phase
 from armdraw_core.supervisor import Role
+from armdraw_model.cell_file import update_cell_file
 from armdraw_plant.controller_manager import PLAIN, SCALED
 from armdraw_schemes.catalog import SHIPPED
 from armdraw_schemes.states import TRANSITIONS, Event, State

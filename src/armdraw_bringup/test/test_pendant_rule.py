@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from armdraw_artwork.drawing import Drawing
-from armdraw_schemes.states import State
 from armdraw_core.reports import Phase
 from armdraw_plant.controller_manager import EFFORT, SCALED
 from armdraw_plant.parameters import PlantParameters
+from armdraw_schemes.states import State
 
 MOST = 0.001
 """How far Play may move a joint, rad."""

@@ -7,7 +7,6 @@ from armdraw_common.errors import Refusal
 from armdraw_model import load_cell
 from armdraw_plant.contact import HARD_END
 from armdraw_plant.force_sensor import ForceSensor
-from armdraw_plant.plant_settings import PlantSettings
 from armdraw_plant.physics import Physics
 from armdraw_plant.plant_settings import PlantSettings, load_plant_settings
 from armdraw_plant.robot import Robot

@@ -88,6 +88,8 @@ class Admittance(Feeler):
         waited = self._lifted_for - SERVO_LAG - self._sensor.latency
         if waited > 0 and (time <= 0 or waited < ZEROING):
             self._zero += (normal - self._zero) * period / max(min(waited, ZEROING), period)
+        elif self.stage is not Stage.DRAWING:  # The pen may touch, so follow no faster than drift.
+            self._zero += min(max(normal - self._zero, -2 * DRIFT * period), 2 * DRIFT * period)
 
     def _land(self, period: float) -> bool:
         force = self._sign * self._smooth_force if self._sign else abs(self._smooth_force)
@@ -128,8 +130,9 @@ class Admittance(Feeler):
         return self._wanted / self.stiffness
 
     def _require_paper(self) -> None:
-        if abs(self._height) > (most := self._cell.max_depth(feeling=True)):
+        cell = self._cell
+        if not -cell.max_depth(feeling=True) < self._height < 2 * self.roughness:
             raise PenFailure(
-                f"The pen is {1000 * most:g} mm from where the paper should be, and does not press "
+                f"The pen is {abs(1000 * self._height):.0f} mm from where the paper should be, and does not press "
                 f"with {self._wanted:g} N. Check the sheet, or lower --force for a soft pen."
             )

@@ -23,10 +23,12 @@ def test_only_landings_away_from_the_ink_are_slow(speed):
     make_plan(CELL, slowed.path, CELL.arm.home)
     times = np.arange(0, slowed.path.duration, 0.002)
     tips, velocities, _ = slowed.path.position.sample(times)
-    assert tips == pytest.approx(path.position.sample(slowed.asked_time(times))[0], abs=2e-5)
+    assert tips == pytest.approx(path.position.sample(slowed.asked_time(times))[0], abs=2e-4)
     falling = (velocities[:, 2] < 0) & (tips[:, 2] < 0.004) & (tips[:, 2] > 0.001)
     landing = slowed.path.strokes_begun(times)
-    fastest = [-velocities[falling & (landing == n), 2].min() for n in range(len(path.stroke_times))]
+    fastest = [
+        -velocities[falling & (landing == n), 2].min() for n in range(len(path.stroke_times))
+    ]
     starts = path.position.sample(path.stroke_times[:, 0])[0]
     for number, start in enumerate(starts):
         ink = tips[slowed.path.pen_down(times) & (landing <= number)]

@@ -93,7 +93,9 @@ def command(
     print(f"Report      {one_line(folder / 'report.html')}")
     # A person's touches are each uncertain by a step.
     on_robot = spec.target.may_be_physical
-    if found.residual > POOR_FIT["map"] + 2 * step and (advice := poor_fit("map", found.residual, on_robot)):
+    if found.residual > POOR_FIT["map"] + 2 * step and (
+        advice := poor_fit("map", found.residual, on_robot)
+    ):
         raise RunFailure(f"{advice.text} {advice.fix} {one_line(file)} is unchanged.")
     where = "on a robot" if on_robot else "in simulation"
     section = found.section() | {"taught": where}
