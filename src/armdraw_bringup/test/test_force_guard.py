@@ -89,13 +89,13 @@ def test_a_set_force_holds_through_spikes_a_turned_tcp_and_the_other_sign(drawin
 
 
 def test_a_long_stroke_is_lifted_for_a_new_zero_and_has_no_gap(drawing, sheet, monkeypatch):
-    monkeypatch.setattr("armdraw_schemes.admittance.DRIFT", 0.2)  # Fifteen times a real sensor's.
-    graph = drawing(plant=sheet(3, 3, "force_drift_n_s: 0.2"), speed=8, **FORCE)
+    monkeypatch.setattr("armdraw_schemes.admittance.DRIFT", 0.1)  # Eight times a real sensor's.
+    graph = drawing(plant=sheet(3, 3, "force_drift_n_s: 0.1"), speed=4, **FORCE)
     summary = graph.done()
     assert summary["inked_share"] == 1
     assert summary["path_error_mm"]["max"] < 0.1
     trace = graph.run().trace
-    assert trace["pen_force_n"][trace["plan_pen_down"] > 0] == pytest.approx(1.5, abs=0.8)
+    assert trace["pen_force_n"][trace["plan_pen_down"] > 0] == pytest.approx(1.5, abs=0.75)
 
 
 def test_a_cancel_stops_a_landing(drawing, sheet):

@@ -251,7 +251,7 @@ def test_a_tuned_lead_follows_the_speed_slider(bench, tmp_path):
     tuning = {"lag_s": [0.03] * 6, "delay_s": [0.008] * 6}
     update_cell_file(cell := tmp_path / "cell.yaml", tuning=tuning)
     graph = bench(plant="realistic", cell=str(cell), size=40).send("square")
-    graph.until_drawing(0.17)
+    graph.until_drawing(0.3)
     for slider in np.linspace(1, 0.4, 25):
         graph.driver.slider = slider
         graph.cycle()

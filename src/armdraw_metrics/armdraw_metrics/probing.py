@@ -17,6 +17,9 @@ AT_THE_POINT = 0.0005
 ABOVE = 0.009
 """A touch is fitted from its lowest row up to this much higher, m."""
 
+SPIKE = 1.0
+"""A reading that is this far from the median of its neighbours is replaced by that, N."""
+
 UNLIKE = 3.0
 """A touch is false if its stiffness differs from the others' by this factor."""
 
@@ -95,11 +98,10 @@ def survey(run: Run, grid: Grid, step: float = 0.0) -> Survey:
     if step:
         heights = np.array([z[rows].min() + step / 2 for rows in touches])
     else:
-        padded = np.pad(run.trace[SENSED], 2, mode="edge")
-        force = np.median(sliding_window_view(padded, 5), axis=1)  # This drops a sensor's spikes.
+        force = _without_spikes(run.trace[SENSED])
         slopes = np.array([fit_touch(z[rows], force[rows])[1] for rows in touches])
-        stiffness = float(np.median(slopes))
-        for place in places[~((slopes / stiffness > 1 / UNLIKE) & (slopes / stiffness < UNLIKE))]:
+        ratios, stiffness = slopes / np.median(slopes), float(slopes.mean())
+        for place in places[~((ratios > 1 / UNLIKE) & (ratios < UNLIKE))]:
             raise RunFailure(
                 f"At x = {1e3 * place[0]:.0f} mm, y = {1e3 * place[1]:.0f} mm the force did not "
                 "rise as at the other touches. Check the sensor and its cable, and probe again."
@@ -108,6 +110,11 @@ def survey(run: Run, grid: Grid, step: float = 0.0) -> Survey:
     on_grid, checked = np.split(heights, [len(grid.points)])
     fitted = HeightMap(grid.x, grid.y, on_grid.reshape(len(grid.y), -1))
     return Survey(fitted, np.column_stack([grid.checks, checked]), stiffness)
+
+
+def _without_spikes(force: Array) -> Array:
+    median = np.median(sliding_window_view(np.pad(force, 2, mode="edge"), 5), axis=1)
+    return np.where(np.abs(force - median) > SPIKE, median, force)
 
 
 def fit_touch(z: Array, force: Array, stiffness: float | None = None) -> tuple[float, float]:

@@ -114,7 +114,8 @@ def _check_height(cell: Cell, approach: Spline) -> None:
         "Jog it clear.",
     )
     heights = cell.height_of(tips)
-    deepest = -cell.press_depth - 2 * cell.safety.max_dig
+    # A pen that felt for a low sheet may have been left down there.
+    deepest = -max(cell.press_depth + 2 * cell.safety.max_dig, cell.max_depth(feeling=True))
     lowest = np.minimum(np.maximum.accumulate(np.maximum(heights, deepest)), APPROACH_HEIGHT) - 1e-4
     require(
         (heights > lowest) | ~_over_paper(cell, approach.values),

@@ -17,8 +17,8 @@ CELL = load_cell(robot="ur5e")
 
 @pytest.mark.parametrize("speed", [0.0015, 0.007])
 def test_only_landings_away_from_the_ink_are_slow(speed):
-    options = DrawingOptions(size=200)
-    path = plan_path(load_drawing("text:i i t", options, CELL.paper_size), options, CELL)
+    options = DrawingOptions(size=80)
+    path = plan_path(load_drawing("text:it   H", options, CELL.paper_size), options, CELL)
     slowed = with_slow_landings(CELL, path, speed, first_only=False)
     make_plan(CELL, slowed.path, CELL.arm.home)
     times = np.arange(0, slowed.path.duration, 0.002)
