@@ -17,7 +17,7 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.local.graph import LocalGraph
 from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
-from armdraw_model.cell import load_cell
+from armdraw_model import load_cell
 from armdraw_model.cell_file import update_cell_file
 
 MOST_FORCE = 30.0

@@ -5,7 +5,7 @@ import pytest
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_core.reports import Phase
-from armdraw_model.cell import load_cell
+from armdraw_model import load_cell
 from armdraw_model.cell_file import update_cell_file
 
 LINE = Drawing([np.array([[-0.02, 0], [0.02, 0]])], [""])

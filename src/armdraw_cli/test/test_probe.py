@@ -34,7 +34,9 @@ def test_probing_finds_the_sheet(tmp_path, monkeypatch, sensor, within):
     monkeypatch.setattr("armdraw_metrics.run_folder.write_report", lambda _: None)
     rows = [f"{x},{y},{3 + 0.02 * x + 0.01 * y}" for x in (-10, 10) for y in (-10, 10)]
     (tmp_path / "sheet.csv").write_text("\n".join(["x_mm,y_mm,z_mm", *rows]))
-    (plant := tmp_path / "plant.yaml").write_text("surface: sheet.csv\nservo_lag_s: 0.01")
+    # At a UR5's 125 Hz, this noise averages out as an e-Series' does at 500 Hz.
+    keys = "surface: sheet.csv\nservo_lag_s: 0.01\nforce_noise_n: 0.1"
+    (plant := tmp_path / "plant.yaml").write_text(keys)
     cell, out = tmp_path / "cell.yaml", tmp_path / "out"
     stale = MAP | {"x_m": [0.05, 0.1], "z_m": [[-0.01, -0.01]] * 2}  # It must not guide the pen.
     update_cell_file(cell, paper={"height_map": stale})

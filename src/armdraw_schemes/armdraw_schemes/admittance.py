@@ -133,6 +133,7 @@ class Admittance(Feeler):
         cell = self._cell
         if not -cell.max_depth(feeling=True) < self._height < 2 * self.roughness:
             raise PenFailure(
-                f"The pen is {abs(1000 * self._height):.0f} mm from where the paper should be, and does not press "
-                f"with {self._wanted:g} N. Check the sheet, or lower --force for a soft pen."
+                f"The pen is {abs(1000 * self._height):.0f} mm from where the paper should be, and "
+                f"does not press with {self._wanted:g} N. Check the sheet, or lower --force for a "
+                "soft pen."
             )

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from armdraw_model.cell import load_cell
+from armdraw_model import load_cell
 from armdraw_schemes.force_guard import ForceGuard
 from armdraw_schemes.force_sensor import DRIFT, ForceSensor, PenFailure
 from armdraw_schemes.joint_plan import make_plan

@@ -8,8 +8,7 @@ import time
 import numpy as np
 import pytest
 
-from armdraw_model import se3
-from armdraw_model.cell import load_cell
+from armdraw_model import load_cell, se3
 from armdraw_model.cell_file import update_cell_file
 from armdraw_virtual import ports
 
