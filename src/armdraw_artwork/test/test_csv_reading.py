@@ -35,6 +35,7 @@ def read_csv(data, **options):
         "Plot of x and y\n12.7,0\n-25.4,50.8",
         "x,y\n\n12.7,0\n\n-25.4,50.8\n\n",
         "stroke,x,y\n#1,12.7,0\n\n#1,-25.4,50.8",
+        "```csv\nx,y\n12.7,0\n-25.4,50.8\n```",
         "A title\n\n12.7, 0\n-25.4, 50.8",
     ],
 )
@@ -84,6 +85,7 @@ def test_the_same_lifts_however_they_are_written(text):
     [
         ("1,2\n3,4", "as mm"),
         ("x_m,y_m,force_z\n1,2,3", "'force_z'"),
+        ("x_m,y_m,z_m\n1,2,", "'z_m'"),
         ("x_m,y_m,pen\n1,2,red", "'pen'"),
         ("x_m,y_m,z_m\n0,0,0\n9,0,1\n9,9,2", "no lifts"),
         ("x_m,y_m\n1,2\n\n3,4", "dots"),
@@ -105,9 +107,10 @@ def test_assumptions_are_told(text, notice):
         ("x,y\n1,2\n#N/A,4", "Line 3"),
         ("x,y\n1,1e999", "Line 2.*too large"),
         ("x,y\n1,5,2,5", "Line 2.*Decimal commas"),
-        ("0,1,2\n0,3,4", "Line 1 has 3 cells"),
+        ("0,1,2\n0,3,4", "Line 1 is not two numbers"),
         ("x;y\n1,234;2\n3.5;4", "Line 2.*thousands"),
         ('x,y\n"1,234",2\n3,4', "Line 2.*thousands"),
+        ("x;y\n30,125;0,5\n1.060;4", "Line 3: 1.060 could be thousands"),
         ("x (?m),y (?m)\n1,2", "unit of the column"),
         ("x (0.1 mm),y (0.1 mm)\n1,2", "unit of the column"),
         ("x_furlong,y_furlong\n1,2", "unit of the column 'x_furlong'"),

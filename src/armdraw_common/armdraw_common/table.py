@@ -25,8 +25,8 @@ _NUMBER = re.compile(
     r"|(?=[.,]?\d)\d*(?:(?P<mark>[.,])\d*)?(?:[eE][-+−]?\d+)?)"
 )
 _PLAIN = re.compile(r"-?\d{1,11}(\.\d+)?")
-# A spreadsheet's #REF! is no comment, and neither is a colour.
-_COMMENT = re.compile(r"(?!#(?:[A-Z/0]+[!?]|N/A|#+|[\da-fA-F]{6})$)#")
+# A spreadsheet's #REF! is no comment, and neither is a colour. A pasted table's code fence is.
+_COMMENT = re.compile(r"(?!#(?:[A-Z/0]+[!?]|N/A|#+|[\da-fA-F]{6})$)#|```")
 
 
 @dataclass(frozen=True)
@@ -108,12 +108,11 @@ class Table:
             for number in filter(None, map(_NUMBER.fullmatch, row)):
                 (doubtful if _is_doubtful(number) else groups).add(number["group"])
                 decimals.add(number["mark"] or number["after_group"])
-        seen = (decimals | (doubtful - {self.separator})) - {None}
-        if seen:  # A file that has commas between its cells seldom has them for decimals.
+        marks = (decimals - {None}) or (doubtful - {self.separator})
+        if marks:  # A file that has commas between its cells seldom has them for decimals.
             groups.add(self.separator)
-        return {mark: False for mark in seen if len(seen) == 1} | dict.fromkeys(
-            groups - decimals, True
-        )
+        meanings = dict.fromkeys(marks if len(marks) == 1 else (), False)
+        return meanings | dict.fromkeys(groups - decimals, True)
 
 
 def read_table(

@@ -40,6 +40,8 @@ def read_table(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> A
     after_blank = _after_blank_rows(whole)
     stroke, pen = (_named(pattern, table.names) for pattern in (_STROKE_NAME, _PEN_NAME))
     z = axis_column("z", table.names)
+    if z is not None and not any(table.cells(z)):
+        z = None
     if stroke is not None:
         names = np.array(table.cells(stroke), dtype=object)
         after_blank &= names == ""
@@ -91,7 +93,7 @@ def _axes(table: Table) -> tuple[int, int, float | None, float | None]:
     columns = [i for i, cell in enumerate(table.rows[0]) if cell]
     if len(columns) != 2:
         raise Refusal(
-            f"Line {table.lines[0]} has {len(columns)} cells, and no header says which are x and "
+            f"Line {table.lines[0]} is not two numbers, and no header says which are x and "
             "y. Add one, such as stroke,x_mm,y_mm. Decimal commas need ; between the columns."
         )
     x, y = columns

@@ -2,9 +2,9 @@
 
 import unicodedata
 from functools import cache
+from typing import Any
 
 import numpy as np
-from HersheyFonts import HersheyFonts
 
 from armdraw_artwork.geometry.plane import Points
 from armdraw_artwork.text import accents
@@ -16,9 +16,15 @@ _CAPITAL_HEIGHT, _BASELINE = 21, 9  # font units, in which y runs down
 _PLAIN = str.maketrans("‘’‚ʻʼ“”„«»‐‑–—−×", "'''''\"\"\"\"\"-----x")
 
 
+def _library() -> Any:
+    from HersheyFonts import HersheyFonts  # A drawing with no words starts without it.
+
+    return HersheyFonts()
+
+
 @cache
 def names() -> list[str]:
-    return sorted(HersheyFonts().default_font_names)
+    return sorted(_library().default_font_names)
 
 
 class StrokeFont:
@@ -26,7 +32,7 @@ class StrokeFont:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        font = HersheyFonts()
+        font = _library()
         font.load_default_font(name)
         self._plain = {
             key: Glyph(
