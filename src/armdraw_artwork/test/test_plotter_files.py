@@ -64,6 +64,12 @@ PROGRAMS = {
     "G10 L2": "G0 X10 Y10|G1 X50|G10 L2 P2 X10 Y40|G55|G0 X0 Y0|G1 X40",
     "G52": "G52 X10 Y10|G0 X0 Y0|G1 X40|G52 X0 Y0|G0 X10 Y40|G1 X50",
     "G53": "G0 X10 Y10|G1 X50|G53 G0 X10 Y40|G91 G1 X40",
+    "a printer's hop": two_lines("G1 Z1", "G1 Z0.7", travel="G1"),
+    "laser, idling": two_lines("", "", travel="G1 S1", draw="G1 S255", start="M3"),
+    "exponents": "G0 X1.0E1 Y100e-1|G1X5.0E+01|G0 X10 Y40|G1 X50",
+    "homing one axis": "G0 X10 Y10|G1 X50|G28 X|G91|G0 X10 Y30|G1 X40",
+    "GRBL's homing": "G0 X10 Y10|G1 X50|$H|G91|G0 X10 Y40|G1 X40",
+    "LightBurn": "G00 G17 G40 G21 G54|G91|M4|M8|G0X10Y10|G1X40S700F500|G0X-42Y30|G1X2S0|G1X40S90|G1X2S0|M9|G1S0|M5|G90|G0 X0 Y0",
     "modal": "G0X10Y10|G1X50|G0X10Y40|G1|X50",
     "relative": "G91|G0 X10 Y10|G1 X40|G0 X-40 Y30|G1 X40",
     "inches": "G20|G0 X.3937008 Y.3937008|G1 X1.968504|G21 G0 X10 Y40|G1 X50",
@@ -106,6 +112,9 @@ def test_a_tie_is_refused_with_both_lengths():
         Refusal, match="--pen-down M3 to draw 30 mm, or --pen-down M5 to draw 80 mm"
     ):
         gcode(program)
+    parked = two_lines("M280 S9", "M280 S2", travel="G1", start="G0 X5 Y90").replace("Y0", "Y99")
+    with pytest.raises(Refusal, match="'M280 S2' to draw 80 mm"):
+        gcode(parked)
     with pytest.raises(Refusal, match=r"never gives 'M300 S1'.*'M5'"):
         gcode(program, pen_down="m300 s1")
 
@@ -127,6 +136,8 @@ def test_a_tie_is_refused_with_both_lengths():
             "G0 Z5|G1 Z-1|X10|Z-9|X20|Z-7|X25|Z-9|X30|Z5|G0 X90",
             [30, 0, 0, 30, 0],
         ),  # passes and a tab
+        ("M4 S0|G0 X5|G1 X10 S250|X20 S900|M5", [15, 5, 0, 20, 0]),
+        ("M3 S250|G0 X5|G1 X10|M3 S900|G1 X20|M3 S250|G1 X30|M5", [25, 5, 0, 30, 0]),
         ("M4|G1 X10 S100|X20 S900|X30 S0|X40 S100", [30, 0, 0, 40, 0]),
     ],
 )

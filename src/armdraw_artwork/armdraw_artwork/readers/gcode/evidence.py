@@ -2,7 +2,7 @@
 
 A reading gets a point for each of these signs. The one with the most wins, and a tie is refused.
 
-- The first move draws nothing.
+- The pen is up for the first move.
 - A last move to the origin draws nothing.
 - The pen is lifted after the last move, or is up for a last move that is rapid or to the origin.
 - Its strokes begin where rapid moves end, more than any rival's do.
@@ -53,25 +53,28 @@ def _best(program: Program, rivals: list[Reading]) -> list[Reading]:
 
 def _at_the_ends(program: Program, reading: Reading) -> int:
     """How many of the first three signs a reading has."""
-    last = np.flatnonzero(program.is_aimed)[-1]
+    first, last = np.flatnonzero(program.is_aimed)[[0, -1]]
+    starts_down = reading.marks[first] or (program.is_rapid[first] and reading.is_down[first])
     goes_home = abs(program.ends[last]) < 1e-6
     if reading.is_down[last]:
         ends_up = not reading.is_down[last:].all()
     else:
         ends_up = goes_home or program.is_rapid[last]
     return (
-        int(not reading.marks[program.is_aimed.argmax()])
+        int(not starts_down)
         + int(goes_home and not reading.marks[last])
         + int(ends_up and reading.signal != FEEDS)
     )
 
 
 def _starts_after_rapids(program: Program, reading: Reading) -> int:
-    """How many more strokes begin where a rapid move ends than elsewhere. Homing is no sign."""
+    """The strokes that begin after a rapid move, less the lifts and drops between feeds."""
     marks = reading.marks[program.goes_across]
+    # A way home is no sign of where a stroke begins.
     is_rapid = (program.is_rapid & (program.ends != 0))[program.goes_across]
-    starts = marks[1:] & ~marks[:-1]
-    return int(2 * (starts & is_rapid[:-1]).sum() - starts.sum())
+    is_feed = program.feeds[program.goes_across]
+    between_feeds = np.diff(marks) & is_feed[1:] & is_feed[:-1]
+    return int((marks[1:] & ~marks[:-1] & is_rapid[:-1]).sum() - between_feeds.sum())
 
 
 def _lifts(program: Program, reading: Reading) -> int:

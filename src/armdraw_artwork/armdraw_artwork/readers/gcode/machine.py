@@ -87,9 +87,10 @@ class Machine:
     def run(self, block: Block, line: int) -> None:
         for code in block.g:
             self._set_mode(code, line)
-        self._set_tool(block)
-        for signal, state in self._signals.of_block(block).items():
-            self._signal(signal, state)
+        if block.m or not block.values or "S" in block.values or "T" in block.values:
+            self._set_tool(block)
+            for signal, state in self._signals.of_block(block).items():
+                self._signal(signal, state)
         values = {letter: self._unit * value for letter, value in block.values.items()}
         codes, axes = set(block.g), values.keys() & set("XYZ")
         if codes & _HOMING:

@@ -61,9 +61,13 @@ def _settled(program: Program, moves: list[Move]) -> Reading:
     best = best_readings(program) or [program.named(FEEDS)]
     if len(best) > 1:
         lengths = np.array([move.length for move in moves])
+        signals = {each.signal for each in best}
+        offered: dict[bytes, Reading] = {}
+        for each in best + [each for each in program.readings() if each.signal in signals]:
+            offered.setdefault(each.marks.tobytes(), each)
         choices = ", or ".join(
             f"--pen-down {shell_word(each.name[:80])} to draw {lengths[each.marks].sum():.0f} mm"
-            for each in best[:4]
+            for each in list(offered.values())[:4]
         )
         raise Refusal(f"Its moves do not show what lowers the pen. Give {choices}.")
     return best[0]

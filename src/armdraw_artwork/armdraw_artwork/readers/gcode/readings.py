@@ -18,6 +18,7 @@ FEEDS = "G1"
 """The signal, and the name, of the reading in which every feed move draws."""
 
 _MOST_STATES = 6  # A signal with more, such as a knife's angle, does not work a pen.
+_LEAST_HOP = 0.15  # mm; between only two heights, so small a step is a lift too
 _HEIGHT = re.compile(r"Z *([<>]?) *([-+]?(?:\d+\.?\d*|\.\d+))")
 
 
@@ -62,6 +63,9 @@ class Program:
                 continue
             names, which = np.unique([OFF.get(signal, ""), *changes.values()], return_inverse=True)
             self.states[signal] = names.tolist(), which.repeat(np.diff([0, *changes, len(moves)]))
+        if self._is_inline and POWER in self.states:  # A laser's move with no power is travel.
+            names, which = self.states[POWER]
+            self.feeds &= ~np.array([is_off(name) for name in names])[which]
 
     def readings(self) -> list[Reading]:
         """Every reading that draws something."""
@@ -110,9 +114,8 @@ class Program:
             on = [name for name in names if not is_off(name)]
             powered = self._in_states(signal, on, signal == POWER, signal)
             yield powered
-            if self._is_inline:
-                return
-            yield self._in_states(signal, [name for name in names if is_off(name)])
+            if not self._is_inline:
+                yield self._in_states(signal, [name for name in names if is_off(name)])
             # Its levels are a servo's angles only if it is not switched off between them.
             if np.diff(powered.is_down[self.goes_across], prepend=False, append=False).sum() > 2:
                 return
@@ -150,6 +153,8 @@ def _limits(program: Program, z: Array) -> Iterator[float]:
         return
     places, levels = program.ends[known], z[known]
     least = heights.least_lift(places, 1e-3)
+    if len(np.unique(z[known & program.goes_across])) == 2:
+        least = min(least, _LEAST_HOP)
     if (halfway := heights.drawing_height(places, levels, least)) is None:
         return
     if levels.min() < 0 <= levels.max():

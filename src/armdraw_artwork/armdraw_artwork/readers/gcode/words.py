@@ -7,8 +7,9 @@ from armdraw_common.errors import Refusal
 
 _COMMENT = re.compile(r"\([^)]*\)?|(?:;|//).*|\*\d+\s*$")
 _DIGITS = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)"
-# An E is an exponent after one digit, as in 3.1E-15. After more, it is the extruder's own word.
-_WORD = re.compile(rf"\s*([A-Z])\s*([-+]?\s*(?:\d(?:[.,]\d*)?E[-+]\d+(?![.\d])|{_DIGITS})),?")
+# An E is an exponent in a word that stands apart, or in the form 3.1E-15. Otherwise it is a word.
+_POWER = rf"(?:(?<=\s.)[-+]?{_DIGITS}E[-+]?|[-+]?\d(?:[.,]\d*)?E[-+])\d+(?![.\d])"
+_WORD = re.compile(rf"\s*([A-Z])\s*({_POWER}|[-+]?\s*{_DIGITS}),?")
 _INLINE_FLAG = re.compile(r"(?<=[\d ])I(?= *(?:[A-Z] *[-+.\d]|$))")  # Marlin's, for a laser
 _NO_MOTION = re.compile(r"[%$?]|#\s*[^\d<\s]|#$|(?:N\d+\s*)?M\s*(?:117|118|0?[01])\s+[A-Z]{2}")
 _PROGRAMMED = re.compile(r"[#\[]|\bM\s*9[78]\b|^(?:N\d+\s*)?O\s*(?:<|\d+\s*[A-Z]{2})")
@@ -39,6 +40,8 @@ def parse_block(line: str) -> Block:
     """A line's words."""
     text = _COMMENT.sub(" ", line).strip(" \t\u00a0\x1a\ufeff/").replace("−", "-").upper()
     code = _INLINE_FLAG.sub(" ", text)
+    if "G28" in code or code.startswith("$H"):  # Homing may name its axes with no numbers.
+        code = re.sub(r"([XYZ])(?! *[-+.\d])", r"\g<1>0", code.replace("$H", "G28"))
     block = Block()
     if _NO_MOTION.match(code):
         return block
@@ -62,5 +65,5 @@ def parse_block(line: str) -> Block:
     rest = code[position:].strip()
     if rest and ({0, 1, 2, 3} & set(block.g) or set("XYZ") & set(block.values)):
         raise Refusal(f"{rest[:30]!r} is not a letter with a number. Correct it.")
-    # After an M code there may be text, or letters with no number. G28 X Y has such letters too.
+    # After an M code there may be text, or letters with no number.
     return block if not rest or block.g or block.m else Block(macro=" ".join(text.split()))
