@@ -64,8 +64,8 @@ class Program:
             names, which = np.unique([OFF.get(signal, ""), *changes.values()], return_inverse=True)
             self.states[signal] = names.tolist(), which.repeat(np.diff([0, *changes, len(moves)]))
         if self._is_inline and POWER in self.states:  # A laser's move with no power is travel.
-            names, which = self.states[POWER]
-            self.feeds &= ~np.array([is_off(name) for name in names])[which]
+            powers, which = self.states[POWER]
+            self.feeds &= ~np.array([is_off(power) for power in powers])[which]
 
     def readings(self) -> list[Reading]:
         """Every reading that draws something."""
