@@ -14,7 +14,8 @@ endforeach()
 
 add_subdirectory(laws)
 
-add_library(${PROJECT_NAME} SHARED plugins/controllers.cpp plugins/torque_controller.cpp)
+add_library(${PROJECT_NAME} SHARED
+  plugins/controllers.cpp plugins/guarded_position_controller.cpp plugins/torque_controller.cpp)
 set_target_properties(${PROJECT_NAME} PROPERTIES UNITY_BUILD ON)  # To read rclcpp's headers once.
 foreach(parameters adaptive_gains controller feedback_gains)
   generate_parameter_library(${parameters} plugins/${parameters}.yaml)
@@ -27,7 +28,9 @@ target_link_libraries(${PROJECT_NAME} PRIVATE
   ${trajectory_msgs_TARGETS})
 pluginlib_export_plugin_description_file(controller_interface plugins/plugins.xml)
 
-install(TARGETS ${PROJECT_NAME} LIBRARY DESTINATION lib)
+add_library(armdraw_loopback SHARED loopback/bind_to_loopback.cpp)
+
+install(TARGETS ${PROJECT_NAME} armdraw_loopback LIBRARY DESTINATION lib)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME})
 
 if(BUILD_TESTING)

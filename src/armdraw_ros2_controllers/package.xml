@@ -2,7 +2,7 @@
 <package format="3">
   <name>armdraw_ros2_controllers</name>
   <version>0.1.0</version>
-  <description>PD, computed-torque and adaptive controllers for ros2_control.</description>
+  <description>What armdraw runs inside the driver: torque laws, and a guard for streamed positions.</description>
   <maintainer email="maintainers@users.noreply.armdraw.example">Armdraw maintainers</maintainer>
   <license>Apache-2.0</license>
 

@@ -7,14 +7,8 @@
 namespace armdraw {
 namespace {
 
-/// Slower than this, rad/s, a joint is at rest.
-constexpr double kRestSpeed = 0.01;
-
 /// Braking lasts at most this long, s. A load that the model lacks would keep the arm creeping.
 constexpr double kLongestBraking = 0.15;
-
-/// A paused arm that moves further than this, rad, has been moved by a person.
-constexpr double kJog = 0.0005;
 
 /// Returns the gains of computed torque that damp an error critically at `bandwidth`, rad/s.
 FeedbackGains critically_damped(double bandwidth) {
@@ -23,7 +17,8 @@ FeedbackGains critically_damped(double bandwidth) {
 
 }  // namespace
 
-EffortLoop::EffortLoop(Dynamics& dynamics, std::unique_ptr<Law> law, const LoopSettings& settings)
+EffortLoop::EffortLoop(Dynamics& dynamics, std::unique_ptr<Law> law, const LoopSettings& settings,
+                       double period)
     : dynamics_(dynamics),
       law_(std::move(law)),
       settings_(settings),
@@ -31,9 +26,11 @@ EffortLoop::EffortLoop(Dynamics& dynamics, std::unique_ptr<Law> law, const LoopS
       max_speed_(per_joint("limits.speed_rad_s", settings.speed_rad_s, dynamics.dof())),
       max_error_(per_joint("limits.error_rad", settings.error_rad, dynamics.dof())),
       holder_(dynamics, critically_damped(settings.hold_bandwidth)),
+      stalls_(dynamics.dof(), period, settings.hold_bandwidth),
+      pendant_(dynamics.dof()),
       target_(dynamics.dof()),
       still_(dynamics.dof()) {
-  q_ = v_ = error_ = gravity_ = command_ = paused_at_ = Vector::Zero(dynamics.dof());
+  q_ = v_ = error_ = gravity_ = command_ = Vector::Zero(dynamics.dof());
 }
 
 const Vector& EffortLoop::update(double elapsed, const RobotState& robot,
@@ -75,12 +72,10 @@ void EffortLoop::watch_pendant(const RobotState& robot) {
   paused_ = robot.scaling <= 0;
   if (!settings_.robot_holds_itself) return;
   if (!robot.program_running) stop(Fault::kProgramStopped, Mode::kReleased);
-  const bool jogged = rested_in_pause_ && (q_ - paused_at_).lpNorm<Eigen::Infinity>() > kJog;
+  const bool jogged = pendant_.jogged(q_, v_, paused_);
   const bool carried_off = paused_ && status_.mode != Mode::kTracking &&
                            ((q_ - still_.q).cwiseAbs() - max_error_).maxCoeff() > 0;
   if (jogged || carried_off) stop(Fault::kMovedInPause, Mode::kReleased);
-  if (!rested_in_pause_) paused_at_ = q_;
-  rested_in_pause_ = paused_ && (rested_in_pause_ || v_.lpNorm<Eigen::Infinity>() < kRestSpeed);
 }
 
 void EffortLoop::follow(const Reference* reference, double scaling) {
@@ -103,7 +98,7 @@ void EffortLoop::follow(const Reference* reference, double scaling) {
 void EffortLoop::track() {
   if (!within(error_ = target_.q - q_, max_error_, Fault::kError)) return;
   // A paused robot ignores torque, so a law that learns would learn nonsense.
-  command_ = (paused_ ? holder_ : *law_).torque(q_, v_, target_) - gravity_;
+  command_ = (paused_ ? holder_ : *law_).torque(q_, v_, stalls_.bridge(q_, v_, target_)) - gravity_;
   if (!command_.allFinite()) {
     stop(Fault::kTorqueNotFinite);
   } else if ((command_.cwiseAbs() - max_torque_).maxCoeff() <= 0) {

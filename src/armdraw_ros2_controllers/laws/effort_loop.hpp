@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "laws/law.hpp"
+#include "laws/robot_state.hpp"
+#include "laws/stall_bridge.hpp"
 
 namespace armdraw {
 
@@ -16,14 +18,6 @@ struct LoopSettings {
   double saturation_s, reference_timeout_s, hold_bandwidth;
   bool robot_adds_gravity;
   bool robot_holds_itself;  ///< It brakes and holds when no controller commands it.
-};
-
-/// What the robot reports in one cycle.
-struct RobotState {
-  explicit RobotState(Eigen::Index dof) : q(Vector::Zero(dof)), v(q) {}
-  Vector q, v;
-  double scaling = 1;  ///< The pace of the reference's clock, from 0 to 1. It is 0 in a pause.
-  bool program_running = true;
 };
 
 /// A loop only ever goes down this list. To track again, make a new one.
@@ -62,8 +56,9 @@ std::string describe(const Status& status, const std::vector<std::string>& joint
 /// One spell of torque control. After the constructor nothing allocates, locks or throws.
 class EffortLoop {
  public:
-  /// Throws std::invalid_argument.
-  EffortLoop(Dynamics& dynamics, std::unique_ptr<Law> law, const LoopSettings& settings);
+  /// `period` is the time between two cycles that are on time, s. Throws std::invalid_argument.
+  EffortLoop(Dynamics& dynamics, std::unique_ptr<Law> law, const LoopSettings& settings,
+             double period);
 
   /// Returns the command, N m, `elapsed` s after the last. `reference` is null in a cycle that got
   /// none. Its speeds and accelerations are at full pace, as a trajectory controller writes them.
@@ -92,10 +87,12 @@ class EffortLoop {
   const LoopSettings settings_;
   const Vector max_torque_, max_speed_, max_error_;
   ComputedTorque holder_;  // Not the law, whose gains or estimates may be the fault's cause.
+  StallBridge stalls_;
+  JogWatch pendant_;
   Status status_;
   Reference target_, still_;
-  Vector q_, v_, error_, gravity_, command_, paused_at_;
-  bool measured_ = false, paused_ = false, rested_in_pause_ = false;
+  Vector q_, v_, error_, gravity_, command_;
+  bool measured_ = false, paused_ = false;
   double time_ = 0, reference_time_ = 0, unsaturated_time_ = 0, fault_time_ = 0;
 };
 

@@ -15,4 +15,8 @@
          base_class_type="controller_interface::ChainableControllerInterface">
     <description>Slotine and Li's law, which learns masses and friction.</description>
   </class>
+  <class name="armdraw_ros2_controllers/GuardedPositionController" type="armdraw::GuardedPositionController"
+         base_class_type="controller_interface::ControllerInterface">
+    <description>Forwards joint positions, and releases an arm that is stopped or jogged.</description>
+  </class>
 </library>

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <stdexcept>
+#include <thread>
 
 namespace armdraw {
 
@@ -16,16 +17,6 @@ static_assert(std::atomic<Status>::is_always_lock_free);
 
 /// What a reference interface holds until it is written, in each cycle.
 constexpr double kUnset = std::numeric_limits<double>::quiet_NaN();
-
-/// Returns JOINT/KIND for every joint of the first kind, then of the second, and so on.
-static std::vector<std::string> interfaces(const std::vector<std::string>& joints,
-                                           const std::vector<std::string>& kinds) {
-  std::vector<std::string> names;
-  for (const auto& kind : kinds) {
-    for (const auto& joint : joints) names.push_back(joint + "/" + kind);
-  }
-  return names;
-}
 
 /// Runs a step of the life cycle. A step that throws is logged, and fails.
 template <typename Step>
@@ -44,12 +35,7 @@ InterfaceConfiguration TorqueController::command_interface_configuration() const
 }
 
 InterfaceConfiguration TorqueController::state_interface_configuration() const {
-  auto names = interfaces(configured_.joints, {"position", "velocity"});
-  const auto& robot = configured_.robot;
-  for (const auto& name : {robot.speed_scaling_interface, robot.program_running_interface}) {
-    if (!name.empty()) names.push_back(name);
-  }
-  return {interface_configuration_type::INDIVIDUAL, names};
+  return {interface_configuration_type::INDIVIDUAL, reads_.names()};
 }
 
 Outcome TorqueController::on_init() {
@@ -63,6 +49,8 @@ Outcome TorqueController::on_configure(const rclcpp_lifecycle::State&) {
   return attempt(get_node()->get_logger(), [this] {
     status_timer_.reset();
     configured_ = parameters_->get_params();
+    reads_ = {configured_.joints, configured_.robot.speed_scaling_interface,
+              configured_.robot.program_running_interface};
     const auto& model = configured_.model;
     dynamics_ =
         std::make_unique<Dynamics>(get_robot_description(), configured_.joints, model.rotor_inertia,
@@ -101,7 +89,8 @@ void TorqueController::make_loop() {
   settings.hold_bandwidth = now.hold_bandwidth;
   settings.robot_adds_gravity = configured_.robot.adds_gravity;
   settings.robot_holds_itself = !configured_.robot.program_running_interface.empty();
-  loop_ = std::make_unique<EffortLoop>(*dynamics_, make_law(*dynamics_), settings);
+  loop_ = std::make_unique<EffortLoop>(*dynamics_, make_law(*dynamics_), settings,
+                                       1.0 / get_update_rate());
   robot_ = RobotState(dynamics_->dof());
   robot_.q.setConstant(kUnset);
   state_period_ = 1 / now.state_publish_rate;
@@ -126,16 +115,15 @@ void TorqueController::make_topics() {
     places.emplace_back(row, state_.interface_values[row].interface_names.size());
     state_.interface_values[row].interface_names.push_back(name.substr(slash + 1));
   }
-  for (auto& row : state_.interface_values) row.values.resize(row.interface_names.size());
+  for (auto& row : state_.interface_values) row.values.assign(row.interface_names.size(), kUnset);
   estimate_slots_.clear();
   for (const auto& [row, column] : places) {
     estimate_slots_.push_back(&state_.interface_values[row].values[column]);
   }
   state_publisher_ = std::make_unique<realtime_tools::RealtimePublisher<State>>(
       node->create_publisher<State>("~/controller_state", rclcpp::SystemDefaultsQoS()));
-  state_publisher_->lock();
-  state_publisher_->msg_ = state_;  // So that no later copy allocates.
-  state_publisher_->unlock();
+  // The first message, with no values yet, goes from here, so that no later copy allocates.
+  while (!state_publisher_->try_publish(state_)) std::this_thread::yield();
 
   reported_.clear();
   status_publisher_ =
@@ -192,25 +180,13 @@ return_type TorqueController::update_reference_from_subscribers(const rclcpp::Ti
 
 return_type TorqueController::update_and_write_commands(const rclcpp::Time& time,
                                                         const rclcpp::Duration& period) {
-  read_robot();
+  reads_.read(state_interfaces_, robot_);
   const Vector& command = loop_->update(period.seconds(), robot_, take_reference());
   write(command);
   status_ = loop_->status();
   if ((state_due_ -= period.seconds()) <= 0) publish_state(time, command);
   // On an error the manager deactivates the whole chain, and so the robot takes over.
   return loop_->status().mode == Mode::kReleased ? return_type::ERROR : return_type::OK;
-}
-
-/// A value that another thread has at this moment stays as it was.
-void TorqueController::read_robot() {
-  auto interface = state_interfaces_.begin();
-  const auto next = [&](double last) { return (interface++)->get_optional().value_or(last); };
-  for (double& angle : robot_.q) angle = next(angle);
-  for (double& speed : robot_.v) speed = next(speed);
-  if (!configured_.robot.speed_scaling_interface.empty()) robot_.scaling = next(robot_.scaling);
-  if (!configured_.robot.program_running_interface.empty()) {
-    robot_.program_running = next(robot_.program_running) > 0;
-  }
 }
 
 /// Returns what was written to the reference interfaces in this cycle, or null, and clears them.

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "laws/effort_loop.hpp"
+#include "plugins/robot_interfaces.hpp"
 
 namespace armdraw {
 
@@ -42,17 +43,10 @@ class TorqueController : public controller_interface::ChainableControllerInterfa
   using State = control_msgs::msg::DynamicJointState;
   using Point = trajectory_msgs::msg::JointTrajectoryPoint;
 
-  /// The newest message on ~/reference, laid out as the reference interfaces are.
-  struct Inbox {
-    std::vector<double> values;
-    std::uint64_t count = 0;
-  };
-
   void make_loop();
   void make_topics();
   void hear_reference(const Point& point);
   void report_status();
-  void read_robot();
   const Reference* take_reference();
   void write(const Vector& command);
   void publish_state(const rclcpp::Time& time, const Vector& command);
@@ -61,10 +55,11 @@ class TorqueController : public controller_interface::ChainableControllerInterfa
   controller::Params configured_;
   std::unique_ptr<Dynamics> dynamics_;
   std::unique_ptr<EffortLoop> loop_;
+  RobotInterfaces reads_;
   RobotState robot_{0};
   Reference reference_{0};
 
-  realtime_tools::RealtimeThreadSafeBox<Inbox> inbox_;
+  realtime_tools::RealtimeThreadSafeBox<Inbox> inbox_;  // As the reference interfaces are.
   std::uint64_t references_read_ = 0;
   rclcpp::Subscription<Point>::SharedPtr subscription_;
 

@@ -126,6 +126,29 @@ def test_a_reference_that_makes_the_torque_overflow(make_rig, native):
     rig.assert_holds("torque is not finite")
 
 
+@pytest.mark.parametrize("name", ["computed-torque", "adaptive"])
+def test_stalls_do_not_bend_the_path(make_rig, native, name):
+    """The robot keeps the last torque for 20 ms, and then waits while the reference runs on."""
+    rig, line, worst = make_rig(name), np.array([0.1, -0.06, 0.08, -0.05, 0.02, 0.1]), 0.0
+
+    def reference():
+        cosine, sine = np.cos(2 * rig.time), np.sin(2 * rig.time)
+        return native.Reference(HOME + line * (1 - cosine), 2 * line * sine, 4 * line * cosine)
+
+    for cycle in range(1, 600):
+        if cycle % 150 == 0:
+            for _ in range(20):
+                rig.physics.step(rig.command + rig.dynamics.gravity(rig.q))
+            rig.q, rig.v = (values.copy() for values in rig.physics.measure())
+            rig.time += 0.08
+        rig.run(PERIOD, reference)
+        moved = rig.q - HOME
+        worst = max(worst, np.abs(moved - line * (moved @ line) / (line @ line)).max())
+    assert rig.status == "tracking"
+    assert worst < 5e-5
+    assert np.abs(rig.q - HOME - line * (1 - np.cos(2 * rig.time))).max() < 2e-4  # It caught up.
+
+
 def test_a_speed_past_its_limit(make_rig):
     rig = make_rig(speed_rad_s=[1, 1, 0.2, 1, 1, 1])
     rig.run(0.16, rig.reference)

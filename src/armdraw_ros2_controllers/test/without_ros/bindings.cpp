@@ -5,6 +5,7 @@
 
 #include "laws/adaptive.hpp"
 #include "laws/effort_loop.hpp"
+#include "laws/position_guard.hpp"
 
 namespace py = pybind11;
 using namespace armdraw;
@@ -44,7 +45,8 @@ std::unique_ptr<EffortLoop> make_loop(Dynamics& dynamics, const std::string& nam
   READ(loop, torque_nm), READ(loop, speed_rad_s), READ(loop, error_rad), READ(loop, saturation_s);
   READ(loop, reference_timeout_s), READ(loop, hold_bandwidth), READ(loop, robot_adds_gravity);
   READ(loop, robot_holds_itself);
-  return std::make_unique<EffortLoop>(dynamics, make_law(dynamics, name, gains, period), loop);
+  return std::make_unique<EffortLoop>(dynamics, make_law(dynamics, name, gains, period), loop,
+                                      period);
 }
 
 }  // namespace
@@ -71,6 +73,14 @@ PYBIND11_MODULE(native_laws, module) {
         robot.q = q, robot.v = v, robot.scaling = scaling, robot.program_running = program_running;
         return robot;
       }));
+
+  py::class_<PositionGuard>(module, "PositionGuard")
+      .def(py::init<Eigen::Index>())
+      .def("update",
+           [](PositionGuard& guard, const RobotState& robot, const std::optional<Vector>& command) {
+             return Vector(guard.update(robot, command ? &*command : nullptr));
+           })
+      .def("fault", &PositionGuard::fault);
 
   py::class_<Law>(module, "Law")
       .def(py::init(&make_law), keeps_dynamics)

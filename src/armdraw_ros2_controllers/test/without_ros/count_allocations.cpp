@@ -20,7 +20,8 @@ void print(const std::string& name, const Counts& found, const std::string& stat
 }
 
 void run(const std::string& name, Dynamics& dynamics, std::unique_ptr<Law> law) {
-  EffortLoop loop(dynamics, std::move(law), {{1000}, {2}, {0.1}, 0.1, 0.02, 25, true, true});
+  EffortLoop loop(dynamics, std::move(law), {{1000}, {2}, {0.1}, 0.1, 0.02, 25, true, true},
+                  kPeriod);
   RobotState robot(dynamics.dof());
   Reference reference(dynamics.dof());
   reference.q.setConstant(0.01);
