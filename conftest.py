@@ -1,5 +1,6 @@
 """Fixtures and collection rules for every package's tests."""
 
+import faulthandler
 import os
 import re
 import shutil
@@ -18,6 +19,26 @@ if str(Path.cwd()) in SOURCES:
     os.environ["PYTHONPATH"] = os.pathsep.join([*SOURCES, os.environ.get("PYTHONPATH", "")])
 
 sys.path.append(str(Path(__file__).with_name("testing")))
+
+
+TERMINAL = pytest.StashKey[int]()
+
+
+def pytest_configure(config):
+    config.stash[TERMINAL] = os.dup(2)  # During a test, pytest captures the standard error.
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_timeout_set_timer(item, settings):
+    """End the worker soon after a test's timeout, which a deadlock in native code ignores."""
+    faulthandler.dump_traceback_later(
+        settings.timeout + 10, file=item.config.stash[TERMINAL], exit=True
+    )
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_timeout_cancel_timer():
+    faulthandler.cancel_dump_traceback_later()
 
 
 @pytest.hookimpl(tryfirst=True)
