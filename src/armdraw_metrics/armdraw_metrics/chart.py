@@ -15,6 +15,9 @@ WIDTH, LETTER, LINE = 864, 6.8, 20
 LEFT, RIGHT = 72, 16
 
 MARKS = {"ring": "m-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0", "cross": "m-6-6l12 12m0-12l-12 12"}
+DENSE = 40_000
+"""A curve of so many points is rounded to whole pixels, which keeps the page small."""
+
 GRID = "#e6e8eb"
 
 
@@ -146,8 +149,10 @@ def _panel(panel: Panel, width: float) -> Iterator[str]:
 def _path(curve: Curve, x: Array, y: Array) -> str:
     shown = np.flatnonzero(np.isfinite(x + y))
     starts = (np.diff(shown, prepend=-2) > 1) | (curve.style in MARKS)
-    steps = np.where(starts, "M%.1f %.1f" + MARKS.get(curve.style, "h0"), "L%.1f %.1f")
-    data = "".join(steps.tolist()) % tuple(np.column_stack([x, y])[shown].ravel().tolist())
+    points = np.column_stack([x, y])[shown].round(1 if len(shown) < DENSE else 0)
+    new = starts | np.diff(points, axis=0, prepend=np.nan).any(axis=1)
+    steps = np.where(starts[new], "M%g %g" + MARKS.get(curve.style, "h0"), "L%g %g")
+    data = "".join(steps.tolist()) % tuple(points[new].ravel().tolist())
     dashes = ' stroke-dasharray="5 4"' * (curve.style == "dashed")
     stroke = f'stroke="{curve.colour}" stroke-width="{curve.width:g}"{dashes}'
     return f'<path d="{data}" fill="none" {stroke}/>'

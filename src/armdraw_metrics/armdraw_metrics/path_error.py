@@ -71,6 +71,7 @@ class Deviation:
         offsets: The vector to each point from the nearest point of the other lines, (n, 2), m.
         worst: The largest distance, m.
         worst_at: Where that is, (2,), m.
+        worst_after: The point that it follows.
     """
 
     lines: Lines
@@ -78,11 +79,17 @@ class Deviation:
     offsets: Array
     worst: float
     worst_at: Array
+    worst_after: int
 
     @property
     def distances(self) -> Array:
         """The length of each offset, (n,), m."""
         return np.hypot(*self.offsets.T)
+
+    @property
+    def with_peak(self) -> Array:
+        """The ``distances``, with ``worst`` in place of the one that it follows, for a plot."""
+        return np.where(np.arange(len(self.lines)) == self.worst_after, self.worst, self.distances)
 
     @property
     def weights(self) -> Array:
@@ -136,4 +143,5 @@ def _deviation(lines: Lines, others: Distances) -> Deviation:
         peaks = np.hypot(*others.offsets(close.reshape(-1, 2)).T).reshape(fractions.shape)
         fractions = np.take_along_axis(fractions, peaks.argmax(axis=1)[:, None], axis=1)[:, 0]
     worst_at = close.reshape(-1, 2)[peaks.argmax()]
-    return Deviation(fine, source, offsets, float(peaks.max()), worst_at)
+    after = int(beside[peaks.max(axis=1).argmax()] % len(fine))
+    return Deviation(fine, source, offsets, float(peaks.max()), worst_at, after)

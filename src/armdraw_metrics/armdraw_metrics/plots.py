@@ -127,13 +127,13 @@ def error_figure(runs: Runs) -> Chart:
         ink = run.error.ink
         lifts = np.flatnonzero(ink.lines.starts)  # The curve has gaps there.
         times = np.insert(run.clock[run.drawn][ink.source], lifts, np.nan)
-        return times, np.insert(1e3 * ink.distances, lifts, np.nan)
+        return times, np.insert(1e3 * ink.with_peak, lifts, np.nan)
 
     def from_strokes(run: Measures) -> Points:
         if run.error is None:
             return NO_POINTS
         lengths = run.error.strokes.lines.lengths()
-        return 1e3 * (np.cumsum(lengths) - lengths), 1e3 * run.error.strokes.distances
+        return 1e3 * (np.cumsum(lengths) - lengths), 1e3 * run.error.strokes.with_peak
 
     return _panels(
         runs,

@@ -11,6 +11,7 @@ import pytest
 
 from armdraw_metrics.chart import Axis, Chart, Curve, Panel
 from armdraw_metrics.comparison import write_comparison
+from armdraw_metrics.lines import Lines
 from armdraw_metrics.measures import Measures
 from armdraw_metrics.page import Section, new_figure, write_page
 from armdraw_metrics.plots import error_figure
@@ -77,6 +78,14 @@ def test_the_wait_for_a_pen_is_in_no_time_and_each_pen_has_its_colour(make_run, 
     assert heights == pytest.approx({("red", "red"): 0, ("blue", "blue"): 10}, abs=1e-4)
 
 
+def test_the_error_s_plot_reaches_a_peak_that_lies_between_two_samples(make_run):
+    corner = np.array([[0, 0], [0.01, 0], [0.01, 0.01]])
+    run = Measures(load_run(make_run([corner])))
+    run.lines = Lines.from_strokes([np.array([[0.00993, 0], [0.01, 0.00007]])])
+    run.drawn[:] = np.arange(len(run.drawn)) < 2
+    assert np.nanmax(error_figure({"": run}).rows[0][0].curves[0].y) == pytest.approx(0.035)
+
+
 def test_the_sentence_on_tracking_covers_the_stop_that_its_plot_shows(make_run, plots):
     def stall(trace):
         trace["plan_time_s"][-9:] = trace["plan_time_s"][-10]
@@ -96,7 +105,7 @@ def test_a_chart_puts_values_on_their_ticks_and_keeps_text_as_text():
     texts = {(t.text, t.get("text-anchor")): t for t in svg.findall(".//{*}text")}
     assert ("<b> &", "start") in texts
     assert (texts["5", "middle"].get("x"), texts["10", "end"].get("y")) == ("388.0", "54.0")
-    assert svg.find(".//{*}svg/{*}path").get("d") == "M0.0 100.0h0L388.0 50.0M776.0 0.0h0"
+    assert svg.find(".//{*}svg/{*}path").get("d") == "M0 100h0L388 50M776 0h0"
 
 
 def test_a_page_leaves_matplotlib_s_settings_alone(tmp_path):

@@ -36,7 +36,7 @@ class Replay:
         ink, ink_times = run.ink(), times[run.flags("pen_down")]
         self._worst, self._worst_times = np.empty((2, 0))
         if len(ink) and measures.error:
-            self._worst = np.maximum.accumulate(measures.error.ink.distances)
+            self._worst = np.maximum.accumulate(measures.error.ink.with_peak)
             self._worst_times = ink_times[measures.error.ink.source]
         # A segment appears at the time of its end, which rides along as a third coordinate.
         kept = ink.starts | ink.ends
