@@ -87,6 +87,11 @@ class Arm(ABC):
         frames = self.chain.link_frames(np.zeros((1, self.dof)))[..., 0]
         return np.hstack([np.cross(frames[:, 3], frames[:, 2]), frames[:, 2]])
 
+    @property
+    def geometry_mark(self) -> Array:
+        """Where ``tool0`` is, m, with every joint at 1 rad. Another calibration moves it."""
+        return self.fk(np.ones(self.dof))[:3, 3]
+
     def fk(self, q: ArrayLike) -> Array:
         """Return the pose, (..., 4, 4)."""
         return self.chain.pose(q)

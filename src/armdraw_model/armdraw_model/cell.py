@@ -22,6 +22,8 @@ from armdraw_model.ur import URArm
 UPRIGHT = np.diag([-1.0, 1.0, -1.0])
 """The rotation of ``pen_tip`` in ``paper`` when the pen points straight into the sheet."""
 
+_SAME_MARK = 1e-5  # m
+
 TEACH_ON_ROBOT = "armdraw teach --target robot --cell cell.yaml"
 
 
@@ -66,7 +68,8 @@ class Cell:
     where, if the cell file does. ``calibration_file`` is where the arm's geometry comes from, if
     from a file. ``height_map`` is the sheet as it was probed. ``residuals`` holds how far the
     measurements of the ``pen``, the ``paper`` and the ``map`` missed their fits, where known.
-    ``pen_travel`` is how far the pen's spring gives before it meets its hard end.
+    ``pen_travel`` is how far the pen's spring gives before it meets its hard end. ``taught_mark``
+    is the ``geometry_mark`` of the arm through which the paper was measured, where known.
     """
 
     arm: Arm
@@ -83,6 +86,7 @@ class Cell:
     height_map: HeightMap | None = None
     residuals: Mapping[str, float] = field(default_factory=dict)
     pen_travel: float = 0.005
+    taught_mark: tuple[float, float, float] | None = None
 
     def max_depth(self, feeling: bool = False) -> float:
         """Return how far the tip may go under the plane or the map, m.
@@ -205,7 +209,7 @@ class Cell:
         """Return the cell with the joint origins of a /robot_description.
 
         A calibration file takes precedence. A description of another robot is refused either way,
-        and so is a physical robot's unless the cell was taught on a robot.
+        and so is a physical robot's unless the cell was taught on it, with the same geometry.
         """
         origins = description.joint_origins(urdf_xml, self.arm.joint_names)
         if not isinstance(self.arm, URArm):
@@ -214,9 +218,21 @@ class Cell:
         identity.require_named(self.arm, urdf_xml, source)
         identity.require_geometry(self.arm, origins, source)
         arm = self.arm.calibrated(origins, source)
+        cell = self if self.calibration_file else replace(self, arm=arm)
         if identity.is_real(urdf_xml):
-            self.require_taught_on_robot()
-        return self if self.calibration_file else replace(self, arm=arm)
+            cell.require_taught_on_robot()
+            cell._require_taught_geometry()
+        return cell
+
+    def _require_taught_geometry(self) -> None:
+        if not (self.taught and self.taught_mark):
+            return
+        if (shift := np.linalg.norm(self.arm.geometry_mark - self.taught_mark)) > _SAME_MARK:
+            raise Refusal(
+                "The arm's calibration is not the one that the paper was taught with: it moves the "
+                f"flange by {1000 * shift:.2f} mm, so the pen could dig in. Use that calibration "
+                f"and that robot, or teach again: {TEACH_ON_ROBOT}"
+            )
 
     def require_taught_on_robot(self) -> None:
         """Refuse, for a physical robot, a pen or a paper that may be a simulation's."""

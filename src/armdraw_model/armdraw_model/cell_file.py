@@ -163,6 +163,7 @@ def _placed(cell: Cell, given: CellFile) -> Cell:
         table_height=min(0.0, float(lowest_corner)) if table is None else table,
         taught=bool(pen.tip_m and paper.position_m),
         taught_where=_taught_where(places),
+        taught_mark=paper.geometry_mark_m,
         height_map=_height_map(probed) if probed else None,
         residuals={part: miss for part, miss in residuals.items() if miss is not None},
     )

@@ -82,6 +82,7 @@ class PaperSection(Section):
     position_m: Point | None = None
     rpy_rad: Angles | None = None
     size_m: tuple[Side, Side] | None = None
+    geometry_mark_m: Point | None = None
     residual_m: Residual | None = None
     taught: Taught | None = None
     height_map: HeightMapSection | None = None

@@ -36,11 +36,15 @@ class PenFit:
 
 @dataclass(frozen=True, eq=False)
 class PaperFit:
-    """The sheet's pose and size, and the corners' RMS miss from that rectangle, in metres."""
+    """The sheet's pose and size, and the corners' RMS miss from that rectangle, in metres.
+
+    ``geometry_mark`` is that of the arm through which they were measured.
+    """
 
     paper_in_base: Array
     size: tuple[float, float]
     residual: float
+    geometry_mark: Array
 
     def section(self) -> dict[str, object]:
         """Return the ``paper`` section for ``update_cell_file``. It drops the old sheet's map."""
@@ -50,6 +54,7 @@ class PaperFit:
             "position_m": self.paper_in_base[:3, 3].round(7),
             "rpy_rad": se3.to_rpy(self.paper_in_base[:3, :3]).round(7),
             "size_m": np.round(self.size, 5),
+            "geometry_mark_m": self.geometry_mark.round(7),
             "residual_m": round(self.residual, 7),
         }
 
@@ -118,7 +123,8 @@ def fit_paper(arm: Arm, tip: ArrayLike, q: ArrayLike) -> PaperFit:
     if (tools[:, :3, 3] - corners).mean(axis=0) @ normal <= 0:
         raise Refusal(f"The corners run clockwise, which would mirror the drawing. {again}")
     pose = se3.make_pose(centres.mean(axis=0), np.column_stack([axes, normal]))
-    return PaperFit(pose, (2 * float(half_size[0]), 2 * float(half_size[1])), residual)
+    size = 2 * float(half_size[0]), 2 * float(half_size[1])
+    return PaperFit(pose, size, residual, arm.geometry_mark)
 
 
 def _tool_poses(arm: Arm, q: ArrayLike) -> Array:

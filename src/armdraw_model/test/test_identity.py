@@ -10,6 +10,7 @@ from armdraw_model.catalog import find_robot
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.identity import is_real, require_software
 from armdraw_model.robots import UR_ROBOTS
+from armdraw_model.teach import fit_paper
 
 MOCK = "<plugin>mock_components/GenericSystem</plugin>"
 DRIVER = (
@@ -104,6 +105,18 @@ def test_a_real_robot_takes_only_parts_taught_on_a_robot(pen, paper, tmp_path):
             cell.with_description(real)
     else:
         assert cell.with_description(real).taught
+
+
+def test_a_real_robot_refuses_a_paper_that_was_taught_through_another_calibration(tmp_path):
+    file, cell, real = tmp_path / "cell.yaml", load_cell(), described(DRIVER.format(LAB_ADDRESS))
+    corners = cell.upright_poses([[-0.1, -0.1, 0], [0.1, -0.1, 0], [0.1, 0.1, 0]])
+    paper = fit_paper(cell.arm, (0, 0, 0.12), cell.joints_for(corners, cell.arm.home)).section()
+    where = {"taught": "on a robot"}
+    update_cell_file(file, pen=PEN | where, paper=paper | where)
+    assert load_cell(file).with_description(real).nominal
+    with pytest.raises(Refusal, match=r"calibration is not the one.* by 1.00 mm"):
+        load_cell(file).with_description(real.replace("-0.425 ", "-0.426 "))
+    assert not load_cell(file).with_description(cell.urdf().replace("-0.425 ", "-0.426 ")).nominal
 
 
 def test_paper_cannot_enlarge_a_sheet_that_was_taught_on_a_robot(tmp_path):
