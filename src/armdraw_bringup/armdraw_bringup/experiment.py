@@ -22,18 +22,9 @@ from armdraw_common.signals import STOP_SIGNALS, interrupts_noted
 from armdraw_common.validation import validated
 from armdraw_controllers.plugins import load_controller
 from armdraw_core.parameters import Parameters
-from armdraw_labs.lab import (
-    COMMAS,
-    Angle,
-    Gain,
-    JointGains,
-    LabOptions,
-    Results,
-    Seconds,
-    compared,
-    meanings_table,
-    results_table,
-)
+from armdraw_labs.options import COMMAS, Angle, Gain, JointGains, LabOptions, Seconds
+from armdraw_labs.outcome import Results, meanings_table, results_table
+from armdraw_labs.wording import compared
 from armdraw_metrics import plots, run_folder
 from armdraw_metrics.measures import Measures
 from armdraw_metrics.page import Section, cell_text, write_page

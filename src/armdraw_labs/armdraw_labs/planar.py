@@ -1,5 +1,6 @@
 """The 2-link arm seen in its own plane: x along the horizontal from the shoulder, y up, in m."""
 
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,6 +14,20 @@ from armdraw_model.arrays import Array
 PLANE = [0, 2]
 """The axes of ``base`` that the arm moves along."""
 LINKS = ("upper_arm_link", "forearm_link")
+IN_THE_PLANE: dict[str, Any] = {"aspect": "equal", "xlabel": "x, m", "ylabel": "y, m"}
+"""The settings of a plot of that plane."""
+
+
+def unit_vectors(angles: ArrayLike) -> Array:
+    """Return the directions, (..., 2), at ``angles`` from the horizontal, rad."""
+    return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+
+
+def poses_at(points: ArrayLike) -> Array:
+    """Return the poses in ``base``, (n, 4, 4), of one point or of n."""
+    poses = np.tile(np.eye(4), (len(np.atleast_2d(points)), 1, 1))
+    poses[:, PLANE, 3] = points
+    return poses
 
 
 class Planar:
@@ -36,11 +51,9 @@ class Planar:
 
         Up is the branch with a negative second angle.
         """
-        targets = np.atleast_2d(np.asarray(points, dtype=float))
-        poses = np.tile(np.eye(4), (len(targets), 1, 1))
-        poses[:, PLANE, 3] = targets
+        poses = poses_at(points)
         q = self._arm.ik_batch(poses)[:, ("down", "up").index(elbow)]
-        for x, y in targets[np.isnan(q[:, 0])]:
+        for x, y in poses[np.isnan(q[:, 0])][:, PLANE, 3]:
             raise Refusal(
                 f"The point ({x:.4g}, {y:.4g}) is out of reach. "
                 f"Keep within {self.reach:g} m of the shoulder."
@@ -65,7 +78,7 @@ class Planar:
         """Draw the arm's two links at ``q``, (2,)."""
         points = np.array([np.zeros(2), self._elbow(q), self.tip(q)])
         axes.plot(*points.T, "o-", color=colour, label=label, alpha=alpha, lw=2.5, ms=4)
-        axes.set(aspect="equal", xlabel="x, m", ylabel="y, m")
+        axes.set(**IN_THE_PLANE)
 
     def _elbow(self, q: Array) -> Array:
         return (self.tip(q) + self.tip(q + np.array([0.0, np.pi]))) / 2

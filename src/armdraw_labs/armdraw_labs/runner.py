@@ -10,7 +10,8 @@ from pydantic import ValidationError
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_common.validation import flag_of
 from armdraw_labs.catalog import LABS, load_lab
-from armdraw_labs.lab import LabOptions, Outcome, meanings_table, results_table
+from armdraw_labs.options import LabOptions
+from armdraw_labs.outcome import Outcome, meanings_table, results_table
 from armdraw_metrics.page import Section, own_style, write_page
 from armdraw_metrics.run_folder import check_free, new_folder
 from armdraw_metrics.tables import write_csv

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.controller import TorqueController
 from armdraw_controllers.plugins import load_controller
+from armdraw_labs.outcome import numbered
 from armdraw_metrics.tracking import tracking_costs
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -41,23 +42,24 @@ class Trace:
         """q_d − q, (n, dof), rad."""
         return self.reference.q - self.q
 
+    @property
+    def error_size(self) -> Array:
+        """‖q_d − q‖, (n,), rad."""
+        return np.linalg.norm(self.error, axis=1)
+
     def costs(self, weights: ArrayLike | None = None) -> dict[str, Any]:
         """Return J_e, J_max and J_tau, with ``weights`` on the diagonal of Q."""
         return tracking_costs(self.times[:-1], self.error[:-1], self.torque[:-1], weights)
 
     def rms_error(self, after: float = 0.0) -> float:
         """Return the rms of ‖e‖, rad, over the steps that start at ``after``, s, or later."""
-        late = self.error[:-1][self.times[:-1] >= after - 1e-9]
-        return float(np.sqrt(np.mean(np.sum(late**2, axis=1))))
+        late = self.error_size[:-1][self.times[:-1] >= after - 1e-9]
+        return float(np.sqrt(np.mean(late**2)))
 
     def columns(self) -> dict[str, Array]:
         """Return the trace as the columns of a CSV file."""
-        signals = {"q{}": self.q, "q{}_desired": self.reference.q, "torque{}": self.torque}
-        return {"time_s": self.times} | {
-            name.format(joint + 1): values[:, joint]
-            for name, values in signals.items()
-            for joint in range(values.shape[1])
-        }
+        angles = numbered("q{}", self.q) | numbered("q{}_desired", self.reference.q)
+        return {"time_s": self.times} | angles | numbered("torque{}", self.torque)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""Sentences that several labs' pages share."""
+"""Sentences that several labs' pages share, and figures put into words."""
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 TWO_LINK_ARM = (
     "The arm has two links and moves in a vertical plane, with x level from its shoulder and y up. "
@@ -31,3 +34,29 @@ SINGULARITY = (
     "A singularity is a pose in which the tip cannot move in some direction, however the joints "
     "turn."
 )
+
+
+def span(values: ArrayLike) -> str:
+    """Give an estimate to three digits if it holds still to 1%, and otherwise give its range."""
+    low, high = float(np.min(values)), float(np.max(values))
+    if high - low <= 0.01 * max(-low, high):
+        return f"{(low + high) / 2:#.3g}".rstrip(".")
+    # The range is rounded outward, at the first digit in which it moves.
+    digits = max(-int(np.floor(np.log10(high - low))), 0)
+    scale = 10.0**digits
+    return (
+        f"{np.floor(low * scale) / scale:.{digits}f} to {np.ceil(high * scale) / scale:.{digits}f}"
+    )
+
+
+def compared(value: float, other: float) -> str:
+    """Say how ``value`` stands to ``other``, as in "3.2 times smaller than"."""
+    low, high = sorted((value, other))
+    if high <= 1.005 * low:
+        return "the same as"
+    word = "smaller" if value < other else "larger"
+    if high < 1.5 * low:
+        return f"{100 * abs(value / other - 1):.0f}% {word} than"
+    if high > 1e6 * low:
+        return f"over a million times {word} than"
+    return f"{float(f'{high / low:.2g}'):g} times {word} than"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from armdraw_labs.catalog import load_lab
-from armdraw_labs.lab import span
+from armdraw_labs.wording import span
 
 SHORT = {"duration": 0.02}
 PENDULUM = {"duration": 0.2, "sine_duration": 0.01}

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_labs.lab import meanings_table
+from armdraw_labs.outcome import meanings_table
 from armdraw_labs.planar import Planar
 from armdraw_labs.runner import run_lab
 

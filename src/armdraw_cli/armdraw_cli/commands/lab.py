@@ -44,7 +44,7 @@ def _list_labs(context: typer.Context) -> None:
 def _lab_app(name: str) -> typer.Typer:
     options_type = load_lab(name).Options
     from armdraw_bringup.terminal import print_table
-    from armdraw_labs.lab import results_table
+    from armdraw_labs.outcome import results_table
     from armdraw_labs.runner import run_lab
     from armdraw_metrics.page import cell_text
 

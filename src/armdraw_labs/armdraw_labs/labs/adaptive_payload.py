@@ -1,33 +1,24 @@
 """The UR5 carries a mass that its model lacks: computed torque against the adaptive law."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from armdraw_common.options import option
 from armdraw_labs import wording
-from armdraw_labs.lab import (
-    COMMAS,
-    Gain,
-    LabOptions,
-    Outcome,
-    Results,
-    Seconds,
-    SixAngles,
-    Term,
-    compared,
-    following,
-    span,
-)
+from armdraw_labs.options import COMMAS, Gain, LabOptions, Seconds, SixAngles, exactly, following
+from armdraw_labs.outcome import Outcome, Results, Term
+from armdraw_labs.plots import SHADE, panels
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
-from armdraw_metrics.page import Section, new_figure
+from armdraw_labs.wording import compared, span
+from armdraw_metrics.page import Section
 from armdraw_model import load_cell
 from armdraw_model.arrays import Array
 from armdraw_model.dynamics import LINK_PARAMETERS, Dynamics
 from armdraw_plant.plant_settings import load_plant_settings
 
-SixGains = Annotated[list[Gain], Field(min_length=6, max_length=6), COMMAS]
+SixGains = Annotated[list[Gain], exactly(6), COMMAS]
 
 EXPERIMENT = (
     "A UR5 swings every joint along a sine, with a payload on its flange that its model lacks. "
@@ -72,9 +63,7 @@ class Options(LabOptions):
     adaptive_kd: SixGains = option([100, 100, 50, 10, 10, 5], "Its K_D, N m s/rad.")
     gamma: Gain = option(10, "Its Γ for the payload's mass.")
 
-    def idle(self) -> dict[str, str]:
-        """The motion may have no size."""
-        return {} if self.amplitude else {"frequencies": "--amplitude 0"}
+    idle_without: ClassVar = {"frequencies": "amplitude"}
 
 
 def run(options: Options) -> Outcome:
@@ -139,17 +128,15 @@ def _equivalent_payload(dynamics: Dynamics, trace: Trace) -> Array:
 
 
 def _section(trace: Trace, misses: dict[str, Array], payload: Array, options: Options) -> Section:
-    figure = new_figure()
-    error, mass = figure.subplots(1, 2, subplot_kw={"xlabel": "time, s"})
+    titles = "The tool's distance from its reference, mm", "The payload's mass, kg"
+    figure, (error, mass) = panels(*titles)
     for law, miss in misses.items():
         error.semilogy(trace.times, np.where(miss > 1e-9, miss, np.nan), label=law)
-    error.set(title="The tool's distance from its reference, mm")
     for axes in (error, mass):
-        axes.axvspan(trace.times[-1] / 2, trace.times[-1], color="#6b7480", alpha=0.14, linewidth=0)
+        axes.axvspan(trace.times[-1] / 2, trace.times[-1], **SHADE)
     error.legend()
     mass.plot(trace.times, payload, "C1", label="added to the last link")
     mass.axhline(options.payload, color="k", linestyle=":", label="true payload")
-    mass.set(title="The payload's mass, kg")
     mass.legend()
     text = (
         "Computed torque can carry a weight that its model lacks only by having an error, which "

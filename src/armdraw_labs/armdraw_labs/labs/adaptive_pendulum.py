@@ -1,36 +1,26 @@
 """Slotine and Li's law on θ1 q̈ + θ2 q̇ + θ3 cos q = τ: tracking comes first, learning second."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field, field_validator
 
 from armdraw_common.options import option
 from armdraw_labs import wording
-from armdraw_labs.lab import (
-    COMMAS,
-    Angle,
-    Gain,
-    LabOptions,
-    Outcome,
-    Positive,
-    Seconds,
-    Series,
-    Term,
-    span,
-)
+from armdraw_labs.options import COMMAS, Angle, Gain, LabOptions, Positive, Seconds, Series, exactly
+from armdraw_labs.outcome import Outcome, Term, numbered
+from armdraw_labs.plots import log_plot, panels
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
-from armdraw_metrics.page import Section, new_figure
+from armdraw_labs.wording import span
+from armdraw_metrics.page import Section
 from armdraw_model import load_cell
 from armdraw_model.arrays import Array
 from armdraw_model.description import make_urdf
 from armdraw_model.dynamics import LINK_PARAMETERS, STANDARD_GRAVITY
 
-Parameters = Annotated[
-    list[Annotated[float, Field(ge=-1e4, le=1e4)]], Field(min_length=3, max_length=3), COMMAS
-]
-Rates = Annotated[list[Positive], Field(min_length=3, max_length=3), COMMAS]
+Parameters = Annotated[list[Annotated[float, Field(ge=-1e4, le=1e4)]], exactly(3), COMMAS]
+Rates = Annotated[list[Positive], exactly(3), COMMAS]
 
 ESTIMATES = ("izz", "viscous", "mx")
 """The plugin's names for θ1, θ2 and θ3 / g, as the link lies along x and turns about z."""
@@ -75,9 +65,7 @@ class Options(LabOptions):
     sine_frequencies: Series = option([1, 2.3], "Of the sines, rad/s.")
     sine_duration: Seconds = option(40, "How long the second case runs, s.")
 
-    def idle(self) -> dict[str, str]:
-        """The sines may have no size."""
-        return {} if self.sine_amplitude else {"sine_frequencies": "--sine-amplitude 0"}
+    idle_without: ClassVar = {"sine_frequencies": "sine_amplitude"}
 
     @field_validator("true_params")
     @classmethod
@@ -106,7 +94,7 @@ class Case:
         return {
             "time_s": trace.times,
             "q": trace.q[:, 0],
-            **{f"theta{index + 1}": self.estimates[:, index] for index in range(3)},
+            **numbered("theta{}", self.estimates),
             "q_desired": trace.reference.q[:, 0],
             "torque": trace.torque[:, 0],
             "lyapunov": self.lyapunov,
@@ -188,11 +176,8 @@ def _run_case(options: Options, reference: Reference) -> Case:
         "initial": dict(zip(names, options.initial_params / SCALES, strict=True)),
     }
     inertia, friction, weight = options.true_params
-    rig = Rig(
-        cell,
-        true_urdf=make_urdf("pendulum", theta1=inertia, theta2=friction, theta3=weight),
-        step=options.step,
-    )
+    true_urdf = make_urdf("pendulum", theta1=inertia, theta2=friction, theta3=weight)
+    rig = Rig(cell, true_urdf=true_urdf, step=options.step)
     trace = rig.run("adaptive", gains, reference, [options.start])
     columns = [(*LINK_PARAMETERS, "viscous").index(name) for name in ESTIMATES]
     estimates = trace.estimates[:, columns] * SCALES
@@ -202,19 +187,19 @@ def _run_case(options: Options, reference: Reference) -> Case:
 
 
 def _section(name: str, text: str, case: Case, options: Options) -> Section:
-    figure, times = new_figure(), case.trace.times
-    angle, estimates, lyapunov = figure.subplots(1, 3, subplot_kw={"xlabel": "time, s"})
+    titles = "Angle, rad", "Estimates, with the truth dotted", "Lyapunov function V, J"
+    figure, (angle, estimates, lyapunov) = panels(*titles)
+    times = case.trace.times
     angle.plot(times, case.trace.q, label="measured")
     angle.plot(times, case.trace.reference.q, "k:", label="reference")
-    angle.set(title="Angle, rad", ymargin=0.2)
+    angle.set(ymargin=0.2)
     angle.legend(loc="upper center", ncols=2)
     for index, truth in enumerate(options.true_params):
         estimates.plot(times, case.estimates[:, index], label=f"θ{index + 1}, {UNITS[index]}")
         estimates.axhline(truth, color=f"C{index}", linestyle=":")
-    estimates.set(title="Estimates, with the truth dotted", ylabel="in the key's units")
+    estimates.set(ylabel="in the key's units")
     estimates.legend()
-    lyapunov.semilogy(times, np.maximum(case.lyapunov, 1e-16))
-    lyapunov.set(title="Lyapunov function V, J")
+    log_plot(lyapunov, times, case.lyapunov)
     text += f" Here, {_learnt(case, options)} of the 3 settle within 5% of the truth."
     text += f"\n\n{_course_of_v(case, options)}"
     return Section(name.replace("-", " ").capitalize(), text, figure)

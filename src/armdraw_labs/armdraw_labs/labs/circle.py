@@ -4,20 +4,12 @@ import numpy as np
 
 from armdraw_common.options import option
 from armdraw_labs import wording
-from armdraw_labs.lab import (
-    Elbow,
-    JointGains,
-    LabOptions,
-    Outcome,
-    Point,
-    Positive,
-    Results,
-    Series,
-    Term,
-)
-from armdraw_labs.planar import Planar
+from armdraw_labs.options import Elbow, JointGains, LabOptions, Point, Positive, Series
+from armdraw_labs.outcome import Outcome, Results, Term
+from armdraw_labs.planar import IN_THE_PLANE, Planar, unit_vectors
+from armdraw_labs.plots import panels
 from armdraw_labs.simulation import Reference, Rig, clock
-from armdraw_metrics.page import Section, new_figure
+from armdraw_metrics.page import Section
 from armdraw_model.arrays import Array
 
 LAWS = ("pd", "pd-gravity", "computed-torque")
@@ -86,18 +78,16 @@ def _case(law: str, speed: float) -> str:
 def _reference(arm: Planar, options: Options, speed: float) -> Reference:
     turn_rate = speed / options.radius
     times = clock(2 * np.pi * options.laps / turn_rate)
-    spoke = options.radius * np.column_stack([np.cos(turn_rate * times), np.sin(turn_rate * times)])
+    spoke = options.radius * unit_vectors(turn_rate * times)
     q = arm.ik(options.centre + spoke, options.elbow)
     velocity = turn_rate * spoke[:, ::-1] * [-1, 1]
     return Reference(times, q, *arm.joint_motion(q, velocity, -(turn_rate**2) * spoke))
 
 
 def _errors(speeds: list[float], errors: dict[str, list[float]]) -> Section:
-    figure = new_figure()
-    axes = figure.subplots()
+    figure, (axes,) = panels("", xlabel="tip speed, m/s", ylabel="largest tip error, mm")
     for law, values in errors.items():
         axes.loglog(speeds, values, "o-", label=law)
-    axes.set(xlabel="tip speed, m/s", ylabel="largest tip error, mm")
     axes.legend()
     text = (
         "PD needs an error to make any torque. So it sags under the arm's weight at any speed, and "
@@ -110,15 +100,15 @@ def _errors(speeds: list[float], errors: dict[str, list[float]]) -> Section:
 
 
 def _laps(options: Options, laps: dict[str, Array]) -> Section:
-    figure, turn = new_figure(height=4.2), np.linspace(0, 2 * np.pi, 200)
-    circle = options.centre + options.radius * np.column_stack([np.cos(turn), np.sin(turn)])
+    turn = np.linspace(0, 2 * np.pi, 200)
+    circle = options.centre + options.radius * unit_vectors(turn)
     extremes = sorted({min(options.speeds), max(options.speeds)})
-    panels = figure.subplots(1, len(extremes), sharex=True, sharey=True, squeeze=False)[0]
-    for axes, speed in zip(panels, extremes, strict=True):
+    titles = [f"{speed:g} m/s" for speed in extremes]
+    figure, row = panels(*titles, height=4.2, share="xy", **IN_THE_PLANE)
+    for axes, speed in zip(row, extremes, strict=True):
         for law in LAWS:
             axes.plot(*laps[_case(law, speed)].T, label=law)
         axes.plot(*circle.T, "k:", label="reference")
-        axes.set(aspect="equal", xlabel="x, m", ylabel="y, m", title=f"{speed:g} m/s")
     figure.legend(handles=axes.lines, loc="outside lower center", ncols=4)
     title = "The slowest and the fastest lap" if len(extremes) > 1 else "The last lap"
     return Section(title, figure=figure)

@@ -1,12 +1,16 @@
 """What gravity compensation does for PD, at rest and in motion."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from armdraw_common.options import option
 from armdraw_labs import wording
-from armdraw_labs.lab import Angle, Gain, JointGains, LabOptions, Outcome, Seconds, Term, TwoAngles
+from armdraw_labs.options import Angle, Gain, JointGains, LabOptions, Seconds, TwoAngles
+from armdraw_labs.outcome import Outcome, Term
+from armdraw_labs.plots import log_plot, panels
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
-from armdraw_metrics.page import Section, new_figure
+from armdraw_metrics.page import Section
 from armdraw_model import load_cell
 
 LAWS = ("pd", "pd-gravity")
@@ -36,9 +40,7 @@ class Options(LabOptions):
     frequency: Gain = option(1, "ω, rad/s.")
     duration: Seconds = option(8, "How long each case runs, s.")
 
-    def idle(self) -> dict[str, str]:
-        """The trajectory may have no size."""
-        return {} if self.amplitude else {"frequency": "--amplitude 0"}
+    idle_without: ClassVar = {"frequency": "amplitude"}
 
 
 def run(options: Options) -> Outcome:
@@ -56,7 +58,7 @@ def run(options: Options) -> Outcome:
     }
     results = {
         case: {
-            "final_error": float(np.linalg.norm(trace.error[-1])),
+            "final_error": float(trace.error_size[-1]),
             "rms_second_half": trace.rms_error(times[len(times) // 2]),
             **trace.costs(),
         }
@@ -97,16 +99,13 @@ def _caption(kind: str, traces: list[Trace], options: Options) -> str:
 
 
 def _section(kind: str, traces: list[Trace], options: Options) -> Section:
-    figure = new_figure()
-    *joints, error = figure.subplots(1, 3, subplot_kw={"xlabel": "time, s"})
+    figure, (*joints, error) = panels("Joint 1, rad", "Joint 2, rad", "‖e‖, rad")
     for law, trace, style in zip(LAWS, traces, ("-", "--"), strict=True):
         for joint, axes in enumerate(joints):
             axes.plot(trace.times, trace.q[:, joint], style, label=law)
-        error.semilogy(trace.times, np.maximum(np.linalg.norm(trace.error, axis=1), 1e-16), style)
+        log_plot(error, trace.times, trace.error_size, style)
     for joint, axes in enumerate(joints):
         axes.plot(traces[0].times, traces[0].reference.q[:, joint], "k:", label="reference")
-        axes.set(title=f"Joint {joint + 1}, rad")
-    error.set(title="‖e‖, rad")
     figure.legend(handles=joints[0].lines, loc="outside lower center", ncols=3)
     title = "A fixed target" if kind == "fixed" else "A trajectory"
     return Section(title, _caption(kind, traces, options), figure)

@@ -7,8 +7,10 @@ from pydantic import Field
 
 from armdraw_common.options import option
 from armdraw_labs import wording
-from armdraw_labs.lab import COMMAS, LabOptions, Outcome, Results, SixAngles, Term
-from armdraw_metrics.page import Section, new_figure
+from armdraw_labs.options import COMMAS, LabOptions, SixAngles
+from armdraw_labs.outcome import Outcome, Results, Term, numbered
+from armdraw_labs.plots import log_plot, panels
+from armdraw_metrics.page import Section
 from armdraw_model import load_cell, numerical_ik, se3
 from armdraw_plant.physics import Physics
 from armdraw_plant.plant_settings import PlantSettings
@@ -47,24 +49,17 @@ class Options(LabOptions):
 def run(options: Options) -> Outcome:
     """Solve with each step size, then put MuJoCo's arm at the answer and measure its pose."""
     cell = load_cell(robot="ur5")
-    target, physics = cell.arm.fk(options.goal), Physics(cell, PlantSettings())
+    goal, physics = cell.arm.fk(options.goal), Physics(cell, PlantSettings())
+    limits = {"tolerance": options.tolerance, "max_iterations": options.iterations}
     attempts = {
-        step: numerical_ik.solve(
-            cell.arm,
-            target,
-            options.start,
-            method="pinv",
-            step=step,
-            tolerance=options.tolerance,
-            max_iterations=options.iterations,
-        )
+        step: numerical_ik.solve(cell.arm, goal, options.start, method="pinv", step=step, **limits)
         for step in sorted(set(options.steps))
     }
     results: Results = {}
     tables = {}
     for step, attempt in attempts.items():
         physics.place(attempt.q)
-        miss = se3.inverse(target) @ physics.tool_pose()
+        miss = se3.inverse(goal) @ physics.tool_pose()
         results[f"step-{step:.10g}"] = {
             "converged": attempt.converged,
             "iterations": attempt.iterations,
@@ -75,7 +70,7 @@ def run(options: Options) -> Outcome:
             "iteration": np.arange(len(attempt.path)),
             "position_error_m": attempt.position_errors,
             "rotation_error_rad": attempt.rotation_errors,
-        } | {f"q{joint + 1}": angles for joint, angles in enumerate(attempt.path.T)}
+        } | numbered("q{}", attempt.path)
     finding = _finding(list(attempts), results)
     return Outcome(finding, results, [_section(attempts)], tables, EXPERIMENT, TERMS)
 
@@ -97,13 +92,11 @@ def _finding(steps: list[float], results: Results) -> str:
 
 
 def _section(attempts: dict[float, numerical_ik.Result]) -> Section:
-    figure = new_figure(height=3.6)
-    position, rotation = figure.subplots(1, 2, sharey=True, subplot_kw={"xlabel": "iteration"})
+    titles = "Position error, m", "Rotation error, rad"
+    figure, (position, rotation) = panels(*titles, height=3.6, share="y", xlabel="iteration")
     for step, attempt in attempts.items():
-        position.semilogy(np.maximum(attempt.position_errors, 1e-16), label=f"α = {step:g}")
-        rotation.semilogy(np.maximum(attempt.rotation_errors, 1e-16))
-    position.set(title="Position error, m")
-    rotation.set(title="Rotation error, rad")
+        log_plot(position, range(len(attempt.path)), attempt.position_errors, label=f"α = {step:g}")
+        log_plot(rotation, range(len(attempt.path)), attempt.rotation_errors)
     position.legend()
     text = (
         "Near the answer, each iteration leaves |1 − α| of the error, which makes a straight line "

@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 
 from armdraw_common.options import option
 from armdraw_labs import wording
-from armdraw_labs.lab import LabOptions, Outcome, Results, Term, following
+from armdraw_labs.options import LabOptions, following
+from armdraw_labs.outcome import Outcome, Results, Term, numbered
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model import load_arm, se3
 from armdraw_model.arm import Arm
@@ -89,8 +90,10 @@ def run(options: Options) -> Outcome:
         f"is within {central:.2g} and a forward one within {forward:.2g}. The product of "
         f"exponentials and the DH product agree to {poses:.2g}."
     )
-    angles = {f"q{joint + 1}": q[:, joint] for joint in range(arm.dof)}
-    tables = {"differences": {"step_rad": steps, **sweep}, "poses": angles | {"poe_vs_dh": gaps}}
+    tables = {
+        "differences": {"step_rad": steps, **sweep},
+        "poses": numbered("q{}", q) | {"poe_vs_dh": gaps},
+    }
     return Outcome(finding, results, [_section(steps, sweep, gaps)], tables, EXPERIMENT, TERMS)
 
 

@@ -4,8 +4,10 @@ import numpy as np
 
 from armdraw_common.options import option
 from armdraw_labs import wording
-from armdraw_labs.lab import LabOptions, Outcome, Results, SixAngles, Term
-from armdraw_metrics.page import Section, new_figure
+from armdraw_labs.options import LabOptions, SixAngles
+from armdraw_labs.outcome import Outcome, Results, Term
+from armdraw_labs.plots import panels
+from armdraw_metrics.page import Section
 from armdraw_model import load_arm
 from armdraw_model.arrays import Array
 
@@ -76,10 +78,9 @@ def run(options: Options) -> Outcome:
 
 
 def _section(name: str, angles: Array, measures: dict[str, Array]) -> Section:
-    figure = new_figure(height=2.8)
-    for axes, (measure, curve) in zip(figure.subplots(1, 3), measures.items(), strict=True):
+    figure, row = panels(*MEASURES.values(), height=2.8, xlabel=f"{name}, rad")
+    for axes, curve in zip(row, measures.values(), strict=True):
         axes.plot(angles, curve)
-        axes.set(title=MEASURES[measure], xlabel=f"{name}, rad")
     text = TEXTS[name]
     if measures["least_singular_value"].max() < 1e-9:
         text += " But --pose is singular all along this sweep, so the plots show only rounding."

@@ -1,40 +1,38 @@
 """PD, PD with gravity compensation and computed torque, from a large starting error."""
 
 import math
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 from scipy.linalg import expm
 
 from armdraw_common.options import option
 from armdraw_labs import wording
-from armdraw_labs.lab import (
+from armdraw_labs.options import (
     COMMAS,
-    COSTS,
     Angle,
     Gain,
     JointGains,
     LabOptions,
-    Outcome,
     Point,
     Positive,
-    Results,
     Seconds,
-    Term,
-    Terms,
     TwoAngles,
-    compared,
+    exactly,
     following,
 )
+from armdraw_labs.outcome import COSTS, Outcome, Results, Term, Terms
 from armdraw_labs.planar import Planar
+from armdraw_labs.plots import log_plot, panels
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
-from armdraw_metrics.page import Section, new_figure
+from armdraw_labs.wording import compared
+from armdraw_metrics.page import Section
 from armdraw_model.arrays import Array
 
 LAWS = ("pd", "pd-gravity", "computed-torque")
 STYLES = ("-", "--", "-.")
-EachLink = Annotated[list[Positive], Field(min_length=2, max_length=2), COMMAS]
+EachLink = Annotated[list[Positive], exactly(2), COMMAS]
 
 EXPERIMENT = (
     f"{wording.TWO_LINK_ARM} It starts at rest, and is asked to follow (A sin ωt, A cos ωt) under "
@@ -76,10 +74,7 @@ class Options(LabOptions):
         "The integrator's step, s. It halves for lighter links, which move faster, unless given.",
     )
 
-    def idle(self) -> dict[str, str]:
-        """Gravity may be off, and the reference may have no size."""
-        weightless = {} if self.gravity else {"g": "--no-gravity"}
-        return weightless | ({} if self.amplitude else {"frequency": "--amplitude 0"})
+    idle_without: ClassVar = {"g": "gravity", "frequency": "amplitude"}
 
     @model_validator(mode="after")
     def _settles_in_time(self) -> "Options":
@@ -110,7 +105,7 @@ def run(options: Options) -> Outcome:
         terms["J_e"] = COSTS["J_e"]._replace(meaning=weighted)
     sections = [
         _errors(traces, options),
-        _costs(results, terms, float(np.linalg.norm(traces["pd"].error[0]))),
+        _costs(results, terms, float(traces["pd"].error_size[0])),
         _error_equation(traces["computed-torque"], options),
         _torques(traces),
     ]
@@ -131,27 +126,22 @@ def error_equation_solution(trace: Trace, kp: list[float], kd: list[float]) -> A
 
 def _finding(results: Results, late: str, settled: float) -> str:
     plain, compensated, computed = (results[law] for law in LAWS)
-    whole = (
+    return (
         f"Over the whole run, computed torque's J_e is {compared(computed['J_e'], plain['J_e'])} "
         f"PD's and {compared(computed['J_e'], compensated['J_e'])} that of PD with gravity "
-        f"compensation, and its J_max is {compared(computed['J_max'], plain['J_max'])} PD's."
-    )
-    return (
-        f"{whole} After {settled:g} s, its rms error of {computed[late]:.3g} rad is "
+        f"compensation, and its J_max is {compared(computed['J_max'], plain['J_max'])} PD's. "
+        f"After {settled:g} s, its rms error of {computed[late]:.3g} rad is "
         f"{compared(computed[late], compensated[late])} that of PD with gravity compensation."
     )
 
 
 def _errors(traces: dict[str, Trace], options: Options) -> Section:
-    figure = new_figure()
-    linear, logarithmic = figure.subplots(1, 2)
+    titles = "The error", "The same on a logarithmic scale"
+    figure, (linear, logarithmic) = panels(*titles, ylabel="‖e‖, rad")
     for (law, trace), style in zip(traces.items(), STYLES, strict=True):
-        size = np.linalg.norm(trace.error, axis=1)
-        linear.plot(trace.times, size, style, label=law)
-        logarithmic.semilogy(trace.times, np.maximum(size, 1e-16), style)
+        linear.plot(trace.times, trace.error_size, style, label=law)
+        log_plot(logarithmic, trace.times, trace.error_size, style)
     logarithmic.axvline(options.settled, color="grey", linestyle=":")
-    linear.set(xlabel="time, s", ylabel="‖e‖, rad", title="The error")
-    logarithmic.set(xlabel="time, s", ylabel="‖e‖, rad", title="The same on a logarithmic scale")
     linear.legend()
     text = "All three start with the same error. What is left after it depends on the law."
     if not options.g * options.gravity:
@@ -160,12 +150,12 @@ def _errors(traces: dict[str, Trace], options: Options) -> Section:
 
 
 def _costs(results: Results, terms: Terms, first_error: float) -> Section:
-    figure = new_figure(height=2.2)
-    names = list(results["pd"])
-    for axes, name in zip(figure.subplots(1, len(names), sharey=True), names, strict=True):
+    titles = {name: f"{name}, {terms[name].unit}" for name in results["pd"]}
+    figure, row = panels(*titles.values(), height=2.2, share="y", xlabel="")
+    for axes, name in zip(row, titles, strict=True):
         bars = axes.barh(LAWS, [results[law][name] for law in LAWS], color=["C0", "C1", "C2"])
         axes.bar_label(bars, fmt="%.4g", padding=2)
-        axes.set(title=f"{name}, {terms[name].unit}", xticks=[], xmargin=0.45, ylim=(2.6, -0.6))
+        axes.set(xticks=[], xmargin=0.45, ylim=(2.6, -0.6))
         axes.grid(False)
     text = "The arm starts on its reference, so these figures measure only how it follows."
     if first_error > 1e-9:
@@ -180,11 +170,10 @@ def _error_equation(trace: Trace, options: Options) -> Section:
     predicted = error_equation_solution(trace, options.kp, options.kd)
     shown = trace.times <= max(options.settled, options.duration / 10)
     marked = np.flatnonzero(shown)[:: max(1, shown.sum() // 40)]
-    figure = new_figure()
-    for joint, axes in enumerate(figure.subplots(1, 2)):
+    figure, joints = panels("Joint 1", "Joint 2", ylabel="e, rad")
+    for joint, axes in enumerate(joints):
         axes.plot(trace.times[shown], trace.error[shown, joint], "C2", label="measured")
         axes.plot(trace.times[marked], predicted[marked, joint], "k.", label="the equation")
-        axes.set(xlabel="time, s", ylabel="e, rad", title=f"Joint {joint + 1}")
         axes.legend()
     text = (
         "With an exact model, computed torque turns the arm into ë + Kd ė + Kp e = 0. The plotted "
@@ -196,10 +185,9 @@ def _error_equation(trace: Trace, options: Options) -> Section:
 
 
 def _torques(traces: dict[str, Trace]) -> Section:
-    figure = new_figure(height=2.8)
-    for joint, axes in enumerate(figure.subplots(1, 2)):
+    figure, joints = panels("Joint 1", "Joint 2", height=2.8, ylabel="torque, N m")
+    for joint, axes in enumerate(joints):
         for (law, trace), style in zip(traces.items(), STYLES, strict=True):
             axes.plot(trace.times, trace.torque[:, joint], style, label=law)
-        axes.set(xlabel="time, s", ylabel="torque, N m", title=f"Joint {joint + 1}")
     axes.legend()
     return Section("Torque", figure=figure)

@@ -8,18 +8,10 @@ from pydantic import Field, field_validator
 
 from armdraw_common.options import option
 from armdraw_labs import wording
-from armdraw_labs.lab import (
-    COMMAS,
-    Coordinate,
-    Elbow,
-    JointGains,
-    LabOptions,
-    Outcome,
-    Results,
-    Seconds,
-    Term,
-)
+from armdraw_labs.options import COMMAS, Coordinate, Elbow, JointGains, LabOptions, Seconds
+from armdraw_labs.outcome import Outcome, Results, Term
 from armdraw_labs.planar import Planar
+from armdraw_labs.plots import panels
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model.arrays import Array
@@ -127,16 +119,14 @@ def _path(arm: Planar, waypoints: Array, traces: dict[str, Trace]) -> Section:
 def _history(
     traces: dict[str, Trace], misses: dict[str, Array], departures: Array, text: str
 ) -> Section:
-    figure, reference = new_figure(), traces["pd"].reference
-    joints, error = figure.subplots(1, 2, subplot_kw={"xlabel": "time, s"})
+    figure, (joints, error) = panels("The joints' reference, rad", "The tip's error, mm")
+    reference = traces["pd"].reference
     for joint in range(2):
         joints.plot(reference.times, reference.q[:, joint], f"C{joint + 2}", label=f"q{joint + 1}")
     for law, miss in misses.items():
         error.plot(reference.times, miss, label=law)
     for time in departures:
         error.axvline(time, color="grey", linestyle=":")
-    joints.set(title="The joints' reference, rad")
-    error.set(title="The tip's error, mm")
     joints.legend()
     error.legend()
     return Section("Joints and error", text, figure)

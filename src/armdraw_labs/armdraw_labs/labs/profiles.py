@@ -7,8 +7,10 @@ from pydantic import model_validator
 
 from armdraw_common.options import option
 from armdraw_labs import wording
-from armdraw_labs.lab import Elbow, LabOptions, Outcome, Point, Results, Seconds, Term
+from armdraw_labs.options import Elbow, LabOptions, Point, Seconds
+from armdraw_labs.outcome import Outcome, Results, Term, numbered
 from armdraw_labs.planar import Planar
+from armdraw_labs.plots import panels
 from armdraw_labs.simulation import clock
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model.arrays import Array
@@ -73,7 +75,7 @@ def run(options: Options) -> Outcome:
         for signal, (moving, resting) in signals.items():
             before, after = np.broadcast_to(np.asarray(resting), (2, 2))
             padded = np.vstack([before, before, moving, after, after])
-            tables[name] |= {f"{signal}1": padded[:, 0], f"{signal}2": padded[:, 1]}
+            tables[name] |= numbered(signal + "{}", padded)
     paths = {
         "joint-space": quintic(straight[0], straight[-1], times[-1]).sample(times)[0],
         "cartesian": straight,
@@ -84,9 +86,7 @@ def run(options: Options) -> Outcome:
             "peak_velocity": float(np.abs(np.gradient(q, times, axis=0)).max()),
             "off_line_m": _off_line(tip),
         }
-        tables[name] = dict(
-            zip(("time_s", "q1", "q2", "x_m", "y_m"), [times, *q.T, *tip.T], strict=True)
-        )
+        tables[name] = {"time_s": times, **numbered("q{}", q), "x_m": tip[:, 0], "y_m": tip[:, 1]}
     rough, smooth, joint, cartesian = results.values()
     finding = (
         f"The cubic's torque jumps by {rough['torque_jump']:.3g} N m at an end and the quintic's "
@@ -95,9 +95,8 @@ def run(options: Options) -> Outcome:
         f"joints takes the tip {joint['off_line_m']:.3f} m off the straight line; solving IK along "
         f"the line, {cartesian['off_line_m']:.3f} m."
     )
-    return Outcome(
-        finding, results, [_timing(tables), _paths(arm, paths)], tables, EXPERIMENT, TERMS
-    )
+    sections = [_timing(tables), _paths(arm, paths)]
+    return Outcome(finding, results, sections, tables, EXPERIMENT, TERMS)
 
 
 def _off_line(points: Array) -> float:
@@ -113,13 +112,11 @@ def _timing(tables: dict[str, Columns]) -> Section:
         "a": "Acceleration, rad/s²",
         "torque": "Torque, N m",
     }
-    figure = new_figure(height=5)
+    figure, colours = new_figure(height=5), {"cubic": "C0", "quintic": "C1"}
     for axes, (signal, title) in zip(figure.subplots(2, 2).flat, titles.items(), strict=True):
-        for (name, colour), joint in product((("cubic", "C0"), ("quintic", "C1")), (1, 2)):
-            style, table = colour + "-" * joint, tables[name]
-            axes.plot(
-                table["time_s"], table[f"{signal}{joint}"], style, label=f"{name}, joint {joint}"
-            )
+        for (name, colour), (joint, dashes) in product(colours.items(), enumerate(("-", "--"), 1)):
+            times, values = tables[name]["time_s"], tables[name][f"{signal}{joint}"]
+            axes.plot(times, values, colour + dashes, label=f"{name}, joint {joint}")
         axes.set(title=title, xlabel="time, s")
     figure.legend(handles=axes.lines, loc="outside lower center", ncols=4)
     text = (
@@ -131,15 +128,13 @@ def _timing(tables: dict[str, Columns]) -> Section:
 
 
 def _paths(arm: Planar, paths: dict[str, Array]) -> Section:
-    figure = new_figure(height=3.8)
-    plane, joints = figure.subplots(1, 2)
+    figure, (plane, joints) = panels("The tip's path", "The joints' path", height=3.8)
     for q in paths["cartesian"][[0, -1]]:
         arm.draw(plane, q, "grey", alpha=0.5)
     for name, q in paths.items():
         plane.plot(*arm.tip(q).T, label=name)
         joints.plot(*q.T, label=name)
-    plane.set(title="The tip's path")
-    joints.set(title="The joints' path", xlabel="joint 1, rad", ylabel="joint 2, rad")
+    joints.set(xlabel="joint 1, rad", ylabel="joint 2, rad")
     joints.legend()
     text = "Each move is straight in the space in which it is interpolated."
     return Section("Joint space against Cartesian space", text, figure)

@@ -4,18 +4,10 @@ import numpy as np
 
 from armdraw_common.options import option
 from armdraw_labs import wording
-from armdraw_labs.lab import (
-    Angle,
-    LabOptions,
-    Outcome,
-    Positive,
-    Results,
-    Series,
-    Term,
-    TwoAngles,
-    following,
-)
-from armdraw_labs.planar import PLANE, Planar
+from armdraw_labs.options import Angle, LabOptions, Positive, Series, TwoAngles, following
+from armdraw_labs.outcome import Outcome, Results, Term, numbered
+from armdraw_labs.planar import Planar, poses_at, unit_vectors
+from armdraw_labs.plots import SHADE, panels
 from armdraw_metrics.page import Section, new_figure
 from armdraw_model import numerical_ik
 from armdraw_model.arrays import Array
@@ -83,8 +75,8 @@ def run(options: Options) -> Outcome:
             "least_possible_m": max(distance - arm.reach, 0.0),
             "largest_step_rad": _largest_step(attempt),
         }
-        columns = [np.arange(len(attempt.path)), *attempt.path.T, attempt.errors]
-        tables[case] = dict(zip(("iteration", "q1", "q2", "error_m"), columns, strict=True))
+        iterations = {"iteration": np.arange(len(attempt.path))}
+        tables[case] = iterations | numbered("q{}", attempt.path) | {"error_m": attempt.errors}
     plain, damped = (results[f"{method}-{distances[-1]:.10g}"] for method in METHODS)
     finding = (
         f"For the target at {distances[-1]:g} m, where the least possible miss is "
@@ -93,26 +85,16 @@ def run(options: Options) -> Outcome:
         f"{damped['largest_step_rad']:.3g} rad. Late in their search, they miss by up to "
         f"{plain['late_error_m']:.3g} m and {damped['late_error_m']:.3g} m."
     )
-    sections = [
-        _gains(options),
-        _sweep(arm, distances, attempts),
-        _farthest(arm, options, attempts),
-    ]
+    sections = [_gains(options), _sweep(arm, attempts), _farthest(arm, options, attempts)]
     return Outcome(finding, results, sections, tables, EXPERIMENT, TERMS)
-
-
-def _target(options: Options, distance: float) -> Array:
-    return distance * np.array([np.cos(options.direction), np.sin(options.direction)])
 
 
 def _solve(
     arm: Planar, options: Options, method: numerical_ik.Method, distance: float
 ) -> numerical_ik.Result:
-    pose = np.eye(4)
-    pose[PLANE, 3] = _target(options, distance)
     return numerical_ik.solve(
         arm.cell.arm,
-        pose,
+        poses_at(distance * unit_vectors(options.direction))[0],
         options.start,
         method=method,
         step=options.step,
@@ -152,9 +134,10 @@ def _gains(options: Options) -> Section:
     return Section("Why damping bounds the step", text, figure)
 
 
-def _sweep(arm: Planar, distances: list[float], attempts: Attempts) -> Section:
-    figure = new_figure(height=3.8)
-    steps, counts, errors = figure.subplots(1, 3, sharex=True)
+def _sweep(arm: Planar, attempts: Attempts) -> Section:
+    titles = "The largest step, rad", "The number of steps", "The late error, m"
+    figure, row = panels(*titles, height=3.8, share="x", xlabel="the target's distance, m")
+    (steps, counts, errors), distances = row, sorted({distance for _, distance in attempts})
     places = np.arange(len(distances))  # Evenly spaced, since the targets crowd around the edge.
     for method, style in zip(METHODS, ("o-", "s--"), strict=True):
         tried = [attempts[method, distance] for distance in distances]
@@ -164,12 +147,10 @@ def _sweep(arm: Planar, distances: list[float], attempts: Attempts) -> Section:
         errors.plot(places, [_late_error(attempt) for attempt in tried], style)
     beyond = np.maximum(np.subtract(distances, arm.reach), 0)
     errors.plot(places, beyond, "k:", label="least possible error")
-    titles = ("The largest step, rad", "The number of steps", "The late error, m")
-    for axes, title in zip((steps, counts, errors), titles, strict=True):
+    for axes in row:
         if (beyond > 1e-9).any():
-            edge = np.argmax(beyond > 1e-9) - 0.5
-            axes.axvspan(edge, len(places) - 0.5, color="#6b7480", alpha=0.14, linewidth=0)
-        axes.set(title=title, xlabel="the target's distance, m", xlim=(-0.5, len(places) - 0.5))
+            axes.axvspan(np.argmax(beyond > 1e-9) - 0.5, len(places) - 0.5, **SHADE)
+        axes.set_xlim(-0.5, len(places) - 0.5)
         axes.set_xticks(places, [f"{distance:g}" for distance in distances], rotation=45)
     figure.legend(loc="outside upper center", ncols=3)
     return Section("Across the edge", _sweep_caption(distances, beyond, attempts), figure)
@@ -200,16 +181,18 @@ def _sweep_caption(distances: list[float], beyond: Array, attempts: Attempts) ->
 
 
 def _farthest(arm: Planar, options: Options, attempts: Attempts) -> Section:
-    figure, distance = new_figure(), max(options.distances)
-    errors, plane = figure.subplots(1, 2)
+    titles, distance = (
+        ("The error, m", "The last iterations, and the target"),
+        max(options.distances),
+    )
+    figure, (errors, plane) = panels(*titles, xlabel="iteration")
     for index, method in enumerate(METHODS):
         attempt = attempts[method, distance]
         errors.plot(attempt.errors, label=LABELS[method])
         for q in attempt.path[-10:]:
             arm.draw(plane, q, f"C{index}", alpha=0.4)
-    plane.plot(*_target(options, distance), "k*", markersize=12)
-    plane.set(title="The last iterations, and the target")
-    errors.set(xlabel="iteration", title="The error, m", ylim=(0, None))
+    plane.plot(*(distance * unit_vectors(options.direction)), "k*", markersize=12)
+    errors.set_ylim(0, None)
     errors.legend()
     text = "On the right is the arm at its last steps, up to ten, in its method's colour."
     return Section(f"The target at {distance:g} m", text, figure)

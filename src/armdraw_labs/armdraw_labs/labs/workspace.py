@@ -4,9 +4,11 @@ import numpy as np
 
 from armdraw_common.options import option
 from armdraw_labs import wording
-from armdraw_labs.lab import LabOptions, Outcome, Point, Results, Term
-from armdraw_labs.planar import Planar
-from armdraw_metrics.page import Section, new_figure
+from armdraw_labs.options import LabOptions, Point
+from armdraw_labs.outcome import Outcome, Results, Term
+from armdraw_labs.planar import IN_THE_PLANE, Planar, unit_vectors
+from armdraw_labs.plots import panels
+from armdraw_metrics.page import Section
 from armdraw_model.arrays import Array
 
 EXPERIMENT = (
@@ -67,26 +69,22 @@ def run(options: Options) -> Outcome:
 
 
 def _reach(arm: Planar, tips: Array, freedom: Array, branches: dict[str, Array]) -> Section:
-    figure = new_figure(height=4)
-    reach, solutions = figure.subplots(1, 2)
-    dots = reach.scatter(*tips.T, c=freedom, s=5, rasterized=True)
+    titles = "Where the tip gets", "Both solutions"
+    figure, (reach, solutions) = panels(*titles, height=4, **IN_THE_PLANE)
+    dots = reach.scatter(tips[:, 0], tips[:, 1], c=freedom, s=5, rasterized=True)
     figure.colorbar(dots, label="manipulability |det J|, m²")
-    reach.set(aspect="equal", xlabel="x, m", ylabel="y, m", title="Where the tip gets")
     for index, (name, q) in enumerate(branches.items()):
         arm.draw(solutions, q, f"C{index}", name)
     solutions.plot(*arm.tip(q), "k*", markersize=12, label="target")
-    solutions.set(title="Both solutions")
     solutions.legend()
     text = "The two branches mirror each other about the line from the shoulder to the target."
     return Section("Reach and branches", text, figure)
 
 
 def _ellipses(arm: Planar, options: Options) -> Section:
-    figure = new_figure(height=3.8)
-    axes = figure.subplots()
+    figure, (axes,) = panels("", height=3.8)
     distances = arm.reach * np.linspace(0.995, 0.1, options.ellipses)
-    turn = np.linspace(0, 2 * np.pi, 100)
-    speeds = options.joint_speed * np.array([np.cos(turn), np.sin(turn)])
+    speeds = options.joint_speed * unit_vectors(np.linspace(0, 2 * np.pi, 100)).T
     for index, q in enumerate(arm.ik(np.outer(distances, [1, 0]), "up")):
         arm.draw(axes, q, f"C{index}", alpha=0.3)
         axes.plot(*(arm.tip(q)[:, None] + arm.jacobian(q) @ speeds), color=f"C{index}")
