@@ -8,7 +8,7 @@ import numpy as np
 from armdraw_common.errors import Refusal
 from armdraw_gait.anthropometry import Fractions, dempster
 from armdraw_gait.inverse_dynamics import GRAVITY, Joint, Segment, move_segments, solve_joints
-from armdraw_gait.sampling import runs
+from armdraw_gait.sampling import runs, time_span
 from armdraw_gait.smoothing import Butterworth, MovingAverage
 from armdraw_gait.steps import unmeasured_steps
 from armdraw_gait.trial import Trial
@@ -59,21 +59,17 @@ class Analysis:
         """Return the columns of joints.csv, in s, N m, N, rad and W."""
         columns = {"time_s": self.trial.time.round(9)}
         for name, joint in self.joints.items():
-            values = (joint.moment, *joint.force.T, joint.angle, joint.power)
-            for quantity, value in zip(
-                ("moment", "fx", "fy", "angle", "power"), values, strict=True
-            ):
-                columns[f"{name}_{quantity}"] = value
+            own = {"moment": joint.moment, "fx": joint.force[:, 0], "fy": joint.force[:, 1]}
+            own |= {"angle": joint.angle, "power": joint.power}
+            columns |= {f"{name}_{quantity}": values for quantity, values in own.items()}
         return columns
 
     def peaks(self) -> list[Peak]:
         """Return each joint's largest positive, then negative, moment, as sizes."""
         peaks = []
         for name, joint in self.joints.items():
-            for direction, moment in zip(
-                DIRECTIONS[name], (joint.moment, -joint.moment), strict=True
-            ):
-                frame = np.nanargmax(moment)
+            for direction, sign in zip(DIRECTIONS[name], (1, -1), strict=True):
+                frame = np.nanargmax(moment := sign * joint.moment)
                 size, when = max(float(moment[frame]), 0.0), float(self.trial.time[frame])
                 peaks.append(Peak(name, direction, size, size / self.mass, when))
         return peaks
@@ -92,10 +88,8 @@ def analyse(trial: Trial, mass: float, method: Method) -> Analysis:
     segments = move_segments(smoothed, mass, method.table, smooth if method.resmooth else None)
     joints, notices = solve_joints(smoothed, segments), trial.notices
     if (unknown := unmeasured_steps(smoothed, mass * GRAVITY)).any():
-        spans = [
-            f"from {trial.time[a]:.2f} s to {trial.time[b - 1]:.2f} s" for a, b in runs(unknown)
-        ]
-        beside = f"The foot is not wholly and alone on the plates {' and '.join(spans)}."
+        spans = " and ".join(time_span(trial.time[a:b], 2) for a, b in runs(unknown))
+        beside = f"The foot is not wholly and alone on the plates {spans}."
         if unknown.all():
             raise Refusal(f"{beside} Check --side and --plate, or choose another trial.")
         notices += (f"{beside} The forces, moments and powers there are unknown, and left out.",)

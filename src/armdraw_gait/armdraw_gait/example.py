@@ -28,10 +28,9 @@ def write_example(folder: Path) -> tuple[Path, Path]:
     phase = (time / _STRIDE_S - 0.25) % 1
     leg, pressure = _leg(phase)
     # The hip moves so that the point of the sole that bears the weight does not slide.
-    own, other = _bearing(phase), _bearing((phase + 0.5) % 1)
-    velocity = (own * _hip_velocity(phase) + other * _hip_velocity((phase + 0.5) % 1)) / (
-        own + other
-    )
+    other_phase = (phase + 0.5) % 1
+    own, other = _bearing(phase), _bearing(other_phase)
+    velocity = (own * _hip_velocity(phase) + other * _hip_velocity(other_phase)) / (own + other)
     stride = time < _STRIDE_S
     hip = cumulative_trapezoid(velocity - 1j * velocity[stride].imag.mean(), time, initial=0)
     hip -= 1j * np.average((hip + pressure).imag, weights=own)
@@ -57,18 +56,14 @@ def _leg(phase: Array, rolled: Array | None = None) -> tuple[dict[str, Array], A
 
     The centre of pressure is where it lies on the sole at the phase ``rolled``.
     """
-    thigh, flexion, pitch = (
-        CubicSpline(np.linspace(0, 1, 11), np.radians([*angles, angles[0]]), bc_type="periodic")(
-            phase
-        )
-        for angles in (_THIGH_FLEXION, _KNEE_FLEXION, _FOOT_PITCH)
-    )
+    angles = np.radians([_THIGH_FLEXION, _KNEE_FLEXION, _FOOT_PITCH])
+    looped = np.hstack([angles, angles[:, :1]])
+    thigh, flexion, pitch = CubicSpline(np.linspace(0, 1, 11), looped, 1, "periodic")(phase)
     knee = -1j * _THIGH * np.exp(1j * thigh)
     ankle = knee - 1j * _SHANK * np.exp(1j * (thigh - flexion))
     foot = {name: ankle + point * np.exp(1j * pitch) for name, point in _FOOT.items()}
-    along = (
-        np.sin(np.pi / 2 * np.minimum((phase if rolled is None else rolled) / _STANCE, 1)) ** 1.5
-    )
+    through = np.minimum((phase if rolled is None else rolled) / _STANCE, 1)
+    along = np.sin(np.pi / 2 * through) ** 1.5
     pressure = ankle + (_SOLE[0] + along * (_SOLE[1] - _SOLE[0])) * np.exp(1j * pitch)
     return {"hip": 0 * knee, "knee": knee, "ankle": ankle, **foot}, pressure
 

@@ -11,6 +11,8 @@ from armdraw_model.arrays import Array
 
 REQUIRED = ("knee", "ankle", "mt5", "hip")
 DRAWN_ONLY = ("heel", "toe")
+CARRIED = ("knee", "ankle")
+"""The landmarks that a static trial may supply."""
 
 
 class Landmarks:
@@ -26,14 +28,12 @@ class Landmarks:
     def __init__(self, markers: Markers, static: Markers | None, options: GaitOptions) -> None:
         self._markers, self._static, self._options = markers, static, options
         self._side = options.side or _only_side(markers)
-        margin = 0.01 * (markers.time[1] - markers.time[0])
-        self._frames = (markers.time > options.start - margin) & (
-            markers.time < options.end + margin
-        )
-        self.time = markers.time[self._frames]
+        time, margin = markers.time, 0.01 * (markers.time[1] - markers.time[0])
+        self._frames = (time > options.start - margin) & (time < options.end + margin)
+        self.time = time[self._frames]
         if len(self.time) < 2:
             raise Refusal(
-                f"{markers.path} runs from {markers.time[0]:g} s to {markers.time[-1]:g} s. "
+                f"{markers.path} runs from {time[0]:g} s to {time[-1]:g} s. "
                 "Give --from and --to within that."
             )
         sided = any(
@@ -46,7 +46,7 @@ class Landmarks:
         self.points: dict[str, Array] = {}
         for landmark in REQUIRED:
             self.points[landmark] = self._locate(landmark)
-        if static and not any("static trial" in notice for notice in self.notices):
+        if static and all(self._names(markers, landmark) for landmark in CARRIED):
             self.notices.append(f"{static.path.name} is not used: the walk has the knee and ankle.")
         for landmark in DRAWN_ONLY:
             if names := self._names(markers, landmark):
@@ -61,11 +61,7 @@ class Landmarks:
             if [name.lower() for name in names] != [landmark]:
                 self.notices.append(f"The {landmark} is {_describe(names)}.")
             return np.mean([self._filled(name) for name in names], axis=0)
-        if (
-            landmark in ("knee", "ankle")
-            and self._static
-            and (names := self._names(self._static, landmark))
-        ):
+        if self._static and landmark in CARRIED and (names := self._names(self._static, landmark)):
             return self._carried(self._static, landmark, names)
         if landmark == "hip" and landmark not in self._options.markers:
             return self._hip_from_pelvis()
@@ -95,9 +91,8 @@ class Landmarks:
                 f"The {landmark} is only in {static.path}. To carry it over, name three markers on "
                 "the shank that both files have: --cluster A+B+C."
             )
-        standing = np.stack(
-            [static.position(name) for name in cluster] + [_midpoint(static, names)], 1
-        )
+        positions = [*map(static.position, cluster), _midpoint(static, names)]
+        standing = np.stack(positions, axis=1)
         standing = standing[~np.isnan(standing).any(axis=(1, 2))]
         if not len(standing):
             raise Refusal(
@@ -128,14 +123,11 @@ class Landmarks:
     def _missing(self, landmark: str) -> Refusal:
         given = self._options.markers.get(landmark)
         wanted = f"{given!r} for the {landmark}" if given else f"for the {self._side} {landmark}"
-        seen = self._markers.names_in_view()
-        others = {
-            "hip": ", or record both ASIS and the sacrum",
-            **dict.fromkeys(("knee", "ankle"), ", or give a --static trial that has it"),
-        }
+        other = ", or record both ASIS and the sacrum" if landmark == "hip" else ""
+        other = ", or give a --static trial that has it" if landmark in CARRIED else other
         return Refusal(
-            f"{self._markers.path} has no marker {wanted}. Name one with --{landmark}"
-            f"{others.get(landmark, '')}. It has: {', '.join(seen[:80])}."
+            f"{self._markers.path} has no marker {wanted}. Name one with --{landmark}{other}. "
+            f"It has: {', '.join(self._markers.names_in_view()[:80])}."
         )
 
 
@@ -145,15 +137,14 @@ def carry(point: Array, standing: Array, moving: Array) -> Array:
     if np.linalg.svd(standing - centre, compute_uv=False)[1] < 0.003:
         raise Refusal("The shank's markers lie in a line. Name others with --cluster A+B+C.")
     # Kabsch's least-squares rotation, for every frame at once.
-    left, _, right = np.linalg.svd(
-        np.nan_to_num(moving - centres[:, None]).swapaxes(1, 2) @ (standing - centre)
-    )
+    covariance = np.nan_to_num(moving - centres[:, None]).swapaxes(1, 2) @ (standing - centre)
+    left, _, right = np.linalg.svd(covariance)
     left[:, :, 2] *= np.sign(np.linalg.det(left @ right))[:, None]
     return centres + left @ right @ (point - centre)
 
 
 def hip_centre(
-    near: Array, far: Array, back: Array, knee: Array, offset: tuple[float, ...] | None
+    near: Array, far: Array, back: Array, knee: Array, offset: tuple[float, ...]
 ) -> Array:
     """Place the hip, (n, 3) m, from the ``near`` and ``far`` ASIS and the ``back`` of the pelvis.
 

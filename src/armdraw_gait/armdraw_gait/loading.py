@@ -12,6 +12,7 @@ from armdraw_gait.ground import ground_load
 from armdraw_gait.landmarks import REQUIRED, Landmarks
 from armdraw_gait.markers import Markers
 from armdraw_gait.options import GaitOptions
+from armdraw_gait.sampling import time_span
 from armdraw_gait.trial import Trial
 from armdraw_model.arrays import Array
 
@@ -44,10 +45,8 @@ def load_trial(markers: Path, forces: Path, options: GaitOptions | None = None) 
         aside = f"{np.degrees(abs(angle)):.0f}° to the {'right' if angle > 0 else 'left'} of "
         notices.append(f"The subject faces {aside * bool(angle)}{forward}, and {up} is up.")
     if not is_seen.all():
-        notices.append(
-            f"All of the leg's markers are in view only from {time[0]:.3f} s to {time[-1]:.3f} s. "
-            "The rest is left out."
-        )
+        seen = time_span(time)
+        notices.append(f"All of the leg's markers are in view only {seen}. The rest is left out.")
 
     foot = np.array([points["ankle"], points["mt5"]])
     force_forward, force_up = options.force_axes or (forward, up)
@@ -55,20 +54,13 @@ def load_trial(markers: Path, forces: Path, options: GaitOptions | None = None) 
     both = ~np.isnan(load.wrench[:, 2])
     _check_duration(both)
     if not both.all():
-        notices.append(
-            f"The forces cover only {time[both][0]:.3f} s to {time[both][-1]:.3f} s of the "
-            "markers' time. The rest is left out."
-        )
+        span = time_span(time[both]).removeprefix("from ")
+        notices.append(f"The forces cover only {span} of the markers' time. The rest is left out.")
     sagittal = {name: point[both, :2] for name, point in points.items()}
+    wrench, floor, shared = load.wrench[both], load.floor[both], load.shared[both]
+    notices += load.notices
     return Trial(
-        time[both],
-        sagittal,
-        load.wrench[both, :2],
-        load.wrench[both, 2],
-        load.floor[both],
-        load.shared[both],
-        (*notices, *load.notices),
-        leg.side,
+        time[both], sagittal, wrench[:, :2], wrench[:, 2], floor, shared, tuple(notices), leg.side
     )
 
 
@@ -112,7 +104,6 @@ def _check_posture(time: Array, points: dict[str, Array], forward: str, up: str)
     is_turned = np.cross(foot, shank)[:, 2] < 0
     if is_turned.sum() * (time[1] - time[0]) > 0.5:
         raise Refusal(
-            f"The foot points away from {forward} from {time[is_turned][0]:.2f} s to "
-            f"{time[is_turned][-1]:.2f} s. Check --forward, or choose one way of the walk with "
-            "--from and --to."
+            f"The foot points away from {forward} {time_span(time[is_turned], 2)}. Check "
+            "--forward, or choose one way of the walk with --from and --to."
         )

@@ -9,7 +9,7 @@ from armdraw_common.errors import Refusal
 
 @dataclass(frozen=True)
 class GaitOptions:
-    """Whatever is None is worked out from the files.
+    """Whatever is None or empty is worked out from the files.
 
     Attributes:
         side: right or left.
@@ -29,11 +29,11 @@ class GaitOptions:
     markers: dict[str, str] = field(default_factory=dict)
     static: Path | None = None
     cluster: str | None = None
-    hip_offset: tuple[float, ...] | None = None
+    hip_offset: tuple[float, ...] = ()
     plates: tuple[int, ...] = ()
     forward: str | None = None
     up: str | None = None
-    force_axes: tuple[str, ...] | None = None
+    force_axes: tuple[str, ...] = ()
     flip_force: bool = False
     start: float = -math.inf
     end: float = math.inf

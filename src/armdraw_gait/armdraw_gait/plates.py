@@ -70,9 +70,8 @@ def read_plates(path: Path) -> list[Plate]:
     for number, columns in enumerate(found, 1):
         vectors = {quantity: np.zeros((len(rows), 3)) for quantity in units}
         for quantity, (known, default) in units.items():
-            given = next(
-                filter(None, (table.units[i] for i in columns[quantity].values())), default
-            )
+            stated = [table.units[column] for column in columns[quantity].values()]
+            given = next(filter(None, stated), default)
             for axis, column in columns[quantity].items():
                 vectors[quantity][:, "xyz".index(axis)] = table.numbers(column, known, given)
         force, point, torque = (on_frames(vector, rows) for vector in vectors.values())

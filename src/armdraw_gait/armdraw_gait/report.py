@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from armdraw_gait.analysis import DIRECTIONS, Analysis
@@ -16,6 +16,8 @@ from armdraw_model.arrays import Array
 
 _SYNTHETIC = "This trial is synthetic: armdraw generated it, and nobody was measured."
 _Row = tuple[str, str, Callable[[Joint], Array]]
+_SHADE: dict[str, Any] = {"color": "#6b7480", "alpha": 0.14, "linewidth": 0}
+_ARROW: dict[str, Any] = {"width": 0.002, "head_width": 0.018, "length_includes_head": True}
 
 
 def write_results(folder: Path, analysis: Analysis, source: str, synthetic: bool = False) -> None:
@@ -92,34 +94,23 @@ def stick_figure(analysis: Analysis) -> Figure:
     trial = analysis.trial
     start, end = max(runs(trial.stance) or [(0, len(trial.time))], key=lambda run: run[1] - run[0])
     margin = (end - start) // 3
-    frames = np.unique(
-        np.linspace(max(start - margin, 0), min(end + margin, len(trial.time)) - 1, 19).astype(int)
-    )
+    first, last = max(start - margin, 0), min(end + margin, len(trial.time)) - 1
+    frames = np.unique(np.linspace(first, last, 19).astype(int))
     # On a treadmill or on stairs the legs would all be drawn in one place, so they are spread out.
     travel = trial.points["hip"][frames[-1], 0] - trial.points["hip"][frames[0], 0]
     shifts = np.linspace(0, 1.6 - travel if abs(travel) < 1.0 else 0, len(frames))
-    order = [
-        n for n in ("hip", "knee", "ankle", "heel", "mt5", "toe", "ankle") if n in trial.points
-    ]
+    outline = ("hip", "knee", "ankle", "heel", "mt5", "toe", "ankle")
     figure = new_figure(height=3.8)
     axes = figure.subplots()
     for frame, shift in zip(frames, shifts, strict=True):
-        leg = np.array([trial.points[name][frame] for name in order])
+        leg = np.array([trial.points[name][frame] for name in outline if name in trial.points])
         x, y = leg[~np.isnan(leg).any(axis=1)].T
         colour = COLOURS[0] if trial.stance[frame] else "#9aa3ad"
         axes.plot(x + shift, y, "o-", color=colour, markersize=2.5, linewidth=1)
         if trial.stance[frame]:
             arrow = 0.5 * trial.force[frame] / (analysis.mass * GRAVITY)
             base = (trial.centre_of_pressure[frame] + shift, trial.floor[frame])
-            axes.arrow(
-                *base,
-                *arrow,
-                color=COLOURS[1],
-                width=0.002,
-                head_width=0.018,
-                length_includes_head=True,
-                zorder=3,
-            )
+            axes.arrow(*base, *arrow, color=COLOURS[1], zorder=3, **_ARROW)
     if trial.stance.any():
         axes.axhline(np.nanmedian(trial.floor[start:end]), color="black", linewidth=0.8)
     spread = ", with the frames spread out" if shifts.any() else ""
@@ -133,31 +124,17 @@ def _over_time(analysis: Analysis, rows: list[_Row]) -> Figure:
     """Plot a row of the three joints for each quantity."""
     figure = new_figure(height=0.5 + 2.2 * len(rows))
     grid = figure.subplots(len(rows), 3, sharex=True, sharey="row", squeeze=False)
-    time = analysis.trial.time
+    time, stance, mass = analysis.trial.time, analysis.trial.stance, analysis.mass
     for panels, (label, unit, values) in zip(grid, rows, strict=True):
         for axes, colour, joint in zip(panels, COLOURS, analysis.joints.values(), strict=False):
             axes.plot(time, values(joint), color=colour)
             axes.axhline(0, color="#6b7480", linewidth=0.6)
-            shade = {"color": "#6b7480", "alpha": 0.14, "linewidth": 0}
-            axes.fill_between(
-                time,
-                0,
-                1,
-                where=analysis.trial.stance,
-                transform=axes.get_xaxis_transform(),
-                **shade,
-            )
+            axes.fill_between(time, 0, 1, stance, transform=axes.get_xaxis_transform(), **_SHADE)
         panels[0].set_ylabel(f"{label} ({unit})")
         if unit != "°":
-            _per_kilogram(panels[-1], unit, analysis.mass)
+            per_kilogram = (lambda y: np.divide(y, mass), lambda y: np.multiply(y, mass))
+            panels[-1].secondary_yaxis("right", per_kilogram).set_ylabel(f"{unit}/kg")
     for top, bottom, name in zip(grid[0], grid[-1], analysis.joints, strict=True):
         top.set_title(name if rows[0][1] == "N" else f"{name} (+ is {DIRECTIONS[name][0]})")
         bottom.set(xlabel="time (s)", xlim=(time[0], time[-1]))
     return figure
-
-
-def _per_kilogram(axes: Axes, unit: str, mass: float) -> None:
-    scale = axes.secondary_yaxis(
-        "right", (lambda y: np.divide(y, mass), lambda y: np.multiply(y, mass))
-    )
-    scale.set_ylabel(f"{unit}/kg")

@@ -50,6 +50,11 @@ def runs(mask: np.ndarray) -> list[tuple[int, int]]:
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
 
 
+def time_span(time: Array, digits: int = 3) -> str:
+    """Say "from 0.100 s to 0.250 s", for the first and the last of some times."""
+    return f"from {time[0]:.{digits}f} s to {time[-1]:.{digits}f} s"
+
+
 def fill_gaps(time: Array, values: Array, what: str, longest: float) -> tuple[Array, list[str]]:
     """Bridge gaps in (n, k) values with a cubic spline, and return a notice of each.
 
@@ -63,7 +68,7 @@ def fill_gaps(time: Array, values: Array, what: str, longest: float) -> tuple[Ar
         raise Refusal(f"{what} has no data. Label it in the capture software, and export again.")
     step, filled = time[1] - time[0], []
     for start, end in runs(missing):
-        span = f"from {time[start]:.3f} s to {time[end - 1]:.3f} s"
+        span = time_span(time[start:end])
         if start == 0 or end == len(time):
             continue
         if (end - start - 0.01) * step > longest:

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable
-from enum import Enum
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -12,27 +12,22 @@ from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line, printable
 from armdraw_gait.options import GaitOptions
 
-
-class Filter(str, Enum):
-    """How the markers are smoothed."""
-
-    BUTTERWORTH = "butterworth"
-    MOVING_AVERAGE = "moving-average"
+Filter = Literal["butterworth", "moving-average"]
+Side = Literal["right", "left"]
 
 
-class Side(str, Enum):
-    """Which leg is analysed."""
-
-    RIGHT = "right"
-    LEFT = "left"
-
-
-def _option(panel: str, text: str, metavar: str | None = None, *names: str) -> Any:
+def _option(panel: str | None, text: str, metavar: str | None = None, *names: str) -> Any:
     return typer.Option(*names, help=text, metavar=metavar, rich_help_panel=panel)
 
 
+_general = partial(_option, None)
+_smoothing = partial(_option, "Smoothing")
+_markers = partial(_option, "Markers")
+_plates = partial(_option, "Axes and plates")
+
+
 def _marker(landmark: str) -> Any:
-    return _option("Markers", f"The marker of the {landmark}, or A+B for a midpoint.", "NAME")
+    return _markers(f"The marker of the {landmark}, or A+B for a midpoint.", "NAME")
 
 
 def command(
@@ -40,40 +35,26 @@ def command(
     forces: Annotated[
         Path | None, typer.Argument(help="CSV, .mot or .forces. Default: the first file's own.")
     ] = None,
-    mass: Annotated[float | None, typer.Option(metavar="KG", help="The body's mass.")] = None,
+    mass: Annotated[float | None, _general("The body's mass.", "KG")] = None,
     out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="The folder to write. Default: a new one under runs/."),
+        Path | None, _general("The folder to write. Default: a new one under runs/.", "DIR")
     ] = None,
-    example: Annotated[bool, typer.Option("--example", help="Use a synthetic trial.")] = False,
+    example: Annotated[bool, _general("Use a synthetic trial.", None, "--example")] = False,
     segments: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="YAML that overrides the anthropometric table."),
+        Path | None, _general("YAML that overrides the anthropometric table.", "FILE")
     ] = None,
-    start: Annotated[
-        float | None, typer.Option("--from", metavar="S", help="The first time to use.")
-    ] = None,
-    end: Annotated[
-        float | None, typer.Option("--to", metavar="S", help="The last time to use.")
-    ] = None,
-    max_gap: Annotated[
-        float, typer.Option(metavar="S", help="The longest gap to fill.")
-    ] = GaitOptions.max_gap,
-    kind: Annotated[
-        Filter, _option("Smoothing", "The markers' filter.", None, "--filter")
-    ] = Filter.BUTTERWORTH,
-    cutoff: Annotated[
-        float | None, _option("Smoothing", "Of butterworth. Default: 6.", "HZ")
-    ] = None,
+    start: Annotated[float | None, _general("The first time to use.", "S", "--from")] = None,
+    end: Annotated[float | None, _general("The last time to use.", "S", "--to")] = None,
+    max_gap: Annotated[float, _general("The longest gap to fill.", "S")] = GaitOptions.max_gap,
+    kind: Annotated[Filter, _smoothing("The markers' filter.", None, "--filter")] = "butterworth",
+    cutoff: Annotated[float | None, _smoothing("Of butterworth. Default: 6.", "HZ")] = None,
     window: Annotated[
-        int | None, _option("Smoothing", "Of moving-average, odd. Default: 5.", "FRAMES")
+        int | None, _smoothing("Of moving-average, odd. Default: 5.", "FRAMES")
     ] = None,
     resmooth: Annotated[
-        bool, _option("Smoothing", "Average again after each derivative.", None, "--resmooth")
+        bool, _smoothing("Average again after each derivative.", None, "--resmooth")
     ] = False,
-    side: Annotated[
-        Side | None, _option("Markers", "Default: right, or the only leg in the file.")
-    ] = None,
+    side: Annotated[Side | None, _markers("Default: right, or the only leg in the file.")] = None,
     hip: Annotated[str | None, _marker("hip")] = None,
     knee: Annotated[str | None, _marker("knee")] = None,
     ankle: Annotated[str | None, _marker("ankle")] = None,
@@ -81,31 +62,26 @@ def command(
     heel: Annotated[str | None, _marker("heel")] = None,
     toe: Annotated[str | None, _marker("toe")] = None,
     static: Annotated[
-        Path | None, _option("Markers", "A standing trial with the knee and ankle.", "FILE")
+        Path | None, _markers("A standing trial with the knee and ankle.", "FILE")
     ] = None,
     cluster: Annotated[
-        str | None, _option("Markers", "The shank's markers, which carry those.", "A+B+C")
+        str | None, _markers("The shank's markers, which carry those.", "A+B+C")
     ] = None,
     hip_offset: Annotated[
-        str | None, _option("Markers", "The hip behind, below and outward of mid-ASIS.", "MM,MM,MM")
+        str | None, _markers("The hip behind, below and outward of mid-ASIS.", "MM,MM,MM")
     ] = None,
     forward: Annotated[
-        str | None,
-        _option("Axes and plates", "As x or -z. Default: where the foot points.", "AXIS"),
+        str | None, _plates("As x or -z. Default: where the foot points.", "AXIS")
     ] = None,
-    up: Annotated[
-        str | None, _option("Axes and plates", "Default: from ankle to hip.", "AXIS")
-    ] = None,
+    up: Annotated[str | None, _plates("Default: from ankle to hip.", "AXIS")] = None,
     plate: Annotated[
-        str | None, _option("Axes and plates", "From 1. Default: those under the foot.", "N,N,...")
+        str | None, _plates("From 1. Default: those under the foot.", "N,N,...")
     ] = None,
     force_axes: Annotated[
-        str | None,
-        _option("Axes and plates", "The forces' own axes, if they differ.", "FORWARD,UP"),
+        str | None, _plates("The forces' own axes, if they differ.", "FORWARD,UP")
     ] = None,
     flip_force: Annotated[
-        bool,
-        _option("Axes and plates", "The file has the force on the plate.", None, "--flip-force"),
+        bool, _plates("The file has the force on the plate.", None, "--flip-force")
     ] = False,
 ) -> None:
     """Find the forces and moments at the ankle, knee and hip, from markers and ground forces.
@@ -119,9 +95,9 @@ def command(
     from armdraw_gait.smoothing import Butterworth, MovingAverage
 
     smoothing: Butterworth | MovingAverage
-    if kind is Filter.BUTTERWORTH and window is None and not resmooth:
+    if kind == "butterworth" and window is None and not resmooth:
         smoothing = Butterworth() if cutoff is None else Butterworth(cutoff)
-    elif kind is Filter.MOVING_AVERAGE and cutoff is None:
+    elif kind == "moving-average" and cutoff is None:
         smoothing = MovingAverage() if window is None else MovingAverage(window)
     else:
         raise Refusal(
@@ -130,16 +106,15 @@ def command(
         )
     names = {"hip": hip, "knee": knee, "ankle": ankle, "mt5": mt5, "heel": heel, "toe": toe}
     options = GaitOptions(
-        side=side.value if side else None,
+        side=side,
         markers={landmark: name for landmark, name in names.items() if name},
         static=static,
         cluster=cluster,
-        hip_offset=_listed(hip_offset, lambda mm: float(mm) / 1000, "--hip-offset 55,90,95")
-        or None,
+        hip_offset=_listed(hip_offset, lambda mm: float(mm) / 1000, "--hip-offset 55,90,95"),
         plates=_listed(plate, int, "--plate 1,3"),
         forward=forward,
         up=up,
-        force_axes=_listed(force_axes, str, "--force-axes y,-z") or None,
+        force_axes=_listed(force_axes, str, "--force-axes y,-z"),
         flip_force=flip_force,
         start=-math.inf if start is None else start,
         end=math.inf if end is None else end,
