@@ -43,6 +43,9 @@ def test_a_singularity_is_named():
         ("--joints 1,2", "6 numbers"),
         ("--xyz 1,1,0 --robot planar2", "X,0,Z"),
         ("--xyz 1,0,0 --robot ur7", "no robot named"),
+        ("--xyz -0.5,0.1,0.2 --step 0.5", "need --method dls"),
+        ("--xyz -0.5,0.1,0.2 --iterations 9", "need --method dls"),
+        ("--xyz -0.5,0.1,0.2 --method pinv --damping 0.1", "for --method dls"),
     ],
 )
 def test_mistakes_are_refused(arguments, message):

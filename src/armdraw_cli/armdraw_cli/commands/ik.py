@@ -15,6 +15,7 @@ from armdraw_model.singularity import margins
 
 _NEAR_SINGULAR = 0.01  # rad
 _FARTHEST = 10.0  # m
+_STEP, _ITERATIONS = 1.0, 500
 
 
 def command(
@@ -45,13 +46,13 @@ def command(
             help="The first guess, or the joints to list solutions nearest to. Default: home.",
         ),
     ] = None,
-    step: Annotated[float, typer.Option(help="Step size of dls and pinv.")] = 1.0,
+    step: Annotated[float, typer.Option(help="Step size of dls and pinv.")] = _STEP,
     damping: Annotated[
         float | None, typer.Option(help="Damping of dls. Default: it shrinks with the error.")
     ] = None,
     iterations: Annotated[
         int, typer.Option(min=1, max=100_000, help="The most steps of dls and pinv.")
-    ] = 500,
+    ] = _ITERATIONS,
 ) -> None:
     """Print the joint angles that reach a pose, with their residuals and manipulability.
 
@@ -60,7 +61,11 @@ def command(
     arm = load_cell(cell, robot).arm
     pose = _target(arm, xyz, rpy, rotvec, joints)
     near = arm.home if start is None else _numbers("--start", start, arm.dof)
+    if damping is not None and method != "dls":
+        raise Refusal("--damping is for --method dls. Give that too, or leave it out.")
     if method == "closed-form":
+        if (step, iterations) != (_STEP, _ITERATIONS):
+            raise Refusal("--step and --iterations need --method dls or --method pinv.")
         solutions = arm.ik(pose)
         if not len(solutions):
             raise Refusal(
