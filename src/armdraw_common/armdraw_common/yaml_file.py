@@ -34,6 +34,12 @@ class Scalars(yaml.resolver.BaseResolver):
 
 
 class _Loader(Scalars, yaml.CSafeLoader):
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError):
+            raise _fault(node, f"cannot read the value as {node.tag.replace(_TAG, '!!')}") from None
+
     def construct_decimal(self, node: yaml.ScalarNode) -> int:
         return int(self.construct_scalar(node))
 
@@ -80,8 +86,6 @@ def parse_yaml(text: str, source: str) -> Any:
         ) from None
     except (yaml.YAMLError, UnicodeError):
         raise Refusal(f"{source} {_NOT_TEXT}") from None
-    except (ValueError, LookupError) as error:
-        raise Refusal(f"{source} has a value that YAML cannot read: {error!s:.80}.") from None
 
 
 def compose(text: str) -> yaml.Node | None:
