@@ -8,7 +8,7 @@ import numpy as np
 
 from armdraw_artwork import limits
 from armdraw_artwork.geometry import regions
-from armdraw_artwork.geometry.plane import Points, apply, distances_along
+from armdraw_artwork.geometry.plane import Points, apply, distances_along, spread
 from armdraw_common.arrays import Array
 
 
@@ -58,9 +58,8 @@ def hatched(region: regions.Region, spacing: float, angle: float) -> list[Points
     lowest = np.ceil(np.minimum(starts.imag, ends.imag))
     crossings = np.ceil(np.maximum(starts.imag, ends.imag)) - lowest
     limits.STROKES.check(crossings.sum() / 2)
-    counts = crossings.astype(int)
-    edge = np.repeat(np.arange(len(counts)), counts)
-    y = lowest[edge] + np.arange(len(edge)) - (np.cumsum(counts) - counts)[edge]
+    edge, rank = spread(crossings.astype(np.intp))
+    y = lowest[edge] + rank
     step = (ends - starts)[edge]
     x = starts.real[edge] + (y - starts.imag[edge]) * step.real / step.imag
     lines = (x + 1j * y)[np.lexsort((x, y))].reshape(-1, 2)

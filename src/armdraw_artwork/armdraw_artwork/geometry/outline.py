@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from armdraw_artwork import limits
-from armdraw_artwork.geometry.plane import Box, Points, apply
+from armdraw_artwork.geometry.plane import Box, Points, apply, spread
 from armdraw_common.arrays import Array
 
 FLATNESS = 0.2  # of the tolerance: how far a reader's polylines may be from its curves
@@ -140,11 +140,10 @@ def _sample(curves: Points, flatness: float) -> tuple[Points, list[int]]:
     bend = np.abs(np.diff(curves, 2, axis=1)).max(axis=1)
     steps = np.maximum(np.ceil(np.sqrt(0.75 * bend / flatness)), 1)
     limits.POINTS.check(float(steps.sum()))
-    counts = steps.astype(int)
-    starts = np.concatenate([[0], np.cumsum(counts)])
-    curve = np.repeat(np.arange(len(curves)), counts)
-    t = (np.arange(starts[-1]) - starts[curve]) / counts[curve]
+    counts = steps.astype(np.intp)
+    curve, rank = spread(counts)
+    t = rank / counts[curve]
     points = np.zeros(len(t), dtype=complex)
     for k, weight in enumerate((1, 3, 3, 1)):
         points += weight * t**k * (1 - t) ** (3 - k) * curves[curve, k]
-    return points, starts.tolist()
+    return points, [0, *np.cumsum(counts).tolist()]

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from armdraw_artwork.geometry.plane import Indices, Mask, Points, as_pairs, as_points
+from armdraw_artwork.geometry.plane import (
+    Indices,
+    Mask,
+    Points,
+    as_pairs,
+    as_points,
+    owners,
+    spread,
+)
 from armdraw_common.arrays import Array
 
 _EXACT = 1e-6  # m; lines this close are the same line, but for rounding
@@ -28,8 +36,7 @@ def without_overlaps(strokes: list[Array], reach: float) -> list[list[Array]]:
     Raises:
         TooDense: If that would take minutes to work out.
     """
-    points = as_points(np.concatenate(strokes))
-    owner = np.repeat(np.arange(len(strokes)), [len(stroke) for stroke in strokes])
+    points, owner = as_points(np.concatenate(strokes)), owners(strokes)
     # Give each point a position on one ruler that runs along all the strokes, with a gap of 1 m
     # between strokes.
     steps = np.where(np.diff(owner) == 0, np.abs(np.diff(points)), 1.0)
@@ -45,16 +52,10 @@ def without_overlaps(strokes: list[Array], reach: float) -> list[list[Array]]:
         return left
 
     spans, is_exact = _covered(points[first], points[first + 1], ruler[first], reach)
-    near, exact = _merged(spans), _merged(spans[is_exact])
     ends = ruler[np.searchsorted(owner, np.arange(len(strokes))[:, None] + _BOTH) - _BOTH]
-    cuts = _merged(
-        np.concatenate(
-            [
-                _worth_cutting(near, ends, _SHORTEST_NEAR),
-                _worth_cutting(exact, ends, _SHORTEST_EXACT),
-            ]
-        )
-    )
+    near = _worth_cutting(_merged(spans), ends, _SHORTEST_NEAR)
+    exact = _worth_cutting(_merged(spans[is_exact]), ends, _SHORTEST_EXACT)
+    cuts = _merged(np.concatenate([near, exact]))
     cut_owner = np.searchsorted(ends[:, 0], cuts.mean(axis=1)) - 1
     for index in np.unique(cut_owner).tolist():
         own = cuts[slice(*np.searchsorted(cut_owner, [index, index + 1]))]
@@ -139,9 +140,8 @@ def _neighbours(starts: Points, steps: Points, reach: float) -> Iterator[tuple[I
     borders = np.searchsorted(totals, np.arange(_CHUNK, totals[-1], _CHUNK))
     near = 0
     for chunk in np.split(np.arange(len(y)), borders):
-        one = np.repeat(chunk, counts[chunk])
-        firsts = np.repeat(np.cumsum(counts[chunk]) - counts[chunk], counts[chunk])
-        other = one + 1 + np.arange(len(one)) - firsts
+        member, rank = spread(counts[chunk])
+        one, other = chunk[member], chunk[member] + 1 + rank
         meet = (x[one, 0] < x[other, 1]) & (x[other, 0] < x[one, 1])
         meet &= ~(is_guest[one] & is_guest[other])
         if (near := near + meet.sum()) > _MOST_CANDIDATES / 20:

@@ -1,4 +1,6 @@
-"""Points as complex numbers, boxes, and affine transforms."""
+"""Points as complex numbers, polylines of them, boxes, and affine transforms."""
+
+from collections.abc import Sequence, Sized
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,3 +32,19 @@ def as_points(pairs: Array) -> Points:
 def distances_along(line: Points) -> Array:
     """How far each point of a polyline is from its start, along the line."""
     return np.append(0, np.cumsum(np.abs(np.diff(line))))
+
+
+def length(line: Points) -> float:
+    """A polyline's length."""
+    return float(np.abs(np.diff(line)).sum())
+
+
+def owners(lines: Sequence[Sized]) -> Indices:
+    """For the points of all the lines, end to end, the number of the line that each is on."""
+    return np.arange(len(lines)).repeat([len(line) for line in lines])
+
+
+def spread(counts: Indices) -> tuple[Indices, Indices]:
+    """For groups of ``counts`` members, return each member's group and its rank in that group."""
+    groups = np.repeat(np.arange(len(counts)), counts)
+    return groups, np.arange(len(groups)) - (np.cumsum(counts) - counts)[groups]

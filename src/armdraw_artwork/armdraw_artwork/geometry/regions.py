@@ -128,9 +128,7 @@ class Stencil:
         """
         if not lines or not len(self._edges):
             return [] if keep_inside else lines
-        if keep_inside and not self.region.intersects(
-            box_around(np.concatenate(lines), self._slack)
-        ):
+        if keep_inside and self.region.disjoint(box_around(np.concatenate(lines), self._slack)):
             return []
         doubled = [line if len(line) > 1 else line.repeat(2) for line in lines]
         segments = _edges(doubled)

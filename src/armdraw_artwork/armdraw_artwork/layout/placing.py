@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from armdraw_artwork.artwork import PaperSize, Point
-from armdraw_artwork.geometry.plane import as_points
+from armdraw_artwork.geometry.plane import as_points, owners
 from armdraw_artwork.layout.caption import Caption
 from armdraw_artwork.options import ArtworkOptions, side_of
 from armdraw_common.arrays import Array
@@ -63,8 +63,7 @@ def place(
 
 def without_needless_points(strokes: list[Array], deviation: float) -> list[Array]:
     """Drop repeated points, and those on a straight run. No line moves by over ``deviation``, m."""
-    points = np.concatenate(strokes)
-    owner = np.repeat(np.arange(len(strokes)), [len(stroke) for stroke in strokes])
+    points, owner = np.concatenate(strokes), owners(strokes)
     is_new = np.diff(owner, prepend=-1) > 0
     is_new[1:] |= np.linalg.norm(np.diff(points, axis=0), axis=1) > deviation * 1e-6
     points, owner = points[is_new], owner[is_new]

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from armdraw_artwork.geometry.plane import as_points, distances_along
+from armdraw_artwork.geometry.plane import as_points, distances_along, owners
 from armdraw_artwork.ordering.joining import is_closed
 from armdraw_common import progress
 from armdraw_common.arrays import Array
@@ -59,9 +59,7 @@ def _zigzag(
         taken.add(end // 2)
         parts.append(ends[[end, end ^ 1]])
         onward = [
-            link
-            for link in links[end ^ 1]
-            if link[1] // 2 not in used and link[1] // 2 not in taken
+            way for way in links[end ^ 1] if way[1] // 2 not in used and way[1] // 2 not in taken
         ]
         if not onward:
             return taken, parts
@@ -71,8 +69,7 @@ def _zigzag(
 
 def _links(ends: Array, rails: list[Array], reach: float, longest: float) -> dict[int, list[Link]]:
     """Link each of the ``ends`` (n, 2) to the next ones, both ways, along every rail it is on."""
-    points = np.concatenate(rails)
-    rail_of = np.arange(len(rails)).repeat([len(rail) for rail in rails])
+    points, rail_of = np.concatenate(rails), owners(rails)
     along = distances_along(as_points(points))
     firsts = np.flatnonzero(np.diff(rail_of) == 0)
     segments = shapely.linestrings(np.stack([points[firsts], points[firsts + 1]], axis=1))

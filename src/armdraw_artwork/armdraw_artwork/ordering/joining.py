@@ -17,12 +17,17 @@ def is_closed(stroke: Array) -> bool:
     return len(stroke) > 2 and math.dist(stroke[0], stroke[-1]) < 1e-12
 
 
+def from_end(line: np.ndarray, end: int) -> np.ndarray:
+    """Return line i as it runs from one of its ends: from its start, 2i, or its finish, 2i + 1."""
+    return line[::-1] if end % 2 else line
+
+
 def join_touching(strokes: list[Array], reach: float) -> list[Array]:
     """Chain strokes whose ends are within ``reach``, m, going straight on at a junction."""
     partner = _pair_ends(strokes, reach)
     joined = []
     for chain in sorted(chains(partner)):
-        parts = [strokes[end // 2][:: -1 if end % 2 else 1] for end in chain]
+        parts = [from_end(strokes[end // 2], end) for end in chain]
         is_ring = partner[chain[0]] is not None
         joined.append(_concatenated(parts + [parts[0][:1]] * is_ring, reach))
     return joined

@@ -1,13 +1,11 @@
 """Choosing the strokes' order, their direction and where closed ones start."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from armdraw_artwork.geometry.plane import Indices, Points, as_points
 from armdraw_artwork.options import ArtworkOptions
 from armdraw_artwork.ordering import tour
-from armdraw_artwork.ordering.joining import is_closed, join_successive, join_touching
+from armdraw_artwork.ordering.joining import from_end, is_closed, join_successive, join_touching
 from armdraw_artwork.pace import Pace
 from armdraw_common.arrays import Array
 
@@ -16,20 +14,20 @@ _MOST_KICKS = 80
 _ROUNDS = 4  # of choosing the loops' starts for a route, then the route for those starts
 
 
-def order_strokes(
-    strokes: list[Array],
-    reach: float,
-    pen_at: Array,
-    move_time: Callable[[Array], Array] = np.asarray,
+def in_drawing_order(
+    strokes: list[Array], options: ArtworkOptions, pen_at: Array, pace: Pace
 ) -> list[Array]:
-    """Join and order one pen's strokes for little time between them.
+    """Join and order one pen's placed strokes, each (n, 2) in m, for little time between them.
 
-    Args:
-        strokes: Polylines, each (n, 2), m.
-        reach: Ends this close are joined, m.
-        pen_at: Of the route's two ends, the one nearer to this point is drawn first.
-        move_time: How long pen-up moves of some lengths, m, take. By default, in proportion.
+    Of the route's two ends, the one nearer to ``pen_at`` is drawn first.
     """
+    reach = options.tolerance / 1000  # Ends this close are joined.
+    if options.hatch:
+        from armdraw_artwork.ordering.hatch_joining import join_hatching
+
+        lift_time = pace.move_times(np.array([options.hatch / 1000]))[0]
+        longest_link = _LINK_SHARE * lift_time * pace.speed
+        strokes = join_hatching(strokes, np.radians(options.hatch_angle), reach / 2, longest_link)
     strokes = join_touching(strokes, reach)
     if len(strokes) == 1:
         return strokes
@@ -38,18 +36,16 @@ def order_strokes(
     starts = dict.fromkeys(loops, 0)
 
     longest = float(np.ptp(np.concatenate(strokes), axis=0).sum())
-    cost = tour.Cost(lambda gaps: move_time(gaps) * (gaps > reach), longest)
-    as_given = np.arange(len(ends))
-    route = min(
-        as_given, tour.nearest_first(ends), key=lambda route: tour.travel(ends, route, cost)
-    )
+    cost = tour.Cost(lambda gaps: pace.move_times(gaps) * (gaps > reach), longest)
+    first_tries = np.arange(len(ends)), tour.nearest_first(ends)
+    route = min(first_tries, key=lambda route: tour.travel(ends, route, cost))
     kicks = min(len(strokes), 10 + len(strokes) // 8, _MOST_KICKS)
-    route = tour.improved(ends, route, range(len(ends)), kicks, cost)
+    route = tour.improved(ends, route, range(len(ends)), cost, kicks)
     for _ in range(_ROUNDS):
         moved = _move_starts(loops, starts, ends, route, cost)
         if not moved:
             break
-        route = tour.improved(ends, route, moved, cost=cost)
+        route = tour.improved(ends, route, moved, cost)
     _move_starts(loops, starts, ends, route, cost)
 
     gaps = np.abs(ends[route[[0, -1]]] - complex(*pen_at))
@@ -61,30 +57,12 @@ def order_strokes(
         if (start := starts.get(end // 2)) is not None:
             ordered.append(np.concatenate([stroke[start:-1], stroke[: start + 1]]))
         else:
-            ordered.append(stroke[::-1] if end % 2 else stroke)
+            ordered.append(from_end(stroke, end))
     return join_successive(ordered, reach)
 
 
-def in_drawing_order(
-    strokes: list[Array], options: ArtworkOptions, pen_at: Array, pace: Pace
-) -> list[Array]:
-    """Join and order one pen's placed strokes, m, for the options' hatching and a pace."""
-    reach, move_time = options.tolerance / 1000, pace.move_times
-    if options.hatch:
-        from armdraw_artwork.ordering.hatch_joining import join_hatching
-
-        lift_time = move_time(np.array([options.hatch / 1000]))[0]
-        longest = _LINK_SHARE * lift_time * pace.speed
-        strokes = join_hatching(strokes, np.radians(options.hatch_angle), reach / 2, longest)
-    return order_strokes(strokes, reach, pen_at, move_time)
-
-
 def _move_starts(
-    loops: dict[int, Points],
-    starts: dict[int, int],
-    ends: Points,
-    route: Indices,
-    cost: tour.Cost,
+    loops: dict[int, Points], starts: dict[int, int], ends: Points, route: Indices, cost: tour.Cost
 ) -> list[int]:
     """Start each loop at the point that is the least detour. Returns the ends that moved."""
     moved = []

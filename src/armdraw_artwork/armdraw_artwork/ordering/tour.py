@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from scipy.spatial import KDTree
 
-from armdraw_artwork.geometry.plane import Indices, Points
+from armdraw_artwork.geometry.plane import Indices, Points, as_pairs
 from armdraw_common import progress
 from armdraw_common.arrays import Array
 
@@ -54,10 +54,14 @@ class Cost:
         return self._values[index] + (place - index) * self._slopes[index]
 
 
-def travel(ends: Points, route: Indices, cost: Cost | None = None) -> float:
-    """The cost of a route's pen-up moves. By default that is their length."""
-    gaps = np.abs(ends[route[1:-1:2]] - ends[route[2::2]])
-    return float((cost.of_many(gaps) if cost else gaps).sum())
+def travel(ends: Points, route: Indices, cost: Cost) -> float:
+    """The cost of a route's pen-up moves."""
+    return float(cost.of_many(_gaps(ends, route)).sum())
+
+
+def _gaps(ends: Points, route: Indices) -> Array:
+    """The length of each pen-up move of a route, m."""
+    return np.abs(ends[route[1:-1:2]] - ends[route[2::2]])
 
 
 def nearest_first(ends: Points) -> Indices:
@@ -80,13 +84,12 @@ def nearest_first(ends: Points) -> Indices:
 
 
 def improved(
-    ends: Points, route: Indices, suspects: Iterable[int], kicks: int = 0, cost: Cost | None = None
+    ends: Points, route: Indices, suspects: Iterable[int], cost: Cost, kicks: int = 0
 ) -> Indices:
     """Improve a route until no chain of exchanges helps, looking first around ``suspects``.
 
     Each of the ``kicks`` then disturbs the route and repairs it, and is undone unless it helped.
     """
-    cost = cost or Cost(lambda gaps: gaps, np.ptp(ends.real) + np.ptp(ends.imag))
     search = _Search(ends, route, cost)
     breadth = _WIDE if len(ends) < 5000 else _MEDIUM if len(ends) < 40_000 else _NARROW
     with progress.stage("Shortening the route") as report:
@@ -106,7 +109,7 @@ def improved(
 
 
 def _nearest(ends: Points) -> Indices:
-    points = np.column_stack([ends.real, ends.imag])
+    points = as_pairs(ends)
     # A tree cannot split points that coincide, and would compare each with all the others.
     points += np.random.default_rng(0).uniform(0, _LEAST_GAIN / 100, points.shape)
     return KDTree(points).query(points, k=min(_NEIGHBOURS + 2, len(ends)))[1]
@@ -134,7 +137,7 @@ class _Search:
         self.route = route.copy()
         self.position = np.argsort(route)
         self.mate: list[int] = route[self.position ^ 1].tolist()
-        moves = self.cost.of_many(np.abs(self.ends[route[2:-2:2]] - self.ends[route[3:-1:2]]))
+        moves = self.cost.of_many(_gaps(self.ends, route[1:-1]))
         # The cost of the move at each end.
         self.move: list[float] = np.concatenate([[0], moves, [0]])[self.position // 2].tolist()
 
@@ -166,7 +169,7 @@ class _Search:
         No chain makes this exchange, so none simply undoes it. Returns the ends at the cuts.
         """
         route = self.route
-        lengths = np.cumsum(np.abs(self.ends[route[2:-2:2]] - self.ends[route[3:-1:2]]))
+        lengths = np.cumsum(_gaps(self.ends, route[1:-1]))
         long_move = 2 + 2 * int(np.searchsorted(lengths, random.uniform(0, lengths[-1])))
         near = np.argsort(np.abs(self.ends - self.ends[route[long_move]]))[:_KICK_REACH]
         others = self.position[random.choice(near, 3, replace=False)]

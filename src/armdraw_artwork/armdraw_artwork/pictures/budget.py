@@ -53,9 +53,8 @@ def fit_to_minutes(
     if options.minutes and seconds < 0.95 * budget:
         cause = "has no more detail for this pen and size" if detail == 1 else "has few lines"
         taken = f"only {seconds / 60:.1f} of its {options.minutes:g} minutes"
-        return replace(
-            drawing, notices=(*drawing.notices, f"The picture takes {taken}: it {cause}.")
-        )
+        notice = f"The picture takes {taken}: it {cause}."
+        return replace(drawing, notices=(*drawing.notices, notice))
     return drawing
 
 

@@ -7,8 +7,8 @@ as an eyelid, gets one line and not two, and an edge gets a line just on its dar
 import numpy as np
 from scipy import ndimage
 
-from armdraw_artwork.geometry.plane import Points
-from armdraw_artwork.pictures.skeleton import length, middle_lines, smoothed, values_along
+from armdraw_artwork.geometry.plane import Points, length
+from armdraw_artwork.pictures.skeleton import middle_lines, smoothed, values_along
 from armdraw_common.arrays import Array
 
 SIGMA = 2.2
@@ -33,14 +33,9 @@ def find(darkness: Array, interest: Array, least_worth: float) -> list[Points]:
     rows, columns = np.indices(darkness.shape)
     pixels = columns + 1j * rows
     # Averaging along the line closes its gaps, and leaves little of noise and texture.
-    steps = zip((-2, -1, 0, 1, 2), (0.12, 0.24, 0.28, 0.24, 0.12), strict=True)
-    strength = np.sum(
-        [
-            share * values_along(strength, pixels + 1j * across * step * SIGMA)
-            for step, share in steps
-        ],
-        axis=0,
-    )
+    along, shares = 1j * across, {-2: 0.12, -1: 0.24, 0: 0.28, 1: 0.24, 2: 0.12}
+    parts = [shares[n] * values_along(strength, pixels + along * n * SIGMA) for n in shares]
+    strength = np.sum(parts, axis=0)
     beside = np.maximum(*(values_along(strength, pixels + step * across) for step in (-1.5, 1.5)))
     crests = strength >= beside
     # The eye judges contrast as a ratio of brightness, not a difference.

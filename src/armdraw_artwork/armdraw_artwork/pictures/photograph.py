@@ -3,10 +3,9 @@
 import numpy as np
 from scipy import ndimage
 
-from armdraw_artwork.geometry.plane import Mask, Points
+from armdraw_artwork.geometry.plane import Mask, Points, length
 from armdraw_artwork.pictures import contours, shading
 from armdraw_artwork.pictures.faces import face_coordinates
-from armdraw_artwork.pictures.skeleton import length
 from armdraw_common.arrays import Array
 
 CONTOURS_SHARE = 0.5
@@ -43,9 +42,8 @@ class Photograph:
         elif self._neat.any():  # Tone alone has to show the features, so it exaggerates them.
             features = darkness - ndimage.gaussian_filter(darkness, np.sqrt(self._neat.sum()) / 20)
             self._tone = darkness + np.interp(distance, [0.4, 0.6], [1.2, 0]) * features
-        self._contour_costs = np.cumsum(
-            [0, *(length(each) + _LIFT * pen for each in self._contours)]
-        )
+        costs = [length(line) + _LIFT * pen for line in self._contours]
+        self._contour_costs = np.cumsum([0, *costs])
         costs = [
             sum(length(line) + (_LIFT + _TURN * len(line)) * pen for line in self._shading(effort))
             for effort in shading.EFFORTS[1:]

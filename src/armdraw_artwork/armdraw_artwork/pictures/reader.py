@@ -5,13 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from armdraw_artwork.artwork import Artwork, PaperSize, Picture
-from armdraw_artwork.geometry.plane import Points, as_pairs
+from armdraw_artwork.geometry.plane import Points, as_pairs, length
 from armdraw_artwork.layout import placing
 from armdraw_artwork.options import ArtworkOptions
 from armdraw_artwork.pictures import scan, shading
 from armdraw_artwork.pictures.photograph import Photograph
 from armdraw_artwork.pictures.raster import LONGEST_SIDE, Raster
-from armdraw_artwork.pictures.skeleton import length
 from armdraw_artwork.readers.omissions import NOTHING_TO_DRAW
 from armdraw_common.arrays import Array
 from armdraw_common.coordinates import INCH
@@ -68,9 +67,8 @@ def _photograph(
 ) -> Picture:
     width, height = size * raster.shape / raster.shape.max()
     frame = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (width / 2, height / 2)
-    in_pen_widths = (
-        size * placing.scale_for(frame, options, paper_size) / (options.pen_width / 1000)
-    )
+    longer_side = size * placing.scale_for(frame, options, paper_size)
+    in_pen_widths = longer_side / (options.pen_width / 1000)
     side = int(np.clip(2 * in_pen_widths, 100, 900))
     brightness = raster.brightness(side)
     photograph = Photograph(brightness, side / in_pen_widths, options.style, bool(options.minutes))

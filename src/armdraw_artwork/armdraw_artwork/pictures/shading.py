@@ -58,9 +58,8 @@ def shade(
         neatness = np.clip(finesse * (len(LAYERS) + 1) - rank, 0, 2) / 2
         reach = spacing * (_FARTHEST_JOIN - 1.25 * neatness)
         shortest = spacing * (0.55 - 0.1 * finesse)
-        strokes += _zigzags(
-            _rows([soft > each for each in thresholds], layer, spacing, shortest), reach, neat
-        )
+        rows = _rows([soft > each for each in thresholds], layer, spacing, shortest)
+        strokes += _zigzags(rows, reach, neat)
     return strokes
 
 

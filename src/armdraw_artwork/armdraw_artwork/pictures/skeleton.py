@@ -8,16 +8,12 @@ from scipy import ndimage
 from scipy.cluster.hierarchy import DisjointSet
 from skimage.morphology import skeletonize
 
-from armdraw_artwork.geometry.plane import Mask, Points, distances_along
-from armdraw_artwork.ordering.joining import chains
+from armdraw_artwork.geometry.plane import Mask, Points, distances_along, length
+from armdraw_artwork.ordering.joining import chains, from_end
 from armdraw_common.arrays import Array
 
 _SHARPEST_PASSAGE = np.radians(100)
 """The pen goes on through a junction if it need not turn by more than this."""
-
-
-def length(line: Points) -> float:
-    return float(np.abs(np.diff(line)).sum())
 
 
 def values_along(image: Array, line: Points) -> Array:
@@ -36,7 +32,7 @@ def middle_lines(mask: Mask, half_width: Array) -> list[Points]:
     kept, junction_of = _without_flaws(branches, half_width)
     partner = _passages(kept, junction_of, half_width)
     lines = [
-        np.concatenate([kept[end // 2][:: -1 if end % 2 else 1] for end in chain])
+        np.concatenate([from_end(kept[end // 2], end) for end in chain])
         for chain in chains(partner)
     ]
     # A blob has nothing but short branches, and becomes a dot.
@@ -98,11 +94,11 @@ def _passages(
     for junction, ends in ends_at.items():
         heading = {}
         for end in ends:
-            outward = branches[end // 2][:: -1 if end % 2 else 1]
+            outward = from_end(branches[end // 2], end)
             # Thinning bends a branch inside the junction, so that part is drawn straight.
             bent = min(round(1.5 * half_width[_pixel(junction)]), (len(outward) - 1) // 2)
             outward = np.append(junction, outward[max(bent, 1) :])
-            branches[end // 2] = outward[:: -1 if end % 2 else 1]
+            branches[end // 2] = from_end(outward, end)
             heading[end] = outward[min(len(outward) - 1, 4 + bent)] - junction
         turns = [
             (abs(np.angle(-heading[one] * heading[other].conjugate())), one, other)

@@ -40,10 +40,8 @@ class Glyph:
 
 
 def _arc(radius: float, start: float, end: float) -> Points:
-    points = radius * np.exp(
-        1j * np.radians(np.linspace(start, end, 2 + int(abs(end - start) / 15)))
-    )
-    return points.round(12).astype(np.complex128)  # A ring closes exactly.
+    angles = np.radians(np.linspace(start, end, 2 + int(abs(end - start) / 15)))
+    return (radius * np.exp(1j * angles)).round(12).astype(np.complex128)  # A ring closes exactly.
 
 
 _DOT = np.array([0, 0.7 + 0.7j, 1.4j, -0.7 + 0.7j, 0])

@@ -55,10 +55,8 @@ class FontFile:
             for info, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
                 area, key = self._area(info.codepoint), run[info.cluster]
                 # A glyph that is a picture, as an emoji often is, has no outline.
-                is_blank = (
-                    area.is_empty and place.x_advance and unicodedata.category(key)[0] in "LS"
-                )
-                if not info.codepoint or is_blank:
+                is_visible = place.x_advance and unicodedata.category(key)[0] in "LS"
+                if not info.codepoint or (is_visible and area.is_empty):
                     missing += key
                 at = (pen + complex(place.x_offset, place.y_offset)) / self._capital
                 areas.append(shapely.transform(area, np.array([at.real, at.imag]).__add__))

@@ -20,7 +20,6 @@ ScaleFor = Callable[[Array], float]
 """Gives the factor by which points, (n, 2) in m, will be scaled."""
 
 _ALIGNMENT = {"left": 0.0, "center": 0.5, "right": 1.0}
-_NO_WORDS = "There are no words after 'text:'. Try text:Hello."
 
 
 def read_text(words: str, options: ArtworkOptions, scale_for: ScaleFor | None = None) -> Drawing:
@@ -38,10 +37,9 @@ def read_text(words: str, options: ArtworkOptions, scale_for: ScaleFor | None = 
     else:
         lines = _outlined(rows, _font_path(options.font), options, scale_for)
     if not lines:
-        raise Refusal(_NO_WORDS)
+        raise Refusal("There are no words after 'text:'. Try text:Hello.")
     metres = options.text_height / 1000
-    in_metres = [metres * as_pairs(line) for line in lines]
-    return Drawing(in_metres, [""] * len(lines))
+    return Drawing([metres * as_pairs(line) for line in lines], [""] * len(lines))
 
 
 def _origin(row: int, width: float, options: ArtworkOptions) -> complex:
