@@ -76,10 +76,20 @@ def load_gains(
     values = shipped.get(robot, {})
     if robot not in shipped and robot in UR_ROBOTS:
         values = scaled_gains(name, shipped.get(REFERENCE_UR, {}), robot)
-    source = f"The gains of {name}"
-    if given := read_gains(given):
-        values = {**values, **_for_robot(given, gains_type, robot, source)}
-    return checked_gains(gains_type, values, dof, source)
+    values = {**values, **for_robot(name, gains_type, robot, given)}
+    return checked_gains(gains_type, values, dof, f"The gains of {name}")
+
+
+def for_robot(name: str, gains_type: type[Gains], robot: str, gains: GainsSource) -> dict[str, Any]:
+    """Read the user's gains of a plugin. If they are grouped by robot, take this one's."""
+    given = read_gains(gains)
+    grouped = given and all(
+        key not in gains_type.model_fields and isinstance(value, Mapping)
+        for key, value in given.items()
+    )
+    if grouped and robot not in given:
+        raise Refusal(f"The gains of {name}: add a section {robot}, beside {', '.join(given)}.")
+    return given[robot] if grouped else given
 
 
 def checked_gains(
@@ -113,16 +123,6 @@ def _read(path: Path) -> Mapping[str, Any]:
     if not isinstance(content, dict):
         raise Refusal(f"{path} holds no gains. Write lines such as 'kp: [100, 80]'.")
     return content
-
-
-def _for_robot(given: Any, gains_type: type[Gains], robot: str, source: str) -> Mapping[str, Any]:
-    grouped = all(
-        key not in gains_type.model_fields and isinstance(value, Mapping)
-        for key, value in given.items()
-    )
-    if grouped and robot not in given:
-        raise Refusal(f"{source}: add a section {robot}, beside {', '.join(map(str, given))}.")
-    return given[robot] if grouped else given
 
 
 def _describe(problem: Mapping[str, Any], gains_type: type[Gains]) -> str:

@@ -1,6 +1,5 @@
 """A torque plugin as it runs on an e-Series: its own gains, its limits, and what is refused."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,14 +9,8 @@ from armdraw_common.errors import Refusal, RunFailure
 from armdraw_common.yaml_file import read_shipped
 from armdraw_controllers.controller import Gains, PerJoint
 from armdraw_controllers.delay_margin import delay_margin, linearise
-from armdraw_controllers.gains import (
-    REFERENCE_UR,
-    GainsSource,
-    load_gains,
-    read_gains,
-    scaled_gains,
-)
-from armdraw_controllers.plugins import Guarded, load_controller
+from armdraw_controllers.gains import REFERENCE_UR, GainsSource, for_robot, scaled_gains
+from armdraw_controllers.plugins import Guarded, controller_type, load_controller
 from armdraw_model import load_arm
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -55,8 +48,7 @@ def _shipped(name: str) -> Any:
 
 def load_limits(dof: int) -> Limits:
     """Read the shipped limits."""
-    values = _shipped("limits")
-    return Limits.model_validate(values, context={"dof": dof})
+    return Limits.model_validate(_shipped("limits"), context={"dof": dof})
 
 
 class HardwareLaw:
@@ -79,24 +71,16 @@ class HardwareLaw:
         strength = self.arm.max_torque / load_arm(REFERENCE_UR).max_torque
         self.limits = limits.model_copy(update={"torque_nm": strength * limits.torque_nm})
         self.period = 1 / self.arm.rate_hz
-        self._plugin = load_controller(
-            name, self.dynamics, self.arm.name, self.period, gains or None
-        )
-        shipped = scaled_gains(name, _shipped("gains").get(name, {}), self.arm.name)
-        self._gains = self._plugin.gains
-        if shipped:
-            self._gains = self._merged(shipped, gains)
+        robot = self.arm.name
+        if shipped := scaled_gains(name, _shipped("gains").get(name, {}), robot):
+            gains = shipped | for_robot(name, controller_type(name).gains_type, robot, gains)
+        self._plugin = load_controller(name, self.dynamics, robot, self.period, gains)
         self.needed_rate(self.arm.home)
-
-    def _merged(self, shipped: Mapping[str, Any], gains: GainsSource) -> Gains:
-        given = read_gains(gains)
-        values = {**shipped, **given.get(self.arm.name, given)}
-        return load_gains(self.name, type(self._plugin.gains), self.arm.name, self.arm.dof, values)
 
     def fresh(self) -> Guarded:
         """Return the law as it is before it has learnt anything."""
         law_type = type(self._plugin.law)
-        return Guarded(self.name, law_type(self.dynamics, self._gains, self.period))
+        return Guarded(self.name, law_type(self.dynamics, self._plugin.gains, self.period))
 
     def needed_rate(self, q: Array) -> float:
         """Return the lowest loop rate, Hz, at which the gains hold the pose ``q`` with a margin."""
