@@ -7,14 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rosbags.interfaces import (
-    Qos,
-    QosDurability,
-    QosHistory,
-    QosLiveliness,
-    QosReliability,
-    QosTime,
-)
+from rosbags import interfaces
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 from scipy.spatial.transform import Rotation
@@ -49,9 +42,8 @@ def write_bag(run: Run, file: Path) -> None:
                     connections[topic] = bag.add_connection(
                         topic, kind, typestore=_STORE, offered_qos_profiles=[_qos(topic)]
                     )
-                bag.write(
-                    connections[topic], round(1e9 * time), _STORE.serialize_cdr(message, kind)
-                )
+                data = _STORE.serialize_cdr(message, kind)
+                bag.write(connections[topic], round(1e9 * time), data)
         shutil.move(next(Path(scratch, "bag").glob("*.mcap")), file)
 
 
@@ -167,17 +159,16 @@ def _pose(vector: str, numbers: Array) -> tuple[Any, Any]:
     return _new(f"geometry_msgs/{vector}", *position), _new("geometry_msgs/Quaternion", *turn)
 
 
-def _qos(topic: str) -> Qos:
-    durability = QosDurability.TRANSIENT_LOCAL if topic in LATCHED else QosDurability.VOLATILE
-    never = QosTime(0, 0)
-    return Qos(
-        history=QosHistory.KEEP_LAST,
+def _qos(topic: str) -> interfaces.Qos:
+    durability, never = interfaces.QosDurability, interfaces.QosTime(0, 0)
+    return interfaces.Qos(
+        history=interfaces.QosHistory.KEEP_LAST,
         depth=MOST_INK_MESSAGES,
-        reliability=QosReliability.RELIABLE,
-        durability=durability,
+        reliability=interfaces.QosReliability.RELIABLE,
+        durability=durability.TRANSIENT_LOCAL if topic in LATCHED else durability.VOLATILE,
         deadline=never,
         lifespan=never,
-        liveliness=QosLiveliness.AUTOMATIC,
+        liveliness=interfaces.QosLiveliness.AUTOMATIC,
         liveliness_lease_duration=never,
         avoid_ros_namespace_conventions=False,
     )

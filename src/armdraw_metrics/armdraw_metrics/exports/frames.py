@@ -49,6 +49,5 @@ def chain_to(frames: dict[str, Frame], link: str) -> list[Array]:
 
 def _numbers(joint: ElementTree.Element, tag: str, key: str) -> Array:
     element = joint.find(tag)
-    return np.array(
-        ("0 0 0" if element is None else element.get(key, "0 0 0")).split(), dtype=float
-    )
+    text = "0 0 0" if element is None else element.get(key, "0 0 0")
+    return np.array(text.split(), dtype=float)
