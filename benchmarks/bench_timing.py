@@ -12,6 +12,7 @@ from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial import KDTree
 
 from armdraw_artwork.drawing import Drawing
+from armdraw_artwork.geometry.plane import spread
 from armdraw_artwork.shapes import batman
 from armdraw_model import load_cell
 from armdraw_model.arrays import Array
@@ -19,7 +20,7 @@ from armdraw_model.pen_path import INK_HEIGHT, PenPath
 from armdraw_schemes.joint_plan import make_plan
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path, stroke_track
-from armdraw_trajectories.timing.polylines import norm, spread
+from armdraw_trajectories.timing.polylines import norm
 from armdraw_trajectories.timing.track import Track
 
 BRISK = DrawingOptions(speed=100, accel=1000, tolerance=0.05)

@@ -14,6 +14,7 @@ from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sections import plan_figures, split_by_pen
 from armdraw_trajectories.timing import estimates
+from armdraw_trajectories.timing.budget import Budget
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,12 @@ class PlannedPace:
         return estimates.move_times(gaps, self.options)
 
     def refuse_too_long(self, strokes: list[Array]) -> None:
-        estimates.refuse_too_long(strokes, self.options)
+        budget = Budget.of(self.options)
+        # The order that they have is quicker to judge, and is short enough for most drawings.
+        duration = estimates.least_duration(strokes, self.options, ordered=True)
+        if duration > budget.longest and not self.options.keep_order:
+            duration = estimates.least_duration(strokes, self.options)
+        budget.check_duration(duration)
 
     def duration(self, drawing: Drawing) -> float:
         cell = self.cell or load_cell()

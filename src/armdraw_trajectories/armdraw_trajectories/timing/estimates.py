@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from armdraw_artwork.geometry.plane import Indices
+from armdraw_artwork.geometry.plane import owners
 from armdraw_artwork.ordering.joining import is_closed
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -55,7 +55,7 @@ def least_duration(
     With ``ordered``, they are drawn as they are given, so the moves between them count in full.
     """
     budget = Budget.of(options)
-    points, owner = np.concatenate(strokes), _owners(strokes)
+    points, owner = np.concatenate(strokes), owners(strokes)
     lasts = np.flatnonzero(np.diff(owner, append=-1))
     steps = norm(np.diff(points, axis=0))
     gaps, steps[lasts[:-1]] = steps[lasts[:-1]], 0
@@ -72,22 +72,6 @@ def least_duration(
     return float(inking.sum() + move_times(gaps, options, cell).sum())
 
 
-def refuse_too_long(
-    strokes: list[Array], options: DrawingOptions, cell: Cell | None = None
-) -> None:
-    """Refuse one pen's strokes, before they are ordered, if no order would fit in one plan."""
-    budget = Budget.of(options)
-    # The order that they have is quicker to judge, and is short enough for most drawings.
-    duration = least_duration(strokes, options, cell, ordered=True)
-    if duration > budget.longest and not options.keep_order:
-        duration = least_duration(strokes, options, cell)
-    budget.check_duration(duration)
-
-
-def _owners(strokes: list[Array]) -> Indices:
-    return np.arange(len(strokes)).repeat([len(stroke) for stroke in strokes])
-
-
 def _free_ends(strokes: list[Array], reach: float) -> Array:
     """Count each stroke's ends, (strokes,), that no other stroke can be joined to.
 
@@ -96,7 +80,7 @@ def _free_ends(strokes: list[Array], reach: float) -> Array:
     from scipy.spatial import KDTree  # Only a very long drawing needs it.
 
     loops = np.array([is_closed(stroke) for stroke in strokes])
-    points, owner = np.concatenate(strokes), _owners(strokes)
+    points, owner = np.concatenate(strokes), owners(strokes)
     is_first, is_last = np.diff(owner, prepend=-1) != 0, np.diff(owner, append=-1) != 0
     joinable = np.flatnonzero(is_first | is_last | loops[owner])
     touches = np.zeros(len(points), dtype=bool)
@@ -111,8 +95,7 @@ def _free_ends(strokes: list[Array], reach: float) -> Array:
         points[touches], axis=0, return_inverse=True, return_counts=True
     )
     if len(near):
-        touches[touches] = ((copies > 1) | (KDTree(near).query(near, 2)[0][:, 1] <= reach))[
-            which.ravel()
-        ]
+        has_neighbour = (copies > 1) | (KDTree(near).query(near, 2)[0][:, 1] <= reach)
+        touches[touches] = has_neighbour[which.ravel()]
     on_loops = np.where(np.bincount(owner, touches) > 0, 0, 2)
     return np.where(loops, on_loops, 2 - touches[is_first].astype(int) - touches[is_last])

@@ -37,9 +37,8 @@ class Heights:
         if cell and not cell.can_lift:
             return cls(0.0, 0.0, 0.0)
         press = cell.press_depth if cell else 0.0
-        return cls(
-            AIR_HEIGHT if options.air else 0.0, press, options.lift / 1000, options.park / 1000
-        )
+        surface = AIR_HEIGHT if options.air else 0.0
+        return cls(surface, press, options.lift / 1000, options.park / 1000)
 
     @property
     def drawing(self) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from armdraw_artwork.geometry.plane import Indices, Mask
+from armdraw_artwork.geometry.plane import Indices, Mask, spread
 from armdraw_model.arrays import Array
 
 SAME_POINT = 1e-9
@@ -55,8 +55,7 @@ class Polylines:
         """Return the length (n,), m, and direction (n, 3) from each point on; 0 at a last one."""
         steps = np.diff(self.points, axis=0, append=self.points[-1:])
         steps[self.is_last] = 0
-        lengths = norm(steps)
-        return lengths, unit(steps)
+        return norm(steps), unit(steps)
 
     def turns(self) -> Array:
         """Return the change of direction at each point, (n,), rad; 0 at a polyline's ends."""
@@ -74,12 +73,6 @@ def norm(vectors: Array) -> Array:
 def unit(vectors: Array) -> Array:
     """Return each row at length 1. A row of zeros stays so."""
     return vectors / np.maximum(norm(vectors), 1e-100)[:, None]
-
-
-def spread(counts: Indices) -> tuple[Indices, Indices]:
-    """For groups of ``counts`` members, return each member's group and its rank in that group."""
-    groups = np.repeat(np.arange(len(counts)), counts)
-    return groups, np.arange(len(groups)) - (np.cumsum(counts) - counts)[groups]
 
 
 def simplify(lines: Polylines, within: float) -> Polylines:

@@ -9,11 +9,10 @@ from typing import Protocol
 
 import numpy as np
 
-from armdraw_artwork.geometry.plane import Indices
+from armdraw_artwork.geometry.plane import Indices, spread
 from armdraw_common import progress
 from armdraw_model.arrays import Array
 from armdraw_model.spline import Spline
-from armdraw_trajectories.timing.polylines import spread
 from armdraw_trajectories.timing.track import Track
 
 MOST_TICKS_BETWEEN_KNOTS = 32
@@ -45,9 +44,8 @@ def sample_into(controls: Array, rows: Array, ticks: Array, track: Track, motion
     elapsed = row - rows[piece]
     controls[row] = ends[piece, (elapsed > 0).astype(np.intp)]
 
-    moving = np.flatnonzero(
-        (elapsed > 0) & (elapsed < ticks[piece]) & (motion.durations[piece] > 0)
-    )
+    is_under_way = (elapsed > 0) & (elapsed < ticks[piece])
+    moving = np.flatnonzero(is_under_way & (motion.durations[piece] > 0))
     starts = np.cumsum(motion.durations) - motion.durations
     for first in progress.tracked(range(0, len(moving), _CHUNK), "Smoothing the path"):
         chunk = moving[first : first + _CHUNK]
