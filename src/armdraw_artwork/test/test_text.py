@@ -150,4 +150,5 @@ def test_a_bad_font_or_a_missing_glyph_is_refused_by_name(opentype, tmp_path):
 
 
 def test_a_stroke_font_says_that_it_cannot_be_hatched():
-    assert "stroke font" in load("text:H", hatch=1).notices[0]
+    with pytest.raises(Refusal, match=r"--hatch is for .* text in a font file"):
+        load("text:H", hatch=1)

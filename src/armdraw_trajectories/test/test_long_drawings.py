@@ -26,9 +26,8 @@ def scattered(count, shape, seed=0):
 def test_no_plan_beats_the_bound(seed):
     rng = np.random.default_rng(seed)
     cell = load_cell(robot="planar2") if seed == 0 else replace(load_cell(), press_depth=seed / 4e3)
-    options = DrawingOptions(
-        speed=rng.uniform(10, 200), accel=rng.uniform(100, 3000), lift=1 + seed
-    )
+    lift = {"lift": 1 + seed} if cell.can_lift else {}
+    options = DrawingOptions(speed=rng.uniform(10, 200), accel=rng.uniform(100, 3000), **lift)
     # On a coarse grid, many strokes and loops touch.
     strokes = [rng.integers(0, 5, (rng.integers(1, 3), 2)) * 0.0005 for _ in range(12)]
     strokes += [SQUARE + rng.integers(0, 9, 2) * 0.0005 for _ in range(6)]
