@@ -20,6 +20,7 @@ NAMES = (
     "hangs",
     "tuning",
     "contact",
+    "inspection",
     "force",
     "long",
 )

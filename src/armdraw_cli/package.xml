@@ -13,6 +13,7 @@
   <exec_depend>armdraw_controllers</exec_depend>
   <exec_depend>armdraw_core</exec_depend>
   <exec_depend>armdraw_gait</exec_depend>
+  <exec_depend>armdraw_inspection</exec_depend>
   <exec_depend>armdraw_interfaces</exec_depend>
   <exec_depend>armdraw_labs</exec_depend>
   <exec_depend>armdraw_metrics</exec_depend>

@@ -10,6 +10,7 @@
   <exec_depend>armdraw_bringup</exec_depend>
   <exec_depend>armdraw_common</exec_depend>
   <exec_depend>armdraw_core</exec_depend>
+  <exec_depend>armdraw_inspection</exec_depend>
   <exec_depend>armdraw_interfaces</exec_depend>
   <exec_depend>armdraw_metrics</exec_depend>
   <exec_depend>armdraw_model</exec_depend>

@@ -100,7 +100,9 @@ def read_drawing(what: What, options: DrawingOptions, cell: Cell) -> Drawing:
             drawings.append(Drawing(loose, [""] * len(loose)))
             loose = []
     if any(drawing.rotations is not None for drawing in drawings):
-        raise Refusal("place-and-draw turns the pen, so it cannot be part of a list.")
+        raise Refusal(
+            "place-and-draw and calibration turn the pen, so they cannot be part of a list."
+        )
     pens = [pen for drawing in drawings for pen in drawing.pens]
     if options.pens == "one" or (options.pens == "auto" and not (options.layers or options.colors)):
         pens = pens[:1] * len(pens)

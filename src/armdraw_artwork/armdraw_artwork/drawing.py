@@ -15,8 +15,8 @@ class Drawing:
         strokes: Polylines, each (n, 2) in the ``paper`` frame, m. A dot has one point.
         pens: The name of each stroke's pen. The drawing pauses where the name changes.
         notices: What the user should know: things left out, a change of scale, an assumed unit.
-        rotations: For a single stroke along which the pen turns, its first and last rotation
-            vector, (2, 3), as in ``PenPath.rotation``.
+        rotations: If the pen turns, its first and last rotation vector in each stroke,
+            (2 * strokes, 3), as in ``PenPath.rotation``.
         remainder_of: The folder of the interrupted run that this drawing finishes, if any.
         sources: The kinds of source that it was read and laid out from.
     """

@@ -7,7 +7,17 @@ from typing import Literal
 from armdraw_artwork.shapes import SHAPES
 
 SourceKind = Literal[
-    "shape", "place-and-draw", "text", "strokes", "SVG", "DXF", "HPGL", "G-code", "CSV", "picture"
+    "shape",
+    "place-and-draw",
+    "calibration",
+    "text",
+    "strokes",
+    "SVG",
+    "DXF",
+    "HPGL",
+    "G-code",
+    "CSV",
+    "picture",
 ]
 """``strokes`` are arrays, or a goal's own points. They have no name for ``source_kind``."""
 
@@ -41,6 +51,8 @@ BY_SUFFIX = {suffix: kind for kind in FORMATS for suffix in kind.suffixes.split(
 
 def source_kind(what: str) -> SourceKind | None:
     """Name the kind of a source, as on the command line, without opening it. None if unknown."""
+    if what == "calibration":
+        return "calibration"
     if what in SHAPES:
         return "place-and-draw" if what == "place-and-draw" else "shape"
     if what.lower().startswith(TEXT_PREFIX):

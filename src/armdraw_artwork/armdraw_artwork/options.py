@@ -35,7 +35,10 @@ def _has_pens(options: "ArtworkOptions", source: str) -> bool:
     return bool(by.holds(options, source)) if by else options.pens == "one"
 
 
-PLACED = Need("any drawing but place-and-draw", lambda _, source: source != "place-and-draw")
+PLACED = Need(
+    "any drawing but place-and-draw and calibration",
+    lambda _, source: source not in ("place-and-draw", "calibration"),
+)
 CAPTIONED = Need("a --caption", lambda o, source: o.caption and PLACED.holds(o, source))
 WORDS = Need("text or a --caption", _has_words)
 AREAS = Need("SVG, DXF and HPGL files, and text in a font file", _has_areas)

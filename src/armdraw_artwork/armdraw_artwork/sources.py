@@ -14,6 +14,7 @@ import numpy as np
 
 from armdraw_artwork import limits
 from armdraw_artwork.artwork import Artwork, PaperSize, Picture, Reader
+from armdraw_artwork.calibration_pattern import calibration_pattern
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.formats import BY_SUFFIX, FORMATS, TEXT_PREFIX, source_kind
 from armdraw_artwork.layout import placing
@@ -34,6 +35,8 @@ def drawing_of(what: str, options: ArtworkOptions, paper_size: PaperSize, pace: 
     on_sheet = partial(lay_out, options=options, paper_size=paper_size, pace=pace)
     if kind == "place-and-draw":
         return SHAPES[what](options)
+    if kind == "calibration":
+        return calibration_pattern(paper_size)
     if kind == "shape":
         return on_sheet(replace(Artwork.of(SHAPES[what](options)), retraces=frozenset({0})))
     if kind == "text":
@@ -84,7 +87,7 @@ def _find_file(what: str) -> Path:
 
 
 def _not_found(what: str, path: Path) -> str:
-    known = {name: name for name in SHAPES}
+    known = {name: name for name in (*SHAPES, "calibration")}
     if path.parent.is_dir():
         known |= {
             file.name.lower(): str(file)

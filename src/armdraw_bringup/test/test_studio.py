@@ -23,6 +23,7 @@ from armdraw_viewer.status_text import DrawState
 from armdraw_viewer.studio.choices import Source
 from armdraw_viewer.studio.plans import LOW_END, Planner
 from armdraw_viewer.studio.studio import Studio
+from sheet_pictures import drawn_sheet, scan
 
 TWO_PENS = b"""<svg xmlns="http://www.w3.org/2000/svg" width="2cm" height="2cm" viewBox="0 0 20 20">
 <path d="M0 0H20" stroke="#0050a0"/><path d="M0 9H20" stroke="red"/></svg>"""
@@ -127,6 +128,22 @@ def test_a_stopped_job_is_resumed_once_with_its_earlier_ink_shown(rig):
     )
     assert min(earlier, rest) > 0.005
     assert earlier + rest == pytest.approx(0.08, abs=0.002)
+
+
+def test_a_picture_of_a_finished_job_shows_a_gap_that_is_then_drawn(rig):
+    rig = rig(paper="148x105")
+    rig.do("draw", choice=rig.choose("words", name="F")["choice"])
+    assert rig.ends() == ["Finished"]
+    *drawn, dry = rig.bench.run().strokes
+    scan(drawn_sheet(drawn, (0.148, 0.105), 100), 20).save(picture := io.BytesIO(), "PNG")
+    for data, told in ((b"%PDF", "not a JPEG"), (picture.getvalue(), "with 1 gap")):
+        assert not rig.state["jobs"][0]["resumable"]
+        rig.do("inspect", job=1, name="sheet.png", data=data)
+        rig.until(lambda: rig.state["jobs"][0]["inspectable"])
+        assert told in " ".join(rig.state["jobs"][0]["findings"])
+    rig.do("resume", job=1)
+    assert rig.ends() == ["Finished", "Finished"]
+    assert rig.bench.run().strokes[0][[0, -1]] == pytest.approx(dry[[0, -1]], abs=5e-4)
 
 
 def test_only_the_newest_preview_can_be_drawn_and_not_while_another_client_draws(rig):

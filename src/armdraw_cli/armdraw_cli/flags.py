@@ -15,7 +15,7 @@ What = Annotated[
     str,
     typer.Argument(
         metavar="WHAT",
-        help="batman, batman-curve, square, circle, place-and-draw, text:WORDS, "
+        help="batman, batman-curve, square, circle, place-and-draw, calibration, text:WORDS, "
         "or a file: SVG, DXF, HPGL, G-code, CSV, PNG or JPEG.",
     ),
 ]

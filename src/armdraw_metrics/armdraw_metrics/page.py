@@ -64,12 +64,13 @@ class Section:
 
     Attributes:
         text: Plain text. An empty line starts a new paragraph.
+        figure: A plot, or the contents of an SVG or JPEG file.
         table: Rows, the header first. A cell is text, a number, a ``Link``, or None for a dash.
     """
 
     title: str
     text: str = ""
-    figure: "Chart | Figure | None" = None
+    figure: "bytes | Chart | Figure | None" = None
     table: Sequence[Sequence[object]] | None = None
 
 
@@ -184,4 +185,5 @@ def as_svg(figure: "Figure") -> bytes:
 def _data_uri(plot: "bytes | Chart | Figure") -> str:
     if not isinstance(plot, bytes):
         plot = plot.svg() if isinstance(plot, Chart) else as_svg(plot)
-    return "data:image/svg+xml;base64," + base64.b64encode(plot).decode()
+    kind = "jpeg" if plot.startswith(b"\xff\xd8") else "svg+xml"
+    return f"data:image/{kind};base64,{base64.b64encode(plot).decode()}"

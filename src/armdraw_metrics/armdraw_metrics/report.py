@@ -10,6 +10,8 @@ from armdraw_metrics.circumstances import notes, warning
 from armdraw_metrics.contact_report import contact_sections
 from armdraw_metrics.drawing_svg import drawing_svg
 from armdraw_metrics.files import write_text
+from armdraw_metrics.inspection import read_inspection
+from armdraw_metrics.inspection_report import inspection_headlines, inspection_sections
 from armdraw_metrics.measures import WINDOW, Measures, peak
 from armdraw_metrics.page import Section, write_page
 from armdraw_metrics.settings_table import shown_settings
@@ -106,7 +108,9 @@ def write_report(run: Measures) -> None:
     """Write drawing.svg and report.html, once the run's summary holds its figures."""
     summary = run.run.summary
     write_text(run.run.folder / "drawing.svg", drawing_svg(summary, run.strokes, run.run.ink()))
+    pictured = read_inspection(run.run.folder)
     sections = [
+        *inspection_sections(run.run, pictured),
         *_ink_sections(run),
         *contact_sections(run),
         *_arm_sections(run),
@@ -122,7 +126,8 @@ def write_report(run: Measures) -> None:
     ):
         title = f"{label}: {title}"
     page = run.run.folder / "report.html"
-    write_page(page, title, _lead(run), sections, _headlines(run), warning(run), notes(summary))
+    figures = inspection_headlines(run.run, pictured) if pictured else _headlines(run)
+    write_page(page, title, _lead(run), sections, figures, warning(run), notes(summary))
 
 
 def line_share(summary: Summary) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from armdraw_common.errors import Refusal
-from armdraw_metrics import inputs
+from armdraw_metrics import inputs, inspection
 from armdraw_metrics.drawing_svg import drawing_svg
 from armdraw_metrics.files import refusing_failure, whole_file, write_text
 from armdraw_metrics.lines import Lines
@@ -26,7 +26,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 
 FILES = ("summary.json", "strokes.csv", "trace.csv", "robot.urdf", "drawing.svg", "report.html")
-OTHER_FILES = (inputs.FOLDER, "sweep.csv", "comparison.csv")
+OTHER_FILES = (inputs.FOLDER, *inspection.FILES, "sweep.csv", "comparison.csv")
 UNFINISHED = "The run has not finished, or was killed before it could."
 
 
@@ -85,7 +85,7 @@ def copy_run(folder: Path, target: Path) -> Path:
         copies = [path.relative_to(folder) for path in (folder / inputs.FOLDER).glob("*")]
         for name in (
             *copies,
-            *map(Path, FILES[::-1]),
+            *map(Path, inspection.FILES + FILES[::-1]),
         ):  # summary.json, which makes it a run, is last.
             if (folder / name).is_file():
                 (target / name).parent.mkdir(exist_ok=True)

@@ -25,6 +25,20 @@ def joints_of(urdf: str) -> list[Joint]:
     return joints
 
 
+def with_true_pen_and_paper(urdf: str, settings: PlantSettings) -> str:
+    """Put the pen's tip and the paper where the plant has them, whatever the cell says."""
+    truths = {
+        ("pen_tip", "xyz"): settings.pen_tip_m,
+        ("paper", "xyz"): settings.paper_position_m,
+        ("paper", "rpy"): settings.paper_rpy_rad,
+    }
+    robot = ElementTree.fromstring(urdf)
+    for (link, key), truth in truths.items():
+        for origin in robot.findall(f"joint/child[@link='{link}']/../origin") if truth else []:
+            origin.set(key, " ".join(map(str, truth or ())))
+    return ElementTree.tostring(robot, encoding="unicode")
+
+
 def with_origin_errors(urdf: str, settings: PlantSettings) -> str:
     """Displace the origins of the moving joints, as making a robot does."""
     if not (settings.origin_error_m or settings.origin_error_rad):

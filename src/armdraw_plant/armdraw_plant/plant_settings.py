@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from armdraw_common.errors import Refusal
 from armdraw_model.resources import package_file
@@ -17,6 +17,8 @@ PEN_STIFFNESS = 1000.0
 """Of a pen that touches the paper, unless the plant file gives another, N/m."""
 
 Angle = Annotated[float, Field(ge=-6.3, le=6.3)]
+Offset = Annotated[float, Field(ge=-0.6, le=0.6)]
+Place = Annotated[float, Field(ge=-10, le=10)]
 
 
 class PlantSettings(BaseModel):
@@ -35,6 +37,10 @@ class PlantSettings(BaseModel):
     wrist_friction_share: float = Field(default=0.2, ge=0, le=1)
     origin_error_m: float = Field(default=0.0, ge=0, le=0.02)
     origin_error_rad: float = Field(default=0.0, ge=0, le=0.02)
+    origin_errors_hidden: bool = False
+    pen_tip_m: tuple[Offset, Offset, Offset] | None = None
+    paper_position_m: tuple[Place, Place, Place] | None = None
+    paper_rpy_rad: tuple[Angle, Angle, Angle] | None = None
     effort_delay_cycles: int = Field(default=0, ge=0, le=100)
     effort_jitter_cycles: int = Field(default=0, ge=0, le=100)
     surface: str = ""
@@ -67,8 +73,9 @@ class PlantSettings(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _refuse_yes_and_no(cls, value: object) -> object:
-        if isinstance(value, bool):
+    def _refuse_yes_and_no(cls, value: object, field: ValidationInfo) -> object:
+        values = value if isinstance(value, list) else [value]
+        if field.field_name != "origin_errors_hidden" and bool in map(type, values):
             raise ValueError("give a number")
         return value
 

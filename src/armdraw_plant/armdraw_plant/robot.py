@@ -10,7 +10,7 @@ from armdraw_model.cell import Cell
 from armdraw_model.dynamics import Dynamics
 from armdraw_model.identity import PLANT_MARK
 from armdraw_model.se3 import from_rpy, make_pose
-from armdraw_plant.description import with_origin_errors
+from armdraw_plant.description import with_origin_errors, with_true_pen_and_paper
 from armdraw_plant.drives import EffortDrive, PluginDrive, Servo
 from armdraw_plant.force_sensor import ForceSensor
 from armdraw_plant.physics import STEP, Physics
@@ -21,7 +21,7 @@ class Robot:
     """Each of ``follow``, ``push`` and ``brake`` takes one driver cycle.
 
     Attributes:
-        urdf: The true geometry, with the nominal masses, and ur_description's meshes if installed.
+        urdf: The robot as it describes itself, with ur_description's meshes if they are installed.
         q, v: The state measured at the end of the last cycle, (dof,), rad and rad/s.
         torque: That cycle's mean motor torque, (dof,), N m. It is zero under the brakes.
         spent: That cycle's mean of τᵀτ, N² m², and the time that a plugin took in it, s.
@@ -40,8 +40,10 @@ class Robot:
         gravity: bool,
         gains: GainsSource = None,
     ) -> None:
-        self.urdf = with_origin_errors(cell.urdf(meshes=True), settings) + PLANT_MARK
-        true_model = with_origin_errors(cell.urdf(), settings)
+        told = cell.urdf(meshes=True)
+        self.urdf = told if settings.origin_errors_hidden else with_origin_errors(told, settings)
+        self.urdf += PLANT_MARK
+        true_model = with_true_pen_and_paper(with_origin_errors(cell.urdf(), settings), settings)
         self.physics = Physics(cell, settings, gravity, start, true_model)
         self.sensor = ForceSensor(settings)
         self.tcp_in_tool = make_pose(rotation=from_rpy(settings.tcp_rpy_rad))

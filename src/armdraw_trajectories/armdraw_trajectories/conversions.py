@@ -82,6 +82,6 @@ def _as_given(goal: Draw.Goal, record: _Record) -> Drawing:
     if not goal.rotations:
         return Drawing(strokes, pens, **dict(record))
     rotations = np.array(goal.rotations)
-    if len(rotations) != 6 or len(strokes) != 1 or not np.isfinite(rotations).all():
-        raise Refusal("A goal with rotations needs six finite values, and a single stroke.")
-    return Drawing(strokes, pens, rotations=rotations.reshape(2, 3), **dict(record))
+    if len(rotations) != 6 * len(strokes) or not np.isfinite(rotations).all():
+        raise Refusal("A goal with rotations needs six finite values for each stroke.")
+    return Drawing(strokes, pens, rotations=rotations.reshape(-1, 3), **dict(record))

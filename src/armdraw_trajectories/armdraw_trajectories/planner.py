@@ -80,7 +80,7 @@ def stroke_track(drawing: Drawing, options: DrawingOptions, cell: Cell) -> Track
         lines = stop_at_corners(lines, 0.75 * tolerance)
     if drawing.rotations is None or not cell.can_lift:
         return blend(lines)
-    return blend(lines, drawing.rotations[None])
+    return blend(lines, drawing.rotations.reshape(-1, 2, 3))
 
 
 def _schedule(ticks: Array, can_lift: bool, landing: int) -> tuple[Array, Array]:
@@ -104,8 +104,8 @@ def _schedule(ticks: Array, can_lift: bool, landing: int) -> tuple[Array, Array]
 
 def _pen_up_moves(strokes: Track, options: DrawingOptions, cell: Cell) -> tuple[Track, Motion]:
     """Lay out and time the moves before, between and after the strokes."""
-    held = None if strokes.rotations is None else strokes.rotations.reshape(2, 1, 3).repeat(2, 1)
-    moves = blend(pen_up.moves_around(strokes.ends, Heights.of(options, cell)), held)
+    turns = None if strokes.rotations is None else pen_up.between(strokes.rotations)
+    moves = blend(pen_up.moves_around(strokes.ends, Heights.of(options, cell)), turns)
     moves, limits = joint_limits(moves, cell, "Timing the moves between strokes")
     return moves, time_optimally(moves, pen_up.tip_limits(moves, limits, options, cell))
 
@@ -115,8 +115,8 @@ def _check(drawing: Drawing, options: DrawingOptions, cell: Cell) -> None:
         raise Refusal("The drawing is empty, or has an empty stroke. Give every stroke a point.")
     if not np.isfinite(np.concatenate(drawing.strokes)).all():
         raise Refusal("A point of the drawing is not a finite number. Correct or remove it.")
-    if drawing.rotations is not None and len(drawing.strokes) > 1:
-        raise Refusal("The pen can turn only in a drawing of one stroke. Send each on its own.")
+    if drawing.rotations is not None and len(drawing.rotations) != 2 * len(drawing.strokes):
+        raise Refusal("A pen that turns needs a first and a last rotation for every stroke.")
     length = drawing.pen_down_length + drawing.pen_up_length
     if length > LONGEST_TRACK:
         raise Refusal(

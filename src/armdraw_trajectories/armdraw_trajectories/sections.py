@@ -15,12 +15,15 @@ OVERLAP = 0.0002
 
 def split_by_pen(drawing: Drawing) -> list[Drawing]:
     """Cut a drawing wherever its pen changes."""
-    pairs = zip(drawing.pens, drawing.strokes, strict=True)
-    runs = [list(run) for _, run in itertools.groupby(pairs, key=lambda pair: pair[0])]
-    return [
-        Drawing([stroke for _, stroke in run], [pen for pen, _ in run], (), drawing.rotations)
-        for run in runs
-    ]
+    counts = (len(list(run)) for _, run in itertools.groupby(drawing.pens))
+    firsts = itertools.accumulate(counts, initial=0)
+    return [_part(drawing, first, stop) for first, stop in itertools.pairwise(firsts)]
+
+
+def _part(drawing: Drawing, first: int, stop: int) -> Drawing:
+    """Copy the strokes from ``first`` up to ``stop``, with their pens and rotations."""
+    turns = None if drawing.rotations is None else drawing.rotations[2 * first : 2 * stop].copy()
+    return Drawing(list(drawing.strokes[first:stop]), drawing.pens[first:stop], (), turns)
 
 
 def plan_figures(drawing: Drawing, paths: list[PenPath]) -> dict[str, float]:
@@ -37,13 +40,14 @@ def plan_figures(drawing: Drawing, paths: list[PenPath]) -> dict[str, float]:
 def rest_of(drawing: Drawing, path: PenPath, reached: float) -> Drawing | None:
     """Return what is left of a drawing whose path was followed up to ``reached``, s."""
     begun = int(path.strokes_begun(reached))
-    strokes, rotations = drawing.strokes[begun:], drawing.rotations
-    if path.pen_down(reached):
+    halfway = bool(path.pen_down(reached))
+    rest = _part(drawing, begun - halfway, len(drawing.strokes))
+    if halfway:
         start, end = path.stroke_times[begun - 1]
-        strokes.insert(0, _tail(drawing.strokes[begun - 1], path, start, reached, end))
-        if rotations is not None and path.rotation:
-            rotations = np.array([path.rotation.sample(reached)[0], rotations[1]])
-    return Drawing(strokes, drawing.pens[-len(strokes) :], (), rotations) if strokes else None
+        rest.strokes[0] = _tail(rest.strokes[0], path, start, reached, end)
+        if rest.rotations is not None and path.rotation:
+            rest.rotations[0] = path.rotation.sample(reached)[0]
+    return rest if rest.strokes else None
 
 
 def _tail(stroke: Array, path: PenPath, start: float, reached: float, end: float) -> Array:

@@ -9,6 +9,7 @@ from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
+from armdraw_artwork.calibration_pattern import calibration_pattern
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.shapes import SHAPES
 from armdraw_common.errors import Refusal
@@ -17,6 +18,7 @@ from armdraw_model.pen_path import INK_HEIGHT
 from armdraw_model.singularity import margins
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
+from armdraw_trajectories.sections import rest_of
 
 TIMINGS = ["optimal", "quintic", "cubic"]
 BRISK = {"speed": 100, "accel": 1000}
@@ -241,6 +243,16 @@ def test_a_quick_turn_of_the_pen_is_slowed_for_the_joints(cell, timing):
     path = plan(cell, drawing, timing=timing)
     at_ends = path.rotation.sample([0, *path.stroke_times[0], path.duration])[0]
     np.testing.assert_allclose(at_ends, drawing.rotations.repeat(2, axis=0), atol=1e-4)
+
+
+def test_the_pen_turns_between_the_strokes_of_the_calibration_pattern(cell):
+    drawing = calibration_pattern((0.105, 0.148))
+    assert_guarantee(cell, drawing)
+    path = plan(cell, drawing)
+    held = path.rotation.sample(path.stroke_times.ravel())[0]
+    np.testing.assert_allclose(held, drawing.rotations, atol=1e-4)
+    rest = rest_of(drawing, path, path.stroke_times[9].mean())
+    np.testing.assert_allclose(rest.rotations, drawing.rotations[18:], atol=1e-4)
 
 
 def edge_of_reach(cell, singularity, margin):

@@ -49,7 +49,7 @@ def _drawing(run: Run, settings: Settings) -> Drawing:
     summary, rotations = run.summary, None
     if summary.get("rotations"):
         try:
-            rotations = np.array(summary["rotations"], dtype=float).reshape(2, 3)
+            rotations = np.array(summary["rotations"], dtype=float).reshape(2 * len(run.strokes), 3)
         except (TypeError, ValueError):
             raise Refusal(f"{run.folder} has no valid rotations. Restore its summary.") from None
     elif summary.get("what") == "place-and-draw" and not summary.get("remainder_of"):

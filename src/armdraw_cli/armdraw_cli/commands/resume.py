@@ -14,6 +14,7 @@ from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.running import run_drawing
 from armdraw_common.printing import one_line
 from armdraw_metrics.cell_changes import cell_changes, require_same_sheet
+from armdraw_metrics.inspection import pictured_gaps, read_inspection
 from armdraw_metrics.remainder import last_pen, missing_strokes
 from armdraw_metrics.run import load_run
 
@@ -30,6 +31,8 @@ def command(
 ) -> None:
     """Draw what a run's measured ink lacks, into a new run folder.
 
+    After armdraw inspect, that is what the picture showed to be missing.
+
     Options that are not given are the first run's, except --fault, --start, --fast, --headless
     and --driver-args.
 
@@ -37,7 +40,10 @@ def command(
     """
     run = load_run(directory)
     settings = inherit(run, settings.given, "resume", live_cell=True)
-    strokes, pens = missing_strokes(run)
+    pictured = read_inspection(run.folder)
+    strokes, pens = pictured_gaps(run, pictured) if pictured else missing_strokes(run)
+    if pictured:
+        print(f"The gaps are those that armdraw inspect found in {one_line(pictured.picture)}.")
     if not strokes:
         print(f"The ink of {one_line(directory)} is complete. There is nothing to draw.")
         return
@@ -46,7 +52,7 @@ def command(
         require_same_sheet(run, spec.cell)
     for change in cell_changes(run, spec.cell):
         print(f"Note: {change} since that run.")
-    new_pen = pens[0] != last_pen(run, strokes)
+    new_pen = len(set(run.pens)) > 1 if pictured else pens[0] != last_pen(run, strokes)
     notices = tuple(run.summary.get("notices", ()))
     drawing = Drawing(strokes, pens, notices, remainder_of=str(run.folder.absolute()))
     order = replace(spec.order(run.summary["what"], drawing), ask_for_pen=new_pen)

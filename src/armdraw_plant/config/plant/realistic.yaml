@@ -17,6 +17,12 @@ viscous_friction_nms: 2.0
 wrist_friction_share: 0.2     # of both frictions
 origin_error_m: 0.0           # joint origins move by up to this along each axis
 origin_error_rad: 0.0         # and turn by up to this about each
+origin_errors_hidden: false   # true keeps those errors out of /robot_description
+
+# Where the pen and the paper truly are. What is left out is where the cell says.
+# pen_tip_m: [0, 0, 0.12]            # in tool0
+# paper_position_m: [-0.5, 0, 0]     # in base
+# paper_rpy_rad: [0, 0, -1.5708]
 
 # The way from forward_effort_controller to the motors (e-Series).
 effort_delay_cycles: 1

@@ -48,7 +48,7 @@ def moves_around(stroke_ends: Array, heights: Heights) -> Polylines:
 
 def lifts(stroke_ends: Array, surface: float, lift: float = 0.003, park: float = 0.0) -> Polylines:
     """Return those moves for a pen that travels ``lift`` or more above ``surface``, m."""
-    corners = _level_corners(stroke_ends).repeat(3, axis=1)
+    corners = between(stroke_ends).repeat(3, axis=1)
     radius = np.minimum(ARCH_SHARE * norm(corners[:, -1] - corners[:, 0]), WIDEST_ARCH)
     corners[:, [1, 4], 2] = surface + min(GENTLE_HEIGHT, lift)
     corners[:, [2, 3], 2] = surface + lift + radius[:, None]
@@ -60,7 +60,7 @@ def lifts(stroke_ends: Array, surface: float, lift: float = 0.003, park: float =
 
 def slides(stroke_ends: Array) -> Polylines:
     """Return those moves for an arm that cannot lift: straight lines on the paper."""
-    corners = _level_corners(stroke_ends)
+    corners = between(stroke_ends)
     return _joined(corners, np.zeros(len(corners)))
 
 
@@ -82,8 +82,8 @@ def tip_limits(
     )
 
 
-def _level_corners(stroke_ends: Array) -> Array:
-    """Return where each move leaves and meets the paper, (strokes + 1, 2, 3)."""
+def between(stroke_ends: Array) -> Array:
+    """Return each move's first and last place, or rotation, (strokes + 1, 2, 3)."""
     return np.pad(stroke_ends.reshape(-1, 3), ((1, 1), (0, 0)), mode="edge").reshape(-1, 2, 3)
 
 

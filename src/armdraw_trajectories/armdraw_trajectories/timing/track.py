@@ -128,9 +128,10 @@ def blend(lines: Polylines, rotations: Array | None = None) -> Track:
         ends=np.stack([lines.points[lines.is_first], lines.points[lines.is_last]], axis=1),
         rotations=rotations,
     )
-    longest = CELL_LENGTH
+    longest = np.full(len(whole.length), CELL_LENGTH)
     if rotations is not None:
-        longest = min(longest, whole.length.sum() / _CELLS_WHILE_TURNING)
+        pieces = whole.per_piece(whole.length)[whole.piece]
+        longest = np.clip(pieces / _CELLS_WHILE_TURNING, _SLIVER, longest)
     counts = np.ceil(whole.length * np.maximum(1 / longest, whole.curvature / CELL_TURN))
     return whole.cut(np.where(whole.length > _SLIVER, counts, 0).astype(np.intp))
 

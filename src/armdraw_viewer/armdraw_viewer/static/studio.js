@@ -27,14 +27,27 @@ function field({ name, label, help, choices, default: usual }) {
   return make("label", { title: help, hidden: true }, label, input);
 }
 
-function job({ number, title, state: where, message, report, waits, resumable }) {
+function inspect(job) {
+  const input = $("picture");
+  input.value = "";
+  input.onchange = () => {
+    const [file] = input.files;
+    if (file) send("inspect", { job, name: file.name, size: file.size }, sendable(file));
+  };
+  input.click();
+}
+
+const sendable = (file) => (file.size > state.offer.most_bytes ? null : file);
+
+function job({ number, title, state: where, message, report, waits, resumable, inspectable, findings }) {
   const button = (name, label) =>
     make("button", { className: name, onclick: () => send(name, { job: number }) }, label);
   const row = make("li", {}, make("b", {}, title), ` ${where}`);
   if (report) row.append(make("a", { href: report, target: "_blank" }, "Report"));
   if (waits) row.append(button("remove", "Remove"));
   if (resumable) row.append(button("resume", "Resume"));
-  row.append(make("p", {}, message));
+  if (inspectable) row.append(make("button", { className: "inspect", onclick: () => inspect(number) }, "Inspect a picture"));
+  row.append(...[message, ...findings].map((text) => make("p", {}, text)));
   return row;
 }
 
@@ -86,7 +99,7 @@ function choose(kind, details, file) {
 
 function upload(file) {
   if (!file || !state.offer) return;
-  choose("upload", { name: file.name, size: file.size }, file.size > state.offer.most_bytes ? null : file);
+  choose("upload", { name: file.name, size: file.size }, sendable(file));
 }
 
 export function acceptDrops(target) {

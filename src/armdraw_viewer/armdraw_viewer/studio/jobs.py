@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from armdraw_core.reports import Status
 from armdraw_viewer.studio.plans import Plan
@@ -16,6 +16,7 @@ class Job:
         outcome, message: How it ended, and why.
         directory: Its run folder, once there is one.
         resumed: Another job has taken over what it left undrawn.
+        findings, has_gaps: What a picture of its sheet showed, or why that was refused.
     """
 
     number: int
@@ -25,12 +26,20 @@ class Job:
     message: str = ""
     directory: str = ""
     resumed: bool = False
+    findings: list[str] = field(default_factory=list)
+    has_gaps: bool | None = None
+
+    @property
+    def inspectable(self) -> bool:
+        """Whether it has ended, with a sheet of its own."""
+        return bool(self.outcome and self.directory) and not self.plan.drawing.remainder_of
 
     @property
     def resumable(self) -> bool:
         """Whether it may have left some of its drawing out."""
         stopped = self.outcome in (Status.CANCELLED, Status.ABORTED, Status.FLAWED)
-        return stopped and bool(self.directory) and not self.resumed
+        lacking = stopped if self.has_gaps is None else self.has_gaps
+        return lacking and bool(self.directory) and not self.resumed
 
 
 class Jobs:

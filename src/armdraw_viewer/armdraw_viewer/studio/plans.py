@@ -10,6 +10,7 @@ import numpy as np
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal
+from armdraw_metrics.inspection import pictured_gaps, read_inspection
 from armdraw_metrics.remainder import missing_strokes
 from armdraw_metrics.report import name_of
 from armdraw_metrics.run import load_run
@@ -92,7 +93,8 @@ class Planner:
     def rest(self, stopped: Plan, directory: str) -> Plan:
         """Plan what the measured ink of a run lacks, or raise ``Refusal``."""
         run = load_run(directory)
-        strokes, pens = missing_strokes(run)
+        pictured = read_inspection(run.folder)
+        strokes, pens = pictured_gaps(run, pictured) if pictured else missing_strokes(run)
         if not strokes:
             raise Refusal("Its ink is complete. There is nothing left to draw.")
         drawing = Drawing(strokes, pens, stopped.drawing.notices, remainder_of=directory)

@@ -11,6 +11,8 @@ from armdraw_common import progress
 from armdraw_common.errors import Refusal
 from armdraw_core.reports import Status
 from armdraw_core.stepper import Abandoned, Stepper
+from armdraw_metrics.inspection_report import findings
+from armdraw_metrics.run import load_run
 from armdraw_viewer.sheet import Sheet
 from armdraw_viewer.status_text import ENDINGS
 from armdraw_viewer.studio import choices
@@ -45,6 +47,7 @@ class Studio:
         self._choice = 0  # Counts the choices, so that work on an older one can end.
         self._preview: dict[str, Any] = {}
         self._stage, self._planning, self._drawing = "", False, False
+        self._inspecting: Job | None = None
         self._offer = {
             "examples": list(self._examples),
             "fields": choices.describe_fields(planner.defaults),
@@ -79,9 +82,14 @@ class Studio:
             self._start(self.jobs.add(plan))
         elif do == "next" and job and job is self.jobs.next and self._free:
             self._start(job)
-        elif do == "resume" and job and job.resumable and self._free:
+        elif (
+            do == "resume" and job and job.resumable and self._free and job is not self._inspecting
+        ):
             self._drawing = True
             self._stepper.start(self._resume(job))
+        elif do == "inspect" and job and job.inspectable and not self._inspecting:
+            self._inspecting = job
+            self._stepper.start(self._inspect(job, command))
         elif do == "remove" and job:
             self.jobs.remove(job)
 
@@ -105,7 +113,9 @@ class Studio:
                     "message": choices.in_page_terms(job.message),
                     "report": report_link(job.directory) if job.outcome else "",
                     "waits": not job.started,
-                    "resumable": job.resumable,
+                    "resumable": job.resumable and job is not self._inspecting,
+                    "inspectable": job.inspectable and not self._inspecting,
+                    "findings": job.findings,
                 }
                 for job in self.jobs
             ],
@@ -175,6 +185,17 @@ class Studio:
         job.outcome, job.message, job.directory = await self._send(job)
         self._drawing = False
 
+    async def _inspect(self, job: Job, upload: Mapping[str, Any]) -> None:
+        job.findings = ["Measuring the picture…"]
+        try:
+            job.findings, job.has_gaps = await self._stepper.in_thread(
+                partial(_inspected, job.directory, upload)
+            )
+            job.resumed = False  # The picture shows whatever has been drawn since.
+        except Exception as error:
+            job.findings = [_cause(error)]
+        self._inspecting = None
+
     async def _resume(self, stopped: Job) -> None:
         try:
             plan = await self._stepper.in_thread(
@@ -187,6 +208,16 @@ class Studio:
         job.started = stopped.resumed = True
         await self._draw(job)
         stopped.resumed = bool(job.directory)  # If nothing moved, it can be tried again.
+
+
+def _inspected(directory: str, upload: Mapping[str, Any]) -> tuple[list[str], bool]:
+    """Measure a picture of a run's sheet. Return the findings, and whether there are gaps."""
+    from armdraw_inspection.inspecting import inspect_run  # It loads scikit-image.
+
+    FILE_BYTES.check(size if isinstance(size := upload.get("size"), int) else 0)
+    found = inspect_run(load_run(directory), str(upload.get("name", "")), upload["data"])
+    advice = ["To draw the gaps, lay the sheet back exactly, and press Resume."] * bool(found.gaps)
+    return findings(found) + advice, bool(found.gaps)
 
 
 def _state_of(job: Job) -> str:
