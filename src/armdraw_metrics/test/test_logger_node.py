@@ -11,16 +11,17 @@ import pytest
 
 pytest.importorskip("rclpy")
 
-from armdraw_interfaces.msg import Heartbeat
 from armdraw_interfaces.srv import FinishRun, StartRun
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, String
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
+from armdraw_core.supervisor import Doing, Role, Sign
 from armdraw_metrics.run import load_run
 from armdraw_ros import names, qos
 from armdraw_ros.conversions import strokes_to_messages, to_time
+from armdraw_ros.diagnostics import Diagnostics
 
 LINE = np.array([[0, 0], [0.04, 0]])
 
@@ -143,9 +144,10 @@ def test_the_trace_grows_and_an_abandoned_run_is_finished_as_aborted(graph, tmp_
 
 @pytest.mark.parametrize("graph", [STALLING_LOGGER], ids=["stalling"], indirect=True)
 def test_a_logger_does_not_take_its_own_stall_for_the_graphs_end(graph, tmp_path):
-    heartbeat = graph.node.create_publisher(Heartbeat, names.HEARTBEAT, qos.NEWEST)
-    graph.node.create_timer(0.1, lambda: heartbeat.publish(Heartbeat(state=Heartbeat.MOVING)))
-    graph.wait(heartbeat.get_subscription_count)
+    heard = []
+    signs = Diagnostics(graph.node, heard.append)
+    graph.node.create_timer(0.1, lambda: signs.send(Sign("scheme", Role.SCHEME, Doing.MOVING, {})))
+    graph.wait(lambda: any(sign.role is Role.LOGGER for sign in heard))
     assert graph.open(tmp_path).ok
     graph.draw(10, 101)
     graph.latched(Float64, names.PATH_ERROR, lambda error: error.data > 0)
