@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from armdraw_common.errors import Refusal
+from armdraw_common.yaml_file import read_shipped, read_yaml
 from armdraw_model.resources import package_file
 from armdraw_plant.surface import read_surface
 
@@ -84,7 +84,7 @@ def load_plant_settings(plant: str | Path) -> PlantSettings:
     """Load one of ``SHIPPED``, or a YAML file that overrides keys of ``realistic``."""
     if plant in SHIPPED:
         file = package_file("armdraw_plant", f"config/plant/{plant}.yaml")
-        keys = yaml.load(file.read_bytes(), yaml.CSafeLoader)
+        keys = read_shipped(file)
     else:
         file = Path(plant).expanduser()
         keys = _read_keys(file)
@@ -107,8 +107,6 @@ def load_plant_settings(plant: str | Path) -> PlantSettings:
 
 
 def _read_keys(path: Path) -> dict[str, object]:
-    from armdraw_common.yaml_file import read_yaml  # A shipped plant starts sooner without it.
-
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise.)
         raise Refusal(
             f"Cannot read the plant file {path}: there is no such file. "
