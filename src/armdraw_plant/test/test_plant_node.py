@@ -5,7 +5,7 @@ import signal
 import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
-from armdraw_interfaces.msg import Heartbeat, Lockstep
+from armdraw_interfaces.msg import Lockstep
 from rosgraph_msgs.msg import Clock
 from scipy.spatial.transform import Rotation
 from std_msgs.msg import Bool, Float64, Float64MultiArray, String
@@ -13,9 +13,11 @@ from tf2_msgs.msg import TFMessage
 from ur_dashboard_msgs.msg import RobotMode, SafetyMode
 from ur_msgs.srv import SetSpeedSliderFraction
 
+from armdraw_core.supervisor import Doing, Role, Sign
 from armdraw_model import load_cell
 from armdraw_ros import lockstep, names, qos
 from armdraw_ros.conversions import seconds
+from armdraw_ros.diagnostics import Diagnostics
 
 SCALED, FORWARD = names.TRAJECTORY_CONTROLLERS[0], names.FORWARD_POSITION_CONTROLLER
 SUCCEEDED, ABORTED = (GoalStatus.STATUS_SUCCEEDED, 0), GoalStatus.STATUS_ABORTED
@@ -112,12 +114,16 @@ class TestInRealTime:
         assert plant.q == pytest.approx(target, abs=1e-6)
 
     def test_the_plant_outlives_the_scheme(self, plant):
-        for _ in range(3):
-            plant.publish(names.HEARTBEAT, Heartbeat(state=Heartbeat.MOVING))
-            plant.let_pass(0.05)
+        heard, doing = [], Doing.MOVING
+        signs = Diagnostics(plant.node, heard.append)
+        timer = plant.node.create_timer(0.05, lambda: signs.send(Sign("s", Role.SCHEME, doing)))
+        plant.until(lambda: sum(sign.role is Role.ARM for sign in heard) > 4)
         plant.process.send_signal(signal.SIGINT)
         plant.let_pass(0.4)
-        plant.publish(names.HEARTBEAT, Heartbeat(state=Heartbeat.GONE))
+        assert plant.process.poll() is None
+        doing = Doing.GONE
+        plant.until(lambda: plant.process.poll() is not None)
+        plant.node.destroy_timer(timer)
         assert plant.process.wait(30) == 0
 
 
