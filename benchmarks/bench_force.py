@@ -61,13 +61,26 @@ class Trial:
 
 
 def measure() -> Iterator[Row]:
-    """Sweep every way of drawing. The hour's drawing is run by hand, with ``python -c``."""
+    """Sweep every way of drawing, and then draw for an hour."""
     for way in WAYS:
         trials = [trial for *_, trial in sweep(way)]
         peak = max(trial.peak for trial in trials)
         yield Row(f"{way}: true force", f"{peak:.1f} N", "", "30 N", peak < MOST_FORCE)
         wrong = sum(trial.bad and trial.status == "done" for trial in trials)
         yield Row(f"{way}: bad runs called done", f"{wrong} of {len(trials)}", "", "0", not wrong)
+    trial = hour()
+    ours = f"{trial.status}, at up to {trial.peak:.2f} N"
+    yield Row("an hour of drift, with `--force 1.5`", ours, "", "done", trial.status == "done")
+
+
+def hour() -> Trial:
+    """Draw one stroke of half an hour, and then dashes for as long, on a tilted sheet."""
+    angles = np.linspace(0, 72 * np.pi, 4000)
+    spiral = np.linspace(0.02, 0.06, len(angles)) * [np.cos(angles), np.sin(angles)]
+    rows = itertools.product(np.linspace(-0.08, 0.08, 80), (-0.13, -0.1, 0.08, 0.11))
+    strokes = [spiral.T, *(np.array([[x, y], [x + 0.022, y]]) for y, x in rows)]
+    drawing = Drawing(strokes, [""] * len(strokes))
+    return draw(drawing, (-2, 2), "", "ur5", wrench="load_cell", speed=5, **WAYS["--force 1.5"])
 
 
 def sweep(way: str) -> Iterator[tuple[str, tuple[float, float], Trial]]:
@@ -84,7 +97,13 @@ def sweep(way: str) -> Iterator[tuple[str, tuple[float, float], Trial]]:
         yield fault, heights, draw(DASHES, heights, f"{FAULTS[fault]}\nseed: {seed}", **options)
 
 
-def draw(drawing: Drawing, heights: tuple[float, float], plant: str, **options: object) -> Trial:
+def draw(
+    drawing: Drawing,
+    heights: tuple[float, float],
+    plant: str,
+    robot: str = "ur5e",
+    **options: object,
+) -> Trial:
     """Draw 1 mm deep on a plane with these ``heights``, mm, at an A4 sheet's left and right."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -93,7 +112,7 @@ def draw(drawing: Drawing, heights: tuple[float, float], plant: str, **options: 
         ]
         (folder / "sheet.csv").write_text("\n".join(["x_mm,y_mm,z_mm", *rows]))
         (folder / "plant.yaml").write_text(f"surface: sheet.csv\n{plant}")
-        update_cell_file(folder / "cell.yaml", robot="ur5e", pen={"press_depth_m": 0.001})
+        update_cell_file(folder / "cell.yaml", robot=robot, pen={"press_depth_m": 0.001})
         cell = load_cell(folder / "cell.yaml")
         above = cell.upright_poses([[*drawing.strokes[0][0], 0.04]])
         start = ",".join(map(str, cell.joints_for(above, cell.arm.home)[0]))
@@ -101,14 +120,14 @@ def draw(drawing: Drawing, heights: tuple[float, float], plant: str, **options: 
         spec = resolve(Settings(start=start, **files, **options))
         with LocalGraph(spec) as graph:
             graph.recorder.report = False
-            robot, peak, crush, inked = graph.driver.robot, 0.0, 0.0, set()
-            pen = robot.physics.pen
+            arm, peak, crush, inked = graph.driver.robot, 0.0, 0.0, set()
+            pen = arm.physics.pen
 
             def watch() -> None:
                 nonlocal peak, crush
                 if pen.depth:
                     peak, crush = max(peak, np.linalg.norm(pen.force)), max(crush, pen.crush)
-                    inked.add(round(cell.pen_pose(robot.q)[0, 3] / 0.0005))
+                    inked.add(round(cell.pen_pose(arm.q)[0, 3] / 0.0005))
 
             result = graph.draw(spec.order("sweep", drawing, folder / "run"), cancel=watch)
     asked = {
