@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,13 +11,16 @@ from armdraw_common.errors import RunFailure
 MEDIAN_OF = 5
 """The force is the median of so many readings, so a spike of one or two does not count."""
 
-SILENCE = 0.5
-"""A sensor has failed when it has given no new reading for this long, s."""
+SILENCE, MISSED = 0.15, 8
+"""A sensor has failed when no new reading has come for this long, s, and so many were due."""
+
+LONGEST_SILENCE = 0.5
+"""After this long on the robot's clock alone, s, it has failed even if we were not listening."""
 
 DRIFT = 4 / 300
 """How fast an e-Series' sensor can drift on each axis, N/s."""
 
-SILENT = "The force sensor is silent. Check its driver, and the topic given to --wrench."
+SILENT = "The force sensor is silent. Check force_torque_sensor_broadcaster, or the --wrench topic."
 FROZEN = "The force sensor repeats one reading, so it has failed. Restart it, or its driver."
 
 
@@ -28,6 +31,10 @@ class PenFailure(RunFailure):
 class ForceSensor:
     """Filters the readings, and times them by the robot's clock, as their own is not trusted.
 
+    Args:
+        listened: Gives the time, s, on a clock that stands while this node is held up. After such
+            a stall the joint states may be read before the readings that came with them.
+
     Attributes:
         force: The filtered force (3,) in the sensor's axes, with its bias, N.
         count: Of the readings so far.
@@ -35,7 +42,8 @@ class ForceSensor:
         in_tool: The rotation (3, 3) of the sensor's axes in ``tool0``.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, listened: Callable[[], float]) -> None:
+        self._listened, self._listened_until = listened, -math.inf
         self.force, self.in_tool = np.zeros(3), np.eye(3)
         self.count, self.noisy = 0, False
         self._readings: deque[tuple[float, ...]] = deque(maxlen=MEDIAN_OF)
@@ -64,7 +72,7 @@ class ForceSensor:
             return
         reading, self._heard_at = tuple(force), now
         if not (self.noisy and self._readings and reading == self._readings[-1]):
-            self._changed_at = now
+            self._changed_at, self._listened_until = now, self._listened()
         self.count += 1
         self._stamps.append(now)
         self._readings.append(reading)
@@ -81,6 +89,8 @@ class ForceSensor:
 
     def fault(self, now: float) -> str:
         """Say how the sensor has failed. Empty if it has not."""
-        if self.age(now) <= SILENCE:
+        age, patience = self.age(now), max(SILENCE, MISSED * self.period)
+        missed = min(age, self._listened() - self._listened_until) > patience
+        if not (missed or age > max(LONGEST_SILENCE, patience)):
             return ""
-        return SILENT if now - self._heard_at > SILENCE / 2 else FROZEN
+        return FROZEN if self._heard_at > self._changed_at else SILENT

@@ -65,13 +65,14 @@ class RobotView:
         self.patience = PATIENCE_ON_A_ROBOT if parameters.real else PATIENCE_IN_SIMULATION
         self._states = StateMonitor(parameters.fast, stepper.clock)
         self._mock, self._jitters = False, readings_jitter("", parameters.steady_readings)
-        self.sensor = ForceSensor()
+        self.sensor = ForceSensor(lambda: stepper.listened)
 
     @property
     def sensor_topic(self) -> str:
         """The topic of the sensor that feels the pen, or empty if there is none."""
         topic = self.parameters.wrench
-        return topic if topic != names.WRENCH or self.cell.arm.robot.has_force_sensor else ""
+        has_own = self.cell.arm.robot.has_force_sensor and not self._mock
+        return topic if topic != names.WRENCH or has_own else ""
 
     @property
     def scaling(self) -> float:
@@ -145,8 +146,9 @@ class RobotView:
             return f"There is no controller manager. {NO_DRIVER}"
         if obstacle := self._find_halt():
             return obstacle
-        if self.sensor_topic and (not self.sensor.settled or self.sensor.fault(self.stamp)):
-            return self.sensor.fault(self.stamp) or SILENT
+        fault = self.sensor.fault(self.stamp) or ("" if self.sensor.settled else SILENT)
+        if fault and (self.sensor_topic or self.parameters.force):
+            return fault
         if not self.controllers.trajectory:
             return "No trajectory controller is loaded. Name it with --trajectory-controller."
         for name in set(needs()) - self.controllers.listed.keys():

@@ -41,7 +41,7 @@ def test_only_landings_away_from_the_ink_are_slow(speed):
 
 def test_the_drift_of_a_long_stroke_is_no_force_but_a_push_after_it_is():
     q = CELL.joints_for(CELL.upright_poses([[0, 0, 0]]), CELL.arm.home)[0]
-    sensor, noise = ForceSensor(), np.random.default_rng(0)
+    sensor, noise = ForceSensor(float), np.random.default_rng(0)
     guard = ForceGuard(CELL, sensor, CELL.arm.home, feeling=False)
 
     def feel(time, push=0.0):
