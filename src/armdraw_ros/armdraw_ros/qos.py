@@ -22,3 +22,6 @@ LATCHED_CHANGES = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOC
 
 EVERY_OF_ANY = QoSProfile(depth=2000, reliability=ReliabilityPolicy.BEST_EFFORT)
 """As ``EVERY``, from a sensor whose publisher may not be reliable."""
+
+FRESH_OF_ANY = QoSProfile(depth=16, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""A short burst from such a sensor. A reader that is further behind skips to the newest."""

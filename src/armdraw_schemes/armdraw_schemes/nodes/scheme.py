@@ -60,7 +60,7 @@ class SchemeNode(GraphNode):
         self.create_subscription(JointState, names.JOINT_STATES, self._hear_state, state_qos)
         self.create_subscription(String, names.ROBOT_DESCRIPTION, self._describe, qos.LATCHED)
         if topic := self.robot.sensor_topic:
-            self.create_subscription(WrenchStamped, topic, self._hear_force, qos.EVERY_OF_ANY)
+            self.create_subscription(WrenchStamped, topic, self._hear_force, qos.FRESH_OF_ANY)
         watch_stops(self, self.robot.status)
         watch_scaling(self, self.robot.status)
         self.on_alarm(self._motion.fail)
