@@ -87,7 +87,7 @@ class URArm(Arm):
     def ik(self, pose: ArrayLike) -> Array:
         matrix = np.asarray(pose)
         if matrix.shape != (4, 4) or not self.nominal:
-            return super().ik(matrix)
+            return Arm.ik(self, matrix)
         return ur_ik.solve_one(self.lengths, matrix.tolist())
 
     def solve(self, poses: Array, branch: int | None = None, near: Array | None = None) -> Array:

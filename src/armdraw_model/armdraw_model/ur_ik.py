@@ -9,7 +9,7 @@ Branch = 4 shoulder + 2 wrist + elbow, each 1 where its sign (of ``ahead``, q5, 
 In the names below, ``ahead`` and ``up`` span the arm's plane and ``side`` is along its normal.
 """
 
-from math import acos, atan2, copysign, cos, hypot, nan, pi, sin, sqrt, tau
+from math import acos, atan2, copysign, cos, dist, hypot, isfinite, nan, pi, sin, sqrt, tau
 from struct import Struct
 from typing import NamedTuple
 
@@ -22,11 +22,12 @@ from armdraw_model.se3 import wrap
 
 TOLERANCE = 4e-9  # m and rad: how far a pose may lie outside the workspace and count as on its edge
 _ROUNDING = 1e-15  # m^2: a squared length this small is zero
-_NOT_RIGID = 1e-12  # the most that the squares of a rotation's defects may add up to
+_NOT_RIGID = 1e-6  # how far a rotation may be from orthonormal
 _SEED_MARGIN = 0.05  # of the elbow's cosine: how far calibration can move the edge of the workspace
 _NUDGES = [sign * step * 2e-10 for step in range(1, 250) for sign in (1, -1)]  # m
 _FOLDED = pi - 5e-8  # rad: from here on the elbow's two branches are one
 _packed = Struct("12d").pack  # NumPy takes bytes far sooner than it takes floats
+_joined = bytearray().join
 _NO_SOLUTIONS = _packed(*[nan] * 12)
 
 
@@ -56,7 +57,10 @@ def solve_one(
     """
     d1, a2, a3, d4, d5, d6 = lengths
     (xx, yx, zx, px), (xy, yy, zy, py), (xz, yz, zz, pz), _ = pose
-    if not _defect(xx, xy, xz, yx, yy, yz, zx, zy, zz) + 0.0 * (px + py + pz) < _NOT_RIGID:
+    cross = (xy * yz - xz * yy, xz * yx - xx * yz, xx * yy - xy * yx)
+    sizes = (hypot(xx, xy, xz), hypot(yx, yy, yz), xx * yx + xy * yy + xz * yz)
+    defect = dist(cross + sizes, (zx, zy, zz, 1.0, 1.0, 0.0))
+    if not (defect < _NOT_RIGID and isfinite(px + py + pz)):
         raise _not_rigid("The pose")
     wx, wy, up = px - d6 * zx, py - d6 * zy, pz - d6 * zz - d1
     ahead_squared = wx * wx + wy * wy - d4 * d4
@@ -69,7 +73,7 @@ def solve_one(
         return np.full((8 * every_branch, 6), nan)
 
     squares, product, ratio = a2 * a2 + a3 * a3, 2.0 * a2 * a3, a2 / a3
-    solutions = bytearray()
+    pairs = []
     solved = False
     for ahead in shoulders:
         q1 = atan2(ahead * wy + d4 * wx, ahead * wx - d4 * wy)
@@ -77,17 +81,17 @@ def solve_one(
         x_ahead, y_ahead, z_ahead = c1 * xx + s1 * xy, c1 * yx + s1 * yy, c1 * zx + s1 * zy
         s5 = sqrt(z_ahead * z_ahead + zz * zz)
         q5 = atan2(s5, s1 * zx - c1 * zy)
-        if s5 > 1e-11:
-            cosine, sine = -z_ahead / s5, -zz / s5
+        if s5 > 1e-11:  # These are of the flipped wrist's q234.
+            cosine, sine = z_ahead / s5, zz / s5
         else:
-            cosine, sine = cos(free_q234), sin(free_q234)
-        q234 = atan2(sine, cosine)
+            cosine, sine = -cos(free_q234), -sin(free_q234)
+        flipped = atan2(sine, cosine)
         q6 = atan2(cosine * xz - sine * x_ahead, cosine * yz - sine * y_ahead)
         # Both links are negative lengths, so the arm points along (u, v), away from axis 4.
         back, down = d5 * sine, d5 * cosine
         wrists = (
-            (back - ahead, -down - up, q234, q5, q6),
-            (-back - ahead, down - up, q234 + pi, -q5, q6 - pi if q6 > 0.0 else q6 + pi),
+            (-back - ahead, down - up, flipped + pi, q5, q6 - pi if q6 > 0.0 else q6 + pi),
+            (back - ahead, -down - up, flipped, -q5, q6),
         )
         for u, v, q234, q5, q6 in wrists:
             c3 = (u * u + v * v - squares) / product
@@ -97,7 +101,7 @@ def solve_one(
                     edge = _onto_edge(lengths, ahead, up, cos(q234), sin(q234), s5, c3)
                 if edge is None:
                     if every_branch:
-                        solutions += _NO_SOLUTIONS
+                        pairs.append(_NO_SOLUTIONS)
                     continue
                 c234, s234 = edge
                 u, v, c3 = d5 * s234 - ahead, -up - d5 * c234, copysign(1.0, c3)
@@ -107,19 +111,20 @@ def solve_one(
             toward, opening = atan2(v, u), atan2(sin(q3), ratio + c3)
             rest, swing = q234 - toward + pi, opening - q3
             q2, other_q2 = toward - opening, toward + opening
-            if q2 < -pi:
-                q2 += tau
             if other_q2 > pi:
                 other_q2 -= tau
+            elif q2 < -pi:
+                q2 += tau
             q4, other_q4 = (rest + swing) % tau - pi, (rest - swing) % tau - pi
             pair = _packed(q1, q2, q3, q4, q5, q6, q1, other_q2, -q3, other_q4, q5, q6)
-            solutions += pair if (q3 > 5e-7 and q3 < _FOLDED) or every_branch else pair[:48]
+            pairs.append(pair if (q3 > 5e-7 and q3 < _FOLDED) or every_branch else pair[:48])
             solved = True
     if ahead_squared < 1e-10 and not (solved or nudge):
         # Rounding blurs `ahead` here, and a second singularity may need the very value it hid.
         for trial in _NUDGES:
             if solve_one(lengths, pose, False, free_q234, trial).size:
                 return solve_one(lengths, pose, every_branch, free_q234, trial)
+    solutions = _joined(pairs)
     return ndarray((len(solutions) // 48, 6), float, solutions)
 
 
@@ -140,7 +145,7 @@ def solve_many(
     (xx, yx, zx, px), (xy, yy, zy, py), (xz, yz, zz, pz) = poses[:, :3].transpose(1, 2, 0).copy()
     with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
         defect = _defect(xx, xy, xz, yx, yy, yz, zx, zy, zz) + 0.0 * (px + py + pz)
-        if (defect >= _NOT_RIGID).any():
+        if (defect >= _NOT_RIGID**2).any():
             raise _not_rigid("One of the poses")
         wx, wy, up = px - d6 * zx, py - d6 * zy, pz - d6 * zz - d1
         radius_squared = wx * wx + wy * wy + 0.0 * defect
@@ -216,8 +221,9 @@ def _signs(branch: int | None) -> list[Array]:
     ]
 
 
-def _defect(xx, xy, xz, yx, yy, yz, zx, zy, zz):  # type: ignore[no-untyped-def]
-    """Return how far axes x, y, z (floats or arrays) are from orthonormal and right-handed."""
+def _defect(*axes: Array) -> Array:
+    """Return how far the axes x, y and z are from orthonormal and right-handed, squared."""
+    xx, xy, xz, yx, yy, yz, zx, zy, zz = axes
     a, b, c = xy * yz - xz * yy - zx, xz * yx - xx * yz - zy, xx * yy - xy * yx - zz
     d, e = xx * xx + xy * xy + xz * xz - 1.0, yx * yx + yy * yy + yz * yz - 1.0
     f = xx * yx + xy * yy + xz * yz
