@@ -3,6 +3,7 @@
 import numpy as np
 
 from armdraw_artwork.drawing import Drawing
+from armdraw_artwork.geometry.plane import owners
 from armdraw_common.errors import Refusal
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -71,8 +72,7 @@ def plan_path(drawing: Drawing, options: DrawingOptions, cell: Cell) -> PenPath:
 def stroke_track(drawing: Drawing, options: DrawingOptions, cell: Cell) -> Track:
     """Return the strokes with their corners blended, at the height at which they are drawn."""
     tolerance, leeway = options.tolerance / 1000, Budget.of(options).leeway
-    piece = np.arange(len(drawing.strokes)).repeat([len(stroke) for stroke in drawing.strokes])
-    height = Heights.of(options, cell).drawing
+    piece, height = owners(drawing.strokes), Heights.of(options, cell).drawing
     points = np.column_stack([np.concatenate(drawing.strokes), np.full(len(piece), height)])
     lines = Polylines(points, piece, np.full(len(piece), leeway)).without_repeats()
     lines = simplify(lines, tolerance / 4)

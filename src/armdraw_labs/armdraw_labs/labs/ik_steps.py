@@ -1,5 +1,6 @@
 """The step size of numerical IK on the UR5, with each answer confirmed on the plant."""
 
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -50,9 +51,9 @@ def run(options: Options) -> Outcome:
     """Solve with each step size, then put MuJoCo's arm at the answer and measure its pose."""
     cell = load_cell(robot="ur5")
     goal, physics = cell.arm.fk(options.goal), Physics(cell, PlantSettings())
-    limits = {"tolerance": options.tolerance, "max_iterations": options.iterations}
+    solve = partial(numerical_ik.solve, cell.arm, goal, options.start, method="pinv")
     attempts = {
-        step: numerical_ik.solve(cell.arm, goal, options.start, method="pinv", step=step, **limits)
+        step: solve(step=step, tolerance=options.tolerance, max_iterations=options.iterations)
         for step in sorted(set(options.steps))
     }
     results: Results = {}

@@ -41,27 +41,17 @@ def landing_rest(cell: Cell | None) -> float:
 
 def moves_around(stroke_ends: Array, heights: Heights) -> Polylines:
     """Return the strokes + 1 moves around strokes that have these ends, (strokes, 2, 3), m."""
-    if not heights.lift:
-        return slides(stroke_ends)
-    return lifts(stroke_ends, heights.surface, heights.lift, heights.park)
-
-
-def lifts(stroke_ends: Array, surface: float, lift: float = 0.003, park: float = 0.0) -> Polylines:
-    """Return those moves for a pen that travels ``lift`` or more above ``surface``, m."""
-    corners = between(stroke_ends).repeat(3, axis=1)
+    corners, surface, lift = between(stroke_ends), heights.surface, heights.lift
+    if not lift:  # An arm that cannot lift slides in straight lines on the paper.
+        return _joined(corners, np.zeros(len(corners)))
+    corners = corners.repeat(3, axis=1)
     radius = np.minimum(ARCH_SHARE * norm(corners[:, -1] - corners[:, 0]), WIDEST_ARCH)
     corners[:, [1, 4], 2] = surface + min(GENTLE_HEIGHT, lift)
     corners[:, [2, 3], 2] = surface + lift + radius[:, None]
     corners[0, :4, 2] = surface + max(REST_HEIGHT, lift)
-    corners[-1, 2:, 2] = surface + max(REST_HEIGHT, lift, park)
+    corners[-1, 2:, 2] = surface + max(REST_HEIGHT, lift, heights.park)
     # With no leeway at all, a lift on the spot would stop at every point on its way up.
     return _joined(corners, np.maximum(radius, SAME_POINT) * np.tan(np.pi / 8))
-
-
-def slides(stroke_ends: Array) -> Polylines:
-    """Return those moves for an arm that cannot lift: straight lines on the paper."""
-    corners = between(stroke_ends)
-    return _joined(corners, np.zeros(len(corners)))
 
 
 def tip_limits(

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from armdraw_artwork.geometry.plane import Indices, Mask
+from armdraw_artwork.geometry.plane import Indices, Mask, spread
 from armdraw_model.arrays import Array
 from armdraw_trajectories.profiles import quintic
-from armdraw_trajectories.timing.polylines import Polylines, spread, unit
+from armdraw_trajectories.timing.polylines import Polylines, unit
 
 CELL_LENGTH = 0.002
 """The longest cell, m. The joints' limits are taken to be constant along a cell."""
