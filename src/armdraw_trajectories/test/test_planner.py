@@ -135,7 +135,7 @@ def test_the_guarantee_holds_on_random_drawings(seed):
         speed=10 ** rng.uniform(1, 3),
         accel=10 ** rng.uniform(2, 4.3),
         tolerance=10 ** rng.uniform(-2, 0),
-        lift=rng.choice([1, 1.5, 3]),
+        lift=rng.choice([1, 1.5, 3]) if cell.can_lift else DrawingOptions().lift,
     )
 
 
