@@ -90,7 +90,7 @@ def _draw(plant: str, out: Path, **options: object) -> tuple[Measures, np.ndarra
     with LocalGraph(spec) as graph:
         graph.recorder.report = False
         result = graph.draw(order)
-    if result.status != "done":
+    if result.status not in ("done", "flawed"):  # An unprobed sheet is meant to skip.
         raise RuntimeError(result.message)
     run = Measures(load_run(out))
     tips = run.run.trace.stack(PEN, run.advances > 0)

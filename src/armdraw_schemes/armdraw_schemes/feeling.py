@@ -84,7 +84,7 @@ class Feeler(ABC):
     def advance(self, time: float, period: float) -> float:
         """Move ``offset`` on by a cycle of ``period``, s, and return the plan's next time."""
         strokes = self._path.stroke_times
-        start, end = strokes[min(self._stroke, len(strokes) - 1)].tolist()
+        start, end = strokes[self._stroke].tolist() if self._stroke < len(strokes) else (0, 0)
         self._in_stage += period
         if self.stage in (Stage.TRAVELLING, Stage.DRAWING):
             due = self.stage is Stage.DRAWING and self._in_stage > self._longest_down

@@ -13,6 +13,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.pen_path import PenPath
 from armdraw_model.spline import Spline
+from armdraw_schemes.check import LONGEST_PATH
 
 SLOW_BELOW = 0.015
 """The pen comes down slowly from this height over the expected sheet, m."""
@@ -54,7 +55,9 @@ def with_slow_landings(cell: Cell, path: PenPath, speed: float, first_only: bool
     With ``first_only``, the first landing is taken to tell the height of the whole sheet.
     """
     position, strokes = path.position, path.stroke_times
-    unknown = np.arange(min(len(strokes), 1)) if first_only else _far_from_ink(path)
+    if not len(strokes) or path.duration > LONGEST_PATH:  # The plan's check refuses a longer one.
+        return Retimed(path, position.times)
+    unknown = np.array([0]) if first_only else _far_from_ink(path)
     hops = np.column_stack([np.append(0.0, strokes[:-1, 1])[unknown], strokes[unknown, 0]])
     times = _finer(position.times, hops + np.array([0.0, 0.2]))
     tips, velocities, accelerations = position.sample(times)
@@ -75,7 +78,8 @@ def with_slow_landings(cell: Cell, path: PenPath, speed: float, first_only: bool
     ahead = np.minimum.accumulate(np.where(slow, way, np.inf)[::-1])[::-1] - way
     braking = BRAKING_SHARE * np.linalg.norm(accelerations, axis=1).max() + 1e-9
     kept = np.minimum(asked, np.sqrt(speed**2 + 2 * braking * np.minimum(behind, ahead)))
-    new_times = np.append(0.0, np.cumsum(2 * np.diff(way) / (kept[1:] + kept[:-1])))
+    stretch = (asked[1:] + asked[:-1]) / (kept[1:] + kept[:-1])
+    new_times = np.append(0.0, np.cumsum(np.diff(times) * stretch))
 
     def retimed(spline: Spline) -> Spline:
         values, rates, _ = spline.sample(times)
@@ -106,6 +110,7 @@ def _finer(knots: Array, spans: Array) -> Array:
     """Divide evenly each gap between ``knots`` that overlaps one of the ``spans`` (n, 2), s."""
     begun = np.searchsorted(spans[:, 0], knots[1:])
     inside = np.append(-np.inf, spans[:, 1])[begun] > knots[:-1]
-    pieces = np.where(inside, np.ceil(np.diff(knots) / KNOT_SPACING), 1).astype(int)
+    pieces = np.where(inside, np.ceil(np.diff(knots) / KNOT_SPACING), 1)
+    pieces = pieces.clip(max=1000).astype(int)
     indices = np.append(0, np.cumsum(pieces))
     return np.interp(np.arange(indices[-1] + 1), indices, knots)

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from armdraw_model import load_cell
+from armdraw_model.pen_path import PenPath
+from armdraw_model.spline import Spline
 from armdraw_schemes.force_guard import ForceGuard
 from armdraw_schemes.force_sensor import DRIFT, ForceSensor, PenFailure
 from armdraw_schemes.joint_plan import make_plan
@@ -53,3 +55,10 @@ def test_the_drift_of_a_long_stroke_is_no_force_but_a_push_after_it_is():
     feel(3600, 12), feel(3600.1, 12)
     with pytest.raises(PenFailure, match="limit is 10 N"):
         feel(3600.2, 12)
+
+
+@pytest.mark.parametrize("strokes", [np.empty((0, 2)), np.array([[1.0, 2.0]])])
+def test_a_path_with_no_stroke_or_far_too_long_is_left_to_the_plans_check(strokes):
+    hover = Spline(np.array([0, 1e12 if len(strokes) else 1]), np.ones((2, 3)), np.zeros((2, 3)))
+    path = PenPath(hover, strokes)
+    assert with_slow_landings(CELL, path, 0.007, first_only=False).path is path
