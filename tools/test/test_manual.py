@@ -102,7 +102,7 @@ def parse():
                 given.pop("gains", None)  # Its file is the reader's own.
                 kind = source_kind(values.get("what", ""))
                 if "directory" not in own and "scheme" not in own:  # Else more options follow.
-                    validated(Settings, given).refuse_idle([kind] if kind else None)
+                    validated(Settings, given | command.fixed).refuse_idle([kind] if kind else None)
 
         check.__signature__ = inspect.signature(command)
         check.__annotations__ = command.__annotations__

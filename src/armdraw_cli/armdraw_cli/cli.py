@@ -23,6 +23,7 @@ COMMANDS = (
     "report",
     "export",
     "inspect",
+    "guide",
     "teach",
     "calibrate",
     "tune",

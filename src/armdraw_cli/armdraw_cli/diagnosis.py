@@ -2,18 +2,23 @@
 
 import importlib
 import math
+import resource
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
+from rich.console import Console
+from rich.text import Text
 
 from armdraw_bringup.driver_command import DriverOptions, driver_command
 from armdraw_common.errors import Refusal
-from armdraw_common.printing import shell_word
+from armdraw_common.printing import printable, shell_word
 from armdraw_controllers.plugins import controller_names
+from armdraw_core import driver_timing, realtime
 from armdraw_core.robot_status import START_PROGRAM
+from armdraw_core.target import Target
 from armdraw_model import load_cell
 from armdraw_model.cell import Cell
 from armdraw_model.cell_advice import advice_on
@@ -31,6 +36,26 @@ SHIPPED = ("config/plant/ideal.yaml", "launch/draw.launch.py", "urdf/ur_family.y
 
 REINSTALL = "In a checkout, delete .venv and run ./armdraw. Under ROS, build and source again."
 START_DRIVER = "Start ur_robot_driver, and check that ROS_DOMAIN_ID is the same for both."
+
+GRANT_PRIORITY = (
+    "Run these, then log out and in: sudo groupadd -f realtime; sudo usermod -aG realtime $USER; "
+    "echo '@realtime - rtprio 99' | sudo tee /etc/security/limits.d/realtime.conf"
+)
+MEND_STALLS = (
+    "Close other programs, plug the charger in and choose the performance power mode. If stalls "
+    "remain, install a low-latency kernel, and use no virtual machine."
+)
+
+TIMED_FOR = 2.0
+"""How long this computer's stalls are measured for, s."""
+
+STALL_MARGIN = 4.0
+"""A drawing may meet stalls this many times as long as the longest in so short a sample."""
+
+OLDEST_SOFTWARE = {3: 15, 5: 11, 10: 7}
+"""For each major version of PolyScope, the oldest minor version that we advise."""
+
+COLOURS = {"ok": "green", "note": "dim", "warning": "yellow", "problem": "bold red"}
 
 
 class Finding(NamedTuple):
@@ -78,6 +103,57 @@ class DriverState:
         return not (playing or is_mock(self.description))
 
 
+def show(findings: Iterable[Finding]) -> int:
+    """Print each finding as it comes, and return the number of problems."""
+    console, problems = Console(highlight=False, soft_wrap=True), 0
+    for level, subject, text, fix in findings:
+        console.print(
+            Text.assemble((f"{level:<8}", COLOURS[level]), f"{subject:<16}{printable(text)}")
+        )
+        if fix:
+            console.print(Text(f"{'':<24}{printable(fix)}"))
+        problems += level == "problem"
+    return problems
+
+
+def check_computer(target: Target) -> Iterator[Finding]:
+    """Measure how this computer would keep the driver's time. That matters only on a robot."""
+    priority, stalls = realtime.has_realtime_priority(), realtime.measure_stalls(TIMED_FOR)
+    for finding in judge_computer(priority, max(stalls)):
+        yield (
+            finding
+            if target.may_be_physical or finding.level == "ok"
+            else finding._replace(level="note")
+        )
+
+
+def judge_computer(priority: bool, stall: float) -> Iterator[Finding]:
+    """Say what a computer is fit for, given its longest ``stall``, s, and how to mend it."""
+    if priority:
+        yield Finding("ok", "priority", "The driver would get real-time priority.")
+    else:
+        limit = resource.getrlimit(resource.RLIMIT_RTPRIO)[0]
+        text = f"The driver asks for real-time priority {realtime.DRIVER_PRIORITY}, and"
+        if 0 <= limit < realtime.DRIVER_PRIORITY:
+            yield Finding("warning", "priority", f"{text} your limit is {limit}.", GRANT_PRIORITY)
+        else:
+            fix = "Run outside any container or service that forbids real-time scheduling."
+            yield Finding("warning", "priority", f"{text} the system refuses it.", fix)
+    measured = f"The longest in {TIMED_FOR:g} s was {1000 * stall:.1f} ms."
+    calm = STALL_MARGIN * stall < driver_timing.STREAMING_TIMEOUT
+    played = driver_timing.passthrough_timeout(driver_timing.PLAYBACK_RATE)
+    if calm and priority:
+        yield Finding("ok", "stalls", f"{measured} Fit for every scheme, pen force and torque.")
+    elif stall < played:
+        text = (
+            f"{measured} Fit for ik with --playback robot, which outlasts {1000 * played:g} ms. "
+            "Under another scheme, pen force or torque, one stall may end the drawing."
+        )
+        yield Finding("warning", "stalls", text, "" if calm else MEND_STALLS)
+    else:
+        yield Finding("warning", "stalls", f"{measured} Fit for simulation only.", MEND_STALLS)
+
+
 def check_modules(subject: str, modules: tuple[str, ...]) -> Finding:
     """Import modules, as one that is there may still fail to load."""
     for module in modules:
@@ -88,7 +164,7 @@ def check_modules(subject: str, modules: tuple[str, ...]) -> Finding:
     return Finding("ok", subject, ", ".join(module.split(".")[0] for module in modules))
 
 
-def check_installation(target: str) -> Iterator[Finding]:
+def check_installation(target: Target) -> Iterator[Finding]:
     """Check all that is installed beside ROS's Python modules."""
     yield check_modules("libraries", LIBRARIES)
     try:
@@ -107,7 +183,7 @@ def check_installation(target: str) -> Iterator[Finding]:
     except Refusal as refusal:
         text = "Not installed. Only --target mock or virtual, and --robot-ip, need it here."
         yield Finding(
-            "problem" if target in ("mock", "virtual") else "note",
+            "problem" if target.uses_driver and not target.may_be_physical else "note",
             "ur_robot_driver",
             text,
             f"{refusal}",
@@ -118,21 +194,21 @@ def check_installation(target: str) -> Iterator[Finding]:
         yield Finding("note", "RViz", "Not installed.", "Watch in a browser with --view.")
 
 
-def check_cell(cell: Cell, file: str, target: str) -> Iterator[Finding]:
+def check_cell(cell: Cell, file: str, target: Target) -> Iterator[Finding]:
     """Check that a cell suits the target, and that the arm reaches its sheet."""
     size = " x ".join(f"{1000 * side:.0f}" for side in cell.paper_size)
     text = f"{file or 'The default cell'}: {cell.arm.name}, {size} mm of paper."
     try:
         cell.arm.robot.require("draws")
-        if target != "sim":
+        if target.uses_driver:
             cell.arm.robot.require("has_driver", "Use --target sim, or a UR arm.")
-        if target == "robot":
+        if target.may_be_physical:
             require_taught(cell)
         yield Finding("ok", "cell", text)
     except Refusal as refusal:
         yield Finding("problem", "cell", text, str(refusal))
     try:
-        if target == "robot":
+        if target.may_be_physical:
             cell.require_taught_on_robot()
     except Refusal as refusal:  # The calibration's check makes it a problem for a physical robot.
         yield Finding("warning", "teaching", "This cell serves for a rehearsal only.", str(refusal))
@@ -140,7 +216,7 @@ def check_cell(cell: Cell, file: str, target: str) -> Iterator[Finding]:
     places = np.array([[x, y, 0] for x in (-0.5, 0, 0.5) for y in (-0.5, 0, 0.5)])
     q = cell.joints_for(cell.upright_poses(places * [*cell.paper_size, 0]), cell.arm.home)
     missed, fix = np.isnan(q[:, 0]), "Move the paper nearer in the cell file."
-    if target == "robot":
+    if target.may_be_physical:
         options = f"--target robot --only paper --cell {shell_word(file or 'cell.yaml')}"
         fix = f"Move the sheet nearer, and run `armdraw teach {options}`."
     if missed.all():
@@ -162,7 +238,7 @@ def check_calibration(cell: Cell, description: str) -> Finding:
         "warning",
         "calibration",
         "The model is the nominal one, so a real pen may be off by millimetres.",
-        "Extract the robot's own with ur_calibration, name it in the cell file, and teach again.",
+        "Run `armdraw teach --target robot`, which fetches the robot's own.",
     )
 
 
@@ -230,14 +306,18 @@ def check_model(cell: Cell, software: tuple[int, int]) -> Finding:
         require_software(cell.arm.robot, *software)
     except Refusal as refusal:
         return Finding("problem", "model", str(refusal))
-    return Finding("ok", "model", f"PolyScope {software[0]}.{software[1]} suits a {cell.arm.name}.")
+    major, minor = software
+    if minor < OLDEST_SOFTWARE.get(major, 0):
+        text = f"PolyScope {major}.{minor} lacks readings that some releases of the driver need."
+        return Finding("warning", "model", text, f"Update to {major}.{OLDEST_SOFTWARE[major]}.")
+    return Finding("ok", "model", f"PolyScope {major}.{minor} suits a {cell.arm.name}.")
 
 
 def check_rclpy(version: str) -> Iterator[Finding]:
     """Warn of the releases of rclpy that are known to break actions."""
     if version in ("7.1.8", "7.1.9"):
         text = f"rclpy {version} can send an action's result empty, which aborts a drawing."
-        yield Finding("warning", "ROS", text, "Update ros-jazzy-rclpy.")
+        yield Finding("warning", "ROS", text, "Update rclpy's package.")
 
 
 def _check_program(running: bool | None, mock: bool) -> Finding:

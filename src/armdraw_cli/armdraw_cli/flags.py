@@ -52,6 +52,7 @@ def with_settings(*without: str, **fixed: Any) -> Callable[[Command], Command]:
         parameters = [*own.values(), *options]
         wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+        wrapper.fixed = fixed  # type: ignore[attr-defined]
         return wrapper
 
     return decorate

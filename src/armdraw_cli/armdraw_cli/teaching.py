@@ -62,7 +62,7 @@ class Person:
     def touch(self, touch: Touch, label: str) -> Array:
         """Return the joint angles (dof,), rad, of a touch, asking until the arm is at rest."""
         while True:
-            _ask(f"{label} Touch {touch.request}, let go, and press Enter. ")
+            ask(f"{label} Touch {touch.request}, let go, and press Enter. ")
             try:
                 return self.measure()
             except Refusal as refusal:
@@ -80,9 +80,7 @@ class Person:
         print(f"Not saved. {refusal}")
         numbers = {str(index + 1): index for index in range(count)}
         while True:
-            answer = _ask(
-                f"Which touches will you repeat? Numbers 1 to {count}, or Enter for all: "
-            )
+            answer = ask(f"Which touches will you repeat? Numbers 1 to {count}, or Enter for all: ")
             words = answer.replace(",", " ").split()
             if numbers.keys() >= set(words):
                 return [numbers[word] for word in words or numbers]
@@ -99,7 +97,7 @@ class Rehearsal(Person):
 
     def touch(self, touch: Touch, label: str) -> Array:
         if sys.stdin.isatty():
-            _ask(f"{label} Press Enter, and the simulated arm touches {touch.request}. ")
+            ask(f"{label} Press Enter, and the simulated arm touches {touch.request}. ")
         else:
             print(f"{label} The simulated arm touches {touch.request}.")
         true = self._true
@@ -156,7 +154,7 @@ class Lesson:
         if advice := poor_fit(part, residual, self.cell.taught_where == "on a robot"):
             print(f"Warning: {advice.text} {advice.fix}")
         section = section | {"taught": self.cell.taught_where}
-        update_cell_file(self.file, **self.extra, **{part: section})
+        update_cell_file(self.file, **self.extra | {part: section})
         print(f"Saved the {part} to {one_line(self.file)}.", flush=True)
 
 
@@ -164,12 +162,13 @@ def _mm(point: Array) -> str:
     return f"({', '.join(f'{value:.2f}' for value in (1000 * point).round(2) + 0.0)}) mm"
 
 
-def _ask(question: str) -> str:
+def ask(question: str) -> str:
+    """Return the line that the user types."""
     try:
         return input(question)
     except EOFError:
         print()
         raise Refusal(
-            "The input ended before the teaching did. What was saved is kept. Run teach in a "
-            "terminal, with --only paper if the pen is done."
+            "The input ended before an answer came. What was saved is kept. Run this in a "
+            "terminal. If only the pen is taught, `teach --only paper` goes on from there."
         ) from None

@@ -5,6 +5,7 @@ import importlib.util
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -12,6 +13,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
+from armdraw_bringup.driver_command import driver_installed
+from armdraw_model import load_cell, se3
 
 PATIENCE = 100.0
 ARMDRAW = (sys.executable, "-u", "-m", "armdraw_cli.cli")
@@ -99,6 +103,31 @@ def _commands(folder):
 
         (folder / "taught.yaml").write_text(TAUGHT_CELL)
         yield start
+
+
+@pytest.fixture(scope="session")
+def real_driver():
+    """Skips where ur_robot_driver is absent, or where it would listen on a network."""
+    if not driver_installed():
+        pytest.skip("ur_robot_driver is not installed, or its ROS is not sourced.")
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        pytest.skip(
+            "Run this in a network namespace that has only loopback: see docs/tested-with.md."
+        )
+
+
+@pytest.fixture
+def calibration_text():
+    """Writes joint origins, or a UR5's nominal ones, as ur_calibration would."""
+
+    def text(origins=None):
+        origins = load_cell().arm.origins if origins is None else origins
+        rows = np.hstack([origins[:, :3, 3], se3.to_rpy(origins[:, :3, :3])]).tolist()
+        poses = [dict(zip(("x", "y", "z", "roll", "pitch", "yaw"), r, strict=True)) for r in rows]
+        links = ("shoulder", "upper_arm", "forearm", "wrist_1", "wrist_2", "wrist_3")
+        return json.dumps({"kinematics": dict(zip(links, poses, strict=True), hash="calib_42")})
+
+    return text
 
 
 @pytest.fixture

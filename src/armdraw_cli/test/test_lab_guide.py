@@ -1,10 +1,8 @@
-"""docs/lab-ur5.md, step by step, with the real driver and the virtual robot in the lab's place."""
+"""docs/lab-ur5.md, with the real driver and the virtual robot in the lab's place."""
 
+import contextlib
 import os
-import runpy
-import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,114 +12,118 @@ from armdraw_model import load_cell
 from armdraw_model.resources import data_path
 from armdraw_virtual.pendant import Pendant
 
-pytestmark = runpy.run_path(str(Path(__file__).with_name("test_lab_day.py")))["pytestmark"]
+pytestmark = [pytest.mark.usefixtures("real_driver"), pytest.mark.timeout(600)]
 
-CELL = (
-    "format_version: 1\nrobot: ur5\ncalibration: calibration.yaml\nsafety: {speed_cap_m_s: 0.1}\n"
-)
-ROBOT = ("--target", "robot", "--cell", "cell.yaml")
+ADDRESS = ("--robot-ip", "127.0.0.1")
+ROBOT = ("--target", "robot", "--cell", "taught.yaml")
 TRIGGER = "std_srvs/srv/Trigger"
+
+
+@pytest.fixture
+def pendant(armdraw, observer):
+    robot = armdraw("virtual-robot", "--timeout", 5)
+    observer.until(lambda: "listens" in robot.output)
+    with Pendant() as pendant:
+        yield pendant
+
+
+class Person:
+    """Reads a command's output, and types at it."""
+
+    def __init__(self, command, keyboard, observer):
+        self.command, self._keyboard, self._observer, self._read = command, keyboard, observer, 0
+
+    def reads(self, words):
+        command = self.command
+        self._observer.until(lambda: words in command.output[self._read :] or command.ended, 120)
+        assert words in command.output[self._read :], command.output
+        self._read = command.output.index(words, self._read) + len(words)
+
+    def types(self, line=""):
+        self._keyboard.write(f"{line}\n")
+
+    def answers(self, question, line):
+        self.reads(question)
+        self.types(line)
+
+    def plays_and_arms(self, pendant):
+        self.reads("has not run yet")
+        pendant.play()
+        self.answers("[y/N]", "y")
+
+
+@pytest.fixture
+def at_terminal(armdraw, observer):
+    with contextlib.ExitStack() as stack:
+
+        def start(*arguments):
+            reader, writer = os.pipe()
+            keys = stack.enter_context(os.fdopen(reader))
+            keyboard = stack.enter_context(os.fdopen(writer, "w", buffering=1))
+            return Person(armdraw(*arguments, stdin=keys), keyboard, observer)
+
+        yield start
 
 
 def ros2(*words):
     return subprocess.check_output(["ros2", *words], text=True)
 
 
-class TestTheGuide:
-    @pytest.fixture(scope="class")
-    @classmethod
-    def lab(cls, shared_armdraw, observer):
-        """Steps 3 and 4. The virtual robot's calibration is the nominal one."""
-        robot = shared_armdraw("virtual-robot", "--timeout", 5)
-        share = Path(ros2("pkg", "prefix", "--share", "ur_description").strip())
-        shutil.copy(share / "config/ur5/default_kinematics.yaml", robot.folder / "calibration.yaml")
-        (robot.folder / "cell.yaml").write_text(CELL)
-        observer.until(lambda: "listens" in robot.output)
-        with Pendant() as cls.pendant:
-            cls.folder = robot.folder
-            yield shared_armdraw
+def test_the_guide_leads_from_an_address_to_a_drawing(at_terminal, pendant, observer, tmp_path):
+    (tmp_path / "my lab").mkdir()
+    true, file = load_cell(), tmp_path / "my lab/cell.yaml"
+    (tmp_path / "line.csv").write_text("x_mm,y_mm\n0,0\n20,0\n20,20\n")
+    person = at_terminal("guide", "line.csv", *ADDRESS, "--cell", file)
+    person.answers("label", "UR 5")
+    for touch in (*PIVOT_TOUCHES, *CORNER_TOUCHES):
+        person.reads("let go, and press Enter")
+        tip = [*np.multiply(touch.place, true.paper_size), 0]
+        pendant.jog(true.joints_for(true.upright_poses([tip], [touch.tilt]), true.arm.home)[0])
+        observer.travel(0.3)
+        person.types()
+    person.reads("hand's width")
+    pendant.jog(true.arm.home)
+    person.types()
+    for _ in ("tune, before", "tune, after", "in the air"):
+        person.plays_and_arms(pendant)
+    person.answers("over the sheet", "y")
+    person.plays_and_arms(pendant)
+    command = person.command.finish()
 
-    def test_6_start_the_driver(self, lab, observer):
-        type(self).driver = driver = lab(
-            *("ur_control.launch.py", "ur_type:=ur5", "robot_ip:=127.0.0.1"),
-            f"kinematics_params_file:={self.folder}/calibration.yaml",
-            *("activate_joint_controller:=false", "launch_rviz:=false"),
-            program=("ros2", "launch", "ur_robot_driver"),
-        )
-        observer.until(lambda: driver.output.count("finished cleanly") >= 2)
-        assert not observer.active_controllers()
+    taught = load_cell(file)
+    assert taught.calibration_file.parent == file.parent and taught.tuning
+    assert taught.pen_in_tool == pytest.approx(true.pen_in_tool, abs=1e-4)
+    assert taught.paper_in_base == pytest.approx(true.paper_in_base, abs=1e-3)
+    _plan, air, ink = sorted(run for run in (tmp_path / "runs").iterdir() if "line" in run.name)
+    assert not command.trace(air)["pen_down"].any()
+    print(taught.tuning, command.summary(ink)["path_error_mm"])
+    assert command.summary(ink)["path_error_mm"]["max"] <= 0.15
 
-    def test_7_teach(self, lab, observer):
-        true, (reader, writer) = load_cell(), os.pipe()
-        with open(reader) as keys, open(writer, "w", buffering=1) as keyboard:  # noqa: PTH123
-            command = lab("teach", *ROBOT, stdin=keys)
-            for count, touch in enumerate((*PIVOT_TOUCHES, *CORNER_TOUCHES), 1):
-                observer.until(
-                    lambda n=count: command.output.count("press Enter") >= n or command.ended
-                )
-                tip = [*np.multiply(touch.place, true.paper_size), 0]
-                self.pendant.jog(
-                    true.joints_for(true.upright_poses([tip], [touch.tilt]), true.arm.home)[0]
-                )
-                observer.travel(0.3)
-                keyboard.write("\n")
-            command.finish()
-        taught = load_cell(self.folder / "cell.yaml")
-        assert taught.pen_in_tool == pytest.approx(true.pen_in_tool, abs=1e-4)
-        assert taught.paper_in_base == pytest.approx(true.paper_in_base, abs=1e-3)
 
-    def test_8_and_9_play_and_check(self, lab, observer):
-        self.pendant.jog(load_cell().arm.home)
-        before = self.pendant.status().q
-        assert "success=True" in ros2("service", "call", "/dashboard_client/play", TRIGGER)
-        assert "Ready for --target robot" in lab("doctor", *ROBOT).finish().output
-        assert self.pendant.status().q == pytest.approx(before, abs=0.001)
+def test_a_driver_that_was_started_by_hand_serves_a_launch(armdraw, pendant, observer):
+    driver = armdraw(
+        *("ur_control.launch.py", "ur_type:=ur5", "robot_ip:=127.0.0.1"),
+        *("activate_joint_controller:=false", "launch_rviz:=false"),
+        program=("ros2", "launch", "ur_robot_driver"),
+    )
+    observer.until(lambda: driver.output.count("finished cleanly") >= 2)
+    before = pendant.status().q
+    assert "success=True" in ros2("service", "call", "/dashboard_client/play", TRIGGER)
+    assert "Ready for --target robot" in armdraw("doctor", *ROBOT).finish().output
+    assert pendant.status().q == pytest.approx(before, abs=0.001)
 
-    def test_10_tune(self, lab, observer):
-        reader, writer = os.pipe()
-        with open(reader) as keys, open(writer, "w", buffering=1) as keyboard:  # noqa: PTH123
-            command = lab("tune", *ROBOT, "--out", "tune", stdin=keys)
-            for count in (1, 2):
-                observer.until(lambda n=count: command.output.count("[y/N]") >= n or command.ended)
-                keyboard.write("y\n")
-            errors = command.finish().summary("tune")["error_mm"]
-        tuning = load_cell(self.folder / "cell.yaml").tuning
-        print("lag and delay, s:", tuning.lag, tuning.delay, errors)
-        assert errors["after"]["max"] < 0.15
+    launch = ("ros2", "launch", data_path("launch/draw_batman.launch.py"))
+    options = ("target:=robot", "cell:=taught.yaml", "rviz:=false", "out:=run")
+    command = armdraw(*options, program=launch)
+    observer.until(lambda: f"/arm {TRIGGER}" in command.output or command.ended)
+    assert "success=True" in ros2("service", "call", "/arm", TRIGGER)
+    error = command.finish().summary()["path_error_mm"]
+    print(error)
+    assert error["max"] <= 0.15
 
-    def test_11_and_12_plan_and_rehearse(self, lab):
-        lab("plan", "batman", "--cell", "cell.yaml").finish()
-        command = lab("draw", "batman", *ROBOT, "--air", "--out", "air", typed="y\n").finish()
-        assert not command.trace("air")["pen_down"].any()
 
-    def test_13_draw(self, lab, observer):
-        launch = ("ros2", "launch", data_path("launch/draw_batman.launch.py"))
-        command = lab("target:=robot", "cell:=cell.yaml", "rviz:=false", "out:=run", program=launch)
-        observer.until(lambda: f"/arm {TRIGGER}" in command.output or command.ended)
-        assert "success=True" in ros2("service", "call", "/arm", TRIGGER)
-        error = command.finish().summary()["path_error_mm"]
-        print(error)
-        assert error["max"] <= 0.15
-
-    def test_stop_the_driver(self, lab):
-        self.driver.close()
-        self.pendant.stop()
-
-    def test_armdraw_starts_the_driver_for_a_cell_whose_folder_has_a_space(self, lab, observer):
-        (folder := self.folder / "my lab").mkdir()
-        for name in ("cell.yaml", "calibration.yaml"):
-            shutil.copy(self.folder / name, folder)
-        own = ("--target", "robot", "--cell", folder / "cell.yaml", "--robot-ip", "127.0.0.1")
-        reader, writer = os.pipe()
-        with open(reader) as keys, open(writer, "w", buffering=1) as keyboard:  # noqa: PTH123
-            command = lab("draw", "square", "--size", 10, *own, "--out", "own", stdin=keys)
-            observer.until(lambda: "has not run yet" in command.output or command.ended)
-            self.pendant.play()
-            observer.until(lambda: "[y/N]" in command.output or command.ended)
-            keyboard.write("y\n")
-            assert command.finish().summary("own")["status"] == "done"
-
-    def test_armdraw_starts_the_driver_in_headless_mode(self, lab):
-        own = ("--robot-ip", "127.0.0.1", "--headless", "--driver-args", "reverse_ip:=127.0.0.1")
-        command = lab("draw", "square", "--size", 10, *ROBOT, *own, "--yes", "--out", "headless")
-        assert command.finish().summary("headless")["status"] == "done"
+@pytest.mark.usefixtures("pendant")
+def test_armdraw_starts_the_driver_in_headless_mode(armdraw):
+    own = (*ADDRESS, "--headless", "--driver-args", "reverse_ip:=127.0.0.1")
+    command = armdraw("draw", "square", "--size", 10, *ROBOT, *own, "--yes", "--out", "run")
+    assert command.finish().summary()["status"] == "done"

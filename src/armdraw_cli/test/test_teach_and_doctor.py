@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 from controller_manager_msgs.srv import SwitchController
 
-from armdraw_cli import diagnosis
+from armdraw_cli import calibration, diagnosis
 from armdraw_cli.commands import teach
 from armdraw_cli.teaching import CORNER_TOUCHES, PIVOT_TOUCHES, Lesson, Person
 from armdraw_common.errors import Refusal
+from armdraw_core.target import Target
 from armdraw_model import load_cell
 
 ODD_CELL = """\
@@ -95,10 +96,27 @@ def test_teach_refuses_before_anything_is_touched(options, cause, tmp_path, monk
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
-def teach_against(description, file, monkeypatch, **options):
+def described(address):
+    """The driver's description of a nominal UR5. Nothing connects to the address."""
+    plugin = "ur_robot_driver/URPositionHardwareInterface</plugin>"
+    hardware = f'{plugin}<param name="robot_ip">{address}</param>'
+    return load_cell().urdf().replace("mock_components/GenericSystem</plugin>", hardware)
+
+
+@pytest.fixture
+def own_geometry(monkeypatch, calibration_text):
+    """A robot whose elbow is 2 mm from its nominal place. No network is asked for that."""
+    origins = load_cell().arm.origins.copy()
+    origins[2, 0, 3] += 0.002
+    text = calibration_text(origins)
+    monkeypatch.setattr(calibration, "extract", lambda address, file: file.write_text(text))
+    return dataclasses.replace(load_cell(), arm=load_cell().arm.calibrated(origins, "test"))
+
+
+def teach_against(description, file, monkeypatch, true=None, enters=9, **options):
     """Teach as on a robot that has this description, with a person who touches every point."""
     touches = CORNER_TOUCHES if options.get("only") else (*PIVOT_TOUCHES, *CORNER_TOUCHES)
-    watched = iter(touching(load_cell(), (touches[0], *touches)))
+    watched = iter(touching(true or load_cell(), (touches[0], *touches)))
     listener = SimpleNamespace(
         description=lambda _: description,
         watch=lambda _: next(watched)[None],
@@ -107,18 +125,49 @@ def teach_against(description, file, monkeypatch, **options):
         software=lambda: None,
     )
     monkeypatch.setattr("armdraw_cli.nodes.listener.Listener", lambda *_, **__: listener)
-    monkeypatch.setattr("sys.stdin", io.StringIO("\n" * 9))
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n" * enters))
     teach.command(cell=str(file), target="robot", **options)
     return load_cell(file).taught_where
 
 
+def test_a_physical_robot_is_taught_on_its_own_geometry(tmp_path, monkeypatch, own_geometry):
+    file = tmp_path / "cell.yaml"
+    teach_against(described("robot.invalid"), file, monkeypatch, own_geometry)
+    taught = load_cell(file)
+    assert_same(taught, own_geometry, 1e-5)
+    assert taught.calibration_file == tmp_path / "calibration-42.yaml"
+    assert taught.arm.origins == pytest.approx(own_geometry.arm.origins)
+
+
+def test_what_was_taught_on_nominal_geometry_is_not_mixed_in(tmp_path, monkeypatch, own_geometry):
+    file, real = tmp_path / "cell.yaml", described("robot.invalid")
+    file.write_text(ODD_CELL.replace("]}", "], taught: on a robot}"))
+    before = file.read_text()
+    for options, cause in ({"only": "paper"}, "Leave out --only"), ({"enters": 2}, "input ended"):
+        with pytest.raises(Refusal, match=cause):
+            teach_against(real, file, monkeypatch, own_geometry, **options)
+        assert file.read_text() == before
+    with pytest.raises(Refusal, match="input ended"):
+        teach_against(real, file, monkeypatch, own_geometry, enters=5)
+    assert load_cell(file).calibration_file and not load_cell(file).taught
+
+
+def test_a_physical_robot_whose_calibration_cannot_be_had_is_not_taught(tmp_path, monkeypatch):
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
+    for address, cause in ("", "names no address"), ("robot.invalid", "Install ros-.*-ur-calib"):
+        with pytest.raises(Refusal, match=cause):
+            teach_against(described(address), tmp_path / "cell.yaml", monkeypatch)
+    assert not [*tmp_path.iterdir()]
+
+
+@pytest.mark.usefixtures("own_geometry")
 def test_a_rehearsal_and_a_robots_teaching_never_mix(tmp_path, monkeypatch):
     file, simulated = tmp_path / "cell.yaml", load_cell().urdf()
-    real = simulated.replace("mock_components/GenericSystem", "some/Hardware")
+    real = described("robot.invalid")
     assert teach_against(simulated, file, monkeypatch) == "in simulation"
-    findings = diagnosis.check_cell(load_cell(file), "cell.yaml", "robot")
+    findings = diagnosis.check_cell(load_cell(file), "cell.yaml", Target.ROBOT)
     assert [each.subject for each in findings if each.level != "ok"] == ["teaching", "press depth"]
-    untaught = diagnosis.check_cell(load_cell(), "", "robot")
+    untaught = diagnosis.check_cell(load_cell(), "", Target.ROBOT)
     assert "armdraw teach --target robot" in next(untaught).fix
     assert diagnosis.check_calibration(load_cell(file), real).level == "problem"
     with pytest.raises(Refusal, match=r"pen in .* was taught in simulation"):
@@ -174,13 +223,31 @@ def test_each_trouble_of_a_driver_comes_with_what_to_do(change, level, advice):
 
 def test_doctor_knows_a_wrong_series_and_a_broken_rclpy():
     assert diagnosis.check_model(load_cell(), (3, 15)).level == "ok"
+    assert diagnosis.check_model(load_cell(), (3, 14)).fix == "Update to 3.15."
     assert "e-Series" in diagnosis.check_model(load_cell(), (5, 25)).text
     assert [len([*diagnosis.check_rclpy(version)]) for version in ("7.1.6", "7.1.9")] == [0, 1]
 
 
+@pytest.mark.parametrize(
+    ("priority", "stall", "fit", "mends"),
+    [
+        (True, 0.002, "every scheme", []),
+        (False, 0.002, "--playback robot", ["realtime"]),
+        (True, 0.025, "--playback robot", ["low-latency"]),
+        (False, 0.3, "simulation only", ["realtime", "low-latency"]),
+    ],
+)
+def test_doctor_says_what_a_computer_is_fit_for(priority, stall, fit, mends, monkeypatch):
+    monkeypatch.setattr("resource.getrlimit", lambda _: (0, 0))
+    findings = list(diagnosis.judge_computer(priority, stall))
+    assert fit in findings[-1].text
+    fixes = [finding.fix for finding in findings if finding.fix]
+    assert all(word in fix for word, fix in zip(mends, fixes, strict=True))
+
+
 def test_doctor_finds_a_sheet_out_of_reach_and_a_missing_library(tmp_path):
     (tmp_path / "far.yaml").write_text(ODD_CELL.replace("-0.45", "-2"))
-    findings = diagnosis.check_cell(load_cell(tmp_path / "far.yaml"), "far.yaml", "sim")
+    findings = diagnosis.check_cell(load_cell(tmp_path / "far.yaml"), "far.yaml", Target.SIM)
     assert [finding.subject for finding in findings if finding.level == "problem"] == ["reach"]
     assert diagnosis.check_modules("libraries", ("armdraw_absent",)).level == "problem"
 
@@ -222,7 +289,7 @@ class TestWithADriver:
                 observer.until(lambda prompt=prompt: prompt in command.output or command.ended)
                 observer.jog(q)
                 keyboard.write("\n")
-            assert "nominal" in command.finish().output
+            command.finish()
         assert "Deactivated scaled_joint_trajectory_controller" in command.output
         assert not observer.active_controllers()
         assert_same(load_cell(file), odd, 1e-4)
@@ -239,7 +306,7 @@ class TestWithADriver:
         observer.travel(0.1)
         observer.pendant(cable_pulled=True)
         output = armdraw("doctor", "--target", "robot", "--cell", "taught.yaml").finish(1).output
-        for told in ("now deactivated", "Protective stop", "frozen", "ur_calibration"):
+        for told in ("now deactivated", "Protective stop", "frozen", "nominal"):
             assert told in output
         assert not observer.active_controllers()
         assert (

@@ -253,9 +253,10 @@ class Cell:
         """What to tell whoever is about to draw with this cell on a robot."""
         nominal = (
             "The robot's model is the nominal one, so the pen may be off by millimetres. "
-            "Extract its calibration with ur_calibration, and name the file in the cell."
+            "Run `armdraw teach --target robot`, which fetches its calibration."
         )
-        return [nominal] if self.nominal else []
+        rehearsed = self.calibration_file and self.taught_where == "in simulation"
+        return [nominal] if self.nominal and not rehearsed else []
 
 
 def default_cell(robot: str) -> Cell:

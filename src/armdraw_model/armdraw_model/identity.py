@@ -80,13 +80,22 @@ def is_real(urdf: str) -> bool:
     It is not if its hardware is the mock, which the simulated plant's names too, or if the driver's
     robot is on this computer, as a virtual robot and URSim are. Anything else counts as real.
     """
-    hardware = {
-        part.findtext("plugin", "").strip(): part.findtext("param[@name='robot_ip']", "")
+    if (address := robot_address(urdf)) is not None:
+        return not on_this_computer(address)
+    return set(_hardware(urdf)) != {_MOCK_HARDWARE}
+
+
+def robot_address(urdf: str) -> str | None:
+    """Return the address at which a description has ur_robot_driver find its robot, if it does."""
+    return _hardware(urdf).get(_UR_HARDWARE)
+
+
+def _hardware(urdf: str) -> dict[str, str]:
+    """Map each hardware plugin to its robot's address."""
+    return {
+        part.findtext("plugin", "").strip(): part.findtext("param[@name='robot_ip']", "").strip()
         for part in ElementTree.fromstring(urdf).findall("ros2_control/hardware")
     }
-    if _UR_HARDWARE in hardware:
-        return not on_this_computer(hardware[_UR_HARDWARE].strip())
-    return set(hardware) != {_MOCK_HARDWARE}
 
 
 def is_mock(urdf: str) -> bool:

@@ -7,8 +7,6 @@ import os
 from collections.abc import Iterator
 
 import typer
-from rich.console import Console
-from rich.text import Text
 
 from armdraw_bringup.domain import given_domain, has_participants
 from armdraw_bringup.settings import Settings
@@ -16,11 +14,8 @@ from armdraw_cli import diagnosis
 from armdraw_cli.diagnosis import DriverState, Finding
 from armdraw_cli.flags import all_but, with_settings
 from armdraw_common.errors import Refusal
-from armdraw_common.printing import printable
 from armdraw_model.cell import Cell
 from armdraw_model.robots import UR_JOINTS
-
-COLOURS = {"ok": "green", "note": "dim", "warning": "yellow", "problem": "bold red"}
 
 PATIENCE = 5.0
 """How long a driver that is there may take to answer, s."""
@@ -28,7 +23,7 @@ PATIENCE = 5.0
 
 @with_settings(*all_but("target", "cell", "robot", "trajectory_controller", "steady_readings"))
 def command(settings: Settings) -> None:
-    """Check the installation, the cell and the robot's driver, and say what to do. Nothing moves.
+    """Check this computer, the cell and the robot's driver, and say what to do. Nothing moves.
 
     On a robot that is stopped or paused, it deactivates a controller that keeps a stale target.
     The exit status is 0 if the target has all that it needs, and else 1.
@@ -36,15 +31,7 @@ def command(settings: Settings) -> None:
     Example: armdraw doctor --target robot --cell cell.yaml
     """
     target = settings.target
-    console = Console(highlight=False, soft_wrap=True)
-    problems = 0
-    for level, subject, text, fix in _examine(settings):
-        finding = f"{subject:<16}{printable(text)}"
-        console.print(Text.assemble((f"{level:<8}", COLOURS[level]), finding))
-        if fix:
-            console.print(Text(f"{'':<24}{printable(fix)}"))
-        problems += level == "problem"
-    if problems:
+    if problems := diagnosis.show(_examine(settings)):
         print(f"\nNot ready for --target {target}: {problems} problem{'s' * (problems > 1)}.")
         raise typer.Exit(1)
     print(f"\nReady for --target {target}.")
@@ -53,6 +40,7 @@ def command(settings: Settings) -> None:
 def _examine(settings: Settings) -> Iterator[Finding]:
     yield (ros := diagnosis.check_modules("ROS", diagnosis.ROS_MODULES))
     yield from diagnosis.check_installation(settings.target)
+    yield from diagnosis.check_computer(settings.target)
     cell = None
     try:
         cell = settings.load_cell()

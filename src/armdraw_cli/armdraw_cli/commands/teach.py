@@ -12,6 +12,7 @@ from armdraw_bringup.graph import describe_arm
 from armdraw_bringup.processes import Processes
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
+from armdraw_cli.calibration import calibrated
 from armdraw_cli.cell_to_write import writable_cell_file
 from armdraw_cli.flags import all_but, with_settings
 from armdraw_cli.teaching import AVERAGING, Lesson, Person, Rehearsal
@@ -22,7 +23,7 @@ from armdraw_model import load_cell
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.cell_advice import advice_on
-from armdraw_model.identity import is_real, require_software
+from armdraw_model.identity import is_real, require_software, robot_address
 
 if TYPE_CHECKING:
     from armdraw_cli.nodes.listener import Listener
@@ -82,7 +83,7 @@ def command(
 
     print(BY_HAND if on_robot else SIMULATED, flush=True)
     with contextlib.ExitStack() as stack:
-        measured, person = _connect(spec, stack, freedrive)
+        measured, person = _connect(spec, stack, freedrive, file.parent)
         if measured.taught_where == "in simulation":
             _keep_real_teaching(file, saved)
         elif only == "paper" and pen.get("taught") != "on a robot":
@@ -91,13 +92,10 @@ def command(
                 f"The pen in {file} was taught {where}, and the paper is measured with it. "
                 "Leave out --only."
             )
-        if on_robot and measured.nominal:
-            print(
-                "Warning: the robot's model is the nominal one, so what you teach may be off by "
-                "millimetres. Extract its calibration with ur_calibration, name that file as "
-                "`calibration` in the cell file, and teach again."
-            )
         extra: dict[str, object] = {"robot": given.arm.name, "safety": {"speed_cap_m_s": cap}}
+        keeps_a_part = only == "paper" or (only == "pen" and given.taught)
+        if measured.calibration_file != given.calibration_file:
+            extra |= _for_new_calibration(measured, file, keeps_a_part)
         lesson = Lesson(file, measured, person, extra)
         tip = given.pen_in_tool[:3, 3] if only == "paper" else lesson.pen()
         if only != "pen":
@@ -125,6 +123,20 @@ def _keep_real_teaching(file: Path, saved: dict[str, Any]) -> None:
         )
 
 
+def _for_new_calibration(cell: Cell, file: Path, keeps_a_part: bool) -> dict[str, object]:
+    """Return what is saved with the first part. Another geometry outdates the paper's old pose."""
+    changes: dict[str, object] = {"calibration": Path(str(cell.calibration_file)).name}
+    if cell.nominal:
+        return changes
+    if keeps_a_part:
+        raise Refusal(
+            f"{file} did not have this robot's calibration, so both its pen and its paper must be "
+            "measured. Leave out --only."
+        )
+    pose = ("position_m", "rpy_rad", "residual_m", "taught", "height_map")
+    return changes | {"paper": dict.fromkeys(pose)}
+
+
 def _for_teaching(settings: Settings) -> RunSpec:
     if settings.target.uses_driver and not settings.target.may_be_physical:
         raise Refusal(
@@ -147,8 +159,13 @@ def _speed_cap(asked: float | None, cell: Cell) -> float:
     return asked / 1000
 
 
-def _connect(spec: RunSpec, stack: contextlib.ExitStack, freedrive: bool) -> tuple[Cell, Person]:
-    """Start or find the arm. Return the cell with its geometry and place, and who moves it."""
+def _connect(
+    spec: RunSpec, stack: contextlib.ExitStack, freedrive: bool, folder: Path
+) -> tuple[Cell, Person]:
+    """Start or find the arm. Return the cell with its geometry and place, and who moves it.
+
+    A calibration that has to be fetched is saved in ``folder``.
+    """
     settings, cell, simulated = spec.settings, spec.cell, not spec.target.may_be_physical
     if settings.attaches:
         given_domain()
@@ -165,6 +182,8 @@ def _connect(spec: RunSpec, stack: contextlib.ExitStack, freedrive: bool) -> tup
     measured = cell.with_description(description)
     real = not simulated and is_real(description)
     measured = dataclasses.replace(measured, taught_where="on a robot" if real else "in simulation")
+    if measured.nominal and (real or settings.robot_ip):
+        measured = calibrated(measured, robot_address(description), folder)
     if not simulated:
         return measured, _hand_over(listener, measured, stack, freedrive)
     true = dataclasses.replace(cell, calibration_file=None).with_description(description)
