@@ -158,5 +158,5 @@ def _check_hardware_torque(settings: Settings, cell: Cell) -> None:
         raise Refusal(
             f"On a robot, {settings.controller} runs as a C++ plugin in the driver, which holds "
             f"the arm if armdraw fails. Build {PLUGIN_PACKAGE} and source it, as "
-            "docs/ros2-control.md says, or rehearse with --target sim."
+            "docs/torque-on-hardware.md says, or rehearse with --target sim."
         )
