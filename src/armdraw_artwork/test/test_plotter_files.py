@@ -63,7 +63,15 @@ PROGRAMS = {
     "steps that drift": two_lines("G91 Z-10|G90", "G91 Z13|G90", travel="G1"),
     "G10 L2": "G0 X10 Y10|G1 X50|G10 L2 P2 X10 Y40|G55|G0 X0 Y0|G1 X40",
     "G52": "G52 X10 Y10|G0 X0 Y0|G1 X40|G52 X0 Y0|G0 X10 Y40|G1 X50",
-    "G53": "G0 X10 Y10|G1 X50|G53 G0 X10 Y40|G91 G1 X40",
+    "G53": "G0 X10 Y10|G1 X50|G53 G0 X-300 Y-9|G0 X10 Y40|G1 X50|G53 G0 X0 Y0",
+    "shifts outside the drawing": two_lines("", "", start="G55|M206 X5|M203 X900") + "|G54",
+    "a new work offset, named at once": "G0 X10 Y10|G1 X50|G0 X10 Y40|G55|G10 L20 P2 X0 Y0|G1 X40",
+    "z as a switch": "G1 X10 Y10 Z1|G1 X50 Z0|G1 X10 Y40 Z1|G1 X50 Z0|G1 X0 Y0 Z1",
+    "z as a switch, downward": "G0 X10 Y10 Z0|G1 X50 Z3|G0 X10 Y40 Z0|G1 X50 Z3",
+    "z that lands during travel": "G0 Z4|G1 X10 Y10 Z0|G1 X50|G1 X30 Y25 Z4|G1 X10 Y40 Z0|G1 X50|G1 X0 Y0 Z4",
+    "paper far below zero": two_lines("G1 Z-37", "G1 Z-42", travel="G1", start="G0 Z0|G0 X0 Y0"),
+    "a servo, after a rapid move to the origin": two_lines("M3 S30", "M3 S90", travel="G1", start="G0 X0 Y0"),
+    "a servo, off after each move": "M3 S30|G1 X10 Y10|M5|M3 S90|G1 X50|M5|M3 S30|G1 X10 Y40|M5|M3 S90|G1 X50|M5|M3 S30|G1 X0 Y0|M5",
     "a printer's hop": two_lines("G1 Z1", "G1 Z0.7", travel="G1"),
     "laser, idling": two_lines("", "", travel="G1 S1", draw="G1 S255", start="M3"),
     "exponents": "G0 X1.0E1 Y100e-1|G1X5.0E+01|G0 X10 Y40|G1 X50",
@@ -89,6 +97,10 @@ LIFTS = [
     ("M107", "M106 S255"), ("M300 S50", "M300 S30"), ("M280 P0 S0", "M280 P0 S90"),
     ("M42 P4 S0", "M42 P4 S255"), ("M9", "M8"), ("M65 P0", "M64 P0"), ("PEN_UP", "PEN_DOWN"),
 ]  # fmt: skip
+SWITCHED_OFF = [
+    ("M3 S30", "M3 S90", "M5"), ("M300 S50", "M300 S30", "M300 S255"),
+    ("M280 P0 S90", "M280 P0 S20", "M280 P0 S0"), ("PEN_UP", "PEN_DOWN", "SERVO_OFF"),
+]  # fmt: skip
 
 
 @pytest.mark.parametrize(("up", "down"), LIFTS)
@@ -104,6 +116,22 @@ def test_a_dialect_is_read_rightly_or_refused_however_it_starts_and_ends(up, dow
             assert in_mm(gcode(program)) == lines, program
         except Refusal as refusal:
             assert "--pen-down" in str(refusal) and not (starts_up and ending), program
+
+
+@pytest.mark.parametrize(("up", "down", "off"), SWITCHED_OFF)
+@pytest.mark.parametrize("travel", ["G0", "G1"])
+def test_a_servo_that_is_switched_off_stays_where_it_was_sent(up, down, off, travel):
+    program = two_lines(f"{up}|G4 P0.2|{off}", f"{down}|G4 P0.2|{off}", travel)
+    assert in_mm(gcode(program)) == in_mm(gcode(program, pen_down=down)) == TWO_LINES
+
+
+@pytest.mark.parametrize(
+    "shift",
+    ["M206 X5", "M428", "G55", "G43.1 X2", "G10 L1 P1 Y2", "SET_GCODE_OFFSET X=5", "$J=G91 X5 F90"],
+)
+def test_an_unknown_shift_within_the_drawing_is_refused(shift):
+    with pytest.raises(Refusal, match=r"Line 3: .*only the machine knows"):
+        gcode(f"G0 X10 Y10|G1 X50|{shift}|G0 X10 Y40|G1 X50")
 
 
 def test_a_tie_is_refused_with_both_lengths():
@@ -138,6 +166,8 @@ def test_a_tie_is_refused_with_both_lengths():
         ),  # passes and a tab
         ("M4 S0|G0 X5|G1 X10 S250|X20 S900|M5", [15, 5, 0, 20, 0]),
         ("M3 S250|G0 X5|G1 X10|M3 S900|G1 X20|M3 S250|G1 X30|M5", [25, 5, 0, 30, 0]),
+        ("M4 S0|G0 X5|G1 X9 S250|Y9 S900|X5 S250|Y0 S900|M5|G0 X0", [26, 5, 0, 9, 9]),
+        ("G91|M4|G0X5Y5|G1X2S0|X5S100|X5S500|X2S0|Y1|X-2|X-10S500|X-2S0|M5", [20, 7, 5, 17, 6]),
         ("M4|G1 X10 S100|X20 S900|X30 S0|X40 S100", [30, 0, 0, 40, 0]),
     ],
 )
@@ -228,11 +258,10 @@ def test_a_fill_is_hatched_at_its_size_on_the_paper():
         (gcode, "G21|PEN_DOWN|G1 X9", "'PEN_DOWN'"),
         (gcode, "G21|G41 G1 X9", "G41 on line 2"),
         (gcode, "G21|G1 X9 A4", "'A4'"),
-        (gcode, "G21 G54|G1 X9|G55", "G55"),
         (gcode, PROGRAMS["servo by M3"], "down at M3 S90"),
         (gcode, PROGRAMS["z, all feeds"], "down at Z<2.5"),
-        (hpgl, "DT#;LBPD Hi;#PD400,0;", "'PD Hi;'"),
-        (hpgl, "!ZZ1,2,3;PD400,0;", "!ZZ"),
+        (hpgl, "DT#;LBPD Hi;#PU0,0;PD400,0;", "'PD Hi;'"),
+        (hpgl, "!AS1;PD400,0;", "!AS"),
         (hpgl, "LT2;PD400,0;", "solid"),
         (hpgl, "XT;PD400,0;", "XT"),
         (hpgl, "PD400,0;SP0;PD0,400;", "SP0"),
@@ -256,6 +285,10 @@ def test_what_is_left_out_or_assumed_is_named(read, text, notice):
         (gcode, "G1 X1 X2", "X twice"),
         (gcode, "G0 X9|G0 Y9", "nothing.*feed move"),
         (gcode, "", "no moves"),
+        (gcode, "G1 X9|G53 G0 X10 Y40|G91 G1 X40", "Line 3.*only the machine knows"),
+        (hpgl, "PD9,9;!ZZ1,2,3;", "!ZZ.*moves the pen"),
+        (hpgl, "IR0,0,50,50;SC0,9,0,9;PD1,1;", "IR.*the origin"),
+        (hpgl, "LBHi\x03PR;PU9,9;PD400,0;", "PD400.*end of a label"),
         (hpgl, "IN;\nPD1,2,3;", "Line 2, at 'PD1,2,3;'.*no y"),
         (hpgl, "<svg/>", "not an HPGL command"),
         (hpgl, "LBHi;PD9,9;", "no end"),

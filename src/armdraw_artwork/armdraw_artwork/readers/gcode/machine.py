@@ -2,24 +2,33 @@
 
 import cmath
 import math
+import re
 from collections import defaultdict
-from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
-from armdraw_artwork.readers.gcode.signals import EXTRUSION, Z_STEP, Signals
+from armdraw_artwork.readers.gcode.signals import EXTRUSION, HARMLESS, Z_STEP, Signals
 from armdraw_artwork.readers.gcode.words import Block
 from armdraw_artwork.readers.omissions import Omissions
 from armdraw_common.errors import Refusal
 
-_MOTIONS = {0, 1, 2, 3, 5}
 _DRILLING = {73, 81, 82, 83, 84, 85, 86, 89}
+_MOTIONS = {0, 1, 2, 3, 5, 80, *_DRILLING}
+_MM_PER_UNIT: dict[float, float] = {20: 25.4, 70: 25.4, 21: 1, 71: 1}
+_WORK_OFFSETS = range(54, 60)
+# A mode holds until another code of its group is given.
+_GROUPS = {"motion": _MOTIONS, "unit": _MM_PER_UNIT, "distance": (90, 91), "plane": (17, 18, 19)}
+_GROUPS |= {"centres": (90.1, 91.1), "offset": _WORK_OFFSETS}
+_GROUP_OF: dict[float, str] = {code: group for group in _GROUPS for code in _GROUPS[group]}
 _HOMING = {28, 30}
-_WORK_OFFSETS = {54, 55, 56, 57, 58, 59}
-_PROBING = {38.2, 38.3, 38.4, 38.5}
-_SETTINGS = {4, 10, 11, 28.1, 30.1, 43.1, 52, 92}  # Their axis words are no places to go to.
+_UNSEEN_MOVES = {53, 38.2, 38.3, 38.4, 38.5}  # Only the machine knows where these end.
+_SETTINGS = {4, 10, 11, 28.1, 30.1, 43.1, 52, 92, 92.1, 92.2}  # Their axes are no places to go to.
+_COMPENSATION = {41, 42, 41.1, 42.1}
 _NO_EFFECT = {8, 9, 15, 29, 40, 43, 44, 49, 50, 61, 61.1, 64, 69, 93, 94, 95, 96, 97, 98, 99}
+_MACRO_WITH_AXES = re.compile(r"\b[XY](_ADJUST)?=|^\$J")
 _MISMATCH = 0.05  # mm, and 1% of the radius: how far an arc's end may be off its circle
+
+Curve = tuple[complex, float] | list[complex] | None
 
 
 class LeftOut(Enum):
@@ -27,7 +36,6 @@ class LeftOut(Enum):
 
     SIGNAL = "These are not taken to move the pen: {}. If one does, give it as --pen-down."
     COMPENSATION = "Cutter compensation is ignored, so the programmed line is drawn ({})."
-    WORK_OFFSET = "Offsets that only the machine knows count as zero ({})."
 
 
 class Move(NamedTuple):
@@ -45,12 +53,8 @@ class Move(NamedTuple):
     is_rapid: bool
     is_aimed: bool
     tool: int
-    curve: tuple[complex, float] | list[complex] | None = None
+    curve: Curve = None
     is_hole: bool = False
-
-    @property
-    def goes_across(self) -> bool:
-        return self.start != self.end or self.curve is not None
 
     @property
     def length(self) -> float:
@@ -64,78 +68,71 @@ class Machine:
     """A controller's modes and position. ``run`` adds each block's moves to ``moves``.
 
     Attributes:
-        states_unit: Whether the program has given G20 or G21.
+        modes: The code in force in each group. There is no unit until the program gives one.
+        shifts: The lines that move the origin or the pen by an amount that only the machine
+            knows, by the index of the next move.
     """
 
     def __init__(self, given_unit: float | None, signals: Signals, omissions: Omissions) -> None:
         """Start at the origin. A unit that is given, mm, beats the program's own."""
         self.moves = [Move(0j, 0j, math.nan, False, False, 0)]
-        self.states_unit = False
-        self._given_unit, self._unit = given_unit, given_unit or 1.0
-        self._signals, self._omissions = signals, omissions
+        self.modes: dict[str, float] = dict.fromkeys(_GROUPS, 0) | {"plane": 17, "offset": 54}
+        self.shifts: dict[int, int] = {}
+        self._given_unit, self._signals, self._omissions = given_unit, signals, omissions
         self._at, self._z, self._filament = 0j, math.nan, 0.0
-        # The origin is the sum of the chosen work offset, and of those of G52 and G92.
         self._offsets: defaultdict[float, dict[str, float]] = defaultdict(dict)
-        self._work_offset: float = 54
-        self._motion: float = 0
-        self._plane: float = 17
-        self._is_relative = self._has_absolute_centres = self._extrudes_relatively = False
+        self._origin = dict.fromkeys("XYZ", 0.0)  # the chosen work offset, plus G52's and G92's
         self._tool = self._next_tool = 0
-        self._has_changer = False
+        self._has_changer = self._extrudes_relatively = self._is_lost = False
         self._last_handle = 0j
 
     def run(self, block: Block, line: int) -> None:
-        for code in block.g:
-            self._set_mode(code, line)
-        if block.m or not block.values or "S" in block.values or "T" in block.values:
+        special = [code for code in block.g if self._set_mode(code, line)]
+        if block.m or not block.values or not block.values.keys().isdisjoint("ST"):
             self._set_tool(block)
             for signal, state in self._signals.of_block(block).items():
                 self._signal(signal, state)
-        values = {letter: self._unit * value for letter, value in block.values.items()}
-        codes, axes = set(block.g), values.keys() & set("XYZ")
-        if codes & _HOMING:
-            self._go(*self._aim(dict.fromkeys(axes or "XYZ", 0.0) | _unknown_z(axes or "Z")), True)
-        elif codes & {53, *_PROBING}:  # Neither draws, and only the machine knows where they end.
-            if axes - {"Z"}:
-                self._omissions.add(LeftOut.WORK_OFFSET, f"G{max(codes):g} on line {line}")
-            self._go(*self._aim({axis: values[axis] for axis in axes} | _unknown_z(axes)), True)
-        elif codes & _SETTINGS:
-            self._set_offset(block, {axis: values[axis] for axis in axes}, line)
-        elif codes & _MOTIONS or not _takes_axes(block):
-            self._move(block, values)
+        unit = self._given_unit or _MM_PER_UNIT.get(self.modes["unit"], 1)
+        values = {letter: unit * value for letter, value in block.values.items()}
+        places = {axis: values[axis] for axis in "XYZ" if axis in values}
+        # An M code may have axis words of its own, as a printer's settings do.
+        owners = {code for code in block.m if code > 9} - {30, 106, 107}
+        if special and special[0] in _SETTINGS:
+            self._set_offset(special[0], block, places, line)
+        elif special:  # Homing, probing and moves in the machine's own coordinates never draw.
+            if special[0] in _HOMING:
+                places = dict.fromkeys(places or "XYZ", 0.0)
+            elif places.keys() - {"Z"}:
+                self._is_lost = True
+            self._go(self._aim(places), math.nan if "Z" in places else self._z, is_rapid=True)
+        elif not (owners or block.macro) or _MOTIONS.intersection(block.g):
+            self._move(block, values, places, line)
+        elif _may_shift(block, owners):
+            self.shifts[len(self.moves)] = line
 
-    def _set_mode(self, code: float, line: int) -> None:
-        if code in _MOTIONS or code in _DRILLING:
-            self._motion = code
-        elif code == 80:
-            self._motion = 0 if self._motion in _DRILLING else self._motion
-        elif code in (20, 21, 70, 71):
-            self._unit = self._given_unit or (25.4 if code in (20, 70) else 1.0)
-            self.states_unit = True
-        elif code in (90, 91):
-            self._is_relative = code == 91
-        elif code in (90.1, 91.1):
-            self._has_absolute_centres = code == 90.1
-        elif code in (17, 18, 19):
-            self._plane = code
-        elif code in (92.1, 92.2):
-            self._offsets[92].clear()
-        elif code in (41, 42, 41.1, 42.1):
+    def _set_mode(self, code: float, line: int) -> bool:
+        """Obey a G code. Tell whether it is one that takes the block's axis words for itself."""
+        if group := _GROUP_OF.get(code):
+            was, self.modes[group] = self.modes[group], code
+            if group == "offset" and code != was:
+                self._update_origin()
+                if not (self._offsets[code] or self._offsets[was]):
+                    self.shifts[len(self.moves)] = line
+        elif code in _COMPENSATION:
             self._omissions.add(LeftOut.COMPENSATION, f"G{code:g} on line {line}")
-        elif code in _WORK_OFFSETS:
-            if code != self._work_offset and self._at and not self._offsets[code]:
-                self._omissions.add(LeftOut.WORK_OFFSET, f"G{code:g} on line {line}")
-            self._work_offset = code
-        elif code not in {53, *_NO_EFFECT, *_HOMING, *_PROBING, *_SETTINGS}:
+        elif code in _SETTINGS | _HOMING | _UNSEEN_MOVES:
+            return True
+        elif code not in _NO_EFFECT:
             raise Refusal(
                 f"G{code:g} is not known, and may change the drawing. Delete it, or have the CAM "
                 "tool write for GRBL."
             )
+        return False
 
     def _set_tool(self, block: Block) -> None:
         codes = set(block.m)
-        if "T" in block.values and codes <= {3, 4, 6}:
-            self._next_tool = int(block.values["T"])
+        if codes <= {3, 4, 6}:
+            self._next_tool = int(block.values.get("T", self._next_tool))
         # Once M6 changes the tools, a T alone only gets the next one ready.
         self._has_changer |= 6 in codes
         if 6 in codes or not self._has_changer:
@@ -143,82 +140,84 @@ class Machine:
         if codes & {82, 83}:
             self._extrudes_relatively = 83 in codes
 
-    def _set_offset(self, block: Block, places: dict[str, float], line: int) -> None:
+    def _set_offset(self, code: float, block: Block, places: dict[str, float], line: int) -> None:
         """G92 and G10 L20 name the present spot. G52 and G10 L2 give an offset itself."""
-        code, kind = max(_SETTINGS.intersection(block.g)), block.values.get("L")
+        kind = block.values.get("L")
         if code == 10 and kind in (2, 20):
-            code = 53 + block.values["P"] if block.values.get("P") else self._work_offset
+            code = 53 + block.values["P"] if block.values.get("P") else self.modes["offset"]
         if code == 92:
             self._filament = block.values.get("E", self._filament)
             places = places if block.values else dict.fromkeys("XYZ", 0.0)
         if code == 92 or kind == 20:
-            self._z = self._height if "Z" in places else self._z
-            others = {52, 92, self._work_offset if code == 92 else code} - {code}
-            places = {
-                axis: self._position[axis] - place - self._origin(axis, others)
-                for axis, place in places.items()
-            }
+            here = self._position()
+            self._z = here["Z"] if "Z" in places else self._z
+            others = self._sum({52, 92, self.modes["offset"] if code == 92 else code} - {code})
+            places = {axis: here[axis] - place - others[axis] for axis, place in places.items()}
         if code in (52, 92, *_WORK_OFFSETS):
             self._offsets[code] |= places
-        elif places and code in (10, 43.1):
-            self._omissions.add(LeftOut.WORK_OFFSET, f"G{code:g} on line {line}")
+            if len(places) > 1:  # The origin is known again.
+                self.shifts.pop(len(self.moves), None)
+        elif code in (92.1, 92.2):
+            self._offsets[92].clear()
+        elif code in (10, 43.1) and places.keys() - {"Z"}:
+            self.shifts[len(self.moves)] = line
+        self._update_origin()
 
-    def _origin(self, axis: str, offsets: Iterable[float] = ()) -> float:
-        chosen = [self._offsets[each] for each in offsets or (52, 92, self._work_offset)]
-        return math.fsum(offset.get(axis, 0) for offset in chosen)
+    def _update_origin(self) -> None:
+        self._origin = self._sum({52, 92, self.modes["offset"]})
 
-    @property
-    def _height(self) -> float:
-        return 0.0 if math.isnan(self._z) else self._z
+    def _sum(self, offsets: set[float]) -> dict[str, float]:
+        return {axis: math.fsum(self._offsets[o].get(axis, 0) for o in offsets) for axis in "XYZ"}
 
-    @property
     def _position(self) -> dict[str, float]:
-        return {"X": self._at.real, "Y": self._at.imag, "Z": self._height}
+        return {"X": self._at.real, "Y": self._at.imag, "Z": 0 if math.isnan(self._z) else self._z}
 
-    def _aim(self, places: dict[str, float]) -> tuple[complex, float]:
-        """The point and the height at which some axes have new places."""
-        end = complex(places.get("X", self._at.real), places.get("Y", self._at.imag))
-        return end, round(places.get("Z", self._z), 9)
+    def _aim(self, places: dict[str, float]) -> complex:
+        return complex(places.get("X", self._at.real), places.get("Y", self._at.imag))
 
     def _signal(self, signal: str, state: str) -> None:
         if self._signals.set(signal, state, len(self.moves)):
             self._go(self._at, self._z, is_rapid=False)
 
-    def _move(self, block: Block, values: dict[str, float]) -> None:
-        is_arc = self._motion in (2, 3)
-        is_aimed = bool(values.keys() & set("XYIJ" if is_arc else "XY"))
-        for axis in values.keys() & set("ABCUVW" if is_aimed else "ABCEUVW"):
+    def _move(
+        self, block: Block, values: dict[str, float], places: dict[str, float], line: int
+    ) -> None:
+        motion, is_relative = self.modes["motion"], self.modes["distance"] == 91
+        is_aimed = not values.keys().isdisjoint("XYIJ" if motion in (2, 3) else "XY")
+        for axis in values.keys() & ("ABCUVW" if is_aimed else "ABCEUVW"):
             self._signal(axis, block.spelled(axis).strip())
-        was_at = 0 if self._extrudes_relatively or self._is_relative else self._filament
+        was_at = 0 if self._extrudes_relatively or is_relative else self._filament
         self._filament = block.values.get("E", was_at)
         if is_aimed:
             self._signal(EXTRUSION, "E" * (self._filament > was_at))
-        elif "Z" not in values:
+            if self._is_lost and (is_relative or not places.keys() >= {"X", "Y"}):
+                self.shifts[len(self.moves)] = line
+            self._is_lost = False
+        elif not places:
             return
-        elif self._is_relative:  # Steps up and down that differ leave no height to go by.
+        elif is_relative:  # Steps up and down that differ leave no height to go by.
             self._signal(Z_STEP, f"G91{block.spelled('Z')}")
-        base = self._position.__getitem__ if self._is_relative else self._origin
-        end, z = self._aim({axis: values[axis] + base(axis) for axis in "XYZ" if axis in values})
-        if self._motion in _DRILLING:
+        base = self._position() if is_relative else self._origin
+        places = {axis: place + base[axis] for axis, place in places.items()}
+        end, z = self._aim(places), round(places["Z"], 9) if "Z" in places else self._z
+        if motion in _DRILLING:
             self._go(end, self._z, True, is_aimed)
             self.moves.append(self.moves[-1]._replace(start=end, is_hole=True))
-        elif is_arc and self._plane == 17:  # From above, an upright arc is a straight line.
+        elif motion in (2, 3) and self.modes["plane"] == 17:  # From above, others are straight.
             self._go(end, z, False, is_aimed, self._arc(end, values, block.values.get("P", 1)))
-        elif self._motion == 5:
-            first = _vector(values, "IJ") if values.keys() & set("IJ") else -self._last_handle
+        elif motion == 5:
+            first = -self._last_handle if values.keys().isdisjoint("IJ") else _vector(values, "IJ")
             self._last_handle = _vector(values, "PQ")
             self._go(end, z, False, is_aimed, [self._at + first, end + self._last_handle])
         else:
-            self._go(end, z, self._motion == 0, is_aimed)
+            self._go(end, z, motion in (0, 80), is_aimed)
 
-    def _arc(
-        self, end: complex, values: dict[str, float], turns: float
-    ) -> tuple[complex, float] | None:
+    def _arc(self, end: complex, values: dict[str, float], turns: float) -> Curve:
         """An arc's centre, and its turn in rad."""
-        start, sign = self._at, 1 if self._motion == 3 else -1
+        start, sign = self._at, 1 if self.modes["motion"] == 3 else -1
         if values.keys() & set("IJ"):
-            origin = complex(self._origin("X"), self._origin("Y"))
-            centre = (origin if self._has_absolute_centres else start) + _vector(values, "IJ")
+            origin = _vector(self._origin, "XY") if self.modes["centres"] == 90.1 else start
+            centre = origin + _vector(values, "IJ")
         elif "R" in values and end != start:
             half = (end - start) / 2
             rise = math.sqrt(max(values["R"] ** 2 - abs(half) ** 2, 0))
@@ -236,24 +235,16 @@ class Machine:
         return centre, sign * (turn % (math.tau - 1e-9) + math.tau * is_whole)
 
     def _go(
-        self,
-        end: complex,
-        z: float,
-        is_rapid: bool,
-        is_aimed: bool = False,
-        curve: tuple[complex, float] | list[complex] | None = None,
+        self, end: complex, z: float, is_rapid: bool, is_aimed: bool = False, curve: Curve = None
     ) -> None:
         self.moves.append(Move(self._at, end, z, is_rapid, is_aimed, self._tool, curve))
         self._at, self._z = end, z
 
 
-def _unknown_z(axes: Iterable[str]) -> dict[str, float]:
-    return {"Z": math.nan} if "Z" in axes else {}
-
-
-def _takes_axes(block: Block) -> bool:
-    """Whether an M code has axis words of its own, as a printer's settings do."""
-    return any(code > 9 and code not in (30, 106, 107) for code in block.m)
+def _may_shift(block: Block, owners: set[float]) -> bool:
+    """Whether a macro or an M code does something to X or Y. M428 makes this spot the origin."""
+    has_axes = owners - HARMLESS and not block.values.keys().isdisjoint("XY")
+    return bool(has_axes or 428 in owners or _MACRO_WITH_AXES.search(block.macro))
 
 
 def _vector(values: dict[str, float], letters: str) -> complex:

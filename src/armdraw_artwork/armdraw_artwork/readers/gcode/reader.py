@@ -1,4 +1,8 @@
-"""The strokes that a G-code program draws."""
+"""The strokes that a G-code program draws.
+
+G-code has no standard word that lowers a pen, so one rule decides. Of all the ways to read the
+program, take the one that the program's own moves contradict least. A tie is refused.
+"""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +14,6 @@ from armdraw_artwork.artwork import Artwork, PaperSize
 from armdraw_artwork.geometry.outline import Subpath
 from armdraw_artwork.options import ArtworkOptions
 from armdraw_artwork.readers import units
-from armdraw_artwork.readers.gcode.evidence import best_readings
 from armdraw_artwork.readers.gcode.machine import LeftOut, Machine, Move
 from armdraw_artwork.readers.gcode.readings import FEEDS, Program, Reading
 from armdraw_artwork.readers.gcode.signals import KNOWN, Signals
@@ -39,7 +42,7 @@ def read_gcode(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> A
             raise Refusal(f"Line {number}: {refusal}") from None
     if not any(move.is_aimed for move in machine.moves):
         raise Refusal("It has no moves, such as G1 X10 Y20. Export it as plain G-code.")
-    notices = [] if machine.states_unit else units.choose_unit(None, options)[1]
+    notices = [] if machine.modes["unit"] else units.choose_unit(None, options)[1]
 
     program = Program(machine.moves, signals)
     if options.pen_down.strip():
@@ -50,27 +53,58 @@ def read_gcode(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> A
             notices.append(f"The pen is taken to be down at {reading.name}. See --pen-down.")
         for state in _passed_over(program, reading):
             sketch.omissions.add(LeftOut.SIGNAL, repr(state[:30]))
-    for stroke, tool in _strokes(machine.moves, reading):
+    is_inked = reading.marks | reading.dots
+    for move, line in machine.shifts.items():
+        if is_inked[:move].any() and is_inked[move:].any():
+            raise Refusal(
+                f"Line {line}: the drawing goes on from a place that only the machine knows. Set "
+                "that origin with G92, delete the line, or split the file there."
+            )
+    for stroke, tool in _strokes(machine.moves, program, reading):
         sketch.add(Figure([stroke], f"tool {tool}" if tool else NO_LAYER))
     if not sketch.figures:
         notices.append("A line needs a feed move (G1, G2 or G3), or a pen that is lowered.")
     return sketch.artwork(1e-3, notices, options, paper_size)
 
 
+def _objections(program: Program, reading: Reading, busiest: Reading) -> int:
+    """How many things speak against a reading. ``busiest`` is the one with the most changes."""
+    is_down, marks = reading.is_down, reading.marks
+    changes, most = program.changes(marks), program.changes(busiest.marks)
+    last = np.flatnonzero(marks | reading.dots | (program.feeds & ~program.way_home))[-1]
+    objections = [
+        (is_down & program.travel).any(),  # The pen is down in the first move, or a rapid one.
+        (marks & program.way_home).any(),  # It draws the way home.
+        (marks & ~program.feeds).any() and program.feeds.any(),  # It draws G0 in the place of G1.
+        is_down[last + 1 :].all() or reading.signal == FEEDS,  # It is not lifted at the end.
+        changes < most,  # Another reading changes more often,
+        2 * changes + 2 < most and reading.signal != busiest.signal,  # or another signal far more.
+        not reading.is_usual,  # Most machines mean something else,
+        not reading.is_usual and program.overrules_rapids(marks),  # and so do G0 and G1 here.
+    ]
+    return sum(map(bool, objections))
+
+
 def _settled(program: Program, moves: list[Move]) -> Reading:
-    best = best_readings(program) or [program.named(FEEDS)]
-    if len(best) > 1:
-        lengths = np.array([move.length for move in moves])
-        signals = {each.signal for each in best}
-        offered: dict[bytes, Reading] = {}
-        for each in best + [each for each in program.readings() if each.signal in signals]:
-            offered.setdefault(each.marks.tobytes(), each)
-        choices = ", or ".join(
-            f"--pen-down {shell_word(each.name[:80])} to draw {lengths[each.marks].sum():.0f} mm"
-            for each in list(offered.values())[:4]
-        )
-        raise Refusal(f"Its moves do not show what lowers the pen. Give {choices}.")
-    return best[0]
+    """The reading with the fewest objections, unless one with other lines has as few."""
+    readings = program.readings()
+    if not readings:
+        return program.named(FEEDS)
+    busiest = max(readings, key=lambda each: program.changes(each.marks))
+    objections = {each: _objections(program, each, busiest) for each in readings}
+    ranked = sorted(readings, key=objections.__getitem__)
+    # Of readings with the same lines, the one whose signal does the lifting knows the dots.
+    by_switches = sorted(readings, key=lambda each: (each.switches, -len(each.name)))
+    by_lines = {each.lines: each for each in by_switches}
+    if len({each.lines for each in ranked if objections[each] == objections[ranked[0]]}) == 1:
+        return by_lines[ranked[0].lines]
+    lengths = np.array([move.length for move in moves])
+    offered = [by_lines[lines] for lines in dict.fromkeys(each.lines for each in ranked)]
+    choices = ", or ".join(
+        f"--pen-down {shell_word(each.name[:80])} to draw {lengths[each.marks].sum():.0f} mm"
+        for each in offered[:4]
+    )
+    raise Refusal(f"Its moves do not show what lowers the pen. Give {choices}.")
 
 
 def _passed_over(program: Program, reading: Reading) -> Iterator[str]:
@@ -84,12 +118,15 @@ def _passed_over(program: Program, reading: Reading) -> Iterator[str]:
         yield "Z"
 
 
-def _strokes(moves: list[Move], reading: Reading) -> Iterator[tuple[Subpath, int]]:
+def _strokes(
+    moves: list[Move], program: Program, reading: Reading
+) -> Iterator[tuple[Subpath, int]]:
     """Each stroke and each dot, with its tool."""
     stroke: Subpath | None = None
     tool = 0
-    for move, marks, is_dot in zip(moves, reading.marks, reading.dots, strict=True):
-        if stroke and (is_dot or move.tool != tool or (move.goes_across and not marks)):
+    lifts = reading.dots | (program.goes_across & ~reading.marks)
+    for move, marks, is_dot, is_lift in zip(moves, reading.marks, reading.dots, lifts, strict=True):
+        if stroke and (is_lift or move.tool != tool):
             yield stroke, tool
             stroke = None
         tool = move.tool

@@ -5,11 +5,11 @@ from armdraw_artwork.readers.gcode.words import Block
 POWER, FAN, COOLANT, EXTRUSION, Z_STEP = KNOWN = "M3", "M106", "M8", "extrusion", "G91 Z"
 COMMANDS = "commands"  # macros, and M codes with no value
 OFF = {POWER: "M5", FAN: "M107"}
-
-_POWER_CODES = {3, 4, 5}
 # Stops, tool changes, motors, heaters, displays, queries, and limits of speed.
-_NO_SIGNAL = {0, 1, 2, 6, 17, 18, 30, 73, 82, 83, 84, 104, 105, 109, 110, 114, 115, 117, 118, 140}
-_NO_SIGNAL |= {190, 201, 203, 204, 205, 220, 221, 400, 486, 900}
+HARMLESS = {0, 1, 2, 6, 17, 18, 30, 73, 82, 83, 84, 104, 105, 109, 110, 114, 115, 117, 118, 140}
+HARMLESS |= {190, 201, 203, 204, 205, 220, 221, 400, 486, 566, 900}
+
+_SHARED = {7: COOLANT, 8: COOLANT, 9: COOLANT, 106: FAN, 107: FAN}
 
 
 class Signals:
@@ -40,31 +40,24 @@ class Signals:
         if block.macro:
             name, _, arguments = block.macro.partition(" ")
             return {name if "=" in arguments else COMMANDS: block.macro}
-        states = {}
         if block.g in ([10], [11]) and not block.values:  # A printer's own lift, and its way back.
-            states[COMMANDS] = f"G{block.g[0]:g}"
-        codes = [code for code in block.m if code not in _NO_SIGNAL | _POWER_CODES]
-        for code in codes:
-            # M300's P is how long it lasts. Any other P says which servo or pin is meant.
-            name = f"M{code:g}{block.spelled('' if code == 300 else 'PE')}"
-            if code in (106, 107):
-                states[FAN] = f"M{code:g}{block.spelled('S')}"
-            elif code in (7, 8, 9):
-                states[COOLANT] = f"M{code:g}"
-            else:
-                value = block.spelled("SQ")
-                states[name if value else COMMANDS] = name + value
-        has_power = "S" in block.values and 4 not in block.g and all(m < 10 for m in block.m)
-        if has_power:
+            return {COMMANDS: f"G{block.g[0]:g}"}
+        if "S" in block.values and 4 not in block.g and max(block.m, default=0) < 10:
             self._power = block.spelled("S")
-            self._switch = self._switch if self._has_spindle else "M3"
-            self.is_inline |= bool(block.values.keys() & set("XY"))
-        for code in _POWER_CODES.intersection(block.m):
-            self._switch = f"M{code:g}"
-        states[POWER] = self._switch + self._power * (self._switch != OFF[POWER])
-        return states
+            self._switch = self._switch if self._has_spindle else POWER
+            self.is_inline |= not block.values.keys().isdisjoint("XY")
+        states = {}
+        for code in block.m:
+            if code in (3, 4, 5):
+                self._switch = f"M{code:g}"
+            elif code not in HARMLESS:
+                # M300's P is how long it lasts. Any other P says which servo or pin is meant.
+                name = f"M{code:g}{block.spelled('' if code == 300 else 'PE')}"
+                value = block.spelled("SQ")
+                states[_SHARED.get(int(code), name if value else COMMANDS)] = name + value
+        return states | {POWER: self._switch + self._power * (self._switch != OFF[POWER])}
 
 
-def is_off(state: str) -> bool:
-    """Whether a state of the power or of the fan gives none."""
-    return state in OFF.values() or state.endswith(" S0")
+def is_idle(signal: str, state: str) -> bool:
+    """Whether a state is none at all: not set yet, or a power or a fan that is off."""
+    return not state or (signal in OFF and (state.startswith(OFF[signal]) or state.endswith(" S0")))

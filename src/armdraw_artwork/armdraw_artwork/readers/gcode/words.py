@@ -9,9 +9,12 @@ _COMMENT = re.compile(r"\([^)]*\)?|(?:;|//).*|\*\d+\s*$")
 _DIGITS = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)"
 # An E is an exponent in a word that stands apart, or in the form 3.1E-15. Otherwise it is a word.
 _POWER = rf"(?:(?<=\s.)[-+]?{_DIGITS}E[-+]?|[-+]?\d(?:[.,]\d*)?E[-+])\d+(?![.\d])"
-_WORD = re.compile(rf"\s*([A-Z])\s*({_POWER}|[-+]?\s*{_DIGITS}),?")
-_INLINE_FLAG = re.compile(r"(?<=[\d ])I(?= *(?:[A-Z] *[-+.\d]|$))")  # Marlin's, for a laser
-_NO_MOTION = re.compile(r"[%$?]|#\s*[^\d<\s]|#$|(?:N\d+\s*)?M\s*(?:117|118|0?[01])\s+[A-Z]{2}")
+_INLINE_FLAG = r"(?<=[\d ])I(?= *(?:[A-Z] *[-+.\d]|$))"  # Marlin's, for a laser
+# A letter and its number, or all that is left of the line.
+_WORD = re.compile(rf"\s*(?:([A-Z])\s*({_POWER}|[-+]?\s*{_DIGITS}),?|{_INLINE_FLAG}|(\S.*))")
+_NO_MOTION = re.compile(
+    r"[%?]|\$(?!J)|#\s*[^\d<\s]|#$|(?:N\d+\s*)?M\s*(?:117|118|0?[01])\s+[A-Z]{2}"
+)
 _PROGRAMMED = re.compile(r"[#\[]|\bM\s*9[78]\b|^(?:N\d+\s*)?O\s*(?:<|\d+\s*[A-Z]{2})")
 _LARGEST = 1e9
 
@@ -31,15 +34,12 @@ class Block:
 
     def spelled(self, letters: str) -> str:
         """Those of some letters that it has, each with its value, after a space: ' P0 S90'."""
-        return "".join(
-            f" {each}{self.values[each] + 0:g}" for each in letters if each in self.values
-        )
+        return "".join(f" {key}{self.values[key] + 0:g}" for key in letters if key in self.values)
 
 
 def parse_block(line: str) -> Block:
     """A line's words."""
-    text = _COMMENT.sub(" ", line).strip(" \t\u00a0\x1a\ufeff/").replace("−", "-").upper()
-    code = _INLINE_FLAG.sub(" ", text)
+    code = _COMMENT.sub(" ", line).strip(" \t\u00a0\x1a\ufeff/").replace("−", "-").upper()
     if "G28" in code or code.startswith("$H"):  # Homing may name its axes with no numbers.
         code = re.sub(r"([XYZ])(?! *[-+.\d])", r"\g<1>0", code.replace("$H", "G28"))
     block = Block()
@@ -50,20 +50,20 @@ def parse_block(line: str) -> Block:
             "It uses variables or subprograms, which are not worked out. Have the CAM tool write "
             "plain numbers, or export the drawing as SVG or DXF."
         )
-    position = 0
-    while word := _WORD.match(code, position):
-        letter, position = word[1], word.end()
-        value = float("".join(word[2].split()).replace(",", "."))
+    rest = ""
+    for letter, number, rest in _WORD.findall(code):  # noqa: B007 (only the last has a rest)
+        if not letter:
+            continue
+        value = float("".join(number.split()).replace(",", "."))
         if abs(value) > _LARGEST:
-            raise Refusal(f"{word[0].strip()[:30]} is too large. Correct it.")
+            raise Refusal(f"{letter}{number[:30]} is too large. Correct it.")
         if letter in "GM":
             (block.g if letter == "G" else block.m).append(value)
         elif letter in block.values:
             raise Refusal(f"It gives {letter} twice. Put each move on a line of its own.")
         else:
             block.values[letter] = value
-    rest = code[position:].strip()
     if rest and ({0, 1, 2, 3} & set(block.g) or set("XYZ") & set(block.values)):
         raise Refusal(f"{rest[:30]!r} is not a letter with a number. Correct it.")
     # After an M code there may be text, or letters with no number.
-    return block if not rest or block.g or block.m else Block(macro=" ".join(text.split()))
+    return block if not rest or block.g or block.m else Block(macro=" ".join(code.split()))

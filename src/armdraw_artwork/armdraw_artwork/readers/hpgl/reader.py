@@ -24,6 +24,9 @@ _NO_EFFECT = re.compile(
     "A[CDPS]|BP|C[AFOPRSV]|D[IRTV]|E[CS]|F[ST]|L[AO]|M[CGT]|N[PR]|O[A-Z]|P[CPSTW]|QL|RF|S[ADILRSTV]"
     "|T[DLR]|UL|V[ANS]|W[DU]|!(?:BP|DW|FS|MC|NR|PZ|ST|VZ)"
 )
+# A moved sheet, a scale by the sheet's size, and moves in three axes.
+_NOT_FOLLOWED = {"FR", "IR", "!ZE", "!ZM", "!ZZ"}
+_LETTERING = {"LB", "CP", "PB", "UC"}  # Where these leave the pen depends on the plotter's font.
 
 
 class LeftOut(Enum):
@@ -67,7 +70,7 @@ class _Plotter:
         self._stroke: Subpath | None = None
         self._window: Box | None = None
         self._polygon: list[Subpath] = []
-        self._in_polygon = False
+        self._in_polygon = self._is_lost = False
 
     def finish(self) -> Sketch:
         """All that was drawn. A cutter's file may never pick up a pen."""
@@ -80,6 +83,9 @@ class _Plotter:
 
     def obey(self, command: Command) -> None:
         name, numbers = command.name, command.numbers
+        self._is_lost |= name in _LETTERING
+        if name in _NOT_FOLLOWED:
+            raise Refusal("It moves the pen or the origin, and is not followed. Export plain HPGL.")
         if name in ("PU", "PD", "PA", "PR"):
             self._plot(name, pairs(numbers))
         elif name == "PE":
@@ -105,7 +111,8 @@ class _Plotter:
         self._end_stroke()
         first = numbers[0] if numbers else 0
         if name == "IN":
-            self._frame, self._at, self._is_down, self._in_polygon = Frame(), 0j, False, False
+            self._frame, self._at = Frame(), 0j
+            self._is_down = self._in_polygon = self._is_lost = False
         if name in ("IN", "DF"):
             self._frame.set_scaling([])
             self._is_relative, self._chords_deviate, self._window = False, False, None
@@ -132,6 +139,10 @@ class _Plotter:
     def _here(self) -> complex:
         return self._frame.to_user(self._at)
 
+    def _require_place(self) -> None:
+        if self._is_lost:
+            raise Refusal("It draws on from the end of a label. Export the text as lines.")
+
     def _plot(self, name: str, points: list[complex]) -> None:
         if name == "PU":
             self._end_stroke()
@@ -141,6 +152,7 @@ class _Plotter:
             self._is_down = name == "PD"
         else:
             self._is_relative = name == "PR"
+        self._is_lost &= self._is_down or self._is_relative or not points
         path = Subpath([self._here])
         for point in points:
             path.line_to(path.end + point if self._is_relative else point)
@@ -168,6 +180,7 @@ class _Plotter:
 
     def _shape(self, name: str, numbers: list[float]) -> None:
         """A circle, a rectangle or a wedge. The pen draws it even if it is up, and goes back."""
+        self._require_place()
         here = self._here
         if name == "CI":
             path = Subpath([here + _first(1, numbers)[0]])
@@ -224,6 +237,7 @@ class _Plotter:
             return
         controls = self._on_plotter(path)
         if self._is_down:
+            self._require_place()
             self._stroke = self._stroke or Subpath([self._at])
             self._stroke.controls += controls[1:]
         self._at = controls[-1]
