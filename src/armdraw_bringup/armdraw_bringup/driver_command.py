@@ -9,6 +9,7 @@ from pathlib import Path
 
 from armdraw_common.errors import Refusal
 from armdraw_common.options import Need, option
+from armdraw_core.parameters import Playback
 from armdraw_core.target import Target
 from armdraw_model.cell import Cell
 from armdraw_plant.parameters import PlantOptions
@@ -62,6 +63,12 @@ class DriverOptions(PlantOptions):
         inherited_by=[],
         varies=False,
     )
+    real_timeouts: bool = option(
+        False,
+        "The virtual robot ends its program when the driver is late, as a real one does.",
+        needs=Need("--target virtual", lambda options, _: options.target is Target.VIRTUAL),
+        varies=False,
+    )
 
     @property
     def attaches(self) -> bool:
@@ -74,10 +81,21 @@ class DriverOptions(PlantOptions):
         return self.target.uses_driver and not self.attaches
 
 
+class DriverParameters(DriverOptions):
+    """The driver's node is also told the ``playback``, as the robot's changes how it starts."""
+
+    playback: Playback | None = None
+
+
+def ros_package_folder(name: str) -> Path | None:
+    """Return a package's shared files, if a sourced ROS installation or workspace has it."""
+    prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
+    return next(filter(Path.is_dir, (Path(each, "share", name) for each in prefixes)), None)
+
+
 def ros_package_installed(name: str) -> bool:
     """Tell whether a sourced ROS installation or workspace has a package."""
-    prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
-    return any((Path(prefix) / "share" / name).is_dir() for prefix in prefixes)
+    return ros_package_folder(name) is not None
 
 
 def driver_installed() -> bool:
@@ -129,5 +147,6 @@ def virtual_robot_command(options: DriverOptions) -> list[str]:
     """Return the command line that starts the virtual robot. It presses Play unless headless."""
     own = options.model_dump(include={"robot", "cell", "plant", "start"})
     words = [f"--{name}={value}" for name, value in own.items() if value]
-    timing = [f"--timeout={VIRTUAL_PATIENCE}", *["--play"] * (not options.headless)]
+    patience = 0.0 if options.real_timeouts else VIRTUAL_PATIENCE
+    timing = [f"--timeout={patience}", *["--play"] * (not options.headless)]
     return [sys.executable, "-m", "armdraw_virtual", *words, *timing]

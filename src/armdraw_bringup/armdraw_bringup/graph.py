@@ -16,7 +16,7 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from armdraw_bringup.driver_command import DriverOptions
+from armdraw_bringup.driver_command import DriverParameters
 from armdraw_bringup.force_options import needs_sensor
 from armdraw_bringup.processes import NodeSpec
 from armdraw_bringup.run_spec import RunSpec
@@ -56,6 +56,7 @@ def scheme_parameters(spec: RunSpec) -> SchemeParameters:
         SchemeParameters,
         gains=(spec.controller if settings.hardware_torque else spec.scheme).given,
         untuned=settings.untuned or settings.hardware_torque,
+        playback=spec.playback,
         experiment=spec.experiment,
         wrench=spec.sensor,
         by_key=spec.by_key,
@@ -83,9 +84,11 @@ def describe_arm(spec: RunSpec, alone: bool = True) -> list[NodeSpec]:
     """List what provides the arm: the plant, the driver, or nothing where one is running."""
     if not spec.target.uses_driver:
         return [_node(spec, names.PLANT, "armdraw_plant.plant_node", plant_parameters(spec, alone))]
-    driver = _node(
-        spec, "driver", "armdraw_bringup.nodes.driver", spec.settings.part(DriverOptions)
+    # A driver that runs alone serves other controllers, which need its usual rate.
+    parameters = spec.settings.part(
+        DriverParameters, **{} if alone else {"playback": spec.playback}
     )
+    driver = _node(spec, "driver", "armdraw_bringup.nodes.driver", parameters)
     return [driver] if spec.settings.starts_driver else []
 
 

@@ -5,13 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from armdraw_artwork.drawing import Drawing
-from armdraw_bringup.driver_command import driver_command, ros_package_installed
+from armdraw_bringup.driver_command import (
+    driver_command,
+    ros_package_installed,
+)
 from armdraw_bringup.force_options import check_force, sensor_topic
 from armdraw_bringup.laws import GainOwners, Law, load_laws
+from armdraw_bringup.playback_setup import find_obstacle
 from armdraw_bringup.settings import Settings
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal
 from armdraw_controllers.parameters import PLUGIN_PACKAGE
+from armdraw_core.parameters import Playback
+from armdraw_core.realtime import has_realtime_priority
 from armdraw_core.target import Target
 from armdraw_metrics import run_folder
 from armdraw_model.cell import Cell
@@ -32,6 +38,7 @@ class RunSpec:
     Attributes:
         settings: As given, but that they always name the robot and the target.
         sensor: The topic of the sensor that can feel the paper, or empty.
+        playback: Who plays the plan, whether or not the settings say.
         by_key: The pen comes down in steps at each stroke, until the user says that it touches.
     """
 
@@ -40,6 +47,7 @@ class RunSpec:
     scheme: Law
     controller: Law
     sensor: str
+    playback: Playback
     by_key: bool = False
 
     @property
@@ -82,12 +90,14 @@ class RunSpec:
             f"{1e3 * side:g}" for side in self.cell.paper_size
         )
         kept["effort_controller"] = kept.pop("hardware_torque")  # As run folder 1 names it.
+        kept["playback"] = self.playback
         kept |= {"by_key": True} if self.by_key else {}
         for role, law in {"scheme": self.scheme, "controller": self.controller}.items():
             kept |= {role: plugins.absolute(law.name)} | (
                 {f"{role}_gains": law.gains} if law.gains else {}
             )
         units, idle = settings.in_effect(()), {"gains", "paper"}  # Others say these in full.
+        idle |= {"playback"} if self.playback == "computer" else set()
         idle |= Settings.model_fields.keys() - units.keys()
         return kept | {
             "in_effect": {name: units.get(name, "") for name in kept if name not in idle}
@@ -118,7 +128,19 @@ def resolve(settings: Settings, by_key: bool = False, to_teach: bool = False) ->
     check_force(settings, cell)
     if settings.out:
         run_folder.check_free(settings.out)
-    return RunSpec(settings, cell, scheme, controller, sensor_topic(settings, cell), by_key)
+    sensor = sensor_topic(settings, cell)
+    return RunSpec(settings, cell, scheme, controller, sensor, _choose_playback(settings), by_key)
+
+
+def _choose_playback(settings: Settings) -> Playback:
+    """Let the robot play the plan where it is asked to, or where the driver would be held up."""
+    obstacle = find_obstacle(settings.driver_args) if settings.starts_driver else ""
+    if settings.playback == "robot" and obstacle:
+        raise Refusal(f"{obstacle} Give --playback computer.")
+    possible = settings.starts_driver and settings.robot_can_play and not obstacle
+    return settings.playback or (
+        "robot" if possible and not has_realtime_priority() else "computer"
+    )
 
 
 def _check_target(settings: Settings, cell: Cell) -> None:

@@ -51,6 +51,16 @@ def test_a_pen_with_no_spring_lands_slowly_enough_to_stop(drawing, sheet, given)
     require_backed_off(graph, "the limit is 10 N")
 
 
+@pytest.mark.parametrize(("travel", "stall"), [(0.005, 0), (0, 0.07)])
+def test_a_robot_that_plays_the_plan_stops_in_time_through_a_stall(drawing, sheet, travel, stall):
+    plant = sheet(10, 10, f"pen_travel_m: {travel}")
+    graph = drawing(plant=plant, playback="robot")
+    graph.run_until(lambda: graph.pen.depth > 0)
+    graph.run_for(stall)
+    graph.driver.freeze(0.385)
+    require_backed_off(graph, "The pen met")
+
+
 def test_a_far_landing_is_slow_too(drawing, sheet):
     dots = Drawing([np.array([[x, 0.0]]) for x in (-0.02, 0.02)], ["", ""])
     graph = drawing(dots, plant=sheet(-1, 0.9, "pen_travel_m: 0\nforce_rate_hz: 25"))

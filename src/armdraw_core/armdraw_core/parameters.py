@@ -5,6 +5,7 @@ and ``armdraw_bringup.settings`` gathers them all for the command, Python and th
 """
 
 import json
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -15,6 +16,9 @@ from armdraw_model.catalog import robot_names
 from armdraw_model.cell import Cell
 
 ON_THE_PLANT = Need("--target sim", lambda options, _: not options.target.uses_driver)
+
+Playback = Literal["robot", "computer"]
+"""Which of the two turns the plan's knots into motion."""
 
 Parameters = dict[str, str | float | int | bool]
 

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from armdraw_model.arrays import Array
 from armdraw_model.pen_path import PenPath
 
-LATE_DRIVER = "This computer held up the driver"
-"""How the message of a motion begins that can go on after Play and a new arming."""
+GO_ON = " Once the robot's program runs, arm the robot again to finish the drawing."
+"""Ends the message of a motion that was aborted only because the driver was late."""
 
 
 class Phase(str, Enum):

@@ -4,12 +4,10 @@ import math
 import time
 from collections.abc import Callable
 
+from armdraw_core.driver_timing import STALL, WAKING
+
 FROZEN = 0.1
 """Readings that have not changed at all for this long are frozen, s."""
-
-LONGEST_CYCLE = 0.04
-"""No more of a gap between states counts towards that, s. A driver that wakes from a stall
-repeats its last readings once, though its cable is sound."""
 
 
 class StateMonitor:
@@ -19,12 +17,14 @@ class StateMonitor:
         may_stand: A repeated stamp is a sign of life, as from a fast plant that waits for a
             reader. Of any other robot it means that the driver has frozen.
         clock: What silence is measured by, s.
+
+    Attributes:
+        awake_at: The stamp by which the driver has got over its last stall, s.
     """
 
     def __init__(self, may_stand: bool, clock: Callable[[], float] = time.monotonic) -> None:
         self._may_stand, self._clock = may_stand, clock
-        self._stamp = self._heard_at = -math.inf
-        self._unchanged_for = 0.0
+        self._stamp = self._heard_at = self._changed_at = self.awake_at = -math.inf
         self._readings: object = None
 
     @property
@@ -34,8 +34,8 @@ class StateMonitor:
 
     @property
     def frozen(self) -> bool:
-        """Whether states with new stamps keep bringing the very same readings."""
-        return self._unchanged_for >= FROZEN
+        """Whether states with new stamps keep bringing the very same readings, for no stall."""
+        return self._stamp - max(self._changed_at, self.awake_at) >= FROZEN
 
     def hear(self, stamp: float, readings: object = None) -> bool:
         """Note a joint state of ``stamp``, s, and tell whether it is a new one.
@@ -44,10 +44,13 @@ class StateMonitor:
         A robot's motor currents always jitter. When its cable is pulled, the driver repeats the
         last readings with fresh stamps, and those are no sign of life.
         """
-        new, elapsed = stamp != self._stamp, min(stamp - self._stamp, LONGEST_CYCLE)
+        if STALL < stamp - self._stamp < math.inf and self._stamp - self._changed_at < STALL:
+            self.awake_at = stamp + WAKING
+        new, self._stamp = stamp != self._stamp, stamp
         changed = readings is None or readings != self._readings
-        self._stamp, self._readings = stamp, readings
-        self._unchanged_for = 0.0 if changed else self._unchanged_for + elapsed
+        self._readings = readings
+        if changed:
+            self._changed_at = stamp
         if (new and changed) or (self._may_stand and not new):
             self._heard_at = self._clock()
         return new

@@ -31,8 +31,8 @@ def test_equal_readings_with_fresh_stamps_are_frozen_and_silent():
     assert states.silence == pytest.approx(29 * 0.008)
 
 
-def test_a_driver_that_wakes_from_a_stall_with_its_old_readings_is_not_frozen():
+def test_a_driver_that_wakes_from_a_stall_with_its_old_readings_is_not_frozen_at_once():
     states = StateMonitor(may_stand=False)
-    for stamp in (0.0, 0.118, 0.12):
+    for stamp in (0.0, *(0.118 + 0.008 * cycle for cycle in range(60))):
         assert states.hear(stamp, ([0.0], [0.0], [0.3]))
-        assert not states.frozen
+        assert states.frozen == (stamp > 0.418)

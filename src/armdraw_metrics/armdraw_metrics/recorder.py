@@ -70,7 +70,8 @@ class OpenRun:
             )
             self._reserve.write(bytes(RESERVE))
             contact = ContactLog(cell, witnesses, bool(start.settings.get("force")))
-            self.trace = TraceWriter(self.folder, cell, torque_known, contact)
+            sparse = start.settings.get("playback") == "robot"
+            self.trace = TraceWriter(self.folder, cell, torque_known, contact, fills=sparse)
             files.pop_all()
 
     def write(self, expired: float) -> tuple[Array, Flags]:

@@ -50,8 +50,8 @@ class TraceWriter:
     """Holds joint states until ``write``, which does the kinematics for many at once.
 
     Args:
-        fills: The states are too far apart to join with straight lines, as when the robot plays
-            the plan. Each reference between two states then gets a row of its own.
+        fills: The robot plays the plan, so the arm goes on through gaps in the states. Each
+            reference between two states then gets a row of its own.
 
     Attributes:
         states: Append a row for each state: its time, the joints in chain order, and with

@@ -9,7 +9,12 @@ import numpy as np
 from armdraw_common.errors import Refusal
 from armdraw_controllers.following import Code, Follower, Outcome
 from armdraw_controllers.gains import GainsSource
-from armdraw_core.driver_timing import IDLE_TIMEOUT, STREAMING_TIMEOUT, passthrough_timeout
+from armdraw_core.driver_timing import (
+    IDLE_TIMEOUT,
+    PLAYBACK_RATE,
+    PLAYBACK_TIMEOUT,
+    STREAMING_TIMEOUT,
+)
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.pen_path import INK_HEIGHT
@@ -40,6 +45,9 @@ RESUME_STEP = 0.01
 FAULTY_SLIDER = 0.3
 """Where the fault ``speed-slider`` puts the slider."""
 
+QUEUE_CYCLES = 5
+"""Under the passthrough controller, the robot waits so many cycles for the driver."""
+
 FREEZE, BETWEEN_FREEZES = 0.11, 1.03
 """How long the fault ``late-driver`` holds the driver up, and how often, s."""
 
@@ -53,7 +61,7 @@ class SimulatedDriver:
     """Between cycles, ``robot`` holds the state that is stamped ``time``.
 
     Args:
-        rate_hz: The driver's rate, if it is slower than the robot's.
+        for_playback: The driver has the rate and the script that armdraw gives it for that.
 
     Attributes:
         period: Of the robot's cycle, s.
@@ -79,15 +87,16 @@ class SimulatedDriver:
         gains: GainsSource = None,
         active: str | None = SCALED,
         played: bool = True,
-        rate_hz: float = 0.0,
+        for_playback: bool = False,
     ) -> None:
         self.arm = cell.arm
         self.period = 1 / self.arm.rate_hz
         start = np.array(self.arm.home if start is None else start, dtype=float)
         self.robot = Robot(cell, settings, controller, start, gravity, gains)
         self.followers = {n: Follower(self.arm.joint_names, self.period) for n in (SCALED, PLAIN)}
-        self.loop = DriverLoop(rate_hz or self.arm.rate_hz, self.period)
+        self.loop = DriverLoop(PLAYBACK_RATE if for_playback else self.arm.rate_hz, self.period)
         self._passthrough = Passthrough(self.arm.joint_names, 1 / self.loop.rate_hz)
+        self._queue_timeout = PLAYBACK_TIMEOUT if for_playback else QUEUE_CYCLES * self.period
         self.followers[PASSTHROUGH] = self._passthrough
         self._queue = self._empty_queue()
         self.active: str | None = None
@@ -239,7 +248,7 @@ class SimulatedDriver:
             return
         timeout = STREAMING_TIMEOUT if self.active else IDLE_TIMEOUT
         if self.active == PASSTHROUGH:
-            timeout = passthrough_timeout(self.loop.rate_hz)
+            timeout = self._queue_timeout
         if self.loop.runs:
             self._passthrough.exchange(self._queue, *self.readings[:2])
         elif self.loop.silence > timeout - 1e-9:

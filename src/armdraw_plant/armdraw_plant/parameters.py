@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from armdraw_common.options import Need, option
 from armdraw_controllers.parameters import ControllerOptions
-from armdraw_core.parameters import ON_THE_PLANT, CellOptions
+from armdraw_core.parameters import ON_THE_PLANT, CellOptions, Playback
 from armdraw_model.cell import Cell
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import FAULT_KINDS, parse_fault, parse_start
@@ -47,6 +47,7 @@ class PlantParameters(PlantOptions, ControllerOptions):
         followers: The nodes that a fast simulation waits for, with commas.
         activate_joint_controller: Start with the trajectory controller active, as the driver does.
         played: If false, the robot's program has yet to be started for the first time.
+        playback: If it is the robot's, the driver is as armdraw starts it for that.
         contact: The sheet pushes back, even if the plant file has no pen.
         wrench: The topic of an outside force sensor at the flange, if there is to be one.
     """
@@ -55,6 +56,7 @@ class PlantParameters(PlantOptions, ControllerOptions):
     followers: str = ""
     activate_joint_controller: bool = True
     played: bool = True
+    playback: Playback | None = None
     contact: bool = False
     wrench: str = ""
 
@@ -76,4 +78,5 @@ class PlantParameters(PlantOptions, ControllerOptions):
             self.gains,
             active=SCALED if self.activate_joint_controller else None,
             played=self.played,
+            for_playback=self.playback == "robot",
         )

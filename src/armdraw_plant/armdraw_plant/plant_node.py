@@ -107,6 +107,7 @@ class PlantNode(GraphNode):
         cycles = 0
         while cycles < BURST and self._may_cycle():
             self._driver.cycle()
+            self._touch.publish_pen()
             if self._driver.loop.runs:
                 self._status.publish()
                 self._touch.publish()

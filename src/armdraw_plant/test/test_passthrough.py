@@ -15,9 +15,11 @@ from armdraw_plant.plant_settings import PlantSettings
 BASE = np.eye(6)[0]
 
 
-def make_driver(robot="ur5", rate_hz=25, active=PASSTHROUGH, **plant):
+def make_driver(robot="ur5", for_playback=True, active=PASSTHROUGH, **plant):
     settings = PlantSettings(**plant)
-    return SimulatedDriver(load_cell(robot=robot), settings, active=active, rate_hz=rate_hz)
+    return SimulatedDriver(
+        load_cell(robot=robot), settings, active=active, for_playback=for_playback
+    )
 
 
 def swing(count=12, spacing=0.08, dwell=0.32, derivatives=1):
@@ -63,25 +65,25 @@ def test_the_robot_plays_scipys_spline_with_no_lag_through_a_stall(derivatives, 
 
 
 @pytest.mark.parametrize(
-    ("robot", "rate_hz", "active", "survived", "fatal"),
+    ("robot", "for_playback", "active", "survived", "fatal"),
     [
-        ("ur5", 125, SCALED, 0.024, 0.04),
-        ("ur5e", 500, PASSTHROUGH, 0.006, 0.01),
-        ("ur5", 25, PASSTHROUGH, 0.15, 0.2),
+        ("ur5", True, SCALED, 0.024, 0.04),
+        ("ur5e", False, PASSTHROUGH, 0.006, 0.01),
+        ("ur5e", True, PASSTHROUGH, 0.38, 0.4),
     ],
 )
-def test_a_late_driver_ends_the_program(robot, rate_hz, active, survived, fatal):
-    driver = make_driver(robot, rate_hz, active)
+def test_a_late_driver_ends_the_program(robot, for_playback, active, survived, fatal):
+    driver = make_driver(robot, for_playback, active)
     for freeze, running in ((survived, True), (fatal, False)):
         driver.freeze(freeze)
-        run(driver, 0.24)
+        run(driver, freeze + 0.024)
         assert driver.program_running is running
 
 
 def test_points_that_come_too_slowly_abort_the_goal_with_the_code_of_success():
-    driver = make_driver()
-    outcomes = send(driver, *swing(count=60, spacing=0.016))
-    turned = run(driver, 1.2)
+    driver = make_driver("ur5e")
+    outcomes = send(driver, *swing(count=300, spacing=0.004, dwell=0.08))
+    turned = run(driver, 0.3)
     assert [(each.code, each.aborted) for each in outcomes] == [(Code.SUCCESSFUL, True)]
     assert 0 < turned[-1] < 0.05
     assert np.ptp(turned[-10:]) < 1e-6
@@ -95,7 +97,7 @@ def test_a_cancel_by_the_robot_succeeds_unless_a_tolerance_catches_it(tolerance,
     assert [(each.code, each.aborted) for each in outcomes] == [(code, False)]
 
 
-def test_a_cancel_is_reported_at_once_and_brakes_a_driver_cycle_later():
+def test_a_cancel_is_reported_at_once_and_brakes_in_joint_space():
     driver = make_driver()
     outcomes = send(driver, *swing())
     before, speed = run(driver, 0.76)[-1], driver.robot.v[0]
@@ -109,7 +111,7 @@ def test_a_cancel_is_reported_at_once_and_brakes_a_driver_cycle_later():
 def test_after_a_cancel_in_mid_transfer_a_goal_of_that_size_starts_only_after_a_switch():
     driver = make_driver()
     send(driver, *swing())
-    run(driver, 0.12)
+    run(driver, 0.024)
     for switched in (False, True):
         driver.followers[PASSTHROUGH].hold(CANCELLED)
         run(driver, 0.8)
@@ -125,8 +127,8 @@ def test_queued_points_outlive_a_pause_and_pull_a_jogged_arm_back_at_play():
     run(driver, 0.552)
     driver.paused = True
     driver.switch([], [PASSTHROUGH], strict=True)
+    driver.freeze(0.11)
     run(driver, 0.016)
     driver.jog(jogged := driver.robot.q + 0.05 * BASE)
     driver.start_program()
-    driver.freeze(0.11)
     assert run(driver, 0.4).min() + driver.arm.home[0] < jogged[0] - 0.01

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from armdraw_core.driver_timing import STREAMING_TIMEOUT
 from armdraw_core.stepper import Stepper
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -27,10 +28,14 @@ class Commander(ABC):
         sends_torque: Whether the robot must take torque commands.
         notices: What the user should know before the arm moves.
         reaction: How long the arm goes on after ``stop_short`` is called, s.
+        timeout: How long the robot waits for a late driver meanwhile, s.
+        trace_step: If the arm keeps to its plan through a stall, how often to say where that
+            went meanwhile, s. Else 0.
     """
 
     plan: JointPlan
     reaction = 0.03
+    timeout, trace_step = STREAMING_TIMEOUT, 0.0
     sends_torque = False
     notices: tuple[str, ...] = ()
 
@@ -54,6 +59,10 @@ class Commander(ABC):
     @abstractmethod
     def controllers(self) -> Sequence[str]:
         """Name the driver's controllers that must be active."""
+
+    def remarks(self, plan: JointPlan) -> tuple[str, ...]:
+        """Return ``notices``, and what the user should know of this plan or of its end."""
+        return self.notices
 
     async def prepare(self) -> None:  # noqa: B027  Most commanders need nothing.
         """Load what the driver lacks, or raise ``Refusal``. This moves nothing."""

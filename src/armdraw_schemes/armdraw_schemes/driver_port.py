@@ -61,6 +61,7 @@ class TrajectoryGoal:
         path_tolerances: (dof,), rad.
         goal_tolerance: For every joint, rad.
         on_feedback: Gets the feedback's stamp, the time into the goal, s, and the command.
+        goal_speed: How fast a joint may still turn at the end, rad/s. 0 is the default.
         withdrawn: If this is set when the goal is accepted, the port cancels it.
     """
 
@@ -69,7 +70,8 @@ class TrajectoryGoal:
     stamp: float
     path_tolerances: Array
     goal_tolerance: float
-    on_feedback: Callable[[float, float, Array], None]
+    on_feedback: Callable[[float, float, Array], None] = lambda *feedback: None
+    goal_speed: float = 0.0
     withdrawn: bool = False
     accepted: bool | None = None
     outcome: Outcome | None = None
@@ -104,6 +106,9 @@ class DriverPort(ManagerPort, Protocol):
 
     def send_goal(self, controller: str, goal: TrajectoryGoal) -> None:
         """Send a trajectory controller a goal, in the place of the one that runs."""
+
+    async def set_slider(self, fraction: float) -> bool:
+        """Move the robot's speed slider, from 0.01 to 1."""
 
     def send_positions(self, q: Array) -> None:
         """Command the forward position controller, (dof,), rad."""

@@ -10,6 +10,7 @@ from armdraw_schemes.commander import Commander
 from armdraw_schemes.driver_port import DriverPort
 from armdraw_schemes.motion import Motion
 from armdraw_schemes.parameters import SchemeOptions, SchemeParameters
+from armdraw_schemes.player import Player
 from armdraw_schemes.robot_view import RobotView
 from armdraw_schemes.streamer import Streamer
 from armdraw_schemes.torque_sender import TorqueSender
@@ -20,6 +21,8 @@ def commander_type(options: SchemeOptions) -> type[Commander]:
     """Choose what commands the joints."""
     if options.scheme != "ik":
         return Streamer
+    if options.playback == "robot":
+        return Player
     if options.law_in_driver:
         from armdraw_schemes.native_sender import NativeSender  # It imports Pinocchio, slowly.
 

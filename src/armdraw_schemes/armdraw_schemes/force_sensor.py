@@ -40,6 +40,7 @@ class ForceSensor:
         count: Of the readings so far.
         noisy: The sensor has noise, so a reading that repeats exactly is no new one.
         in_tool: The rotation (3, 3) of the sensor's axes in ``tool0``.
+        excused_until: Until this time, s, its driver is waking from a stall that the arm survives.
     """
 
     def __init__(self, listened: Callable[[], float]) -> None:
@@ -48,7 +49,7 @@ class ForceSensor:
         self.count, self.noisy = 0, False
         self._readings: deque[tuple[float, ...]] = deque(maxlen=MEDIAN_OF)
         self._stamps: deque[float] = deque(maxlen=50)
-        self._heard_at = self._changed_at = -math.inf
+        self._heard_at = self._changed_at = self.excused_until = -math.inf
 
     @property
     def period(self) -> float:
@@ -91,6 +92,6 @@ class ForceSensor:
         """Say how the sensor has failed. Empty if it has not."""
         age, patience = self.age(now), max(SILENCE, MISSED * self.period)
         missed = min(age, self._listened() - self._listened_until) > patience
-        if not (missed or age > max(LONGEST_SILENCE, patience)):
+        if not ((missed and now > self.excused_until) or age > max(LONGEST_SILENCE, patience)):
             return ""
         return FROZEN if self._heard_at > self._changed_at else SILENT

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_core.reports import Leg, MotionResult, Phase, Progress, References, Status
+from armdraw_core.reports import GO_ON, Leg, MotionResult, Phase, Progress, References, Status
 from armdraw_core.robot_status import PAUSED
 from armdraw_core.stepper import Stepper, Task
 from armdraw_core.supervisor import Doing, Role, Supervisor
@@ -24,6 +24,7 @@ from armdraw_schemes.force_sensor import PenFailure
 from armdraw_schemes.guard import MOVED, Stall, find_straying
 from armdraw_schemes.joint_plan import JOGGED, JointPlan, describe_plan
 from armdraw_schemes.landings import Retimed, with_slow_landings
+from armdraw_schemes.lateness import LATE_DRIVER, SYMPTOMS, Lateness
 from armdraw_schemes.readiness import Readiness
 from armdraw_schemes.reference_log import ReferenceLog
 from armdraw_schemes.robot_view import STATES_FROZEN
@@ -87,7 +88,8 @@ class Motion:
         robot.on_state, robot.on_stop = self._on_state, self._on_stop
         self.state, self.stopping = State.IDLE, False
         self._send_references = send_references
-        self._log = ReferenceLog(self._tell_references)
+        self._log = ReferenceLog(self._tell_references, commander.trace_step)
+        self._lateness = Lateness(commander.timeout)
         self._activity: Task[None] | None = None
         self._following: Task[None] | None = None
         self._activities: dict[State, Callable[[], Coroutine[Any, Any, Event]]] = {
@@ -297,14 +299,26 @@ class Motion:
 
     async def _release(self) -> Event:
         run, robot = self._run, self._robot
-        if (robot.controllers.holding or robot.halted) and not self._supervisor.has_lost(Role.ARM):
+        ended_at, arm_lost = robot.stamp, self._supervisor.has_lost(Role.ARM)
+        if (robot.controllers.holding or robot.halted) and not arm_lost:
             try:
                 await robot.controllers.release()
+                self._blame_late_driver(ended_at)
             except RunFailure as failure:
                 run.failure = f"{run.failure} {failure}".strip()
         self._supervisor.tell(Doing.IDLE)
         run.leg.result = self._result()
         return Event.FINISHED
+
+    def _blame_late_driver(self, ended_at: float) -> None:
+        """If a stall has ended the robot's program, say so, and let the drawing go on later."""
+        run, robot = self._run, self._robot
+        stopped = run.failure in SYMPTOMS and not robot.status.program_running
+        if stopped and run.moved and (cause := self._lateness.explain(ended_at)):
+            before_gap = float(self._commander.plan.path_time(self._lateness.clock))
+            run.failure, run.reached = cause, min(run.reached, before_gap)
+        if run.failure.startswith(LATE_DRIVER) and robot.parameters.real:
+            run.failure += GO_ON
 
     def _result(self) -> MotionResult:
         run = self._run
@@ -315,7 +329,8 @@ class Motion:
             status, message = Status.DONE, run.description
         elif run.reached >= run.retimed.path.duration:
             status = Status.DONE
-        notices, waited = self._robot.notices + self._commander.notices, self._readiness.waited
+        notices, waited = self._robot.notices, self._readiness.waited
+        notices += self._commander.remarks(run.checked) if run.checked else ()
         return MotionResult(status, message, notices, run.moved, run.path_reached, waited)
 
     def _progress(self) -> Progress:
@@ -342,6 +357,7 @@ class Motion:
         self._send_references(batch._replace(plan_times=along))
 
     def _on_state(self, elapsed: float) -> None:
+        self._lateness.hear(self._robot.stamp, elapsed, self._robot.q, self._commander.clock)
         if self.state not in COMMANDING or self._following is None:
             return
         run, robot, commander = self._run, self._robot, self._commander

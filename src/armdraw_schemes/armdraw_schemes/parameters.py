@@ -4,13 +4,19 @@ from pydantic import NonNegativeFloat
 
 from armdraw_common.options import Need, option
 from armdraw_controllers.parameters import TorqueOptions
-from armdraw_core.parameters import TargetOptions
+from armdraw_core.parameters import Playback, TargetOptions
 from armdraw_ros import names
 
 
 def under(scheme: str) -> Need:
     """Say that an option is for one scheme."""
     return Need(f"--scheme {scheme}", lambda options, _: options.scheme == scheme)
+
+
+PLAYABLE = Need(
+    "--scheme ik, with no --controller or --trajectory-controller, and not on mock hardware",
+    lambda options, _: options.playback != "robot" or options.robot_can_play,
+)
 
 
 class WatchdogOptions(TargetOptions):
@@ -29,6 +35,12 @@ class SchemeOptions(TorqueOptions, WatchdogOptions):
         "How the pen's path becomes joint commands: ik, resolved-rate, jacobian-transpose, or your "
         "own, as file.py:Class.",
     )
+    playback: Playback | None = option(
+        None,
+        "ik: who plays the plan. The robot draws on through a computer's stalls. Default: robot "
+        "where armdraw starts the driver without real-time priority, else computer.",
+        needs=PLAYABLE,
+    )
     force: float | None = option(
         None,
         "resolved-rate: hold the pen on the paper with this force.",
@@ -46,6 +58,12 @@ class SchemeOptions(TorqueOptions, WatchdogOptions):
         needs=Need("--target robot or virtual", lambda options, _: options.real),
         inherited_by=["resume"],
     )
+
+    @property
+    def robot_can_play(self) -> bool:
+        """Whether the robot could play the plan itself, as nothing else has to keep time."""
+        own_loop = self.controller == "servo" and self.target.has_dynamics
+        return self.scheme == "ik" and own_loop and not self.trajectory_controller
 
 
 class SchemeParameters(SchemeOptions):

@@ -1,7 +1,7 @@
 """A plan as goals for a robot that plays them itself, and where on the plan that robot is.
 
-The driver passes on one point in each of its cycles, so the points must be further apart than
-those. A goal cannot be replaced or extended, so each runs from rest to rest.
+The robot corrects its position at each point, so the points must be much further apart than its
+joints trail their targets. A goal cannot be replaced or extended, so each runs from rest to rest.
 """
 
 import numpy as np
@@ -14,12 +14,11 @@ from armdraw_model.spline import Spline
 from armdraw_schemes import check, moves
 from armdraw_schemes.joint_plan import JointPlan
 
-SPACING = 0.056
-"""The time between two points, s: whole robot cycles, and 1.4 of the driver's. The robot's queue
-then grows even if the driver is held up for a quarter of the time."""
+SPACING = 0.04
+"""The time between two points, s. The driver passes on five in that time, so they queue up."""
 
-DWELL = 0.4
-"""How long the arm stands at a goal's first point, while the next ones queue up, s."""
+DWELL = 0.5
+"""How long the arm stands at a goal's first point, s. That outlasts a stall before the second."""
 
 TAIL = 0.24
 """How long it stands at the last, s, so that even a late driver finds it at rest."""
@@ -33,7 +32,7 @@ ON_PAPER, IN_AIR = 6e-5, 3e-4
 PACES = 0.85 ** np.arange(16)
 """The shares of the plan's pace that are tried in turn."""
 
-HORIZON = np.arange(0, 2.0, 0.004)
+HORIZON = np.arange(0, 2.0, 0.008)
 """Where the arm is looked for, s past its last known place. No plan rests for that long."""
 
 AHEAD = 0.05

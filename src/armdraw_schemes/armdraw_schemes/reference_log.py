@@ -13,10 +13,14 @@ BATCH = 0.1
 
 
 class ReferenceLog:
-    """Collects joint states with their times on the plan's clock."""
+    """Collects joint states with their times on the plan's clock.
 
-    def __init__(self, send: Callable[[References], None]) -> None:
-        self._send = send
+    With a ``step``, s, it also tells where the plan went between two states, that often.
+    """
+
+    def __init__(self, send: Callable[[References], None], step: float) -> None:
+        self._send, self._step = send, step
+        self._last: tuple[JointPlan, Array] | None = None
         self._rows: list[tuple[float, ...]] = []
 
     def add(
@@ -31,8 +35,20 @@ class ReferenceLog:
         rows, self._rows = np.array(self._rows), []
         if not len(rows):
             return rows
-        stamps, clocks, compute_times, lifted = rows[:, :4].T
+        told = self._filled(plan, rows[:, :4]) if self._step else rows[:, :4]
+        stamps, clocks, compute_times, lifted = told.T
         positions = plan.joints.sample(clocks)[0]
         plan_times, pen_down = plan.path_time(clocks), plan.pen_down(clocks) & (lifted == 0)
         self._send(References(stamps, plan_times, positions, pen_down, compute_times))
         return rows[:, 4:]
+
+    def _filled(self, plan: JointPlan, rows: Array) -> Array:
+        """Interpolate rows between these, and back to the last batch's if it had this plan."""
+        last, self._last = self._last, (plan, rows[-1])
+        goes_on = last is not None and last[0] is plan
+        known = np.vstack([last[1], rows]) if last and goes_on else rows
+        # The state that ends a stall is old, so the plan may go further than the stamps do.
+        pieces = (np.diff(known[:, :2], axis=0).max(axis=1) // self._step).clip(1, 100)
+        ends = np.append(0, np.cumsum(pieces))
+        places = np.arange(goes_on, ends[-1] + 1)
+        return np.column_stack([np.interp(places, ends, column) for column in known.T])

@@ -114,6 +114,8 @@ class RobotView:
         if math.isfinite(sum(q)) and self._states.hear(stamp, readings if sensed else None):
             elapsed = stamp - self.stamp
             self.q, self.stamp = q, stamp
+            if self.parameters.playback == "robot":
+                self.sensor.excused_until = self._states.awake_at
             self.on_state(elapsed)
 
     def hear_force(self, force: Sequence[float]) -> None:

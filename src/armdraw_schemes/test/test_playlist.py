@@ -33,7 +33,7 @@ def tips(cell, spline, step):
 def test_sparse_points_keep_the_line_and_the_limits(cell, path_of, speed, accel, slowed):
     plan = plan_for(cell, path_of("batman", speed=speed, accel=accel))
     (goal,) = goals_of(cell, plan)
-    assert np.diff(goal.times).min() == pytest.approx(0.056)
+    assert np.diff(goal.times).min() == pytest.approx(0.04)
     played, accelerations = tips(cell, goal, 0.004)
     line = KDTree(tips(cell, plan.joints, 0.0002)[0])
     assert line.query(played[played[:, 2] < 1e-4])[0].max() < 7e-5

@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_core.reports import Leg, MotionResult, Phase, RunEnd, RunStart, Status
+from armdraw_core.reports import GO_ON, Leg, MotionResult, Phase, RunEnd, RunStart, Status
 from armdraw_core.stepper import Abandoned, Stepper, next_tick
 from armdraw_core.supervisor import HALTING, Role, Supervisor
 from armdraw_model.cell import Cell
@@ -72,6 +72,7 @@ class DrawingJob:
     """Runs a drawing as legs, each one pen path.
 
     A pause cancels the current leg. The rest of the drawing is then planned and checked again.
+    So it is after a late driver has ended a leg, but then it needs a new arming.
 
     Args:
         read: Reads, places and orders the strokes. It may be slow, and may refuse.
@@ -97,7 +98,8 @@ class DrawingJob:
         self.status = JobStatus()
         self.notices: list[str] = []
         self.paused = self.cancelled = False
-        self._alarm = ""
+        self._alarm = self._interruption = ""
+        self._told: set[str] = set()
         self._moved = False
         self._time_left = self._total_time = 1.0
 
@@ -133,8 +135,7 @@ class DrawingJob:
         self.status.strokes = len(drawing.strokes)
         self._total_time = self._time_left = sum(path.duration for path in paths)
         for path in paths:
-            checked = await self._send(Leg(path, check_only=True))
-        self.notices += checked.notices
+            await self._send(Leg(path, check_only=True))
         await self._open_run(order, paths)
         for number, (section, path) in enumerate(zip(sections, paths, strict=True)):
             self._time_left -= path.duration
@@ -212,19 +213,28 @@ class DrawingJob:
         while leg.result is None and not self._supervisor.has_lost(Role.SCHEME):
             leg.cancel_asked |= bool(self._fault) or self.cancelled
             leg.cancel_asked |= self.paused and not leg.check_only
-            self._relay(leg, first_stroke, approved)
+            self._relay(leg, first_stroke, approved and not self._interruption)
             await next_tick()
         result, withdrawn, leg.cancel_asked = leg.result, leg.cancel_asked, True
         if result is None:
             raise RunFailure(self._fault + self._where())
         self._moved = approved or result.moved
         self.status.waited |= result.waited
+        self.notices += [notice for notice in result.notices if notice not in self._told]
+        self._told.update(result.notices)
+        if result.moved:
+            self._interruption = ""
+        if result.message.endswith(GO_ON):
+            self._interruption, self.status.waited = result.message.removesuffix(GO_ON), True
+            self.notices.append(result.message)
+            return result
         # Another client cancelled the scheme's goal.
         self.cancelled |= result.status is Status.CANCELLED and not withdrawn
         if result.status in (Status.REFUSED, Status.ABORTED):
             # If a node was lost, report that as the cause, and not the symptom that the scheme saw.
             loss = self._supervisor.cause
-            raise RunFailure((result.message if loss in result.message else loss) + self._where())
+            cause = result.message if loss in result.message else loss
+            raise RunFailure(f"{self._interruption} {cause}".strip() + self._where())
         if result.status is Status.CANCELLED and self._fault:
             raise RunFailure(self._fault + self._where())
         return result

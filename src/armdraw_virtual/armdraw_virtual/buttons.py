@@ -20,6 +20,7 @@ BUTTONS = (
     "jog_pen",
     "pull_cable",
     "plug_cable",
+    "forget_stalls",
 )
 
 KEYS = """\
@@ -53,6 +54,7 @@ def answer(box: ControlBox, line: str) -> str:
         at_rest=box.at_rest,
         q=box.motion.plant.q.tolist(),
         message=box.message,
+        stalls=box.stalls,
     )
     return json.dumps(dataclasses.asdict(status))
 

@@ -13,7 +13,6 @@ from armdraw_plant.plant_settings import PlantSettings
 from armdraw_virtual.external_control import ExternalControl, Mode
 from armdraw_virtual.identity import identity_of
 from armdraw_virtual.motion import Motion
-from armdraw_virtual.script import driver_addresses
 
 BOOTED_FOR = 100.0
 """Where the robot's clock starts, s. The driver takes a robot under 40 s to be booting."""
@@ -53,6 +52,7 @@ class ControlBox:
         slider: The speed slider, 0.01 to 1.
         plugged: Whether the network cable is in.
         settings: What programs have set, such as the payload, by its name in RTDE.
+        stalls: The driver's silences that only a longer ``timeout`` has survived, s.
         message: The last thing said.
     """
 
@@ -74,6 +74,7 @@ class ControlBox:
         self.slider = 1.0
         self.plugged = True
         self.settings: dict[str, list[float]] = {}
+        self.stalls: list[float] = []
         self.message = ""
         self._timeout, self._say = timeout, say
         self._jog_target: Array | None = None
@@ -130,9 +131,10 @@ class ControlBox:
 
     def run_script(self, script: bytes) -> None:
         """Run a script that a headless driver sent, in place of any program."""
-        addresses = driver_addresses(script)
+        program = ExternalControl(self.cell.arm, self.motion, self._timeout, self.say)
+        program.load(script)
         self._refuse_if_protective_stopped()
-        self._start(ExternalControl(self.cell.arm, self.motion, self._timeout, self.say, addresses))
+        self._start(program)
 
     def pause(self) -> None:
         """Slow the program to a halt. It stays connected, so the driver takes it to be running."""
@@ -181,6 +183,10 @@ class ControlBox:
         self.plugged = True
         self.say("The cable is in.")
 
+    def forget_stalls(self, count: int) -> None:
+        """Drop the first ``count`` of ``stalls``."""
+        del self.stalls[:count]
+
     def jog(self, q: ArrayLike) -> None:
         """Start to move the arm to the joints ``q``, (6,) in rad, as a person would."""
         by_hand = self.program is not None and self.program.freedrive
@@ -215,6 +221,7 @@ class ControlBox:
 
     def _start(self, program: ExternalControl) -> None:
         program.settings = self.settings  # The payload and such stay set after a program ends.
+        program.stalls = self.stalls
         self.program, self._jog_target = program, None
         self._become(State.PLAYING)
         self.say("Playing.")

@@ -66,7 +66,7 @@ class DriverLink:
         if script.LAST_WORDS in self._script or len(self._script) > LONGEST_BACKLOG:
             self._hang_up()
             try:
-                program.addresses = script.driver_addresses(self._script)
+                program.load(self._script)
             except Refusal as refusal:
                 self._end(program, str(refusal))
 

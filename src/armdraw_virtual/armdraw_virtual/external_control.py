@@ -13,7 +13,7 @@ from armdraw_model.arrays import Array
 from armdraw_plant.drives import FASTEST_COMMAND
 from armdraw_plant.point_queue import Point, PointQueue
 from armdraw_virtual.motion import Motion
-from armdraw_virtual.script import Address
+from armdraw_virtual.script import Address, driver_addresses, queue_timeout
 
 MESSAGE = struct.Struct(">8i")
 """On the reverse socket: the next read's time-out in ms, six values, and the mode."""
@@ -76,6 +76,7 @@ class ExternalControl:
         connected: Whether its connections are open.
         freedrive: Whether a person may move the arm by hand.
         settings: What script commands have set, by its name in RTDE.
+        stalls: Each such wait, s.
     """
 
     def __init__(
@@ -84,17 +85,17 @@ class ExternalControl:
         motion: Motion,
         timeout: float,
         say: Callable[[str], None],
-        addresses: dict[str, Address] | None = None,
     ) -> None:
         self._arm, self._motion, self._say = arm, motion, say
-        self.addresses = addresses
+        self.addresses: dict[str, Address] | None = None
         self.connected = False
         self.mode = Mode.IDLE
         self.freedrive = False
         self.settings: dict[str, list[float]] = {}
+        self.stalls: list[float] = []
         self._longer_timeout = timeout
         self._drivers_timeout = math.inf  # The first read waits for ever.
-        self._silence = 0.0
+        self._queue_timeout = self._silence = 0.0
         self._owed_cycles = 0
         self._target = motion.plant.q
         self._values = np.zeros(arm.dof)
@@ -103,16 +104,23 @@ class ExternalControl:
         self._unread_messages, self._unread_commands = bytearray(), bytearray()
         self._queue, self._unread_points = PointQueue(arm.dof, motion.period, say), bytearray()
 
+    def load(self, script: bytes) -> None:
+        """Take what differs between External Control scripts, or refuse another script."""
+        self.addresses, self._queue_timeout = driver_addresses(script), queue_timeout(script)
+
     def hear(self, data: bytes) -> None:
         """Take bytes from the reverse socket."""
         for timeout_ms, *values, mode in _records(self._unread_messages, data, MESSAGE):
             if self._silence > self._drivers_timeout + 1e-9:
+                self.stalls.append(self._silence)
                 self._say(
                     f"The driver sent nothing for {1000 * self._silence:.0f} ms. A real robot "
                     f"would have ended its program after {1000 * self._drivers_timeout:g} ms."
                 )
             self._silence = 0.0
             self._drivers_timeout = timeout_ms / 1000 if timeout_ms > 0 else math.inf
+            if mode == Mode.FORWARD:
+                self._drivers_timeout = max(self._drivers_timeout, self._queue_timeout)
             self._fresh = True
             if mode != self.mode:
                 self._enter(mode)

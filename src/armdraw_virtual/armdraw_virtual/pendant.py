@@ -23,9 +23,10 @@ class Status:
     Attributes:
         state: The program's: stopped, playing, pausing, paused or resuming.
         connected: Whether the program is connected to a driver.
-        mode: What the driver last asked for: idle, servoj, speedj, torque or freedrive.
+        mode: What the driver last asked for: idle, servoj, speedj, forward, torque or freedrive.
         freedrive: Whether the arm may be jogged while the program plays.
         q: The joints' angles, rad.
+        stalls: The driver's silences that would have ended a real robot's program, s.
         message: The last thing that the robot said.
     """
 
@@ -39,6 +40,7 @@ class Status:
     at_rest: bool
     q: list[float]
     message: str
+    stalls: list[float]
 
 
 class Pendant:
@@ -116,6 +118,12 @@ class Pendant:
     def plug_cable(self) -> None:
         """Plug it in again."""
         self._press("plug_cable")
+
+    def take_stalls(self) -> list[float]:
+        """Return the status's ``stalls``, and start that list afresh."""
+        stalls = self.status().stalls
+        self._press("forget_stalls", len(stalls))
+        return stalls
 
     def _halt(self, button: str, *arguments: object) -> None:
         self._press(button, *arguments)

@@ -16,6 +16,7 @@ SOCKETS = ("trajectory_socket", "script_command_socket", "reverse_socket")
 """The script's connections to the driver, in the order in which it opens them."""
 
 _OPENING = re.compile(r'\(\s*"([^"\n]*)",\s*(\d{1,5}),\s*"(\w+_socket)"')
+_FLOOR = re.compile(r"== MODE_FORWARD and read_timeout < (\d+\.\d+):\s+read_timeout = \1\s+end")
 
 
 class Address(NamedTuple):
@@ -42,6 +43,12 @@ def driver_addresses(script: bytes) -> dict[str, Address]:
                 "this computer. Start the driver with robot_ip:=127.0.0.1 and no reverse_ip."
             )
     return {name: found[name] for name in SOCKETS}
+
+
+def queue_timeout(script: bytes) -> float:
+    """Return the least time that a script waits for the driver while it plays queued points, s."""
+    found = _FLOOR.search(script.decode(errors="replace"))
+    return float(found[1]) if found else 0.0
 
 
 def _is_loopback(host: str) -> bool:

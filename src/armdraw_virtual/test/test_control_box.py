@@ -345,3 +345,4 @@ def test_a_patient_robot_reports_each_stall_that_would_have_ended_a_real_program
         bench.run(stall)
     reports = [line for line in bench.said if "would have ended its program after 40 ms" in line]
     assert [line.split()[5] for line in reports] == ["120", "400"]
+    assert bench.box.stalls == pytest.approx([0.12, 0.4])

@@ -8,7 +8,7 @@ import numpy as np
 
 from armdraw_bringup.local.network import Member, Network
 from armdraw_common.errors import Refusal
-from armdraw_controllers.following import CANCELLED, Follower, Goal, Tolerances
+from armdraw_controllers.following import CANCELLED, Follower, Goal, JointTolerance, Tolerances
 from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
 from armdraw_controllers.torque_service import TorqueService
 from armdraw_core.supervisor import Role
@@ -43,6 +43,7 @@ class LocalDriverLink:
         self, send: Callable[[Callable[[], object]], None], request: Callable[[], Answer]
     ) -> Answer | None:
         answers: list[Answer] = []
+        await self._member.stepper.until(lambda: not self._driver.loop.frozen)
         send(lambda: answers.append(request()))
         return answers[0] if await self._member.stepper.until(lambda: answers, ANSWERING) else None
 
@@ -105,6 +106,7 @@ class LocalDriverLink:
             Tolerances(sent.path_tolerances, at_goal, GOAL_TIME),
             sent.stamp,
             partial(setattr, sent, "outcome"),
+            [JointTolerance(name, sent.goal_tolerance, sent.goal_speed) for name in joint_names],
         )
         sent.accepted = _is_accepted(partial(follower.check, goal, self._driver.time))
         if sent.accepted:
@@ -119,6 +121,9 @@ class LocalDriverLink:
             follower, goal, sent = self._running
             if follower.goal is goal and (progress := follower.progress):
                 sent.on_feedback(progress.stamp, progress.elapsed, progress.desired[0])
+
+    async def set_slider(self, fraction: float) -> bool:
+        return await self._succeeds(partial(setattr, self._driver, "slider", fraction))
 
     def send_positions(self, q: Array) -> None:
         self._driver.command(POSITION, q.tolist())

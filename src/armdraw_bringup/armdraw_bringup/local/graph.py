@@ -58,7 +58,7 @@ class LocalGraph:
         self._statuses.append((self._server, RobotStatus(self._on_stop)))
         self._server.on_alarm = lambda cause: self.job.alarm(cause) if self.job else None
         self.job: DrawingJob | None = None
-        self._told: tuple[bool, bool, str] = (False, False, "")
+        self._told: tuple[bool, bool | None, str] = (False, None, "")
         self._fed_back_at = -math.inf
 
     def __enter__(self) -> "LocalGraph":
@@ -139,12 +139,14 @@ class LocalGraph:
         return task.result
 
     def cycle(self) -> None:
-        """Take one of the driver's cycles, and let the others answer."""
+        """Take one of the robot's cycles, and let the others answer."""
         if not self._arm.hung:
             self.driver.cycle()
+            self._tell_pen()
+        if self.driver.loop.runs and not self._arm.hung:
             self._tell_status()
             if not self.driver.states_lost:
-                self._tell_contact()
+                self._tell_force()
                 self._tell_state()
         self.network.advance(self.driver.period)
 
@@ -156,19 +158,20 @@ class LocalGraph:
             if driver.protective_stop != was_stopped:
                 mode = "protective stop" if driver.protective_stop else "normal"
                 member.deliver(partial(status.hear_safety_mode, mode))
-            if driver.played and (driver.program_running != was_running or self.network.time == 0):
+            if driver.played and driver.program_running != was_running:
                 member.deliver(partial(status.hear_program, driver.program_running))
             if not member.hung:
                 status.hear_scaling(100 * driver.scaling)
         if driver.robot.failure and not had_failed:
             self.network.alarm(driver.robot.failure)
 
-    def _tell_contact(self) -> None:
-        driver, recorder = self.driver, self.recorder
-        if pen := driver.robot.physics.pen:
+    def _tell_pen(self) -> None:
+        if pen := self.driver.robot.physics.pen:
             pressed = (pen.depth, pen.crush, float(pen.force[2]))
-            self._logger.deliver(partial(recorder.hear_pen, driver.time, *pressed))
-        sensor = self.spec.sensor
+            self._logger.deliver(partial(self.recorder.hear_pen, self.driver.time, *pressed))
+
+    def _tell_force(self) -> None:
+        driver, recorder, sensor = self.driver, self.recorder, self.spec.sensor
         reading = driver.robot.read_wrench(sensor != names.WRENCH) if sensor else None
         if reading is not None:
             force = reading[:3].tolist()

@@ -13,7 +13,12 @@ import threading
 from pathlib import Path
 from typing import IO
 
-from armdraw_bringup.driver_command import DriverOptions, driver_command, virtual_robot_command
+from armdraw_bringup.driver_command import (
+    DriverParameters,
+    driver_command,
+    virtual_robot_command,
+)
+from armdraw_bringup.playback_setup import prepare_playback
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.supervisor import Role
 from armdraw_core.target import Target
@@ -37,7 +42,7 @@ class Driver(GraphNode):
 
     def __init__(self) -> None:
         super().__init__("driver", Role.ARM)
-        self._given = self.read_parameters(DriverOptions, target="mock")
+        self._given = self.read_parameters(DriverParameters, target="mock")
         self._cell = self._given.load_cell()
         self._started = contextlib.ExitStack()
         self._ended = self._last_line = ""
@@ -48,11 +53,16 @@ class Driver(GraphNode):
         # ignored signals.
         given, cell = self._given, self._cell
         robot = await self._start_virtual_robot() if given.target is Target.VIRTUAL else None
+        folder = self._started.enter_context(tempfile.TemporaryDirectory(prefix="armdraw-"))
         if cell.calibration_file:  # The driver's launch file splits a path at its spaces.
-            folder = self._started.enter_context(tempfile.TemporaryDirectory(prefix="armdraw-"))
             copy = shutil.copy(cell.calibration_file, Path(folder, "calibration.yaml"))
             cell = dataclasses.replace(cell, calibration_file=Path(copy))
-        launch = self._start(driver_command(given, cell))
+        command = driver_command(given, cell)
+        if given.playback == "robot":
+            argument, environment = prepare_playback(Path(folder))
+            command.append(argument)
+            os.environ.update(environment)
+        launch = self._start(command)
         running = [launch, robot] if robot else [launch]
         await self.until(lambda: self._ended or any(each.poll() is not None for each in running))
         if robot and robot.poll() is not None:

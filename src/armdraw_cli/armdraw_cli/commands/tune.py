@@ -28,7 +28,15 @@ TILT = np.radians([[-10, -10, -20], [10, 10, 20]])
 PLACING = ("size", "rotate", "margin", "place", "offset")
 
 
-@with_settings(*(set(LAYOUT) - set(PLACING)), "untuned", "air", "ramp", "force", controller="servo")
+@with_settings(
+    *(set(LAYOUT) - set(PLACING)),
+    "untuned",
+    "air",
+    "ramp",
+    "force",
+    controller="servo",
+    playback="computer",
+)
 def command(settings: Settings, yes: Yes = False) -> None:
     """Measure how the arm lags its commands, and write that to the cell file.
 

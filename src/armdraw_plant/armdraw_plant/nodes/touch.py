@@ -36,7 +36,7 @@ class Touch:
         self._wrench.header.frame_id = "tool0_controller"
 
     def publish(self) -> None:
-        """Publish this cycle's readings. Call it before the joint state that they belong to."""
+        """Publish the driver's readings. Call it before the joint state that they belong to."""
         driver = self._driver
         if self._tcp.get_subscription_count():
             self._tcp.publish(self._tcp_pose())
@@ -47,6 +47,10 @@ class Touch:
                 force.x, force.y, force.z, torque.x, torque.y, torque.z = reading.tolist()
                 self._wrench.header.stamp = to_time(driver.time)
                 self._wrenches.publish(self._wrench)
+
+    def publish_pen(self) -> None:
+        """Publish the true contact, which does not come through the driver."""
+        driver = self._driver
         if pen := driver.robot.physics.pen:
             self._state.header.stamp = to_time(driver.time)
             self._state.position = floats([pen.depth, pen.crush])

@@ -14,7 +14,7 @@ from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, String
 from std_srvs.srv import Trigger
-from ur_msgs.srv import GetRobotSoftwareVersion
+from ur_msgs.srv import GetRobotSoftwareVersion, SetSpeedSliderFraction
 
 from armdraw_controllers.following import CANCELLED, Code, Outcome
 from armdraw_core.target import Target
@@ -56,6 +56,7 @@ class DriverLink(ManagerLink):
         self._command = Float64MultiArray()
         self._engage = node.create_client(Trigger, names.ENGAGE_TORQUE)
         self._version = node.create_client(GetRobotSoftwareVersion, names.SOFTWARE_VERSION)
+        self._slider = node.create_client(SetSpeedSliderFraction, names.SET_SPEED_SLIDER)
         self._set_parameters = node.create_client(SetParameters, names.SET_MANAGER_PARAMETERS)
         self.law_status = ""
         node.create_subscription(String, names.TORQUE_LAW_STATUS, self._hear_law, qos.LATCHED)
@@ -126,6 +127,8 @@ class DriverLink(ManagerLink):
         message = trajectory_goal(
             goal.joints, self._joint_names, goal.path_tolerances, goal.goal_tolerance, goal.lead
         )
+        for tolerance in message.goal_tolerance:
+            tolerance.velocity = goal.goal_speed
         message.trajectory.header.stamp = to_time(goal.stamp)
         answer = self._actions[controller].send_goal_async(
             message, lambda update: _pass_on(update.feedback, goal, self._joint_names)
@@ -141,6 +144,11 @@ class DriverLink(ManagerLink):
             answer.result().cancel_goal_async()
         ended = answer.result().get_result_async()
         ended.add_done_callback(lambda _: setattr(goal, "outcome", _outcome(ended.result())))
+
+    async def set_slider(self, fraction: float) -> bool:
+        request = SetSpeedSliderFraction.Request(speed_slider_fraction=fraction)
+        answer = await self._node.call(self._slider, request, ANSWERING)
+        return bool(answer and answer.success)
 
     def send_positions(self, q: Array) -> None:
         self._command.data = floats(q)
@@ -181,6 +189,8 @@ def _outcome(ended: Any) -> Outcome:
         return CANCELLED
     if ended.status == GoalStatus.STATUS_SUCCEEDED:
         return Outcome(Code.SUCCESSFUL)
+    if not (ended.result.error_code or ended.result.error_string):
+        return Outcome(Code.INVALID_GOAL, aborted=True)  # The robot itself gave the goal up.
     failures = {code.value: code for code in Code if code}
     code = failures.get(ended.result.error_code, Code.INVALID_GOAL)
     return Outcome(code, ended.result.error_string)
