@@ -6,29 +6,23 @@ The driver listens on every interface, so these tests run only where there is no
 import contextlib
 import os
 import signal
-import socket
-from pathlib import Path
+import time
 
 import numpy as np
 import pytest
 from control_msgs.action import FollowJointTrajectory
 from sensor_msgs.msg import JointState
 
-from armdraw_bringup.driver_command import driver_installed
+from armdraw_bringup.installed import package_prefix
 from armdraw_model import load_cell
 from armdraw_ros.conversions import seconds
 from armdraw_virtual.pendant import Pendant
 
-pytestmark = [
-    pytest.mark.skipif(
-        not driver_installed(),
-        reason="ur_robot_driver is not installed, or its ROS is not sourced.",
-    ),
-    pytest.mark.skipif(
-        [name for _, name in socket.if_nameindex()] != ["lo"],
-        reason="Run this in a network namespace that has only loopback: see docs/tested-with.md.",
-    ),
-]
+pytestmark = pytest.mark.usefixtures("real_driver")
+needs_plugins = pytest.mark.skipif(
+    not package_prefix("armdraw_ros2_controllers"),
+    reason="armdraw_ros2_controllers is not built and sourced.",
+)
 
 MOST = 0.001
 """How far Play may move a joint, rad."""
@@ -44,6 +38,13 @@ def test_batman_is_drawn_on_the_virtual_target(armdraw, scheme):
     summary = armdraw("draw", "batman", *options).finish().summary()
     print(scheme, summary["path_error_mm"], summary["draw_time_s"])
     assert summary["path_error_mm"]["max"] <= 0.15
+
+
+def kill_at_once(command):
+    for number in (signal.SIGSTOP, signal.SIGKILL):  # So that none outlives another.
+        for process in command.processes():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(process, number)
 
 
 class Lab:
@@ -66,6 +67,7 @@ class Lab:
         observer.until(
             lambda: driver.output.count("spawner-") and driver.output.count("finished cleanly") >= 2
         )
+        cls.driver = driver
         with Pendant() as pendant:
             yield pendant
 
@@ -146,6 +148,21 @@ class TestUr5(Lab):
         pendant.play()
         assert command.finish().summary()["path_error_mm"]["max"] <= 0.15
 
+    @needs_plugins
+    @pytest.mark.parametrize("halt", ["pause", "stop"])
+    @pytest.mark.usefixtures("playing")
+    def test_play_moves_nothing_after_a_stream_was_killed(self, armdraw, pendant, observer, halt):
+        observer.forget()
+        command = armdraw(*SLOW, "--scheme", "resolved-rate")
+        observer.until_drawing(0.03)
+        kill_at_once(command)
+        assert observer.active_controllers() == {"guarded_position_controller"}
+        getattr(pendant, halt)()
+        pendant.jog_pen(z=0.03)
+        moved = self.play(pendant, observer)
+        print("Play moved a joint by", moved)
+        assert moved < MOST
+
     @pytest.mark.usefixtures("playing")
     def test_a_splice_under_the_slider_makes_no_step(self, armdraw, pendant, observer):
         """The first splice comes 15 s into the plan. The controller's feedback has its commands."""
@@ -214,10 +231,6 @@ class TestUr5(Lab):
         assert self.play(pendant, observer) < MOST
 
 
-PLUGINS_BUILT = any(
-    Path(prefix, "share/armdraw_ros2_controllers").is_dir()
-    for prefix in os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
-)
 CHAIN = {"torque_law", "torque_trajectory_controller"}
 
 
@@ -225,7 +238,7 @@ def under(law):
     return "--robot", "ur5e", "--controller", law, "--hardware-torque"
 
 
-@pytest.mark.skipif(not PLUGINS_BUILT, reason="armdraw_ros2_controllers is not built and sourced.")
+@needs_plugins
 class TestUr5e(Lab):
     robot = "ur5e"
 
@@ -236,8 +249,16 @@ class TestUr5e(Lab):
             pendant.play()
 
     @pytest.mark.parametrize("law", ["computed-torque", "adaptive"])
-    def test_the_plugin_draws_the_square(self, armdraw, observer, law):
-        command = armdraw("draw", "square", *ROBOT, *under(law), "--yes", "--out", "run").finish()
+    def test_the_plugin_draws_the_square_through_stalls(self, armdraw, observer, law):
+        command = armdraw("draw", "square", *ROBOT, *under(law), "--yes", "--out", "run")
+        [loop] = [n for n, words in self.driver.processes().items() if "control_node" in words[0]]
+        observer.until_drawing(0.0)
+        while observer.status.phase == "drawing" and not command.ended:
+            os.kill(loop, signal.SIGSTOP)
+            time.sleep(0.11)
+            os.kill(loop, signal.SIGCONT)
+            observer.travel(0.5)
+        command.finish()
         print(law, command.summary()["path_error_mm"])
         assert "as the C++ plugin" in command.output
         assert command.summary()["path_error_mm"]["max"] <= 0.5
@@ -250,10 +271,7 @@ class TestUr5e(Lab):
     def test_the_arm_stays_held_when_all_of_armdraw_is_killed(self, armdraw, pendant, observer):
         command = armdraw(*SLOW, *under("adaptive"), "--speed", 25)
         observer.until_drawing(0.5)
-        for number in (signal.SIGSTOP, signal.SIGKILL):  # So that none outlives another.
-            for process in command.processes():
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(process, number)
+        kill_at_once(command)
         seen, end = [], observer.stamp + 8
         observer.until(lambda: seen.append(pendant.status()) or observer.stamp > end)
         heights = load_cell(command.folder / "taught.yaml", "ur5e").pen_pose([s.q for s in seen])

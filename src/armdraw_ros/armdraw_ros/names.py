@@ -52,6 +52,9 @@ PEN_STATES = f"{PLANT}/pen_states"
 TORQUE_CONTROLLER = "torque_controller"
 ENGAGE_TORQUE = f"{TORQUE_CONTROLLER}/engage"
 
+# A C++ guard in the driver, which takes the forward position controller's place.
+GUARDED_POSITION_CONTROLLER = "guarded_position_controller"
+
 # A C++ torque law in the driver, and the trajectory controller that runs in front of it.
 TORQUE_LAW = "torque_law"
 TORQUE_LAW_STATUS = f"{TORQUE_LAW}/status"

@@ -27,6 +27,7 @@ class GuardedPositionController : public controller_interface::ControllerInterfa
 
   CallbackReturn on_init() override {
     auto_declare<Names>("joints", {});
+    auto_declare<std::string>("commands_topic", "~/commands");
     auto_declare<std::string>(kScaling, "speed_scaling/speed_scaling_factor");
     auto_declare<std::string>(kRunning, "gpio/program_running");
     return CallbackReturn::SUCCESS;
@@ -41,9 +42,9 @@ class GuardedPositionController : public controller_interface::ControllerInterfa
       return CallbackReturn::FAILURE;
     }
     command_.resize(static_cast<Eigen::Index>(reads_.joints.size()));
-    subscription_ =
-        node->create_subscription<Message>("~/commands", rclcpp::SystemDefaultsQoS().keep_last(1),
-                                           [this](const Message& message) { hear(message.data); });
+    subscription_ = node->create_subscription<Message>(
+        node->get_parameter("commands_topic").as_string(), rclcpp::SystemDefaultsQoS().keep_last(1),
+        [this](const Message& message) { hear(message.data); });
     return CallbackReturn::SUCCESS;
   }
 

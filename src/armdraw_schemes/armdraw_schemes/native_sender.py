@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers import native
 from armdraw_controllers.hardware_law import HardwareLaw
-from armdraw_controllers.parameters import PLUGIN_PACKAGE, PLUGIN_TYPES
+from armdraw_controllers.parameters import PLUGIN_TYPES
 from armdraw_core.stepper import Stepper
 from armdraw_ros.names import TORQUE_LAW, TORQUE_TRAJECTORY_CONTROLLER
+from armdraw_schemes.plugin_loading import SOURCE_PLUGINS, load_plugin
 from armdraw_schemes.robot_view import RobotView
 from armdraw_schemes.torque_sender import EffortSender
 
@@ -52,15 +53,8 @@ class NativeSender(EffortSender):
         self._loaded = True
 
     async def _load(self, name: str, plugin: str, parameters: native.Parameters) -> None:
-        controllers = self.robot.controllers
-        if await self.robot.port.define(name, plugin, parameters):
-            await self.robot.port.change("load", name)
-        # A first load can outlast the wait for its answer, so the list decides.
-        if not await controllers.look() or name not in controllers.listed:
-            raise Refusal(
-                f"The driver could not load {plugin}. Build {PLUGIN_PACKAGE}, and source it "
-                "before the driver starts, as docs/ros2-control.md says."
-            )
+        if not await load_plugin(self.robot, name, plugin, parameters):
+            raise Refusal(f"The driver could not load {plugin}. {SOURCE_PLUGINS}")
 
     async def take_control(self) -> None:
         self.robot.port.law_status = ""  # A fault of the last motion is over.

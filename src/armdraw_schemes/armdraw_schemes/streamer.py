@@ -18,6 +18,7 @@ from armdraw_schemes.catalog import make_law
 from armdraw_schemes.commander import CONNECTING, Commander
 from armdraw_schemes.feeling import Feeler, KeyFeeler, Stage
 from armdraw_schemes.joint_plan import JointPlan
+from armdraw_schemes.plugin_loading import position_controller
 from armdraw_schemes.robot_view import RobotView
 from armdraw_schemes.stream import Stream
 
@@ -28,11 +29,12 @@ STOP_LEAD = 0.05
 
 
 class Streamer(Commander):
-    """Streams what the scheme's law computes to the forward position controller."""
+    """Streams what the scheme's law computes to the forward position controller, or its guard."""
 
     def __init__(self, robot: RobotView, stepper: Stepper) -> None:
         super().__init__(robot, stepper)
         self._make_law()  # A law that cannot start is refused before any goal.
+        self._controller = FORWARD
         self._stream: Stream | None = None
         self._feeler: Feeler | None = None
         if robot.parameters.feels:
@@ -46,9 +48,12 @@ class Streamer(Commander):
     def controllers(self) -> Sequence[str]:
         return [FORWARD]
 
+    async def prepare(self) -> None:
+        self._controller, self.notices = await position_controller(self.robot)
+
     async def take_control(self) -> None:
-        if not await self.robot.controllers.take([FORWARD]):
-            raise Refusal(f"{FORWARD} could not be activated. Load it, or use --scheme ik.")
+        if not await self.robot.controllers.take([self._controller]):
+            raise Refusal(f"{self._controller} could not be activated. Use --scheme ik.")
         if not await self._stepper.until(lambda: self.robot.port.listens(FORWARD), CONNECTING):
             raise Refusal(f"{FORWARD} does not listen for commands. Run `armdraw doctor`.")
 

@@ -1,4 +1,4 @@
-"""Loading the C++ law into a controller manager, and hearing of its faults."""
+"""Loading the C++ plugins into a controller manager, and hearing of a law's faults."""
 
 from types import SimpleNamespace
 
@@ -11,6 +11,7 @@ from armdraw_schemes.controllers import Controllers
 from armdraw_schemes.driver_port import Listed
 from armdraw_schemes.native_sender import CHAIN, NativeSender
 from armdraw_schemes.parameters import SchemeParameters
+from armdraw_schemes.plugin_loading import position_controller
 
 CELL = load_cell(robot="ur5e")
 
@@ -41,8 +42,9 @@ class Manager:
 
 
 def finish(coroutine):
-    with pytest.raises(StopIteration):
+    with pytest.raises(StopIteration) as end:
         coroutine.send(None)
+    return end.value.value
 
 
 def prepared(manager):
@@ -57,6 +59,25 @@ def prepared(manager):
     finish(controllers.look())
     finish(sender.prepare())
     return sender
+
+
+def streams_to(manager, address):
+    hardware = "ur_robot_driver/URPositionHardwareInterface</plugin>"
+    hardware += f'<param name="robot_ip">{address}</param>'
+    urdf = CELL.urdf().replace("mock_components/GenericSystem</plugin>", hardware, bool(address))
+    controllers = Controllers(manager, None, RobotStatus())
+    robot = SimpleNamespace(cell=CELL, description=urdf, port=manager, controllers=controllers)
+    return finish(position_controller(robot))
+
+
+def test_a_physical_robot_is_streamed_to_only_through_the_guard():
+    assert streams_to(manager := Manager(), "robot.invalid") == ("guarded_position_controller", ())
+    assert manager.states == {"guarded_position_controller": "inactive"}
+    with pytest.raises(Refusal, match="pull a jogged arm back"):
+        streams_to(Manager("load"), "robot.invalid")
+    controller, [notice] = streams_to(Manager("load"), "127.0.0.1")
+    assert controller == "forward_position_controller" and "would refuse" in notice
+    assert streams_to(Manager(), "") == ("forward_position_controller", ())
 
 
 @pytest.mark.parametrize("left", [{}, dict.fromkeys(CHAIN, "inactive")])
