@@ -25,6 +25,7 @@ def run(monkeypatch, tmp_path, calibration_text):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "calibration.yaml").write_text(calibration_text())
     monkeypatch.setattr(guide, "driver_command", lambda *_: [])
+    monkeypatch.setattr(guide, "has_realtime_priority", lambda: True)
     monkeypatch.setattr(guide.diagnosis, "TIMED_FOR", 0.0)
 
     def run(*typed, failing="", **options):
@@ -53,6 +54,12 @@ def test_a_first_day_takes_every_step_and_never_arms_for_the_user(run):
         f"draw batman {robot} --air",
         f"draw batman {robot}",
     ]
+
+
+def test_a_robot_that_will_play_the_plan_is_not_tuned(run, monkeypatch):
+    monkeypatch.setattr(guide, "has_realtime_priority", lambda: False)
+    run("ur5", "", "y")
+    assert [command.split()[0] for command in run.commands] == ["teach", "plan", "draw", "draw"]
 
 
 def test_a_second_day_skips_what_the_cell_has(run, tmp_path):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from armdraw_cli.teaching import CORNER_TOUCHES, PIVOT_TOUCHES
+from armdraw_core.realtime import has_realtime_priority
 from armdraw_model import load_cell
 from armdraw_model.resources import data_path
 from armdraw_virtual.pendant import Pendant
@@ -84,14 +85,15 @@ def test_the_guide_leads_from_an_address_to_a_drawing(at_terminal, pendant, obse
     person.reads("hand's width")
     pendant.jog(true.arm.home)
     person.types()
-    for _ in ("tune, before", "tune, after", "in the air"):
+    for _ in range(3 if has_realtime_priority() else 1):  # Twice to tune, and once to rehearse.
         person.plays_and_arms(pendant)
     person.answers("over the sheet", "y")
     person.plays_and_arms(pendant)
     command = person.command.finish()
 
     taught = load_cell(file)
-    assert taught.calibration_file.parent == file.parent and taught.tuning
+    assert taught.calibration_file.parent == file.parent
+    assert bool(taught.tuning) == has_realtime_priority()
     assert taught.pen_in_tool == pytest.approx(true.pen_in_tool, abs=1e-4)
     assert taught.paper_in_base == pytest.approx(true.paper_in_base, abs=1e-3)
     _plan, air, ink = sorted(run for run in (tmp_path / "runs").iterdir() if "line" in run.name)

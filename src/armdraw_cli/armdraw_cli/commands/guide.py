@@ -14,6 +14,7 @@ from armdraw_cli.teaching import ask
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import printable
 from armdraw_common.validation import flag_of
+from armdraw_core.realtime import has_realtime_priority
 from armdraw_model import load_cell
 from armdraw_model.identity import on_this_computer
 from armdraw_model.robots import UR_ROBOTS
@@ -61,6 +62,8 @@ def command(settings: Settings, what: What = "batman") -> None:
     ask(LIFT)
     if load_cell(file).tuning:
         print(f"{file} has it already.")
+    elif not has_realtime_priority():
+        print("The robot will play the plan itself, and then needs no tuning.")
     else:
         _run("tune", *on_robot)
 
