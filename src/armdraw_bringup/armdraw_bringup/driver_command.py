@@ -7,14 +7,20 @@ import shutil
 import sys
 from pathlib import Path
 
+from armdraw_bringup.installed import how_to_install, package_prefix
 from armdraw_common.errors import Refusal
 from armdraw_common.options import Need, option
+from armdraw_controllers.parameters import PLUGIN_PACKAGE
 from armdraw_core.parameters import Playback
 from armdraw_core.target import Target
 from armdraw_model.cell import Cell
+from armdraw_model.identity import on_this_computer
 from armdraw_plant.parameters import PlantOptions
 
 LOOPBACK = "127.0.0.1"
+
+LOOPBACK_LIBRARY = "libarmdraw_loopback.so"
+"""Preloaded into the driver, this keeps its ports on loopback."""
 
 VIRTUAL_PATIENCE = 5.0
 """How long our own virtual robot waits for a late command, s. It shares a computer with us."""
@@ -87,20 +93,9 @@ class DriverParameters(DriverOptions):
     playback: Playback | None = None
 
 
-def ros_package_folder(name: str) -> Path | None:
-    """Return a package's shared files, if a sourced ROS installation or workspace has it."""
-    prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
-    return next(filter(Path.is_dir, (Path(each, "share", name) for each in prefixes)), None)
-
-
-def ros_package_installed(name: str) -> bool:
-    """Tell whether a sourced ROS installation or workspace has a package."""
-    return ros_package_folder(name) is not None
-
-
 def driver_installed() -> bool:
     """Tell whether ur_robot_driver can be started."""
-    return ros_package_installed("ur_robot_driver") and shutil.which("ros2") is not None
+    return bool(package_prefix("ur_robot_driver") and shutil.which("ros2"))
 
 
 def parse_driver_args(text: str) -> dict[str, str]:
@@ -124,10 +119,7 @@ def driver_command(options: DriverOptions, cell: Cell) -> list[str]:
     """Return the command line that starts the driver. Only a robot's address is not loopback."""
     passed_through = parse_driver_args(options.driver_args)
     if not driver_installed():
-        raise Refusal(
-            "Starting the driver needs ROS 2 Jazzy with ur_robot_driver. Install "
-            "ros-jazzy-ur-robot-driver and source /opt/ros/jazzy/setup.bash, or use docker/."
-        )
+        raise Refusal(f"Starting the driver needs ROS 2. {how_to_install('ur_robot_driver')}")
     arguments = {
         "ur_type": cell.arm.name,
         "robot_ip": options.robot_ip or LOOPBACK,
@@ -141,6 +133,26 @@ def driver_command(options: DriverOptions, cell: Cell) -> list[str]:
         arguments["kinematics_params_file"] = str(Path(cell.calibration_file).absolute())
     launch = ["ros2", "launch", "--noninteractive", "ur_robot_driver", "ur_control.launch.py"]
     return launch + [f"{name}:={value}" for name, value in (arguments | passed_through).items()]
+
+
+def loopback_environment(options: DriverOptions) -> dict[str, str]:
+    """Return the variables that close the driver's ports to the network, if its robot is here.
+
+    Without our library they stay open, and this says so.
+    """
+    given = parse_driver_args(options.driver_args).get("reverse_ip")
+    addresses = (options.robot_ip or LOOPBACK, given or LOOPBACK)
+    if options.target is Target.MOCK or not all(map(on_this_computer, addresses)):
+        return {}
+    if not package_prefix(PLUGIN_PACKAGE):
+        print(
+            "Warning: the driver's ports 50001 to 50004 are open to the network, with no password. "
+            f"Build {PLUGIN_PACKAGE} and source it, as ./armdraw does, to keep them on loopback.",
+            file=sys.stderr,
+        )
+        return {}
+    # By its bare name, as LD_PRELOAD splits a path at its spaces.
+    return {"LD_PRELOAD": f"{os.environ.get('LD_PRELOAD', '')} {LOOPBACK_LIBRARY}".strip()}
 
 
 def virtual_robot_command(options: DriverOptions) -> list[str]:

@@ -10,7 +10,8 @@ import os
 import re
 from pathlib import Path
 
-from armdraw_bringup.driver_command import parse_driver_args, ros_package_folder
+from armdraw_bringup.driver_command import parse_driver_args
+from armdraw_bringup.installed import package_prefix
 from armdraw_core.driver_timing import PLAYBACK_OVERLAY, PLAYBACK_RATE, PLAYBACK_TIMEOUT
 
 LIBRARY, SCRIPT = "ur_client_library", "resources/external_control.urscript"
@@ -28,7 +29,8 @@ _FLOOR = rf"""\g<0>
 
 def patient_script() -> str:
     """Return the installed script with the floor, or empty if it is not the kind that we know."""
-    folder = ros_package_folder(LIBRARY)
+    prefix = package_prefix(LIBRARY)
+    folder = prefix and prefix / "share" / LIBRARY
     if folder is None or not (folder / SCRIPT).is_file():
         return ""
     script, places = _SETS_TIMEOUT.subn(_FLOOR, (folder / SCRIPT).read_text(encoding="utf-8"))

@@ -7,9 +7,9 @@ from typing import Any
 from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.driver_command import (
     driver_command,
-    ros_package_installed,
 )
 from armdraw_bringup.force_options import check_force, sensor_topic
+from armdraw_bringup.installed import package_prefix
 from armdraw_bringup.laws import GainOwners, Law, load_laws
 from armdraw_bringup.playback_setup import find_obstacle
 from armdraw_bringup.settings import Settings
@@ -176,7 +176,7 @@ def _check_hardware_torque(settings: Settings, cell: Cell) -> None:
             "A torque plugin takes the place of the robot's own position loop. Read "
             "docs/torque-on-hardware.md, then opt in with --hardware-torque."
         )
-    if settings.law_in_driver and not ros_package_installed(PLUGIN_PACKAGE):
+    if settings.law_in_driver and not package_prefix(PLUGIN_PACKAGE):
         raise Refusal(
             f"On a robot, {settings.controller} runs as a C++ plugin in the driver, which holds "
             f"the arm if armdraw fails. Build {PLUGIN_PACKAGE} and source it, as "

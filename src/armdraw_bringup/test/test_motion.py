@@ -9,6 +9,7 @@ from armdraw_core.supervisor import Role
 from armdraw_model.cell_file import update_cell_file
 from armdraw_plant.controller_manager import PLAIN, SCALED
 from armdraw_schemes.catalog import SHIPPED
+from armdraw_schemes.driver_port import Listed
 from armdraw_schemes.states import TRANSITIONS, Event, State
 from armdraw_trajectories.planner import plan_path
 
@@ -245,6 +246,14 @@ class TestOnARobot:
         graph.run_until(lambda: graph.motion.arm() or graph.task.done)
         assert "ignores the speed slider" in graph.result().message
         assert graph.result().status == ("refused" if slowed_at == "start" else "aborted")
+
+    def test_a_plain_controller_that_reads_the_slider_is_used_with_it(self, bench, monkeypatch):
+        listed = "armdraw_bringup.local.driver_link.Listed"
+        monkeypatch.setattr(listed, lambda state, moves: Listed(state, moves, reads_slider=True))
+        graph = bench(target="robot", trajectory_controller=PLAIN).send()
+        graph.driver.slider = 0.98
+        graph.until_drawing()
+        assert not graph.task.done
 
 
 def test_a_tuned_lead_follows_the_speed_slider(bench, tmp_path):

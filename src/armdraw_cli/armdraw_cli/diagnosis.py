@@ -141,7 +141,7 @@ def judge_computer(priority: bool, stall: float) -> Iterator[Finding]:
             yield Finding("warning", "priority", f"{text} the system refuses it.", fix)
     measured = f"The longest in {TIMED_FOR:g} s was {1000 * stall:.1f} ms."
     calm = STALL_MARGIN * stall < driver_timing.STREAMING_TIMEOUT
-    played = driver_timing.passthrough_timeout(driver_timing.PLAYBACK_RATE)
+    played = driver_timing.PLAYBACK_TIMEOUT
     if calm and priority:
         yield Finding("ok", "stalls", f"{measured} Fit for every scheme, pen force and torque.")
     elif stall < played:

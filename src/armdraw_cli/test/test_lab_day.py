@@ -7,6 +7,7 @@ import contextlib
 import os
 import signal
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -38,6 +39,17 @@ def test_batman_is_drawn_on_the_virtual_target(armdraw, scheme):
     summary = armdraw("draw", "batman", *options).finish().summary()
     print(scheme, summary["path_error_mm"], summary["draw_time_s"])
     assert summary["path_error_mm"]["max"] <= 0.15
+
+
+@needs_plugins
+def test_the_virtual_target_listens_on_loopback_only(armdraw, observer):
+    def listening():
+        rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
+        return {int(row[1][9:], 16): row[1][:8] for row in rows if row[3] == "0A"}
+
+    command = armdraw("up", "--target", "virtual")
+    observer.until(lambda: listening().keys() >= {50001, 50002, 50003, 50004} or command.ended)
+    assert not command.ended and set(listening().values()) == {"0100007F"}  # 127.0.0.1
 
 
 def kill_at_once(command):

@@ -135,6 +135,23 @@ def test_the_driver_starts_with_no_motion_controller_and_with_the_users_argument
     }
 
 
+@pytest.mark.parametrize(
+    ("options", "closed"),
+    [
+        ({"target": "virtual"}, True),
+        ({"target": "robot", "robot_ip": "127.0.0.1"}, True),
+        ({"target": "robot", "robot_ip": "robot.invalid"}, False),
+        (
+            {"target": "robot", "robot_ip": "127.0.0.1", "driver_args": "reverse_ip:=a.invalid"},
+            False,
+        ),
+    ],
+)
+def test_the_drivers_ports_are_open_only_for_a_robot_elsewhere(options, closed, monkeypatch):
+    monkeypatch.setattr(driver_command, "package_prefix", Path)
+    assert ("LD_PRELOAD" in driver_command.loopback_environment(Settings(**options))) == closed
+
+
 def test_a_robot_needs_a_speed_cap(tmp_path):
     cell = tmp_path / "cell.yaml"
     cell.write_text(

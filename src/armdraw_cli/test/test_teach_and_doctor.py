@@ -234,7 +234,7 @@ def test_doctor_knows_a_wrong_series_and_a_broken_rclpy():
         (True, 0.002, "every scheme", []),
         (False, 0.002, "--playback robot", ["realtime"]),
         (True, 0.025, "--playback robot", ["low-latency"]),
-        (False, 0.3, "simulation only", ["realtime", "low-latency"]),
+        (False, 0.5, "simulation only", ["realtime", "low-latency"]),
     ],
 )
 def test_doctor_says_what_a_computer_is_fit_for(priority, stall, fit, mends, monkeypatch):

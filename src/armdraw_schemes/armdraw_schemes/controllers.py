@@ -70,6 +70,7 @@ class Controllers:
         for name in wanted:
             if name in self.listed and self.listed[name].state == "unconfigured":
                 await self._manager.change("configure", name)
+                await self.look()
 
     async def take(self, wanted: Sequence[str]) -> bool:
         """Make ``wanted`` the only active controllers. Each starts at the measured joints."""

@@ -20,6 +20,7 @@ class Listed(NamedTuple):
 
     state: str
     moves_joints: bool
+    reads_slider: bool = False  # Known only once it is configured.
 
 
 def keeping_targets(listed: Mapping[str, Listed]) -> list[str]:

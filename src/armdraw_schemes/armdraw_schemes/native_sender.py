@@ -46,7 +46,6 @@ class NativeSender(EffortSender):
         await self._load(TORQUE_LAW, self._type, native.law_parameters(law))
         await self._load(self.follower, native.TRAJECTORY_TYPE, native.trajectory_parameters(law))
         await controllers.configure(CHAIN)
-        await controllers.look()
         for name in CHAIN:
             if controllers.listed[name].state != "inactive":
                 raise Refusal(f"{name} could not be configured. The driver's log says why.")

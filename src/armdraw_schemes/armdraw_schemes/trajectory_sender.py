@@ -30,9 +30,9 @@ TRANSIT = 0.15
 SLIDER_STEP, BLENDING = 0.05, 0.3
 """Once the speed scaling has changed by this much, a tuned plan's lead follows in this long, s."""
 
-UNSCALED = names.TRAJECTORY_CONTROLLERS[1]
+PLAIN = names.TRAJECTORY_CONTROLLERS[1]
 IGNORES_SLIDER = (
-    f"{UNSCALED} ignores the speed slider, so the arm would fall behind its commands. Set the "
+    f"{PLAIN} ignores the speed slider, so the arm would fall behind its commands. Set the "
     f"slider to 100%, or use {names.TRAJECTORY_CONTROLLERS[0]}."
 )
 
@@ -66,6 +66,8 @@ class TrajectorySender(Commander):
 
     async def take_control(self) -> None:
         name = self.follower
+        if name == PLAIN:
+            await self.robot.controllers.configure([name])
         self._require_scaling(Refusal)
         if not await self.robot.controllers.take(self.controllers()):
             raise Refusal(self._why_not_activated())
@@ -134,7 +136,9 @@ class TrajectorySender(Commander):
         return scaling > 0 and begun < self.clock < plan.commands.duration - 1.0
 
     def _require_scaling(self, failure: type[Exception]) -> None:
-        if self.follower == UNSCALED and 0 < self.robot.scaling < 0.99:
+        # Whether the plain controller follows the slider depends on the driver's release.
+        slowed = self.follower == PLAIN and 0 < self.robot.scaling < 0.99
+        if slowed and not self.robot.controllers.listed[PLAIN].reads_slider:
             raise failure(IGNORES_SLIDER)
 
     async def _needs_replacing(self, goal: TrajectoryGoal, renew_at: float) -> bool:

@@ -16,6 +16,7 @@ from typing import IO
 from armdraw_bringup.driver_command import (
     DriverParameters,
     driver_command,
+    loopback_environment,
     virtual_robot_command,
 )
 from armdraw_bringup.playback_setup import prepare_playback
@@ -62,6 +63,7 @@ class Driver(GraphNode):
             argument, environment = prepare_playback(Path(folder))
             command.append(argument)
             os.environ.update(environment)
+        os.environ.update(loopback_environment(given))
         launch = self._start(command)
         running = [launch, robot] if robot else [launch]
         await self.until(lambda: self._ended or any(each.poll() is not None for each in running))

@@ -25,11 +25,19 @@ def moves_joints(controller: ControllerState) -> bool:
     return any(name.endswith(JOINT_COMMANDS) for name in claims)
 
 
+def reads_slider(controller: ControllerState) -> bool:
+    """Tell whether a configured controller reads the robot's speed scaling."""
+    return any(name.startswith("speed_scaling") for name in controller.required_state_interfaces)
+
+
 def listed_in(response: srv.ListControllers.Response | None) -> dict[str, Listed] | None:
     """Read the manager's list of loaded controllers. None stands for no answer."""
     if response is None:
         return None
-    return {each.name: Listed(each.state, moves_joints(each)) for each in response.controller}
+    return {
+        each.name: Listed(each.state, moves_joints(each), reads_slider(each))
+        for each in response.controller
+    }
 
 
 def switch_request(
