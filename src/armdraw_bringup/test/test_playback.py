@@ -156,7 +156,7 @@ def test_a_driver_with_its_own_script_is_refused(robot):
         ("computer", "ik", 0.11),
         ("computer", "ik", 0.8),
         ("computer", "resolved-rate", 0.11),
-        ("robot", "ik", 0.45),
+        ("robot", "ik", 0.7),
     ],
 )
 def test_a_late_driver_is_named_and_the_drawing_goes_on_after_play_and_arming(
@@ -166,13 +166,14 @@ def test_a_late_driver_is_named_and_the_drawing_goes_on_after_play_and_arming(
     graph = bench(target="robot", scheme=scheme, playback=playback, driver=driver).send()
     graph.until_drawing(0.4)
     graph.driver.freeze(freeze)
-    graph.run_for(freeze + 0.5)
+    graph.run_for(freeze + 0.06)
+    graph.driver.freeze(0.05)  # Reloading a controller holds the driver up too.
+    graph.run_for(0.5)
     assert graph.job.notices[-1].startswith("This computer held up the driver for ")
     graph.driver.start_program()
     assert graph.travel(2.0) < 1e-5
     assert (graph.job.status.phase, graph.job.status.waited) == (Phase.UNARMED, True)
-    graph.done()
-    assert true_error(graph) < 0.2
+    assert max(graph.done()["path_error_mm"]["max"], true_error(graph)) < 0.2
 
 
 def test_without_play_a_late_driver_stays_the_cause(bench):

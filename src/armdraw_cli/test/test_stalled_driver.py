@@ -103,7 +103,7 @@ def test_the_robot_draws_on_through_stalls(armdraw, robot, what, seconds):
     command = armdraw("draw", *what, *options, *VIRTUAL)
     joints, freezes = draw_through_stalls(command)
     summary, error = command.finish().summary(), true_error(command, robot, joints)
-    print(robot, error, summary["path_error_mm"], summary["draw_time_s"], freezes, command.output)
+    print(robot, error, summary["path_error_mm"], summary["draw_time_s"], freezes)
     assert min(freezes, summary["draw_time_s"]) >= 0.95 * seconds
     assert error <= 0.15
     assert summary["path_error_mm"]["max"] == pytest.approx(error, abs=0.04)
@@ -148,7 +148,6 @@ def test_a_late_driver_is_named_and_the_same_command_finishes(armdraw, playback,
     wait_for(command, "[y/N]")
     os.write(writer, b"y\n")
     assert command.finish().summary()["path_error_mm"]["max"] < 0.3
-    print(command.output)
     os.close(reader)
     os.close(writer)
 

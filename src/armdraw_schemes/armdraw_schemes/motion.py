@@ -21,7 +21,7 @@ from armdraw_schemes.backing_off import backing_off
 from armdraw_schemes.commander import Commander
 from armdraw_schemes.force_guard import ForceGuard
 from armdraw_schemes.force_sensor import PenFailure
-from armdraw_schemes.guard import MOVED, Stall, find_straying
+from armdraw_schemes.guard import LONGEST_LAG, MOVED, Stall, find_straying
 from armdraw_schemes.joint_plan import JOGGED, JointPlan, describe_plan
 from armdraw_schemes.landings import Retimed, with_slow_landings
 from armdraw_schemes.lateness import LATE_DRIVER, SYMPTOMS, Lateness
@@ -89,7 +89,7 @@ class Motion:
         self.state, self.stopping = State.IDLE, False
         self._send_references = send_references
         self._log = ReferenceLog(self._tell_references, commander.trace_step)
-        self._lateness = Lateness(commander.timeout)
+        self._lateness = Lateness()
         self._activity: Task[None] | None = None
         self._following: Task[None] | None = None
         self._activities: dict[State, Callable[[], Coroutine[Any, Any, Event]]] = {
@@ -312,11 +312,11 @@ class Motion:
 
     def _blame_late_driver(self, ended_at: float) -> None:
         """If a stall has ended the robot's program, say so, and let the drawing go on later."""
-        run, robot = self._run, self._robot
+        run, robot, commander = self._run, self._robot, self._commander
         stopped = run.failure in SYMPTOMS and not robot.status.program_running
-        if stopped and run.moved and (cause := self._lateness.explain(ended_at)):
-            before_gap = float(self._commander.plan.path_time(self._lateness.clock))
-            run.failure, run.reached = cause, min(run.reached, before_gap)
+        if stopped and run.moved and (gap := self._lateness.fatal_gap(ended_at, commander.timeout)):
+            run.failure = gap.describe(commander.timeout)
+            run.reached = min(run.reached, float(commander.plan.path_time(gap.clock - LONGEST_LAG)))
         if run.failure.startswith(LATE_DRIVER) and robot.parameters.real:
             run.failure += GO_ON
 
@@ -356,8 +356,18 @@ class Motion:
         along = self._run.retimed.asked_time(batch.plan_times)
         self._send_references(batch._replace(plan_times=along))
 
+    def _trace_last_ink(self, elapsed: float) -> None:
+        """A robot that plays the plan has drawn on through a stall until its program ended."""
+        robot, commander = self._robot, self._commander
+        if self._run.moved and self._run.failure in SYMPTOMS:
+            compute_time = commander.on_state(elapsed)
+            self._log.add(robot.stamp, commander.clock, robot.q, compute_time, lifted=False)
+            self._log.flush(commander.plan)
+
     def _on_state(self, elapsed: float) -> None:
         self._lateness.hear(self._robot.stamp, elapsed, self._robot.q, self._commander.clock)
+        if self.state is State.RELEASING and self._commander.trace_step:
+            self._trace_last_ink(elapsed)
         if self.state not in COMMANDING or self._following is None:
             return
         run, robot, commander = self._run, self._robot, self._commander
