@@ -57,9 +57,8 @@ def read_table(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> A
         is_inked &= is_down | np.roll(is_joined, -1)
     elif z is not None:
         z_unit = given or column_unit(table, z) or unit
-        is_down[is_inked] = _is_low(
-            points[is_inked], table.numbers(z, "z")[is_inked], z_unit, notices
-        )
+        levels = table.numbers(z, "z")[is_inked]
+        is_down[is_inked] = _is_low(points[is_inked], levels, z_unit, notices)
         is_joined &= is_down & np.roll(is_down, 1)
         is_inked &= is_down
     if is_down.all():  # Blank rows lift the pen only where no column does.
@@ -122,9 +121,8 @@ def _after_blank_rows(table: Table) -> Mask:
 
 
 def _named(pattern: re.Pattern[str], names: Cells) -> int | None:
-    return next(
-        (i for i, name in enumerate(names) if pattern.fullmatch(" ".join(words(name)))), None
-    )
+    columns = (i for i, name in enumerate(names) if pattern.fullmatch(" ".join(words(name))))
+    return next(columns, None)
 
 
 def _filled_down(values: np.ndarray, is_empty: Mask) -> np.ndarray:

@@ -16,7 +16,6 @@ from armdraw_artwork.layout import placing
 from armdraw_artwork.options import ArtworkOptions
 from armdraw_artwork.readers.omissions import NOTHING_TO_DRAW, Omissions
 from armdraw_artwork.readers.pens import NO_LAYER, Trace, choose_pens
-from armdraw_common.arrays import Array
 from armdraw_common.errors import Refusal
 
 _SHORTEST_PERIOD = 0.0005  # m on the paper; a pen runs finer dashes together
@@ -73,14 +72,12 @@ class Sketch:
         centre = paper_size[0] / 2, paper_size[1] / 2
         extent = unit * float(np.abs(controls - controls[:1]).max(initial=0))
         rough = flatten(placed, 1e-4 * extent or 1)
-        seen = [
-            line
-            for figure, lines in zip(self.figures, rough, strict=True)
-            for line in _in_window(lines, figure, unit)
-        ]
+        seen = []
+        for figure, lines in zip(self.figures, rough, strict=True):
+            seen += _in_window(lines, figure, unit)
         if not seen:
             raise Refusal(" ".join([NOTHING_TO_DRAW, *notices]))
-        scale = placing.scale_for(_pairs(seen), options, paper_size, centre)
+        scale = placing.scale_for(as_pairs(np.concatenate(seen)), options, paper_size, centre)
         fine = flatten(placed, FLATNESS * options.tolerance / 1000 / scale)
         traces: list[Trace] = []
         for figure, lines in zip(self.figures, fine, strict=True):
@@ -109,13 +106,6 @@ def _in_window(lines: list[Points], figure: Figure, unit: float) -> list[Points]
     if figure.window is None:
         return lines
     x, y, width, height = (unit * length for length in figure.window)
-    from_centre = np.concatenate([[], *lines]) - complex(x + width / 2, y + height / 2)
-    if (np.abs(from_centre.real) <= width / 2).all() and (
-        np.abs(from_centre.imag) <= height / 2
-    ).all():
-        return lines
-    return regions.Stencil(shapely.box(x, y, x + width, y + height), 1e-6 * unit).cut(lines)
-
-
-def _pairs(lines: list[Points]) -> Array:
-    return as_pairs(np.concatenate(lines))
+    window = regions.Stencil(shapely.box(x, y, x + width, y + height), 1e-6 * unit)
+    is_within = lines and window.region.covers(regions.box_around(np.concatenate(lines)))
+    return lines if is_within else window.cut(lines)

@@ -24,15 +24,12 @@ _SPAN_PIECES = 8  # of a spline's span, unless that is a cubic already
 def curves_of(entity: Any) -> Iterator[list[Vec3]]:
     """Each unbroken line of an entity, as its first point and then three for each cubic."""
     kind = entity.dxftype()
+    is_loop = kind == "SPLINE" and entity.closed
     if kind == "POINT":
         yield [entity.dxf.location] * 4
-    elif (
-        kind == "SPLINE"
-        and entity.closed
-        and len(entity.fit_points) > 2 > len(entity.control_points)
-    ):
+    elif is_loop and len(entity.fit_points) > 2 > len(entity.control_points):
         yield _closed_through(np.array(entity.fit_points))
-    elif kind == "SPLINE" and entity.closed and not len(entity.knots):
+    elif is_loop and not len(entity.knots):
         yield _spline(closed_uniform_bspline(entity.control_points, entity.dxf.degree + 1))
     elif kind in ("SPLINE", "HELIX"):
         yield _spline(entity.construction_tool())
@@ -85,9 +82,8 @@ def _joined(parts: list[list[Vec3]]) -> Iterator[list[Vec3]]:
         gaps = [min(end.distance(parts[1][i]) for i in (0, -1)) for end in (line[0], line[-1])]
         line = line[::-1] if gaps[0] < gaps[1] else line
     for part in parts[1:]:
-        line += (
-            part[1:] if line[-1].distance(part[0]) <= line[-1].distance(part[-1]) else part[-2::-1]
-        )
+        runs_on = line[-1].distance(part[0]) <= line[-1].distance(part[-1])
+        line += part[1:] if runs_on else part[-2::-1]
     yield line
 
 

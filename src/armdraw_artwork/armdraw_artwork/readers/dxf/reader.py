@@ -2,8 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from enum import Enum
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,7 @@ from armdraw_artwork.readers.sketch import Figure, Sketch
 from armdraw_common.arrays import Array
 from armdraw_common.errors import Refusal
 
-_TEXT = {"TEXT", "MTEXT", "ATTRIB"}
+_TEXTS = {"TEXT", "MTEXT", "ATTRIB"}
 _MADE_OF_OTHERS = {"DIMENSION", "ARC_DIMENSION", "LARGE_RADIAL_DIMENSION", "LEADER", "MULTILEADER"}
 _MADE_OF_OTHERS |= {"MLINE", "ACAD_TABLE"}
 _BY_BLOCK, _BY_LAYER, _INK = 0, 256, 7  # colour numbers; 7 is black on paper and white on a screen
@@ -32,17 +31,13 @@ _UNITS = {1: 0.0254, 2: 0.3048, 3: 1609.344, 4: 1e-3, 5: 1e-2, 6: 1.0, 7: 1e3, 8
 _UNITS |= {9: 2.54e-5, 10: 0.9144, 11: 1e-10, 12: 1e-9, 13: 1e-6, 14: 0.1, 15: 10.0, 16: 100.0}
 _UNITS |= {21: 1200 / 3937}
 
-
-class LeftOut(Enum):
-    """Each value is a notice, in which ``{}`` stands for the things that it is about."""
-
-    TEXT = "Text is not drawn ({}). Explode it to lines first: TXTEXP in AutoCAD."
-    KIND = "These kinds of entity are not drawn: {}. Export them as lines and curves."
-    LAYER = "Layers that are off, frozen or not for plotting are not drawn ({})."
-    BLOCK = "A block that is missing, in another file or inside itself is not drawn ({})."
-    CLIP = "A block's clipping is ignored, so all of it is drawn ({})."
-    LAYOUT = "Only the model space is drawn, not the layouts ({})."
-    DAMAGED = f"What is damaged is left out or repaired ({{}}). {RESAVE}"
+_NO_TEXT = "Text is not drawn ({}). Explode it to lines first: TXTEXP in AutoCAD."
+_NO_KIND = "These kinds of entity are not drawn: {}. Export them as lines and curves."
+_NO_LAYER = "Layers that are off, frozen or not for plotting are not drawn ({})."
+_NO_BLOCK = "A block that is missing, in another file or inside itself is not drawn ({})."
+_NO_CLIP = "A block's clipping is ignored, so all of it is drawn ({})."
+_NO_LAYOUT = "Only the model space is drawn, not the layouts ({})."
+_DAMAGED = f"What is damaged is left out or repaired ({{}}). {RESAVE}"
 
 
 @dataclass(frozen=True)
@@ -62,7 +57,7 @@ def read_dxf(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Art
     sketch = Sketch()
     document, losses = load(data)
     for loss in losses:
-        sketch.omissions.add(LeftOut.DAMAGED, loss)
+        sketch.omissions.add(_DAMAGED, loss)
     walker = _Walker(document, sketch)
     layouts = [layout for layout in document.layouts if layout.is_any_paperspace]
     layouts = [layout for layout in layouts if any(e.dxftype() != "VIEWPORT" for e in layout)]
@@ -70,7 +65,7 @@ def read_dxf(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Art
     limits.ENTITIES.check(walker.count(space))
     walker.walk(space, _Context())
     for layout in layouts:
-        sketch.omissions.add(LeftOut.LAYOUT, layout.name)
+        sketch.omissions.add(_NO_LAYOUT, layout.name)
     # ezdxf makes up a header for a file with none.
     stated = _UNITS.get(document.header.get("$INSUNITS", 0)) if b"$INSUNITS" in data else None
     unit, notices = units.choose_unit(stated, options)
@@ -107,26 +102,26 @@ class _Walker:
             except Refusal:
                 raise
             except (*DAMAGE, hatching.HatchingError):
-                self._sketch.omissions.add(LeftOut.DAMAGED, str(entity))
+                self._sketch.omissions.add(_DAMAGED, str(entity))
 
     def _visit(self, entity: Any, outer: _Context) -> None:
         kind, omit = entity.dxftype(), self._sketch.omissions.add
         if kind in ("ATTDEF", "VIEWPORT"):
             return
         if not entity.dxf.is_supported("layer"):
-            omit(LeftOut.KIND, kind)
+            omit(_NO_KIND, kind)
             return
         context = self._styled(entity, outer)
         if entity.dxf.invisible or self._is_hidden(context.layer, kind):
             return
         if kind == "INSERT":
             self._insert(entity, context)
-        elif kind in _TEXT:
+        elif kind in _TEXTS:
             if words := entity.plain_text().strip():
-                omit(LeftOut.TEXT, repr(words[:30]))
+                omit(_NO_TEXT, repr(words[:30]))
         elif kind not in _MADE_OF_OTHERS | curves.KINDS:
-            omit(LeftOut.KIND, kind)
-        elif kind == "POLYLINE" and _is_mesh(entity):
+            omit(_NO_KIND, kind)
+        elif kind == "POLYLINE" and (entity.is_polygon_mesh or entity.is_poly_face_mesh):
             self.walk(_faces(entity), context)
         elif kind in _MADE_OF_OTHERS:
             self.walk(virtual_entities(entity), context)
@@ -165,24 +160,22 @@ class _Walker:
             return False
         is_off = layer.is_off() or not layer.dxf.plot
         if is_hidden := layer.is_frozen() or (is_off and kind != "INSERT"):
-            self._sketch.omissions.add(LeftOut.LAYER, name)
+            self._sketch.omissions.add(_NO_LAYER, name)
         return bool(is_hidden)
 
     def _insert(self, insert: Any, context: _Context) -> None:
         block, name = insert.block(), insert.dxf.name
         if block is None or block.block.is_xref or name in context.blocks:
-            self._sketch.omissions.add(LeftOut.BLOCK, name)
+            self._sketch.omissions.add(_NO_BLOCK, name)
             return
         if insert.has_extension_dict and "ACAD_FILTER" in insert.get_extension_dict():
-            self._sketch.omissions.add(LeftOut.CLIP, name)
+            self._sketch.omissions.add(_NO_CLIP, name)
         self.walk(insert.attribs, context)
         blocks = (*context.blocks, name)
         limits.NESTING.check(len(blocks))
         for copy in insert.multi_insert() if insert.mcount > 1 else [insert]:
             matrix = np.reshape(list(copy.matrix44()), (4, 4)) @ context.matrix
-            self.walk(
-                block, _Context(matrix, context.layer, context.color, context.line_type, blocks)
-            )
+            self.walk(block, replace(context, matrix=matrix, blocks=blocks))
 
     def _add_pattern(self, hatch: Any, context: _Context) -> None:
         """A hatch's own lines, without its boundary."""
@@ -204,10 +197,6 @@ class _Walker:
         scale = abs(entity.dxf.ltscale * self._document.header.get("$LTSCALE", 1))
         scale *= abs(np.linalg.det(context.matrix[:2, :2])) ** 0.5
         return tuple(scale * length for length in pattern) if len(pattern) % 2 == 0 else ()
-
-
-def _is_mesh(polyline: Any) -> bool:
-    return bool(polyline.is_polygon_mesh or polyline.is_poly_face_mesh)
 
 
 def _faces(mesh: Any) -> Iterator[Any]:

@@ -4,7 +4,6 @@ import cmath
 import math
 import re
 from collections import defaultdict
-from enum import Enum
 from typing import NamedTuple
 
 from armdraw_artwork.readers.gcode.signals import EXTRUSION, HARMLESS, Z_STEP, Signals
@@ -27,15 +26,9 @@ _COMPENSATION = {41, 42, 41.1, 42.1}
 _NO_EFFECT = {8, 9, 15, 29, 40, 43, 44, 49, 50, 61, 61.1, 64, 69, 93, 94, 95, 96, 97, 98, 99}
 _MACRO_WITH_AXES = re.compile(r"\b[XY](_ADJUST)?=|^\$J")
 _MISMATCH = 0.05  # mm, and 1% of the radius: how far an arc's end may be off its circle
+_UNCOMPENSATED = "Cutter compensation is ignored, so the programmed line is drawn ({})."
 
 Curve = tuple[complex, float] | list[complex] | None
-
-
-class LeftOut(Enum):
-    """Each value is a notice, in which ``{}`` stands for the things that it is about."""
-
-    SIGNAL = "These are not taken to move the pen: {}. If one does, give it as --pen-down."
-    COMPENSATION = "Cutter compensation is ignored, so the programmed line is drawn ({})."
 
 
 class Move(NamedTuple):
@@ -119,7 +112,7 @@ class Machine:
                 if not (self._offsets[code] or self._offsets[was]):
                     self.shifts[len(self.moves)] = line
         elif code in _COMPENSATION:
-            self._omissions.add(LeftOut.COMPENSATION, f"G{code:g} on line {line}")
+            self._omissions.add(_UNCOMPENSATED, f"G{code:g} on line {line}")
         elif code in _SETTINGS | _HOMING | _UNSEEN_MOVES:
             return True
         elif code not in _NO_EFFECT:

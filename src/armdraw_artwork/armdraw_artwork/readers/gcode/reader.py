@@ -14,7 +14,7 @@ from armdraw_artwork.artwork import Artwork, PaperSize
 from armdraw_artwork.geometry.outline import Subpath
 from armdraw_artwork.options import ArtworkOptions
 from armdraw_artwork.readers import units
-from armdraw_artwork.readers.gcode.machine import LeftOut, Machine, Move
+from armdraw_artwork.readers.gcode.machine import Machine, Move
 from armdraw_artwork.readers.gcode.readings import FEEDS, Program, Reading
 from armdraw_artwork.readers.gcode.signals import KNOWN, Signals
 from armdraw_artwork.readers.gcode.words import parse_block
@@ -24,6 +24,7 @@ from armdraw_common import text_file
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import shell_word
 
+_NOT_THE_PEN = "These are not taken to move the pen: {}. If one does, give it as --pen-down."
 _SPINDLE_ON = re.compile(r"^[^;(\n]*M *0?[34](?![\d.])", re.IGNORECASE | re.MULTILINE)
 
 
@@ -52,7 +53,7 @@ def read_gcode(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> A
         if (reading.marks != program.feeds).any():
             notices.append(f"The pen is taken to be down at {reading.name}. See --pen-down.")
         for state in _passed_over(program, reading):
-            sketch.omissions.add(LeftOut.SIGNAL, repr(state[:30]))
+            sketch.omissions.add(_NOT_THE_PEN, repr(state[:30]))
     is_inked = reading.marks | reading.dots
     for move, line in machine.shifts.items():
         if is_inked[:move].any() and is_inked[move:].any():

@@ -38,9 +38,8 @@ class Frame:
         self.scaling, self._origin, self._unit = numbers, 0j, 1 + 1j
         if not numbers:
             return
-        x_min, x_max, y_min, y_max, kind, left, bottom = (
-            numbers + [0, 0, 0, 0, 0, 50, 50][len(numbers) :]
-        )[:7]
+        defaults = [0, 0, 0, 0, 0, 50, 50]
+        x_min, x_max, y_min, y_max, kind, left, bottom = numbers[:7] + defaults[len(numbers) :]
         size, spare = self._p2 - self._p1, 0j
         if kind == 2:
             x_unit, y_unit = x_max, y_max

@@ -3,7 +3,6 @@
 import cmath
 import math
 import re
-from enum import Enum
 
 from armdraw_artwork import limits
 from armdraw_artwork.artwork import Artwork, PaperSize
@@ -28,18 +27,12 @@ _NO_EFFECT = re.compile(
 _NOT_FOLLOWED = {"FR", "IR", "!ZE", "!ZM", "!ZZ"}
 _LETTERING = {"LB", "CP", "PB", "UC"}  # Where these leave the pen depends on the plotter's font.
 
-
-class LeftOut(Enum):
-    """Each value is a notice, in which ``{}`` stands for the things that it is about."""
-
-    LABEL = "Labels are not drawn ({}). Export the text as lines."
-    LINE_TYPE = "Dashed lines are drawn solid ({})."
-    COMMAND = "These HPGL commands are ignored: {}."
-    NO_PEN = "Lines with no pen in the holder are not drawn ({}). Choose a pen with SP1."
-    PAGE = "Only the first page is drawn ({}). Export each page to a file of its own."
-    CORNERS = (
-        "It scales to the plotter's sheet ({}), which is taken as A4. --size sets another size."
-    )
+_NO_LABEL = "Labels are not drawn ({}). Export the text as lines."
+_NO_LINE_TYPE = "Dashed lines are drawn solid ({})."
+_NO_COMMAND = "These HPGL commands are ignored: {}."
+_NO_PEN = "Lines with no pen in the holder are not drawn ({}). Choose a pen with SP1."
+_NO_PAGE = "Only the first page is drawn ({}). Export each page to a file of its own."
+_AS_A4 = "It scales to the plotter's sheet ({}), which is taken as A4. --size sets another size."
 
 
 def read_hpgl(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Artwork:
@@ -76,7 +69,7 @@ class _Plotter:
         """All that was drawn. A cutter's file may never pick up a pen."""
         self._end_stroke()
         if self._penless.figures and self._sketch.figures:
-            self._sketch.omissions.add(LeftOut.NO_PEN, "after SP0")
+            self._sketch.omissions.add(_NO_PEN, "after SP0")
         elif self._penless.figures:
             self._sketch.figures = self._penless.figures
         return self._sketch
@@ -100,10 +93,10 @@ class _Plotter:
         elif name in ("PM", "EP", "FP"):
             self._use_polygon(name, numbers)
         elif name in ("LB", "BL"):
-            self._sketch.omissions.add(LeftOut.LABEL, repr(command.text[:-1].strip()[:30]))
+            self._sketch.omissions.add(_NO_LABEL, repr(command.text[:-1].strip()[:30]))
         elif name == "LT":
             if numbers:
-                self._sketch.omissions.add(LeftOut.LINE_TYPE, f"LT{numbers[0]:g}")
+                self._sketch.omissions.add(_NO_LINE_TYPE, f"LT{numbers[0]:g}")
         elif not _NO_EFFECT.fullmatch(name):
             self._set_up(name, numbers)
 
@@ -133,7 +126,7 @@ class _Plotter:
         elif name in ("PG", "!PG", "AF", "AH"):
             self._page_is_done = bool(self._sketch.figures)
         else:
-            self._sketch.omissions.add(LeftOut.COMMAND, name)
+            self._sketch.omissions.add(_NO_COMMAND, name)
 
     @property
     def _here(self) -> complex:
@@ -197,8 +190,7 @@ class _Plotter:
             for point in (complex(corner.real, here.imag), corner, complex(here.real, corner.imag)):
                 path.line_to(point)
         path.close()
-        if self._stroke and len(self._stroke.controls) == 1:
-            self._stroke = None
+        self._drop_dot()
         self._add([Subpath(self._on_plotter(path))], is_filled=name in ("RA", "RR", "WG"))
 
     def _turn(self, path: Subpath, centre: complex, degrees: float, chord: list[float]) -> None:
@@ -218,8 +210,7 @@ class _Plotter:
             self._add(self._polygon, is_filled=name == "FP")
             return
         mode = numbers[0] if numbers else 0
-        if self._stroke and len(self._stroke.controls) == 1:
-            self._stroke = None
+        self._drop_dot()
         if self._stroke and self._in_polygon:
             self._stroke.close()
         self._end_stroke()
@@ -228,7 +219,7 @@ class _Plotter:
 
     def _on_plotter(self, path: Subpath) -> list[complex]:
         if self._frame.scaling[4:5] != [2] and self._frame.scaling and not self._frame.has_corners:
-            self._sketch.omissions.add(LeftOut.CORNERS, "SC with no IP")
+            self._sketch.omissions.add(_AS_A4, "SC with no IP")
         return [self._frame.to_plotter(point) for point in path.controls]
 
     def _follow(self, path: Subpath) -> None:
@@ -242,18 +233,21 @@ class _Plotter:
             self._stroke.controls += controls[1:]
         self._at = controls[-1]
 
+    def _drop_dot(self) -> None:
+        """A pen that is lowered only for a shape or a polygon leaves no dot of its own."""
+        if self._stroke and len(self._stroke.controls) == 1:
+            self._stroke = None
+
     def _end_stroke(self) -> None:
         stroke, self._stroke = self._stroke, None
-        if stroke and len(stroke.controls) == 1:
-            stroke.line_to(stroke.end)
         if stroke:
-            self._add([stroke])
+            self._add([stroke if len(stroke.controls) > 1 else Subpath([stroke.end] * 4)])
 
     def _add(self, subpaths: list[Subpath], is_filled: bool = False) -> None:
         if self._in_polygon:
             self._polygon += subpaths
         elif self._page_is_done:
-            self._sketch.omissions.add(LeftOut.PAGE, "up to PG")
+            self._sketch.omissions.add(_NO_PAGE, "up to PG")
         else:
             figure = Figure(subpaths, f"pen {self._pen}", is_filled=is_filled, window=self._window)
             (self._sketch if self._pen else self._penless).add(figure)

@@ -8,19 +8,12 @@ from armdraw_artwork import limits
 from armdraw_artwork.geometry.outline import Outline, bounds
 from armdraw_artwork.readers.colors import css_color
 from armdraw_artwork.readers.pens import NO_LAYER
-from armdraw_artwork.readers.svg import painting, values
+from armdraw_artwork.readers.svg import geometry, painting, values
 from armdraw_artwork.readers.svg.cascade import INITIAL, Cascade, Style
 from armdraw_artwork.readers.svg.clipping import Clipper
 from armdraw_artwork.readers.svg.definitions import Definitions
 from armdraw_artwork.readers.svg.document import SHAPE_TAGS, Document, passes_conditions
-from armdraw_artwork.readers.svg.geometry import (
-    Lengths,
-    outline_of,
-    page_size,
-    rectangle,
-    states_size,
-    unreadable_lengths,
-)
+from armdraw_artwork.readers.svg.geometry import Lengths
 from armdraw_artwork.readers.svg.layers import PLOTTER_CODES, layer_names
 from armdraw_artwork.readers.svg.omissions import Omission
 from armdraw_artwork.readers.svg.scene import Scene, Shape
@@ -33,11 +26,8 @@ _CONTAINERS = {"svg", "g", "a", "switch", "use"}
 _UNDRAWABLE = {"text": Omission.TEXT, "flowRoot": Omission.TEXT, "image": Omission.IMAGE}
 _UNDRAWABLE |= {"foreignObject": Omission.FOREIGN}
 _GRAPHICS = {*SHAPE_TAGS, *_CONTAINERS, *_UNDRAWABLE}
-_EFFECTS = {
-    "mask-image": Omission.MASK,
-    "filter": Omission.FILTER,
-    "mix-blend-mode": Omission.FILTER,
-}
+_EFFECTS = {"mask-image": Omission.MASK, "filter": Omission.FILTER}
+_EFFECTS |= {"mix-blend-mode": Omission.FILTER}
 _ANIMATIONS = {"animate", "animateTransform", "animateMotion", "set"}
 _WINDOW = (300.0, 150.0)  # px; what percentages refer to in a file with no size
 
@@ -58,11 +48,12 @@ class SceneBuilder:
         """Paint the page. ``own_unit``, m, overrules the size that the file gives its numbers."""
         root = self._document.root
         style = self._cascade.computed(root, INITIAL)
-        width, height = page_size(root, style)
+        width, height = geometry.page_size(root, style)
         box, px = values.view_box(root.get("viewBox")), own_unit or METRES["px"]
-        if states_size(style) and own_unit and not box:  # The page keeps its size on the paper.
+        states_size = geometry.states_size(style)
+        if states_size and own_unit and not box:  # The page keeps its size on the paper.
             width, height = (side * METRES["px"] / px for side in (width, height))
-        elif states_size(style) and own_unit and box and min(width, height) > 0:
+        elif states_size and own_unit and box and min(width, height) > 0:
             px *= max(box[2] / width, box[3] / height)
         page = width, height
         viewport = page if math.isfinite(width + height) else _WINDOW
@@ -72,11 +63,11 @@ class SceneBuilder:
         canvas = (0.0, 0.0, *viewport)
         if box and shapes:
             fitted = values.fit_view_box(box, *viewport, root.get("preserveAspectRatio", ""))
-            x, y, shown_width, shown_height = bounds([(rectangle(box), fitted)])
+            x, y, shown_width, shown_height = bounds([(geometry.rectangle(box), fitted)])
             canvas = max(x, 0), max(y, 0), min(shown_width, width), min(shown_height, height)
         color = css_color(style.get("background-color", style.get("background", "")))
         background = color[0] if color and color[1] > 0.5 else "#ffffff"
-        return Scene(shapes, page, canvas, background, states_size(style), px)
+        return Scene(shapes, page, canvas, background, states_size, px)
 
     def _visit(self, element: Element, state: State, use: Lengths | None = None) -> None:
         """Add an element. ``use`` is the one that copies it, if there is one."""
@@ -106,10 +97,10 @@ class SceneBuilder:
         layer = state.layer
         if name := self._layers.get(element):
             if name.startswith("%"):
-                self._omit(Omission.NOTES, name)
+                self._document.omit(Omission.NOTES, name)
                 return
             if PLOTTER_CODES.match(name):
-                self._omit(Omission.PLOTTER_CODES, name)
+                self._document.omit(Omission.PLOTTER_CODES, name)
             layer = name if layer == NO_LAYER else f"{layer}/{name}"
         state = replace(state, style=style, matrix=matrix, layer=layer, depth=state.depth + 1)
         self._report_effects(element, style)
@@ -122,11 +113,9 @@ class SceneBuilder:
         elif element.tag in _UNDRAWABLE:
             words = " ".join("".join(element.itertext())[:2000].split())[:30]
             is_shown = state.style["visibility"] == "visible" and not state.is_clipping
-            if is_shown and (
-                words or element.tag == "image" or element.find(".//tref") is not None
-            ):
-                thing = repr(words) if words else self._document.describe(element)
-                self._omit(_UNDRAWABLE[element.tag], thing)
+            has_content = words or element.tag == "image" or element.find(".//tref") is not None
+            if is_shown and has_content:
+                self._document.omit(_UNDRAWABLE[element.tag], repr(words) if words else element)
         elif element.tag == "use":
             if (target := self._document.linked(element)) is not None:
                 context = painting.resolved_context(state.style, state.context)
@@ -157,7 +146,7 @@ class SceneBuilder:
             return
         if not outline.subpaths:
             if size.element.tag in ("circle", "ellipse") and not state.inside:
-                self._omit(Omission.NO_RADIUS, self._document.describe(size.element))
+                self._document.omit(Omission.NO_RADIUS, size.element)
             return
         if state.is_clipping:
             is_even_odd = style["clip-rule"] == "evenodd"
@@ -182,7 +171,7 @@ class SceneBuilder:
             is_solid=bool(own_fill and own_fill.is_opaque),
         )
         if shape.stroke and not shape.has_caps and outline.has_dot:
-            self._omit(Omission.CAPLESS_DOT, self._document.describe(size.element))
+            self._document.omit(Omission.CAPLESS_DOT, size.element)
         under, over = painting.around_markers(shape, style)
         state.shapes.extend(under)
         if size.element.tag in ("path", "line", "polyline", "polygon"):
@@ -220,11 +209,13 @@ class SceneBuilder:
     def _outline(self, size: Lengths) -> Outline:
         key = size.element, size.viewport, size.style["font-size"]
         if key not in self._outlines:
-            self._outlines[key], is_sound = outline_of(size)
-            for name in unreadable_lengths(size):
-                self._omit(Omission.LENGTH, f"{name} of {self._document.describe(size.element)}")
+            self._outlines[key], is_sound = geometry.outline_of(size)
+            for name in geometry.unreadable_lengths(size):
+                self._document.omit(
+                    Omission.LENGTH, f"{name} of {self._document.describe(size.element)}"
+                )
             if not is_sound:
-                self._omit(Omission.PATH_ERROR, self._document.describe(size.element))
+                self._document.omit(Omission.PATH_ERROR, size.element)
         return self._outlines[key]
 
     def _own_transform(self, size: Lengths) -> Array:
@@ -237,19 +228,14 @@ class SceneBuilder:
             box, is_known = bounds([(self._outline(size), values.IDENTITY)]), True
         matrix = values.transform(style["transform"], box[2:])
         if matrix is None or not is_known:
-            self._omit(Omission.TRANSFORM, self._document.describe(element))
+            self._document.omit(Omission.TRANSFORM, element)
         default = "center" if element is self._document.root else "0 0"
         x, y = values.transform_origin(style.get("transform-origin", default), box)
-        if matrix is None:
-            return values.IDENTITY
-        return values.translation(x, y) @ matrix @ values.translation(-x, -y) if x or y else matrix
+        return values.IDENTITY if matrix is None else values.about(matrix, x, y)
 
     def _report_effects(self, element: Element, style: Style) -> None:
         for name, kind in _EFFECTS.items():
             if style.get(name, "none") not in ("none", "normal"):
-                self._omit(kind, self._document.describe(element))
+                self._document.omit(kind, element)
         if any(child.tag in _ANIMATIONS for child in element):
-            self._omit(Omission.ANIMATION, self._document.describe(element))
-
-    def _omit(self, kind: Omission, thing: str) -> None:
-        self._document.omissions.add(kind, thing)
+            self._document.omit(Omission.ANIMATION, element)

@@ -132,7 +132,7 @@ class Cascade:
             elif rule.type == "at-rule":
                 prelude = tinycss2.serialize(rule.prelude).strip()
                 if rule.lower_at_keyword == "import":
-                    self._document.omissions.add(Omission.EXTERNAL, f"@import {prelude}")
+                    self._document.omit(Omission.EXTERNAL, f"@import {prelude}")
                 elif rule.content and (
                     rule.lower_at_keyword in ("layer", "supports")
                     or (rule.lower_at_keyword == "media" and _is_for_screens(prelude))
@@ -209,9 +209,8 @@ def _normalised(name: str, text: str) -> str:
     if "var(" in text or values.url(text) or name == "d":
         return text
     text = text.lower()
-    if text in _CSS_WIDE:
-        is_valid = True
-    elif name in _KEYWORDS:
+    is_valid = True
+    if name in _KEYWORDS:
         is_valid = text in _KEYWORDS[name]
     elif name in ("fill", "stroke"):
         special = ("none", "currentcolor", "context-fill", "context-stroke")
@@ -223,9 +222,7 @@ def _normalised(name: str, text: str) -> str:
     elif name in _OPACITIES or name == "stroke-width":
         value = values.length(text)
         is_valid = value is not None and (value >= 0 or name in _OPACITIES)
-    else:
-        is_valid = True
-    return text if is_valid else ""
+    return text if is_valid or text in _CSS_WIDE else ""
 
 
 def _substituted(value: str, style: Style) -> str:

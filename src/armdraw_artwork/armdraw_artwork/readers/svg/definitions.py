@@ -42,7 +42,7 @@ class Definitions:
         if target is None or target.tag != tag:
             return None
         if target in state.inside:
-            self._document.omissions.add(Omission.RECURSION, self._document.describe(target))
+            self._document.omit(Omission.RECURSION, target)
             return None
         return target
 

@@ -34,11 +34,7 @@ class Size(NamedTuple):
 
     def plus(self, other: "Size", copies: int = 1) -> "Size":
         """The size with copies of another part, or a refusal if that is over a limit."""
-        total = Size(
-            self.elements + copies * other.elements,
-            self.subpaths + copies * other.subpaths,
-            self.points + copies * other.points,
-        )
+        total = Size(*(own + copies * added for own, added in zip(self, other, strict=True)))
         limits.ELEMENTS.check(total.elements)
         limits.STROKES.check(total.subpaths)
         limits.POINTS.check(total.points)
@@ -71,12 +67,16 @@ class Document:
         name = f" #{element.get('id', '')[:30]}" if element.get("id") else ""
         return f"<{element.tag}>{name} on line {self._lines[element]}"
 
+    def omit(self, kind: str, what: Element | str) -> None:
+        """Report an element, or something else, that is left out."""
+        self.omissions.add(kind, what if isinstance(what, str) else self.describe(what))
+
     def find(self, reference: str) -> Element | None:
         """The element that '#id' names. A reference to anything outside is only reported."""
         if reference.startswith("#"):
             return self._by_id.get(unquote(reference[1:]))
         if reference:
-            self.omissions.add(Omission.EXTERNAL, reference)
+            self.omit(Omission.EXTERNAL, reference)
         return None
 
     def linked(self, element: Element) -> Element | None:
@@ -84,7 +84,7 @@ class Document:
         reference = element.get("href", element.get(_XLINK_HREF, "")).strip()
         target = None if element in self._cyclic else self.find(reference)
         if target is None and element.tag == "use" and reference.startswith("#"):
-            self.omissions.add(Omission.BROKEN_USE, self.describe(element))
+            self.omit(Omission.BROKEN_USE, element)
         return target
 
     def expanded_size(self, element: Element, depth: int = 1) -> Size:
@@ -136,7 +136,7 @@ class Document:
 
         def declare_entity(name: str, _is_parameter: bool, value: str | None, *_: object) -> None:
             if value is None:
-                self.omissions.add(Omission.EXTERNAL, f"the entity {name}")
+                self.omit(Omission.EXTERNAL, f"the entity {name}")
             elif re.search(r"&(?!#|(amp|lt|gt|quot|apos);)", value):
                 raise Refusal(f"The entity {name[:40]} is made of other entities. {_RESAVE}")
             else:
@@ -144,7 +144,7 @@ class Document:
 
         def instruct(target: str, _data: str) -> None:
             if target == "xml-stylesheet":
-                self.omissions.add(Omission.EXTERNAL, "an xml-stylesheet")
+                self.omit(Omission.EXTERNAL, "an xml-stylesheet")
 
         parser.StartElementHandler, parser.EndElementHandler = start, end
         parser.CharacterDataHandler = builder.data

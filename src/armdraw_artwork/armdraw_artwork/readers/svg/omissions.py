@@ -1,9 +1,7 @@
 """What a pen cannot copy from an SVG, and what to tell the user about each kind."""
 
-from enum import Enum
 
-
-class Omission(Enum):
+class Omission:
     """Each value is a notice, in which ``{}`` stands for the things that it is about."""
 
     TEXT = (

@@ -34,9 +34,7 @@ class Palette:
         ``opacity`` is that of the element and its groups. ``context`` is the style of the shape
         that a marker is on, or of the ``use`` that made a copy.
         """
-        text = style[name]
-        if text.startswith("context-"):
-            text = context.get(text.removeprefix("context-"), "none")
+        text = _in_context(style[name], context)
         color = self._color(text, style)
         if color is None:
             return None
@@ -53,7 +51,7 @@ class Palette:
                 if self._gradients[server] or not reference[1]:
                     return self._gradients[server]
             if server is not None and server.tag == "pattern":
-                self._document.omissions.add(Omission.PATTERN, self._document.describe(server))
+                self._document.omit(Omission.PATTERN, server)
                 return "#000000", 0.5
             text = reference[1].lower()
         return css_color(style["color"] if text == "currentcolor" else text)
@@ -78,30 +76,29 @@ def _brightness(color: str) -> int:
     return sum(bytes.fromhex(color[1:])) if color.startswith("#") else 0
 
 
+def _in_context(text: str, context: Style) -> str:
+    is_borrowed = text.startswith("context-")
+    return context.get(text.removeprefix("context-"), "none") if is_borrowed else text
+
+
 def resolved_context(style: Style, outer: Style) -> Style:
     """The paints that a marker or a copy may ask for. ``outer`` is its own context."""
-    return {
-        name: outer.get(text.removeprefix("context-"), "none")
-        if text.startswith("context-")
-        else text
-        for name, text in (("fill", style["fill"]), ("stroke", style["stroke"]))
-    }
+    return {name: _in_context(style[name], outer) for name in ("fill", "stroke")}
 
 
 def around_markers(shape: Shape, style: Style) -> tuple[list[Shape], list[Shape]]:
     """What is painted of a shape before its markers, and what after them, by ``paint-order``."""
-    under, over = shape, None
-    if "markers" in style["paint-order"] and any(style[name] != "none" for name in MARKERS):
-        before = style["paint-order"].partition("markers")[0]
-        is_filled, is_stroked = "fill" in before, "stroke" in before
-        fills, strokes = (None, shape.fill), (None, shape.stroke)
-        under = replace(shape, fill=fills[is_filled], stroke=strokes[is_stroked])
-        over = replace(shape, fill=fills[not is_filled], stroke=strokes[not is_stroked])
+    if "markers" not in style["paint-order"] or all(style[name] == "none" for name in MARKERS):
+        return _if_painted(shape), []
+    before = style["paint-order"].partition("markers")[0]
+    fills = (shape.fill, None) if "fill" in before else (None, shape.fill)
+    strokes = (shape.stroke, None) if "stroke" in before else (None, shape.stroke)
+    under, over = (replace(shape, fill=fills[i], stroke=strokes[i]) for i in (0, 1))
     return _if_painted(under), _if_painted(over)
 
 
-def _if_painted(shape: Shape | None) -> list[Shape]:
-    return [shape] if shape and (shape.fill or shape.stroke) else []
+def _if_painted(shape: Shape) -> list[Shape]:
+    return [shape] if shape.fill or shape.stroke else []
 
 
 def dashes_of(size: Lengths, matrix: Array) -> Dashes | None:

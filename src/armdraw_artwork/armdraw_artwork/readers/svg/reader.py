@@ -50,9 +50,8 @@ def read_svg(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Art
         raise Refusal(" ".join([NOTHING_TO_DRAW, *causes]))
     strokes = [_in_metres(trace.points, scene.px) for trace in traces]
     notices += [] if scene.states_size or own_unit or options.size else [_NO_SIZE]
-    return Artwork(
-        strokes, pens.choose_pens(traces, options), notices + on_size, _page_centre(scene)
-    )
+    chosen = pens.choose_pens(traces, options)
+    return Artwork(strokes, chosen, notices + on_size, _page_centre(scene))
 
 
 def _own_unit(root: Element, options: ArtworkOptions) -> tuple[float | None, list[str]]:

@@ -7,6 +7,8 @@ from armdraw_artwork.geometry.outline import Outline
 from armdraw_artwork.geometry.plane import Box
 from armdraw_common.arrays import Array
 
+_NEARLY = 0.03  # this near to black or to white counts as it
+
 
 @dataclass(frozen=True)
 class Paint:
@@ -15,6 +17,21 @@ class Paint:
     color: str
     is_opaque: bool
     is_plain: bool = True
+
+    @property
+    def luminance(self) -> float:
+        """From 0 for black to 1 for white. A colour that is not sRGB counts as grey."""
+        channels = bytes.fromhex(self.color[1:]) if self.color.startswith("#") else b"\x80" * 3
+        return (0.2125 * channels[0] + 0.7154 * channels[1] + 0.0721 * channels[2]) / 255
+
+    def lets_through(self, by_alpha: bool) -> bool:
+        """Whether, in a mask, it shows what is masked. A pen draws a line or it does not."""
+        return by_alpha or not self.is_plain or self.luminance > _NEARLY
+
+    def fades(self, by_alpha: bool) -> bool:
+        """Whether, in a mask, it is a shade between showing and hiding."""
+        is_black_or_white = self.is_plain and abs(self.luminance - 0.5) > 0.5 - _NEARLY
+        return not (self.is_opaque and (by_alpha or is_black_or_white))
 
 
 @dataclass(eq=False)

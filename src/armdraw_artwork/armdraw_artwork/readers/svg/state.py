@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element
 
 from armdraw_artwork.geometry.outline import Outline
+from armdraw_artwork.geometry.plane import Box
 from armdraw_artwork.readers.pens import NO_LAYER
 from armdraw_artwork.readers.svg import values
 from armdraw_artwork.readers.svg.cascade import Style
@@ -36,6 +37,12 @@ class State:
     def moved(self, matrix: Array) -> "State":
         return replace(self, matrix=self.matrix @ matrix)
 
+    def clipped(self, clip: Clip) -> "State":
+        return replace(self, clips=(*self.clips, clip))
+
+    def clipped_to(self, box: Box) -> "State":
+        return self.clipped(Clip([Shape(rectangle(box), self.matrix)]))
+
     def in_viewport(
         self, element: Element, size: tuple[float, float], may_clip: bool = True
     ) -> "State | None":
@@ -43,8 +50,7 @@ class State:
         box = values.view_box(element.get("viewBox")) or (0, 0, *size)
         if min(*size, *box[2:]) <= 0:
             return None
-        clips = self.clips
-        if may_clip and self.style.get("overflow") not in ("visible", "auto"):
-            clips = (*clips, Clip([Shape(rectangle((0, 0, *size)), self.matrix)]))
+        is_clipped = may_clip and self.style.get("overflow") not in ("visible", "auto")
+        inner = self.clipped_to((0, 0, *size)) if is_clipped else self
         fitted = values.fit_view_box(box, *size, element.get("preserveAspectRatio", ""))
-        return replace(self, matrix=self.matrix @ fitted, viewport=box[2:], clips=clips)
+        return replace(inner, matrix=self.matrix @ fitted, viewport=box[2:])

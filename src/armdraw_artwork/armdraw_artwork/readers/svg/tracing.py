@@ -13,7 +13,6 @@ from armdraw_artwork.geometry.outline import flatten
 from armdraw_artwork.geometry.plane import Points, as_pairs
 from armdraw_artwork.geometry.regions import Region, Stencil
 from armdraw_artwork.readers.pens import Trace
-from armdraw_artwork.readers.svg import masks
 from armdraw_artwork.readers.svg.scene import Clip, Paint, Scene, Shape
 
 _FAR = 1e9  # px; the edge of a page that has none
@@ -110,9 +109,7 @@ class Tracer:
 
     def _flatten(self, shapes: list[Shape]) -> list[_Flat]:
         lines = flatten([(s.outline, s.matrix) for s in shapes], self._settings.flatness)
-        flats = [
-            _Flat(shape, own, self._slack / 4) for shape, own in zip(shapes, lines, strict=True)
-        ]
+        flats = [_Flat(*pair, self._slack / 4) for pair in zip(shapes, lines, strict=True)]
         for flat in flats:
             stencils = (self._stencil(clip) for clip in flat.shape.clips)
             flat.stencils = [stencil for stencil in stencils if not stencil.holds(flat.box)]
@@ -133,7 +130,7 @@ class Tracer:
         coats = []
         for flat in flats:
             for paint in (flat.fill, flat.shape.stroke):
-                if paint and (shows := masks.lets_through(paint, by_alpha)) is not None:
+                if paint and ((shows := paint.lets_through(by_alpha)) or paint.is_opaque):
                     area = flat.region if paint is flat.fill else self._band(flat)
                     coats.append((area, shows))
         return regions.painted(coats)
@@ -208,12 +205,10 @@ class Tracer:
     def _edge(self, flat: _Flat, under: list[_Flat], over: list[_Flat]) -> list[Points]:
         """A fill's edge, except where an opaque fill of its colour and its layer carries on."""
         shape = flat.shape
-        lines = (
-            regions.boundary(flat.region)
-            if flat.stencils
-            else regions.edge(flat.rings, shape.is_even_odd)
-        )
-
+        if flat.stencils:
+            lines = regions.boundary(flat.region)
+        else:
+            lines = regions.edge(flat.rings, shape.is_even_odd)
         if self._settings.see_through or not flat.fill or not flat.fill.is_plain:
             return lines
         solid = Paint(flat.fill.color, is_opaque=True)

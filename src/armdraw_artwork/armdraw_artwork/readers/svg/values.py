@@ -19,6 +19,7 @@ _RADIANS = {"": math.pi / 180, "deg": math.pi / 180, "grad": math.pi / 200, "rad
 _RADIANS |= {"turn": math.tau}
 _URL = re.compile(r"url\(([^)]*)\)(.*)", re.IGNORECASE | re.DOTALL)
 _FUNCTION = re.compile(r"[\s,]*([a-zA-Z3]+)\s*\(([^()]*)\)")
+_NEUTRAL = {"translate": 0, "scale": 1, "skew": 0}  # what leaves the other axis as it is
 _LONGEST = 2000  # characters; no transform is longer
 
 
@@ -75,6 +76,11 @@ def rotation(radians: float, scale: float = 1) -> Array:
     return affine(cos, sin, -sin, cos, 0, 0)
 
 
+def about(matrix: Array, x: float, y: float) -> Array:
+    """A transform, with its origin moved to a point."""
+    return translation(x, y) @ matrix @ translation(-x, -y) if x or y else matrix
+
+
 def is_invertible(matrix: Array) -> bool:
     """Whether a transform leaves anything to see: one that flattens the plane hides all."""
     (a, c, e), (b, d, f), _ = matrix.tolist()
@@ -105,33 +111,25 @@ def _transform_step(name: str, arguments: list[str], size: tuple[float, float]) 
     ]
     if None in parsed:
         return None
-    match name, [value or 0.0 for value in parsed]:
+    numbers = [value or 0.0 for value in parsed]
+    if len(numbers) == 1 and name[:-1] in _NEUTRAL and name[-1] in "xy":  # along one axis
+        numbers.insert(name[-1] == "x", _NEUTRAL[name[:-1]])
+        name = name[:-1]
+    elif len(numbers) == 1 and name in _NEUTRAL:
+        numbers.append(numbers[0] if name == "scale" else 0)
+    match name, numbers:
         case "matrix", [a, b, c, d, e, f]:
             return affine(a, b, c, d, e, f)
-        case (("translate" | "translatex"), [x]):
-            return translation(x, 0)
-        case "translatey", [y]:
-            return translation(0, y)
         case ("translate", [x, y]) | ("translate3d", [x, y, _]):
             return translation(x, y)
-        case "scale", [x]:
-            return affine(x, 0, 0, x, 0, 0)
         case "scale", [x, y]:
             return affine(x, 0, 0, y, 0, 0)
-        case "scalex", [x]:
-            return affine(x, 0, 0, 1, 0, 0)
-        case "scaley", [y]:
-            return affine(1, 0, 0, y, 0, 0)
+        case "skew", [x, y]:
+            return affine(1, math.tan(y), math.tan(x), 1, 0, 0)
         case (("rotate" | "rotatez"), [turn]):
             return rotation(turn)
         case "rotate", [turn, x, y]:
-            return translation(x, y) @ rotation(turn) @ translation(-x, -y)
-        case (("skewx" | "skew"), [x]):
-            return affine(1, 0, math.tan(x), 1, 0, 0)
-        case "skewy", [y]:
-            return affine(1, math.tan(y), 0, 1, 0, 0)
-        case "skew", [x, y]:
-            return affine(1, math.tan(y), math.tan(x), 1, 0, 0)
+            return about(rotation(turn), x, y)
     return None
 
 
