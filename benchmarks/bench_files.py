@@ -2,6 +2,7 @@
 
 Both sides are timed in CPU seconds, after their imports, as the best of a few runs. vpype runs in
 a process of its own: set VPYPE_PYTHON if it is installed for another interpreter than this one.
+The time to draw is what armdraw's planner gives each side's strokes, in each side's own order.
 """
 
 import json
@@ -11,10 +12,12 @@ import time
 from pathlib import Path
 from subprocess import PIPE, Popen
 
+import numpy as np
 from rows import Row
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_trajectories.options import DrawingOptions
-from armdraw_trajectories.sources import load_drawing
+from armdraw_trajectories.sources import PlannedPace, load_drawing
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared/svg"
 FILES = ("vpype_voronoi", "vpype_circlelines", "vpype_300_beziers", "svg2gcode_plant")
@@ -32,7 +35,8 @@ for path in sys.stdin:
         f"read {shlex.quote(path.strip())} lmove all 1 linemerge linesort --two-opt"
     )
     seconds = time.process_time() - start
-    print(json.dumps([seconds, page.length(), page.pen_up_length()]), flush=True)
+    lines = [line.copy().view(float).tolist() for line in page.layers[1]]
+    print(json.dumps([seconds, page.length(), page.pen_up_length(), lines]), flush=True)
 """
 
 
@@ -53,7 +57,7 @@ def _compare(name: str, vpype: Popen[str]) -> Row:
         print(path, file=vpype.stdin, flush=True)
         if not (answer := vpype.stdout.readline()):
             raise RuntimeError("vpype did not run. Install it, or set VPYPE_PYTHON.")
-        peer_run, peer_ink_px, peer_travel_px = json.loads(answer)
+        peer_run, peer_ink_px, peer_travel_px, peer_lines = json.loads(answer)
         start = time.process_time()
         drawing = load_drawing(path, DrawingOptions(), PAPER)
         seconds = min(seconds, time.process_time() - start)
@@ -64,13 +68,21 @@ def _compare(name: str, vpype: Popen[str]) -> Row:
     peer_travel = peer_travel_px * METRES_PER_PX
     if abs(ink / peer_ink - 1) > 0.01:
         raise RuntimeError(f"{name}: {ink} m of ink, but vpype has {peer_ink}.")
+    strokes = [np.reshape(line, (-1, 2)) * METRES_PER_PX for line in peer_lines]
+    strokes = [s for s in strokes if abs(_length(s) / METRES_PER_PX - FRAME_PX.get(name, -9)) > 1]
+    pace = PlannedPace(DrawingOptions())
+    to_draw, peer_to_draw = map(pace.duration, (drawing, Drawing(strokes, [""] * len(strokes))))
     return Row(
         what=f"reading and ordering {name}.svg",
-        ours=f"{seconds:.2f} s, {drawing.pen_up_length:.3f} m of travel",
-        peer=f"vpype: {peer_seconds:.2f} s, {peer_travel:.3f} m",
+        ours=f"{seconds:.2f} s, {drawing.pen_up_length:.3f} m of travel, {to_draw:.0f} s to draw",
+        peer=f"vpype: {peer_seconds:.2f} s, {peer_travel:.3f} m, {peer_to_draw:.0f} s",
         target="faster, with less travel",
         met=seconds < peer_seconds and drawing.pen_up_length < peer_travel,
     )
+
+
+def _length(stroke: np.ndarray) -> float:
+    return float(np.linalg.norm(np.diff(stroke, axis=0), axis=1).sum())
 
 
 if __name__ == "__main__":
