@@ -23,7 +23,7 @@ from armdraw_metrics.files import new_file, refusing_failure
 from armdraw_metrics.lines import Lines
 from armdraw_metrics.page import notebook_html
 from armdraw_metrics.run import Run, load_run
-from armdraw_metrics.summary import Summary, figures_of, new_summary, read_summary
+from armdraw_metrics.summary import PLANNED, Summary, figures_of, new_summary, read_summary
 from armdraw_metrics.tables import write_csv
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -168,11 +168,8 @@ class Plan:
     def save(self, folder: Place | None = None) -> Path:
         """Write what ``armdraw plan`` does, by default under runs/, and return the folder."""
         target = run_folder.new_folder(folder and Path(folder), self.settings["what"])
-        figures = plan_figures(self.drawing, self.paths)
         with refusing_failure(target):
-            run_folder.write_plan(
-                target, self.strokes, self.drawing.pens, self.settings, figures, self.cell
-            )
+            run_folder.write_plan(target, self.strokes, self.summary)
         return target
 
     def export(self, file: Place) -> Path:
@@ -191,7 +188,7 @@ class Plan:
 
 
 def _shown_figures(summary: Summary) -> dict[str, float]:
-    planned = {key: summary.get(key) for key in ("pen_down_mm", "pen_up_mm", "planned_time_s")}
+    planned = {key: summary.get(key) for key in PLANNED}
     figures = planned if summary.get("kind") == "plan" else figures_of(summary)
     return {key: value for key, value in figures.items() if value is not None}
 

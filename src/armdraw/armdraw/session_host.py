@@ -43,9 +43,8 @@ def _serve(session: Connection) -> None:
             if host.interrupted:
                 return
             if order := session.recv():
-                terminal = SilentTerminal(
-                    not spec.settings.real and len(set(order.drawing.pens)) > 1
-                )
+                several = len(set(order.drawing.pens)) > 1
+                terminal = SilentTerminal(changes_pens=several and not spec.settings.real)
                 session.send(host.draw(order, terminal, "yes", cancel=session.poll))
 
 

@@ -65,11 +65,9 @@ def in_one_process(settings: Settings) -> Settings:
 
 def read_subject(what: What | Reference, spec: RunSpec) -> Subject:
     """Read a drawing, or check a reference."""
-    return (
-        ReferenceOrder.checked(what, spec)
-        if isinstance(what, Reference)
-        else read_order(what, spec)
-    )
+    if isinstance(what, Reference):
+        return ReferenceOrder.checked(what, spec)
+    return read_order(what, spec)
 
 
 def run_here(

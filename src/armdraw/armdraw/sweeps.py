@@ -1,6 +1,7 @@
 """One drawing under many gains or options."""
 
 import contextlib
+import itertools
 import numbers
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -120,14 +121,8 @@ def sweep(
         title = subjects[0].what
         scratch = None if settings.out else Scratch()
         folder = scratch.path if scratch else run_folder.new_folder(settings.out, title)
-        works: list[Work] = [
-            partial(
-                run_here, trial.spec, replace(subject, out=str(trial_folder(folder, index))), False
-            )
-            for index, (trial, subject) in enumerate(zip(trials, subjects, strict=True))
-        ]
-        labels = [label_of(trial) for trial in trials]
-        outcomes = run_all(works, jobs, announcer(labels, progress or (lambda line: None)))
+        folders = [trial_folder(folder, index) for index in range(len(trials))]
+        outcomes = simulate_all(trials, subjects, folders, jobs, progress or (lambda line: None))
     swept = Sweep(title, trials, outcomes, scratch)
     if not scratch:
         swept.write_report(folder)
@@ -157,7 +152,7 @@ def shown_values(trial: Trial) -> dict[str, Any]:
     }
 
 
-def label_of(trial: Trial) -> str:
+def _label(trial: Trial) -> str:
     """Name a trial by its values."""
     return ", ".join(
         f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
@@ -170,15 +165,23 @@ def trial_folder(folder: Path, index: int) -> Path:
     return folder / f"trial-{index + 1:03}"
 
 
-def announcer(
-    labels: Sequence[str], say: Callable[[str], object]
-) -> Callable[[int, Outcome], None]:
-    """Return what words the end of each trial, with a count of those that have ended."""
-    ended: list[int] = []
+def simulate_all(
+    trials: Sequence[Trial],
+    subjects: Sequence[Subject],
+    folders: Sequence[Path],
+    jobs: int | None,
+    say: Callable[[str], object],
+    cancel: Callable[[], object] = bool,
+) -> list[Outcome]:
+    """Simulate each trial into its folder, as ``run_all`` does, and ``say`` how each ends."""
+    works: list[Work] = [
+        partial(run_here, trial.spec, replace(subject, out=str(folder)), False)
+        for trial, subject, folder in zip(trials, subjects, folders, strict=True)
+    ]
+    count = itertools.count(1)
 
     def announce(index: int, outcome: Outcome) -> None:
-        ended.append(index)
         cause = outcome.message and f". {outcome.message}"
-        say(f"[{len(ended)}/{len(labels)}] {labels[index]}: {outcome.status}{cause}")
+        say(f"[{next(count)}/{len(trials)}] {_label(trials[index])}: {outcome.status}{cause}")
 
-    return announce
+    return run_all(works, jobs, announce, cancel)

@@ -4,6 +4,7 @@ import errno
 import json
 import shutil
 
+import numpy as np
 import pytest
 
 import armdraw
@@ -77,6 +78,20 @@ def test_a_soft_law_runs_on_but_a_robot_would_have_stopped(plots, tmp_path):
     assert armdraw.load(tmp_path / "run").status == "flawed"
 
 
+@pytest.mark.parametrize(("swing", "status"), [(0.002, "done"), (0.008, "flawed")])
+def test_an_experiment_that_strays_only_with_the_pen_up_is_flawed(swing, status):
+    class Swerving(armdraw.CartesianLaw):
+        def command(self, q, last, wanted, target, period):
+            aside = target.copy()
+            aside[0, 3] += swing * np.clip(target[2, 3] / 0.002 - 0.5, 0, 1)
+            return self.cell.joints_for(aside[None], last)[0]
+
+    run = armdraw.simulate("square", size=10, scheme=Swerving)
+    assert run.summary["path_error_mm"]["max"] < 1
+    assert run.status == status, run.reason
+    assert ("left its path" in run.reason and WOULD_STOP in run.reason) == (status == "flawed")
+
+
 def test_a_stored_run_keeps_its_status(good, tmp_path):
     folder = shutil.copytree(good.folder, tmp_path / "run")
     tight = {"limits": good.summary["limits"] | {"path_error_mm": 0.001}}
@@ -98,8 +113,10 @@ def test_a_cut_file_is_neither_left_nor_loaded(good, tmp_path, monkeypatch, name
         if source.name == name:
             raise OSError(errno.ENOSPC, "No space left on device")
 
+    whole = shutil.copytree(good.folder, tmp_path / "whole")
+    (whole / "inspection.svg").write_text("<svg/>")
     monkeypatch.setattr(shutil, "copyfile", copy_to_a_full_disk)
     with pytest.raises(armdraw.Refusal, match="No space left"):
-        good.save(tmp_path / "saved")
+        armdraw.load(whole).save(tmp_path / "saved")
     assert not any((tmp_path / "saved").iterdir())
-    assert armdraw.load(good.folder).status == "done"
+    assert armdraw.load(whole).status == "done"

@@ -30,13 +30,13 @@ from armdraw_metrics.measures import Measures
 from armdraw_metrics.page import Section, cell_text, write_page
 from armdraw_metrics.run import load_run
 from armdraw_metrics.summary import FORMAT_VERSION, write_summary
+from armdraw_metrics.tracking import COST_UNITS
 from armdraw_model import load_cell
 from armdraw_model.dynamics import Dynamics
 from armdraw_ros import names
 
 ROBOT = "planar2"
 LAWS = ("pd", "pd-gravity", "computed-torque")
-COSTS = ("J_e", "J_max", "J_tau")
 REFERENCE = "sine_reference"
 
 
@@ -105,7 +105,7 @@ class Experiment(LabOptions):
     def report(self, folder: Path) -> Results:
         """Gather the logger's figures into summary.json and report.html, and return them."""
         runs = {law: Measures(load_run(folder / law)) for law in self.controllers}
-        results = {law: {key: runs[law].run.summary[key] for key in COSTS} for law in runs}
+        results = {law: {key: runs[law].run.summary[key] for key in COST_UNITS} for law in runs}
         settings = self.model_dump(exclude={"out"})
         summary = {"format_version": FORMAT_VERSION, "status": "done", "settings": settings}
         write_summary(folder, summary | {"results": results})

@@ -46,12 +46,8 @@ def main() -> None:
                 order, Terminal(), "service", lambda: interrupts or (rviz and rviz.poll() == 0)
             )
             status = outcome.announce()
-            if (
-                outcome.complete
-                and not outcome.interrupted
-                and arguments.rviz
-                and (rviz or arguments.view)
-            ):
+            watched = arguments.rviz and (rviz or arguments.view)
+            if watched and outcome.complete and not outcome.interrupted:
                 host.wait(lambda: host.processes.death() or (rviz and rviz.poll() is not None))
     sys.exit(0 if outcome.status == "cancelled" else status)
 

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from armdraw_common.errors import Refusal
+from armdraw_common.yaml_file import read_yaml
 
 
 def writable_cell_file(name: str, command: str) -> Path:
@@ -21,3 +22,13 @@ def writable_cell_file(name: str, command: str) -> Path:
     if not os.access(folder, os.W_OK) or (file.exists() and not os.access(file, os.W_OK)):
         raise Refusal(f"{file} cannot be written. Change its permissions, or name another file.")
     return file
+
+
+def keep_real_teaching(file: Path, command: str) -> None:
+    """Refuse to write a simulation's results into a valid cell that was taught on a robot."""
+    saved = (read_yaml(file) if file.exists() else None) or {}
+    if any((saved.get(part) or {}).get("taught") == "on a robot" for part in ("pen", "paper")):
+        raise Refusal(
+            f"{file} was taught on a robot, and this arm is simulated. Rehearse in another file, "
+            f"or {command} on the robot with --target robot."
+        )

@@ -88,11 +88,14 @@ def test_bad_options_are_refused_before_anything_is_written(tmp_path, words, cau
     assert not list(tmp_path.iterdir())
 
 
-def test_a_rehearsal_never_writes_into_a_robots_cell(tmp_path):
-    (file := tmp_path / "cell.yaml").write_text(TAUGHT)
+@pytest.mark.parametrize("command", ["probe", "tune"])
+@pytest.mark.parametrize("text", [TAUGHT, TAUGHT.partition("paper")[0]], ids=["whole", "pen"])
+def test_a_rehearsal_never_writes_into_a_robots_cell(tmp_path, command, text):
+    (file := tmp_path / "cell.yaml").write_text(text)
+    words = [command, "--cell", str(file), "--out", str(tmp_path / "out")]
     with pytest.raises(Refusal, match="taught on a robot"):
-        probe("--cell", file, "--out", tmp_path / "out")
-    assert file.read_text() == TAUGHT
+        make_app(command)(words, standalone_mode=False)
+    assert file.read_text() == text and not (tmp_path / "out").exists()
 
 
 def test_doctor_warns_of_fits_and_press_depth_and_teaching_drops_the_map(tmp_path):

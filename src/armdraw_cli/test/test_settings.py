@@ -198,3 +198,13 @@ def test_with_no_domain_given_each_simulation_takes_a_free_one(ros_domain, monke
         with domain.claim_domain(attach=False, simulated=True):
             assert domain.given_domain() == 101
     assert "ROS_DOMAIN_ID=101" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["up --arm-only --view", "up --arm-only --speed 20", "compare square --view --jobs 2"],
+)
+def test_an_option_that_a_command_s_mode_ignores_is_refused(words):
+    flag = [word for word in words.split() if word.startswith("--")][-1]
+    with pytest.raises(Refusal, match=flag):
+        make_app(words.split()[0])(words.split(), standalone_mode=False)

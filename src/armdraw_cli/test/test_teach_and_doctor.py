@@ -15,6 +15,7 @@ from armdraw_cli.teaching import CORNER_TOUCHES, PIVOT_TOUCHES, Lesson, Person
 from armdraw_common.errors import Refusal
 from armdraw_core.target import Target
 from armdraw_model import load_cell
+from armdraw_model.cell_file import update_cell_file
 
 ODD_CELL = """\
 format_version: 1
@@ -172,7 +173,11 @@ def test_a_rehearsal_and_a_robots_teaching_never_mix(tmp_path, monkeypatch):
     assert diagnosis.check_calibration(load_cell(file), real).level == "problem"
     with pytest.raises(Refusal, match=r"pen in .* was taught in simulation"):
         teach_against(real, file, monkeypatch, only="paper")
-    assert teach_against(real, file, monkeypatch) == "on a robot"
+    tuning = {"lag_s": [0.02] * 6, "delay_s": [0.01] * 6}
+    for is_the_robots in (False, True):
+        update_cell_file(file, tuning=tuning)
+        assert teach_against(real, file, monkeypatch) == "on a robot"
+        assert bool(load_cell(file).tuning) == is_the_robots
     kept = file.read_text()
     with pytest.raises(Refusal, match="Rehearse in another file"):
         teach_against(simulated, file, monkeypatch)

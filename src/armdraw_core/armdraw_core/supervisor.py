@@ -99,15 +99,7 @@ class Sign:
     @property
     def seat(self) -> Seat:
         """The sender's seat."""
-        return (
-            _seat(self.role)
-            if self.role not in ONLOOKERS
-            else (self.role, (self.node, self.process[:2]))
-        )
-
-
-def _seat(role: Role) -> Seat:
-    return role, None
+        return self.role, (self.node, self.process[:2]) if self.role in ONLOOKERS else None
 
 
 class Supervisor:
@@ -169,7 +161,7 @@ class Supervisor:
         """Return what a role's node does. One that is lost, or never came, is ``GONE``."""
         if role is self._role:
             return self._doing
-        sign = self._signs.get(_seat(role))
+        sign = self._signs.get((role, None))
         return Doing.GONE if sign is None or sign.node in self.lost else sign.doing
 
     def gone(self, role: Role) -> bool:
@@ -178,7 +170,7 @@ class Supervisor:
 
     def has_lost(self, role: Role) -> bool:
         """Tell whether a role's node came, and then died or hung."""
-        sign = self._signs.get(_seat(role))
+        sign = self._signs.get((role, None))
         return sign is not None and sign.node in self.lost
 
     def tell(self, doing: Doing) -> None:

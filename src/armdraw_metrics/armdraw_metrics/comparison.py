@@ -4,35 +4,20 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from armdraw_metrics import plots
+from armdraw_metrics import findings, plots, report
 from armdraw_metrics.circumstances import ending, notes
-from armdraw_metrics.findings import (
-    compute_of,
-    findings,
-    max_error,
-    recommendation,
-    what_each_scheme_is,
-    why_each_law,
-)
 from armdraw_metrics.measures import Measures, peak
 from armdraw_metrics.page import Link, Section, write_page
-from armdraw_metrics.report import (
-    METHOD,
-    amount,
-    line_share,
-    name_of,
-    setting_sentence,
-    write_report,
-)
 from armdraw_metrics.run import load_run
 from armdraw_metrics.run_folder import check_free
 from armdraw_metrics.settings_table import shared_and_own
 from armdraw_metrics.summary import (
-    FORMAT_VERSION,
     MEASURED,
     Summary,
+    compute_of,
     error_of,
     figures_of,
+    write_results,
     write_summary,
 )
 from armdraw_metrics.tables import write_rows
@@ -41,9 +26,9 @@ Folders = Mapping[str, Path | str]
 """A run folder for each label. One that holds no run is shown as refused."""
 
 COLUMNS = {
-    "Max error, mm": max_error,
+    "Max error, mm": findings.max_error,
     "RMS, mm": lambda run: error_of(run).get("rms"),
-    "Drawn": lambda run: line_share(run) or None,
+    "Drawn": lambda run: report.line_share(run) or None,
     "Time, s": lambda run: run["draw_time_s"],
     "Joint travel, rad": lambda run: run["joint_travel_rad"],
     "Compute, ms": lambda run: _compute(run, "median"),
@@ -85,28 +70,28 @@ def write_comparison(
     check_free(folder)
     folder.mkdir(parents=True, exist_ok=True)
     measured, results = _load(runs, folder)
-    table, advice, key = _table(results, COLUMNS), recommendation(results), TIMING
+    table, advice, key = _table(results, COLUMNS), findings.recommendation(results), TIMING
     key += f"\n{PLANNED}" * any(run.get("scheme") == "ik" for run in results.values())
     key += f"\n{PARTIAL}" * any(run.interrupted for run in measured.values())
     sections = [Section("Results", key.replace("\n", "\n\n"), table=table)]
-    if schemes := what_each_scheme_is(results):
+    if schemes := findings.what_each_scheme_is(results):
         sections.append(Section("What each scheme is", schemes))
-    if laws := why_each_law(results):
+    if laws := findings.why_each_law(results):
         sections.append(Section("Why each law exists", laws))
     sections += _error_sections(measured)
     if any(run.has_reference.any() for run in measured.values()):
         text = "The length of the vector of planned less measured joint angles."
         sections.append(Section("Joint tracking", text, plots.tracking_figure(measured)))
-    lead = findings(results)
+    lead = findings.ranking(results)
     for run in list(measured.values())[:1]:
-        subject = f"{name_of(run.run.summary)} on {setting_sentence(run.run.summary)}"
+        subject = f"{report.name_of(run.run.summary)} on {report.setting_sentence(run.run.summary)}"
         lead = f"Each run draws {subject}. {lead}"
     summaries = {label: run.run.summary for label, run in measured.items()}
     others = {}
     for heading, text, folders in extra:
         measured, own = _load(folders, folder, f", {heading.lower()}")
         others[heading] = own
-        text = "\n\n".join([text, findings(own, with_joints=True), *_endings(own)])
+        text = "\n\n".join([text, findings.ranking(own, with_joints=True), *_endings(own)])
         rates = plots.manipulability_figure(measured, True) if measured else None
         sections += [
             Section(heading, text, table=_table(own, COLUMNS)),
@@ -114,11 +99,10 @@ def write_comparison(
             Section(f"{heading}: the joints", "", rates, _table(own, JOINT_COLUMNS)),
         ]
     told = dict.fromkeys(note for summary in summaries.values() for note in notes(summary))
-    sections += [_settings(summaries), METHOD]
+    sections += [_settings(summaries), report.METHOD]
     lead, warning = f"{advice}\n\n{lead}", "\n".join(_endings(results))
     write_page(folder / "report.html", title, lead, sections, warning=warning, notes=[*told])
-    header = {"format_version": FORMAT_VERSION, "kind": "comparison", "title": title}
-    write_summary(folder, {**header, "results": results, "extra": others})
+    write_results(folder, "comparison", title=title, results=results, extra=others)
     rows = [
         {"run": label, "status": run["status"]} | figures_of(run) for label, run in results.items()
     ]
@@ -138,7 +122,7 @@ def _load(
         run = measured[label] = Measures(load_run(folder))
         run.run.summary.update(run.figures(), label=label + suffix)
         write_summary(run.run.folder, run.run.summary)
-        write_report(run)
+        report.write_report(run)
         result |= run.run.summary | {"folder": os.path.relpath(folder, home)}
         if len(run.times):
             result["peak_rate_rad_s"] = peak(run.fastest_joint)
@@ -149,7 +133,7 @@ def _load(
 
 def _compute(run: Summary, kind: str) -> str:
     spent = compute_of(run, kind)
-    return amount(spent) + "*" * (spent is not None and run.get("scheme") == "ik")
+    return report.amount(spent) + "*" * (spent is not None and run.get("scheme") == "ik")
 
 
 def _endings(results: Mapping[str, Summary]) -> list[str]:
@@ -162,7 +146,8 @@ def _table(results: Mapping[str, Summary], columns: Mapping) -> list[list[object
     for label, run in results.items():
         name = Link(label, f"{run['folder']}/report.html") if "folder" in run else label
         cells = (figure(run) for figure in columns.values())
-        rows.append([name, run["status"], *(c if isinstance(c, str) else amount(c) for c in cells)])
+        shown = (cell if isinstance(cell, str) else report.amount(cell) for cell in cells)
+        rows.append([name, run["status"], *shown])
     return rows
 
 

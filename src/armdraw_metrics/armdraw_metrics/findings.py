@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from armdraw_metrics.circumstances import ending
 from armdraw_metrics.report import amount
-from armdraw_metrics.summary import COMPLETE, Summary, error_of
+from armdraw_metrics.summary import COMPLETE, Summary, compute_of, error_of
 
 Summaries = Mapping[str, Summary]
 
@@ -44,12 +44,7 @@ def max_error(summary: Summary) -> float | None:
     return error_of(summary).get("max")
 
 
-def compute_of(summary: Summary, kind: str = "median") -> float | None:
-    """Return the compute per cycle, ms."""
-    return (summary.get("compute_ms") or {}).get(kind)
-
-
-def findings(summaries: Summaries, with_joints: bool = False) -> str:
+def ranking(summaries: Summaries, with_joints: bool = False) -> str:
     """Say which runs did best and worst. Only those that are done are ranked."""
     done = {label: summary for label, summary in summaries.items() if summary["status"] == "done"}
     sentences = [
@@ -57,10 +52,10 @@ def findings(summaries: Summaries, with_joints: bool = False) -> str:
         _spread(done, "The drawing time", lambda summary: summary["draw_time_s"], "s"),
     ]
     if with_joints:
-        sentences.append(
-            _spread(done, "The highest joint speed", lambda run: run["peak_rate_rad_s"], "rad/s")
-        )
-        sentences.append(_spread(done, "Joint travel", lambda run: run["joint_travel_rad"], "rad"))
+        sentences += [
+            _spread(done, "The highest joint speed", lambda run: run["peak_rate_rad_s"], "rad/s"),
+            _spread(done, "Joint travel", lambda run: run["joint_travel_rad"], "rad"),
+        ]
     if _differ(summaries, "controller"):
         sentences.append(_spread(done, "The effort J_tau", lambda run: run["J_tau"], "N² m² s"))
     else:
@@ -108,7 +103,7 @@ def why_each_law(summaries: Summaries) -> str:
     """Give a paragraph to each law that is compared: what it is for, and what it bought here."""
     if not _differ(summaries, "controller"):
         return ""
-    by_law = {str(summary.get("controller")): summary for summary in summaries.values()}
+    by_law = {str(run["controller"]): run for run in summaries.values() if "controller" in run}
     errors = {law: run["J_e"] for law, run in by_law.items() if run["status"] in COMPLETE}
     paragraphs = []
     for law in sorted(by_law, key=lambda law: [*LAWS, law].index(law)):

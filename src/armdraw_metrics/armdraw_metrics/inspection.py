@@ -31,7 +31,7 @@ class Gap(BaseModel):
 class Inspection(BaseModel):
     """inspection.json, whose keys docs/inspection.md explains."""
 
-    model_config = ConfigDict(allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
     format_version: Literal[1] = 1
     picture: str

@@ -44,10 +44,8 @@ class MetricsLogger(GraphNode):
     def __init__(self) -> None:
         super().__init__("metrics_logger", Role.LOGGER)
         parameters = self.read_parameters(LoggerParameters)
-        self._torque_known, self._publish_frames = (
-            parameters.torque_known,
-            parameters.publish_frames,
-        )
+        self._torque_known = parameters.torque_known
+        self._publish_frames = parameters.publish_frames
         self._source = CellSource(self, self._described)
         self._joints = list(self._source.cell.arm.joint_names)
         self._lockstep = LockstepReader(self)

@@ -5,12 +5,12 @@ from functools import cached_property, reduce
 import numpy as np
 
 from armdraw_metrics.contact_log import FORCE
-from armdraw_metrics.lines import Flags, Indices, Lines
+from armdraw_metrics.lines import Indices, Lines
 from armdraw_metrics.path_error import Deviation, Distances, PathError, path_error
 from armdraw_metrics.remainder import missing_strokes
 from armdraw_metrics.run import PEN, Run
 from armdraw_metrics.summary import COMPLETE, Summary, is_simulation
-from armdraw_metrics.tracking import tracking_costs
+from armdraw_metrics.tracking import COST_UNITS, tracking_costs
 from armdraw_model.arrays import Array
 
 WINDOW = 0.016
@@ -209,31 +209,23 @@ class Measures:
         values = [self.run.arm.manipulability(q[n : n + 5000]) for n in range(0, len(q), 5000)]
         return self.clock[rows], np.concatenate([np.empty(0), *values])
 
-    def _costed_rows(self) -> Flags:
-        """Choose the rows in which the plan moves along its pen path, as every scheme's does."""
-        if "cost_window" not in self.run.summary:  # An older folder keeps its figures.
-            return self.has_reference
-        rows = self.has_reference.copy()
-        if rows.any():
-            along = self.run.trace["plan_time_s"][rows]
-            rows[self.has_reference] = (along >= 0) & (np.diff(along, prepend=-1) != 0)
-        return rows
-
     def _costs(self) -> Summary:
-        rows, trace = self._costed_rows(), self.run.trace
-        if not rows.any():
-            return dict.fromkeys(("J_e", "J_max", "J_tau"))
-        times = np.cumsum(np.diff(self.times[rows], prepend=0).clip(0, LONGEST_HOLD))
-        if "cost_window" in self.run.summary:  # The time between two paths does not count.
-            steps = np.diff(self.times[self.has_reference], prepend=self.times[0])
-            times = np.cumsum(steps[rows[self.has_reference]].clip(0, LONGEST_HOLD))
+        """Integrate over the rows in which the plan moves along its pen path."""
+        rows, trace = np.flatnonzero(self.has_reference), self.run.trace
+        steps = np.diff(self.times[rows], prepend=0).clip(0, LONGEST_HOLD)
+        if len(rows) and "cost_window" in self.run.summary:  # An older folder keeps its figures.
+            along = trace["plan_time_s"][rows]
+            moving = (along >= 0) & (np.diff(along, prepend=-1) != 0)
+            rows, steps = rows[moving], steps[moving]
+        if not len(rows):
+            return dict.fromkeys(COST_UNITS)
         effort = None
         if "tau_squared" in trace:
             effort = np.sqrt(trace["tau_squared"][rows])
         elif self.torque_known:
             joints = self.run.arm.joint_names
             effort = np.sqrt(sum(trace[f"{joint}_tau"][rows] ** 2 for joint in joints))
-        return tracking_costs(times, self.tracking_error[rows], effort)
+        return tracking_costs(np.cumsum(steps), self.tracking_error[rows], effort)
 
     def _compute(self) -> dict[str, float] | None:
         if not self.has_reference.any():

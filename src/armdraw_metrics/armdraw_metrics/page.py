@@ -136,23 +136,19 @@ def _parts_that_fit(table: Sequence[Sequence[object]] | None) -> list[list[list[
     """Cut a table that is too wide for A4 into parts, each of which repeats the first column."""
     if not table:
         return []
-    widths = [
-        2
-        + max(
-            [
-                *map(len, cell_text(head).split()),
-                *(min(len(cell_text(c)), SHORT_CELL) for c in cells),
-            ],
-            default=0,
-        )
-        for head, *cells in zip(*table, strict=True)
-    ]
+    widths = [2 + _width(*column) for column in zip(*table, strict=True)]
     parts = [[0]]
     for column in range(1, len(widths)):
         if sum(widths[each] for each in parts[-1]) + widths[column] > PAGE_CHARACTERS:
             parts.append([0])
         parts[-1].append(column)
     return [[[row[column] for column in part] for row in table] for part in parts]
+
+
+def _width(head: object, *cells: object) -> int:
+    """Count the characters that a column needs. Its head breaks at spaces, and so do long cells."""
+    unbroken = [*cell_text(head).split(), *(cell_text(cell)[:SHORT_CELL] for cell in cells)]
+    return max(map(len, unbroken), default=0)
 
 
 def plain_log_labels(figure: "Figure") -> None:

@@ -34,9 +34,9 @@ class _Quantity(NamedTuple):
     limit: str = ""
 
 
-def extremes(values: Array, buckets: int = BUCKETS) -> np.ndarray:
+def extremes(values: Array) -> np.ndarray:
     """Index a curve's ends and the extremes of each stretch. Gaps of NaN stay, unless many."""
-    size = math.ceil(len(values) / buckets)
+    size = math.ceil(len(values) / BUCKETS)
     if size <= 2:
         return np.arange(len(values))
     rows = np.pad(values, (0, -len(values) % size), "edge").reshape(-1, size)
@@ -44,12 +44,12 @@ def extremes(values: Array, buckets: int = BUCKETS) -> np.ndarray:
     within = [np.where(gaps, np.inf, rows).argmin(1), np.where(gaps, -np.inf, rows).argmax(1)]
     indices = (np.array(within) + size * np.arange(len(rows))).ravel()
     breaks = np.flatnonzero(np.diff(np.isnan(values), prepend=False))
-    kept = [indices, [0, len(values)], *[breaks] * (len(breaks) < buckets)]
+    kept = [indices, [0, len(values)], *[breaks] * (len(breaks) < BUCKETS)]
     return np.unique(np.concatenate(kept).clip(max=len(values) - 1))
 
 
 def curve(x: Array, y: Array, colour: str, label: str = "", width: float = 1.3) -> Curve:
-    """Make a curve, thinned to its ``extremes``."""
+    """Make a curve, thinned to its extremes."""
     kept = extremes(y)
     return Curve(x[kept], y[kept], colour, label, width)
 
@@ -215,11 +215,8 @@ def _column(runs: Runs, quantity: _Quantity) -> list[Panel]:
         y = Axis(quantity.ylabel, min(peaks) / 100, 2 * max(peaks), log=True)
     panels = []
     for (label, run), own, limit in zip(runs.items(), curves, limits, strict=True):
-        shown = [
-            own,
-            *[level(limit, x)] * bool(limit),
-            *([] if quantity.xlabel else _pauses(run, y)),
-        ]
+        shown = [own, level(limit, x)] if limit else [own]
+        shown += [] if quantity.xlabel else _pauses(run, y)
         below = x if own is curves[-1] else x._replace(label="")
         panels.append(Panel(shown, x, y) if len(runs) == 1 else Panel(shown, below, y, label, 100))
     return panels

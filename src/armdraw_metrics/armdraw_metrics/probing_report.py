@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from armdraw_metrics.page import Section, new_figure, own_style, write_page
 from armdraw_metrics.probing import Grid, Survey
-from armdraw_metrics.summary import FORMAT_VERSION, write_summary
+from armdraw_metrics.summary import write_results
 
 
 def write_probing_report(folder: Path, found: Survey, paper_size: tuple[float, float]) -> str:
@@ -30,8 +30,7 @@ def write_probing_report(folder: Path, found: Survey, paper_size: tuple[float, f
         headlines["Pen's stiffness"] = f"{found.stiffness:.0f} N/m"
     write_page(folder / "report.html", "The sheet's height", finding, sections, headlines)
     results = {"height_mm": [z.min(), z.max()], "residual_mm": worst}
-    header = {"format_version": FORMAT_VERSION, "kind": "probing"}
-    write_summary(folder, header | {"results": results | {"pen_stiffness_n_m": found.stiffness}})
+    write_results(folder, "probing", results=results | {"pen_stiffness_n_m": found.stiffness})
     return finding
 
 

@@ -15,7 +15,7 @@ from armdraw_metrics.inspection_report import inspection_headlines, inspection_s
 from armdraw_metrics.measures import WINDOW, Measures, peak
 from armdraw_metrics.page import Section, write_page
 from armdraw_metrics.settings_table import shown_settings
-from armdraw_metrics.summary import Summary, error_of, is_simulation
+from armdraw_metrics.summary import Summary, compute_of, error_of, is_simulation
 from armdraw_metrics.tracking import COST_UNITS
 from armdraw_model.catalog import CATALOG
 from armdraw_model.pen_path import INK_HEIGHT
@@ -121,9 +121,8 @@ def write_report(run: Measures) -> None:
     if summary.get("remainder_of"):
         title = f"The remainder of {title}"
     laws = (summary.get("scheme", "ik"), summary.get("controller", "servo"))
-    if label := summary.get("label") or ", ".join(
-        law for law in laws if law not in ("ik", "servo")
-    ):
+    unusual = ", ".join(law for law in laws if law not in ("ik", "servo"))
+    if label := summary.get("label") or unusual:
         title = f"{label}: {title}"
     page = run.run.folder / "report.html"
     figures = inspection_headlines(run.run, pictured) if pictured else _headlines(run)
@@ -212,10 +211,9 @@ def _ink_sections(run: Measures) -> Iterator[Section]:
 
 
 def _against(summary: Summary, key: str, setting: str) -> str:
-    peak, limit = summary[key], summary.get(setting)
-    return amount(peak, {"speed": "mm/s", "accel": "mm/s²"}[setting]) + (
-        f" ({peak / limit:.0%} of its limit)" if limit else ""
-    )
+    reached, limit = summary[key], summary.get(setting)
+    share = f" ({reached / limit:.0%} of its limit)" if limit else ""
+    return amount(reached, {"speed": "mm/s", "accel": "mm/s²"}[setting]) + share
 
 
 def _arm_sections(run: Measures) -> Iterator[Section]:
@@ -226,19 +224,13 @@ def _arm_sections(run: Measures) -> Iterator[Section]:
         ["Joint", "Range, rad", "Limits, rad", "Peak speed, rad/s", "Limit, rad/s", "Travel, rad"]
     ]
     margins = {}
-    for number, joint in enumerate(arm.joint_names):
+    limits = zip(arm.joint_names, arm.lower, arm.upper, arm.max_velocity, strict=True)
+    for joint, lower, upper, fastest in limits:
         low, high = trace[joint].min(), trace[joint].max()
-        margins[joint] = min(low - arm.lower[number], arm.upper[number] - high)
-        rows.append(
-            [
-                joint,
-                f"{low:.3f} to {high:.3f}",
-                f"{arm.lower[number]:.2f} to {arm.upper[number]:.2f}",
-                amount(run.peak_joint_rate(joint)),
-                amount(arm.max_velocity[number]),
-                amount(run.joint_travel(joint)),
-            ]
-        )
+        margins[joint] = min(low - lower, upper - high)
+        spans = f"{low:.3f} to {high:.3f}", f"{lower:.2f} to {upper:.2f}"
+        figures = run.peak_joint_rate(joint), fastest, run.joint_travel(joint)
+        rows.append([joint, *spans, *map(amount, figures)])
     nearest = min(margins, key=margins.__getitem__)
     text = (
         f"The nearest to a limit (dashed) was {nearest}, with {margins[nearest]:.2f} rad to spare."
@@ -274,7 +266,6 @@ def _arm_sections(run: Measures) -> Iterator[Section]:
 
 
 def _table_sections(summary: Summary) -> Iterator[Section]:
-    compute = summary["compute_ms"] or {}
     planned = " (with ik's planning time)" * (summary.get("scheme") == "ik")
     figures = [
         ("Planned time, with pen-up moves", summary.get("planned_time_s"), "s"),
@@ -284,8 +275,8 @@ def _table_sections(summary: Summary) -> Iterator[Section]:
         ("Pen up, planned", summary.get("pen_up_mm"), "mm"),
         *((key, summary[key], unit) for key, unit in COST_UNITS.items()),
         ("Joint travel", summary["joint_travel_rad"], "rad"),
-        (f"Compute per cycle{planned}, median", compute.get("median"), "ms"),
-        (f"Compute per cycle{planned}, 99th percentile", compute.get("p99"), "ms"),
+        (f"Compute per cycle{planned}, median", compute_of(summary), "ms"),
+        (f"Compute per cycle{planned}, 99th percentile", compute_of(summary, "p99"), "ms"),
     ]
     rows = [[label, amount(value, unit)] for label, value, unit in figures]
     yield Section(

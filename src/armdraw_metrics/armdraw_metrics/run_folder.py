@@ -83,10 +83,8 @@ def copy_run(folder: Path, target: Path) -> Path:
         undo.callback(discard_run, target, keep_folder=True)
         target.mkdir(parents=True, exist_ok=True)
         copies = [path.relative_to(folder) for path in (folder / inputs.FOLDER).glob("*")]
-        for name in (
-            *copies,
-            *map(Path, inspection.FILES + FILES[::-1]),
-        ):  # summary.json, which makes it a run, is last.
+        # summary.json, which makes it a run, is last.
+        for name in (*copies, *map(Path, inspection.FILES + FILES[::-1])):
             if (folder / name).is_file():
                 (target / name).parent.mkdir(exist_ok=True)
                 with whole_file(target / name) as draft:
@@ -95,16 +93,8 @@ def copy_run(folder: Path, target: Path) -> Path:
     return target
 
 
-def write_plan(
-    folder: Path | str,
-    strokes: Sequence[Array],
-    pens: Sequence[str],
-    settings: Mapping[str, Any],
-    plan: Mapping[str, Any],
-    cell: Cell,
-) -> None:
-    """Write what ``armdraw plan`` leaves. The arguments are ``open_run``'s."""
-    summary = new_summary("plan", pens, settings, plan, cell)
+def write_plan(folder: Path | str, strokes: Sequence[Array], summary: Summary) -> None:
+    """Write what ``armdraw plan`` leaves."""
     lines = _write_strokes(folder := Path(folder), strokes)
     write_text(folder / "drawing.svg", drawing_svg(summary, lines))
     write_summary(folder, summary)
@@ -171,7 +161,7 @@ def finish_run(
 
 def discard_run(folder: Path, keep_folder: bool) -> None:
     """Remove the files of a run in which nothing moved, and nothing else."""
-    for name in FILES:
+    for name in FILES + inspection.FILES:
         (folder / name).unlink(missing_ok=True)
     inputs.remove_inputs(folder)
     if not keep_folder and folder.is_dir() and not any(folder.iterdir()):

@@ -3,15 +3,13 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from armdraw_common.errors import Refusal
 from armdraw_core.target import Target
 from armdraw_metrics.files import write_text
 from armdraw_metrics.inputs import versions
-
-if TYPE_CHECKING:
-    from armdraw_model.cell import Cell
+from armdraw_model.cell import Cell
 
 Summary = dict[str, Any]
 
@@ -60,7 +58,7 @@ def new_summary(
     pens: Sequence[str],
     settings: Mapping[str, Any],
     plan: Mapping[str, Any],
-    cell: "Cell",
+    cell: Cell,
 ) -> Summary:
     """Describe a ``run`` or a ``plan`` before anything is measured."""
     own = {"format_version": FORMAT_VERSION, "kind": kind, "status": "done", "reason": ""}
@@ -84,7 +82,7 @@ def new_summary(
     }
 
 
-def _limits(cell: "Cell", feels: bool) -> dict[str, float]:
+def _limits(cell: Cell, feels: bool) -> dict[str, float]:
     """Return what a good drawing stays within. A pen that ``feels`` for the paper goes deeper."""
     safety = cell.safety
     return {
@@ -109,6 +107,11 @@ def error_of(summary: Summary) -> dict[str, float]:
     return next(filter(None, map(summary.get, keys)), {})
 
 
+def compute_of(summary: Summary, kind: str = "median") -> float | None:
+    """Return the ``median`` or the ``p99`` of the compute per cycle, ms."""
+    return (summary.get("compute_ms") or {}).get(kind)
+
+
 def figures_of(summary: Summary) -> dict[str, float | None]:
     """Pick the figures by which runs are compared. One that a run lacks is None."""
     error = error_of(summary)
@@ -117,7 +120,7 @@ def figures_of(summary: Summary) -> dict[str, float | None]:
         "max_error_mm": error.get("max"),
         "rms_error_mm": error.get("rms"),
         "draw_time_s": summary.get("draw_time_s"),
-        "compute_ms": (summary.get("compute_ms") or {}).get("median"),
+        "compute_ms": compute_of(summary),
     }
 
 
@@ -138,6 +141,11 @@ def pens_of(summary: Summary, strokes: int) -> list[str]:
 def write_summary(folder: Path, summary: Summary) -> None:
     """Replace the file in one step, so that a reader never finds half of it."""
     write_text(folder / "summary.json", json.dumps(summary, indent=2, default=str) + "\n")
+
+
+def write_results(folder: Path, kind: str, **parts: object) -> None:
+    """Write the summary of a folder that holds an experiment of some ``kind``, not one run."""
+    write_summary(folder, {"format_version": FORMAT_VERSION, "kind": kind, **parts})
 
 
 def read_summary(folder: Path) -> Summary:
@@ -162,7 +170,7 @@ def read_summary(folder: Path) -> Summary:
         )
     if summary.get("kind") == "plan":
         raise Refusal(f"{folder} holds a plan: nothing was drawn. Open its drawing.svg.")
-    if "results" in summary:
+    if "results" in summary or summary.get("kind") == "tuning":
         raise Refusal(
             f"{folder} holds the results of an experiment, not one run. Open its report.html, "
             "or give the folder of a single run."

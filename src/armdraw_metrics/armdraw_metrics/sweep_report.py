@@ -7,19 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from armdraw_metrics.page import (
-    COLOURS,
-    Link,
-    Section,
-    cell_text,
-    new_figure,
-    own_style,
-    plain_log_labels,
-    write_page,
-)
+from armdraw_metrics import page
+from armdraw_metrics.page import COLOURS, Link, Section, cell_text
 from armdraw_metrics.report import METHOD
 from armdraw_metrics.settings_table import shared_and_own
-from armdraw_metrics.summary import COMPLETE, FORMAT_VERSION, Summary, write_summary
+from armdraw_metrics.summary import COMPLETE, Summary, write_results
 from armdraw_metrics.tables import write_rows
 from armdraw_metrics.tracking import COST_UNITS
 
@@ -39,7 +31,7 @@ MARKS = (
 )
 
 
-@own_style()
+@page.own_style()
 def sweep_figure(rows: Rows, varied: Sequence[str]) -> "Figure":
     """Plot each cost against the number that takes most values, with lines for the others."""
     numeric = [name for name in varied if not any(isinstance(row[name], str) for row in rows)]
@@ -49,7 +41,7 @@ def sweep_figure(rows: Rows, varied: Sequence[str]) -> "Figure":
     for row in sorted(rows, key=lambda row: row[along]) if numeric else rows:
         label = ", ".join(f"{name} {cell_text(row[name])}" for name in varied if name != along)
         lines.setdefault(label, []).append(row)
-    figure, key = new_figure(height=5.6), {}
+    figure, key = page.new_figure(height=5.6), {}
     for axes, (cost, title) in zip(
         figure.subplots(2, 2, sharex=True).flat, PLOTTED.items(), strict=True
     ):
@@ -75,7 +67,7 @@ def sweep_figure(rows: Rows, varied: Sequence[str]) -> "Figure":
     figure.supxlabel(along, fontsize=10)
     if key := {label: line for label, line in key.items() if label}:
         figure.legend(key.values(), key, loc="outside upper center", ncols=min(len(key), 4))
-    plain_log_labels(figure)
+    page.plain_log_labels(figure)
     return figure
 
 
@@ -96,8 +88,7 @@ def write_sweep(
     places = [os.path.relpath(run[0], folder) if run else "" for run in runs]
     results = [{**row, "folder": place} for row, place in zip(rows, places, strict=True)]
     write_rows(folder / "sweep.csv", results)
-    header = {"format_version": FORMAT_VERSION, "kind": "sweep", "title": title}
-    write_summary(folder, header | {"varied": list(varied), "results": results})
+    write_results(folder, "sweep", title=title, varied=list(varied), results=results)
     columns = [name for name in rows[0] if name != "reason"]
     table: list[list[object]] = [["Trial", *columns]]
     failures: list[list[object]] = [["Trial", "Reason"]]
@@ -112,7 +103,7 @@ def write_sweep(
         Section("Settings of every trial", table=[["Setting", "Value"], *shared.items()]),
         METHOD,
     ]
-    write_page(folder / "report.html", title, _finding(rows, varied), sections)
+    page.write_page(folder / "report.html", title, _finding(rows, varied), sections)
 
 
 def _finding(rows: Rows, varied: Sequence[str]) -> str:

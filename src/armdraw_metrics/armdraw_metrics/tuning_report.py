@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 from armdraw_metrics import plots
+from armdraw_metrics.chart import Axis, Chart, Panel
 from armdraw_metrics.lag_fit import LagFit
 from armdraw_metrics.measures import Measures
-from armdraw_metrics.page import Section, new_figure, own_style, write_page
+from armdraw_metrics.page import COLOURS, Section, write_page
 from armdraw_metrics.run import Run
-from armdraw_metrics.summary import FORMAT_VERSION, write_summary
+from armdraw_metrics.summary import write_results
 
 
 def fit_table(fits: Mapping[str, LagFit]) -> list[list[str]]:
@@ -58,21 +57,15 @@ def write_tuning_report(folder: Path, fits: Mapping[str, LagFit], before: Run, a
         joint: {"lag_s": fit.lag, "delay_s": fit.delay, "residual_rad": fit.residual}
         for joint, fit in fits.items()
     }
-    header = {"format_version": FORMAT_VERSION, "kind": "tuning"}
-    write_summary(folder, {**header, "joints": joints, "error_mm": errors})
+    write_results(folder, "tuning", joints=joints, error_mm=errors)
     return finding
 
 
-@own_style()
-def _fit_figure(fits: Mapping[str, LagFit]) -> Figure:
-    rows = (len(fits) + 1) // 2
-    figure = new_figure(height=0.8 + 1.6 * rows)
-    grid = figure.subplots(rows, 2, sharex=True, squeeze=False)
-    for axes, (joint, fit) in zip(grid.flat, fits.items(), strict=False):
-        axes.plot(fit.times, 1e3 * fit.measured, color=plots.STROKE_COLOUR, lw=3, label="measured")
-        axes.plot(fit.times, 1e3 * fit.modelled, lw=0.9, label="fitted")
-        axes.set(title=joint, ylabel="mrad")
-    for axes in grid[-1]:
-        axes.set(xlabel="time, s")
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
-    return figure
+def _fit_figure(fits: Mapping[str, LagFit]) -> Chart:
+    panels = []
+    for joint, fit in fits.items():
+        measured = plots.curve(fit.times, 1e3 * fit.measured, plots.STROKE_COLOUR, "measured", 4)
+        fitted = plots.curve(fit.times, 1e3 * fit.modelled, COLOURS[0], "fitted")
+        x, y = Axis.around("time, s", [fit.times]), Axis.around("mrad", [measured.y, fitted.y])
+        panels.append(Panel([measured, fitted], x, y, joint, height=110))
+    return Chart([panels[first : first + 2] for first in range(0, len(panels), 2)])

@@ -5,16 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from armdraw_metrics.contact_log import BOTTOMED, DEPTH, FORCE, SENSED
-from armdraw_metrics.measures import Measures
-from armdraw_metrics.path_error import Distances
+from armdraw_metrics.lines import fraction_along
+from armdraw_metrics.measures import WINDOW, Measures
 from armdraw_metrics.run import PEN
 from armdraw_metrics.summary import is_simulation
+from armdraw_model.description import joint_origins
 
 MOST_MISSED = 0.01
 """A good drawing lacks no more than this share of its line."""
 
 NEAR = 0.001
 """Line is missing where the nearest ink is this much further off than any ink has strayed, m."""
+
+NEARBY = 0.6
+"""A robot's guard wants the tip near some place of the plan within this time each way, s."""
 
 WOULD_STOP = "A robot would have stopped, but the simulation let this experiment run on."
 
@@ -24,8 +28,12 @@ def judge(run: Measures) -> tuple[str, str]:
     if not run.run.strokes or "limits" not in run.run.summary:
         return "done", ""
     flaws = [*_ink_flaws(run), *_pressing_flaws(run)]
-    if flaws and is_simulation(run.run.summary) and _robot_would_stop(run):
-        flaws.append(WOULD_STOP)
+    if is_simulation(run.run.summary):  # A robot's guard would have let no such motion end.
+        strayed, most = 1e3 * _straying(run), run.run.summary["limits"]["path_error_mm"]
+        if strayed > most and not flaws:
+            flaws = [f"The pen left its path by {strayed:.1f} mm, and the cell allows {most:g} mm."]
+        if flaws and (strayed > most or _pressed_too_hard(run)):
+            flaws.append(WOULD_STOP)
     return "flawed" if flaws else "done", " ".join(flaws)
 
 
@@ -70,18 +78,34 @@ def _pressing_flaws(run: Measures) -> Iterator[str]:
         yield f"The pen pressed with {force:.1f} N, and the cell allows {most:g} N."
 
 
-def _robot_would_stop(run: Measures) -> bool:
+def _straying(run: Measures) -> float:
+    """Return how far the tip left the whole planned motion, m, if that passed the cell's limit."""
+    summary, trace, arm = run.run.summary, run.run.trace, run.run.arm
+    rows = np.flatnonzero(run.has_reference)[:: run.lag]
+    if summary.get("force") or summary.get("by_key") or not len(rows):  # It feels for its height.
+        return run.error.ink.worst if run.error else 0.0
+    [pen] = joint_origins(run.run.urdf, ["tool0-pen_tip"])
+    tips, plan = (
+        arm.fk(trace.stack([joint + suffix for joint in arm.joint_names], rows))[:, :3] @ pen[:, 3]
+        for suffix in ("", "_ref")
+    )
+    # The tip may only be late. So its distance at the same time is a bound, and no more.
+    bounds, steps = np.linalg.norm(tips - plan, axis=1), np.diff(plan, axis=0, append=plan[-1:])
+    worst, reach = 0.0, round(NEARBY / WINDOW)
+    for row in np.argsort(-bounds):
+        if bounds[row] <= max(worst, summary["limits"]["path_error_mm"] / 1e3):
+            break
+        near = slice(max(row - reach, 0), row + reach)
+        offsets = tips[row] - plan[near]
+        offsets -= fraction_along(offsets, steps[near])[:, None] * steps[near]
+        worst = max(worst, float(np.linalg.norm(offsets, axis=1).min()))
+    return worst
+
+
+def _pressed_too_hard(run: Measures) -> bool:
     """Tell whether a limit was passed in what a robot can see: its joints, and any sensor."""
-    summary, trace = run.run.summary, run.run.trace
-    limits, planned = summary["limits"], run.run.flags("plan_pen_down")
-    strayed = run.error.ink.worst if run.error else 0.0
-    if planned.any():
-        tips = trace.stack(PEN, np.flatnonzero(planned)[:: planned.sum() // 1000 + 1])
-        if not (summary.get("air") or summary.get("force")):
-            strayed = max(strayed, np.median(np.abs(tips[:, 2])))
-        strayed = max(strayed, np.median(np.hypot(*Distances(run.strokes).offsets(tips[:, :2]).T)))
+    limits, trace = run.run.summary["limits"], run.run.trace
     return bool(
-        1e3 * strayed > limits["path_error_mm"]
-        or -1e3 * trace[PEN[2]].min(initial=0) > limits["depth_mm"]
+        -1e3 * trace[PEN[2]].min(initial=0) > limits["depth_mm"]
         or (SENSED in trace and trace[SENSED].max(initial=0) > limits["force_n"])
     )

@@ -18,6 +18,7 @@ from armdraw_metrics.plots import error_figure
 from armdraw_metrics.run import load_run
 from armdraw_metrics.run_folder import finish_run, write_plan
 from armdraw_metrics.settings_table import shown_settings
+from armdraw_metrics.summary import new_summary
 
 LINE = np.array([[0, 0], [0.04, 0]])
 ABOVE = LINE + np.array([0, 0.01])
@@ -139,6 +140,12 @@ def test_a_comparison_explains_links_and_lines_up_its_runs(make_run, plots, tmp_
     assert [row[0].curves[0].x[-1] for row in plots[-1].rows] == pytest.approx([101 * 0.008] * 2)
 
 
+def test_a_comparison_of_laws_makes_no_law_of_a_refused_run(make_run, plots, tmp_path):
+    runs = {law: make_run([LINE], name=law, controller=law) for law in ("pd", "adaptive")}
+    write_comparison(tmp_path, runs | {"servo": tmp_path / "refused"}, "Laws")
+    assert "pd needs no model" in words(tmp_path) and "is a plugin" not in words(tmp_path)
+
+
 def test_a_run_lists_the_settings_that_it_says_were_in_effect_or_else_all():
     summary = {"what": "batman", "air": False, "margin": 0, "font": "futural", "cell": ""}
     assert shown_settings(summary) == {"what": "batman", "margin": "0 mm", "font": "futural"}
@@ -164,7 +171,8 @@ def test_the_drawing_has_its_sheet_margin_key_and_a_colour_for_each_pen(make_run
 
 
 def test_a_preview_with_very_many_pens_keeps_every_stroke_and_a_short_key(tmp_path, cell):
-    write_plan(tmp_path, [LINE] * 50, [f"#0000{n:02}" for n in range(50)], {}, {}, cell)
+    pens = [f"#0000{n:02}" for n in range(50)]
+    write_plan(tmp_path, [LINE] * 50, new_summary("plan", pens, {}, {}, cell))
     svg = ElementTree.parse(tmp_path / "drawing.svg")
     strokes = [path.get("d") for path in svg.findall("{*}path") if "strokes" in path.get("id")]
     assert "".join(strokes).count("M") == 50

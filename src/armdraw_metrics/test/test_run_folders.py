@@ -11,6 +11,7 @@ from armdraw_metrics.comparison import write_comparison
 from armdraw_metrics.measures import Measures
 from armdraw_metrics.run import load_run
 from armdraw_metrics.run_folder import finish_run, write_plan
+from armdraw_metrics.summary import new_summary
 from armdraw_metrics.tables import write_csv
 from armdraw_metrics.trace_writer import TraceWriter
 from armdraw_model import load_cell
@@ -103,7 +104,7 @@ def test_nothing_is_overwritten(make_run, tmp_path, monkeypatch):
 
 
 def test_a_preview_is_three_files_with_the_pen_up_moves(tmp_path, cell):
-    write_plan(tmp_path, [LINE, ASIDE], ["", ""], {}, {"planned_time_s": 2.0}, cell)
+    write_plan(tmp_path, [LINE, ASIDE], new_summary("plan", ["", ""], {}, {}, cell))
     assert {p.name for p in tmp_path.iterdir()} == {"summary.json", "strokes.csv", "drawing.svg"}
     moves = ElementTree.parse(tmp_path / "drawing.svg").find("{*}path[@id='pen-up']")
     assert moves.get("d") == "M188.500 105.000L148.500 104.700"

@@ -116,11 +116,8 @@ class Page:
             with contextlib.suppress(ConnectionClosed, ValueError):
                 await panel.send(json.dumps(self._state))
                 async for message in panel:
-                    text, _, data = (
-                        message.partition(b"\n")
-                        if isinstance(message, bytes)
-                        else (message, 0, b"")
-                    )
+                    raw = message.encode() if isinstance(message, str) else message
+                    text, _, data = raw.partition(b"\n")
                     command = json.loads(text)
                     if isinstance(command, dict) and isinstance(command.get("do"), str):
                         self._commands.put(command | {"data": data})

@@ -10,7 +10,6 @@ from armdraw_metrics.circumstances import ending
 from armdraw_metrics.display import DOT_SIZE, MOST_SEGMENTS
 from armdraw_metrics.lines import Lines
 from armdraw_metrics.measures import Measures
-from armdraw_metrics.report import name_of
 from armdraw_metrics.run import Run
 from armdraw_viewer.page import FRAME, Page
 from armdraw_viewer.playback import SPEEDS, Playback
@@ -49,9 +48,7 @@ class Replay:
         self._playback = Playback(
             math.floor(100 * times[0]) / 100, math.ceil(100 * times[-1]) / 100
         )
-        sheet = Sheet(
-            name_of(run.summary), run.strokes, run.pens, run.summary.get("remainder_of", "")
-        )
+        sheet = Sheet.of_run(run.folder)
         self.page = Page(with_makers_meshes(run.urdf, run.arm.name), run.paper_size, port)
         self.page.stage.show_sheet(sheet)
         self.page.show({"key": sheet.key()})

@@ -49,7 +49,6 @@ class Sheet:
                 strokes, pens = run.strokes, run.pens  # The whole drawing keeps its colours.
         self.earlier = shown_segments(ink)
         self.pens = Pens(Lines.from_strokes(strokes), pens)
-        self.colours = self.pens.colours
 
     @classmethod
     def of_run(cls, folder: Path) -> "Sheet":

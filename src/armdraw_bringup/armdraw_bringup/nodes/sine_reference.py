@@ -48,11 +48,6 @@ class SineReference(GraphNode):
         super().__init__("sine_reference")
         self._given = given = self.read_parameters(SineParameters)
         self._joints = given.load_cell().arm.joint_names
-        self._amplitude, self._frequency, self._duration = (
-            given.amplitude,
-            given.frequency,
-            given.duration,
-        )
         self._stamps: list[float] = []  # Of the joint states that have no reference yet.
         self._began: float | None = None
         self._finished = False
@@ -70,12 +65,13 @@ class SineReference(GraphNode):
 
     def _sample(self, times: Array) -> tuple[Array, Array, Array]:
         """Return the positions, velocities and accelerations, each (n, 2), at ``times``, s."""
-        phases = self._frequency * times[:, None] + [0, np.pi / 2]
-        q = self._amplitude * np.sin(phases)
-        return q, self._amplitude * self._frequency * np.cos(phases), -(self._frequency**2) * q
+        amplitude, frequency = self._given.amplitude, self._given.frequency
+        phases = frequency * times[:, None] + [0, np.pi / 2]
+        q = amplitude * np.sin(phases)
+        return q, amplitude * frequency * np.cos(phases), -(frequency**2) * q
 
     def _goal(self) -> FollowJointTrajectory.Goal:
-        times = np.arange(0, self._duration + SPACING, SPACING)
+        times = np.arange(0, self._given.duration + SPACING, SPACING)
         goal = FollowJointTrajectory.Goal()
         goal.trajectory.joint_names = list(self._joints)
         rows = list(zip(times, *self._sample(times), strict=True))
@@ -105,7 +101,7 @@ class SineReference(GraphNode):
         if self._began is None:
             return
         times, self._stamps = np.round(np.array(self._stamps) - self._began, 6), []
-        times = times[(times >= 0) & (times < self._duration)]
+        times = times[(times >= 0) & (times < self._given.duration)]
         if len(times):
             positions = floats(self._sample(times)[0])
             self._reference.publish(

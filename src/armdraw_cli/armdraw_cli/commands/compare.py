@@ -3,15 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from armdraw.simulation import run_here
-from armdraw.sweeps import Sweep, announcer, label_of, read_subjects, shown_values, trial_folder
-from armdraw.trials import Trial, Work, expand, run_all
+from armdraw.sweeps import Sweep, read_subjects, shown_values, simulate_all, trial_folder
+from armdraw.trials import Trial, expand
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.preflight import summarise
 from armdraw_bringup.run_spec import RunSpec, resolve
@@ -76,10 +74,8 @@ def command(
 
     Example: armdraw compare square --controller pd --vary kp=1000:100000:9:log
     """
-    laws, varied = (
-        {"scheme": _listed(scheme), "controller": _listed(controller)},
-        read_vary(vary or []),
-    )
+    laws = {"scheme": _listed(scheme), "controller": _listed(controller)}
+    varied = read_vary(vary or [])
     for role in laws.keys() & varied.keys():
         if laws[role]:
             raise Refusal(f"--{role} and --vary {role} both choose it. Leave one out.")
@@ -89,6 +85,8 @@ def command(
     fixed = {role: names[0] for role, names in laws.items() if len(names) == 1}
     several: dict[str, list[Any]] = {role: names for role, names in laws.items() if names[1:]}
     settings = settings.changed(**fixed).hurried()
+    if jobs and not settings.in_one_process:
+        raise Refusal("--jobs is for simulations that nobody watches. Here trials take turns.")
     trials = expand(settings, (several | varied) or {"scheme": [settings.scheme]})
     if everything:
         textbook = resolve(trials[-1].spec.settings.changed(transpose_steps=1))
@@ -122,18 +120,14 @@ class Bench:
         self, trials: Sequence[Trial], orders: Sequence[Order], folders: Sequence[Path]
     ) -> list[Outcome]:
         """Run each trial into its folder. Only a simulation goes on after one has failed."""
-        each = [
-            (trial.spec, replace(order, out=str(folder)))
-            for trial, order, folder in zip(trials, orders, folders, strict=True)
-        ]
         if not trials[0].spec.settings.in_one_process:
-            return [self._on_a_graph(*trial) for trial in each]
-        print(summarise(*each[0]).rpartition(" (")[0])
-        works: list[Work] = [partial(run_here, *trial, False) for trial in each]
-        labels = [label_of(trial) for trial in trials]
-        announce = announcer(labels, lambda line: print(one_line(line), flush=True))
+            return [
+                self._on_a_graph(trial.spec, replace(order, out=str(folder)))
+                for trial, order, folder in zip(trials, orders, folders, strict=True)
+            ]
+        print(summarise(trials[0].spec, orders[0]).rpartition(" (")[0])
         with interrupts_noted() as interrupts:
-            return run_all(works, self._jobs, announce, lambda: interrupts)
+            return simulate_all(trials, orders, folders, self._jobs, _say, lambda: interrupts)
 
     def _on_a_graph(self, spec: RunSpec, order: Order) -> Outcome:
         outcome, folder = run_drawing(spec, order, self._yes), Path(order.out)
@@ -147,6 +141,10 @@ class Bench:
         elif outcome.status != "done":
             _give_up(outcome, folder.parent)
         return outcome
+
+
+def _say(line: str) -> None:
+    print(one_line(line), flush=True)
 
 
 def _give_up(outcome: Outcome, folder: Path) -> None:
@@ -189,12 +187,10 @@ def _compare(
         singular = _near_singularity(bench, cell, trials, folder / "near-singularity")
         extra.append(("Near a singularity", NEAR_SINGULARITY.format(angle=ELBOW_ANGLE), singular))
     table, advice = write_comparison(folder, runs, f"Comparison: {what}", extra)
-    print_table([[*map(str, row)] for row in table])
+    print_table(table)
     print(*map(one_line, advice.splitlines()), sep="\n")
     print(f"Report      {one_line(folder / 'report.html')}")
-    if not all(each.complete for each in outcomes) or all(
-        each.status != "done" for each in outcomes
-    ):
+    if not (all(each.complete for each in outcomes) and any(o.status == "done" for o in outcomes)):
         raise typer.Exit(1)
 
 

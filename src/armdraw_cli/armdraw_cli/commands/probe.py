@@ -13,7 +13,7 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.outcome import Outcome
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
-from armdraw_cli.cell_to_write import writable_cell_file
+from armdraw_cli.cell_to_write import keep_real_teaching, writable_cell_file
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.running import run_trial
 from armdraw_common.errors import Refusal, RunFailure
@@ -126,11 +126,8 @@ def _require_possible(spec: RunSpec, file: Path) -> None:
         raise Refusal(f"The {cell.arm.name} cannot move its pen toward the paper. Use a UR arm.")
     if not spec.target.has_dynamics:
         raise Refusal("Mock hardware has no paper to touch. Rehearse with --target sim.")
-    if not spec.target.may_be_physical and cell.taught_where == "on a robot":
-        raise Refusal(
-            f"{file} was taught on a robot, and this arm is simulated. Rehearse in another file, "
-            "or probe on the robot with --target robot."
-        )
+    if not spec.target.may_be_physical:
+        keep_real_teaching(file, "probe")
     if spec.by_key and spec.settings.real and not sys.stdin.isatty():
         raise Refusal(
             f"The {cell.arm.name} has no force sensor, so you must press a key at each touch. Run "

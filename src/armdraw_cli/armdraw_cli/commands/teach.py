@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -13,7 +13,7 @@ from armdraw_bringup.processes import Processes
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_cli.calibration import calibrated
-from armdraw_cli.cell_to_write import writable_cell_file
+from armdraw_cli.cell_to_write import keep_real_teaching, writable_cell_file
 from armdraw_cli.flags import all_but, with_settings
 from armdraw_cli.teaching import AVERAGING, Lesson, Person, Rehearsal
 from armdraw_common.errors import Refusal
@@ -85,7 +85,7 @@ def command(
     with contextlib.ExitStack() as stack:
         measured, person = _connect(spec, stack, freedrive, file.parent)
         if measured.taught_where == "in simulation":
-            _keep_real_teaching(file, saved)
+            keep_real_teaching(file, "teach")
         elif only == "paper" and pen.get("taught") != "on a robot":
             where = pen.get("taught") or "in a place that the file does not name"
             raise Refusal(
@@ -93,6 +93,10 @@ def command(
                 "Leave out --only."
             )
         extra: dict[str, object] = {"robot": given.arm.name, "safety": {"speed_cap_m_s": cap}}
+        rehearsed = given.taught_where == "in simulation" or not given.taught
+        if given.tuning and rehearsed and measured.taught_where == "on a robot":
+            extra["tuning"] = None
+            print("The file's tuning is a simulation's, so it is dropped. Tune on the robot.")
         keeps_a_part = only == "paper" or (only == "pen" and given.taught)
         if measured.calibration_file != given.calibration_file:
             extra |= _for_new_calibration(measured, file, keeps_a_part)
@@ -112,15 +116,6 @@ def command(
         print(f"Next: armdraw draw square {options} --air")
     else:
         print(f"Next: armdraw teach {options} --only paper")
-
-
-def _keep_real_teaching(file: Path, saved: dict[str, Any]) -> None:
-    """Refuse to write a rehearsal over what was measured on a robot."""
-    if any((saved.get(part) or {}).get("taught") == "on a robot" for part in ("pen", "paper")):
-        raise Refusal(
-            f"{file} was taught on a robot, and this arm is simulated. Rehearse in another file, "
-            "or teach on the robot with --target robot."
-        )
 
 
 def _for_new_calibration(cell: Cell, file: Path, keeps_a_part: bool) -> dict[str, object]:

@@ -10,7 +10,7 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_bringup.terminal import print_table
-from armdraw_cli.cell_to_write import writable_cell_file
+from armdraw_cli.cell_to_write import keep_real_teaching, writable_cell_file
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.running import run_trial
 from armdraw_common.printing import one_line
@@ -52,6 +52,8 @@ def command(settings: Settings, yes: Yes = False) -> None:
     known = file.exists()
     untuned = settings.changed(cell=settings.cell if known else None, untuned=known, gains=None)
     cell = untuned.load_cell()
+    if not settings.target.may_be_physical:
+        keep_real_teaching(file, "tune")
     first = resolve(untuned.changed(scheme="ik", transpose_steps=None, air=cell.can_lift))
     star = np.column_stack([STAR.real, STAR.imag])
     placed = arrange([star], [""], settings.drawing_options(), cell.paper_size)

@@ -12,6 +12,10 @@ from armdraw_bringup.settings import Settings
 from armdraw_cli.commands.view import PORT
 from armdraw_cli.flags import with_settings
 from armdraw_common.errors import Refusal
+from armdraw_common.validation import flag_of
+from armdraw_trajectories.options import DrawingOptions
+
+NOT_THE_ARMS = (*DrawingOptions.model_fields, "scheme", "transpose_steps", "untuned", "view")
 
 ArmOnly = Annotated[
     bool,
@@ -27,6 +31,9 @@ def command(settings: Settings, arm_only: ArmOnly = False) -> None:
 
     Example: armdraw up --scheme resolved-rate --view
     """
+    for name in settings.unusual if arm_only else ():
+        if name in NOT_THE_ARMS:
+            raise Refusal(f"{flag_of(name)} does nothing with --arm-only. Give it to the drawing.")
     spec = resolve(settings)
     nodes = describe_arm(spec) if arm_only else describe(spec, PORT if settings.view else None)
     if not nodes:

@@ -88,7 +88,7 @@ class Planner:
         drawing = self._read(source, options)
         sheet = Sheet(name_of({"what": source.what}), drawing.strokes, drawing.pens)
         on_read(sheet, drawing)
-        return self._checked(Plan(source.what, drawing, options, len(sheet.colours) > 1, sheet))
+        return self._checked(Plan(source.what, drawing, options, len(sheet.pens.names) > 1, sheet))
 
     def rest(self, stopped: Plan, directory: str) -> Plan:
         """Plan what the measured ink of a run lacks, or raise ``Refusal``."""

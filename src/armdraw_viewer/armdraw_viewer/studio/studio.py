@@ -66,6 +66,9 @@ class Studio:
     def _free(self) -> bool:
         return self.arm_is_free and not self._drawing
 
+    def _resumable(self, job: Job) -> bool:
+        return job.resumable and job is not self._inspecting
+
     def handle(self, command: Mapping[str, Any]) -> None:
         """Do what the user asks, if it can be done now.
 
@@ -82,9 +85,7 @@ class Studio:
             self._start(self.jobs.add(plan))
         elif do == "next" and job and job is self.jobs.next and self._free:
             self._start(job)
-        elif (
-            do == "resume" and job and job.resumable and self._free and job is not self._inspecting
-        ):
+        elif do == "resume" and job and self._resumable(job) and self._free:
             self._drawing = True
             self._stepper.start(self._resume(job))
         elif do == "inspect" and job and job.inspectable and not self._inspecting:
@@ -113,7 +114,7 @@ class Studio:
                     "message": choices.in_page_terms(job.message),
                     "report": report_link(job.directory) if job.outcome else "",
                     "waits": not job.started,
-                    "resumable": job.resumable and job is not self._inspecting,
+                    "resumable": self._resumable(job),
                     "inspectable": job.inspectable and not self._inspecting,
                     "findings": job.findings,
                 }
