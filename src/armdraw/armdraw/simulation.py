@@ -28,6 +28,8 @@ def plan(what: What, **options: Any) -> Plan:
         Refusal: The drawing or an option is wrong, or the arm cannot draw it.
     """
     with settings_from(options) as settings:
+        if settings.view:
+            raise Refusal("A plan moves nothing, so there is nothing to view. Leave view out.")
         spec = resolve(settings)
         planned = Plan.of(spec, read_order(what, spec))
     if settings.out:
@@ -57,8 +59,8 @@ def simulate(what: What | Reference, **options: Any) -> Result:
 
 def in_one_process(settings: Settings) -> Settings:
     """Return the settings of a fast simulation, refusing those that need the graph."""
-    if settings.target.uses_driver or settings.view:
-        needs = "view" if settings.view else f"target='{settings.target}'"
+    for name in {"target", "view", "namespace"} & {*settings.unusual}:
+        needs = f"target='{settings.target}'" if name == "target" else name
         raise Refusal(f"{needs} needs the graph. Use armdraw.draw, or leave it out.")
     return settings.hurried()
 

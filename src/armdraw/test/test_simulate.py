@@ -143,3 +143,11 @@ def test_a_reference_costs_the_same_at_any_spacing():
     costs = [Rig(load_cell()).run("pd-gravity", None, each).costs()["J_e"] for each in references]
     costs += [armdraw.simulate(each, controller="pd-gravity").summary["J_e"] for each in references]
     assert costs == pytest.approx([costs[0]] * 6, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("call", "option"), [(armdraw.plan, {"view": True}), (armdraw.simulate, {"namespace": "left"})]
+)
+def test_an_option_of_the_graph_is_refused_where_none_runs(call, option):
+    with pytest.raises(armdraw.Refusal, match=next(iter(option))):
+        call("square", **option)

@@ -61,8 +61,8 @@ class Settings(DriverOptions, SchemeOptions, DrawingOptions):
 
     @property
     def in_one_process(self) -> bool:
-        """Whether nobody can tell if a graph runs: it is a fast simulation, and is not watched."""
-        return self.fast and not self.view
+        """Whether nobody can tell if a graph runs: a fast simulation with no view or namespace."""
+        return self.fast and not (self.view or self.namespace)
 
     def hurried(self) -> "Settings":
         """Return the settings with ``fast``, if they are a simulation's that is not watched."""

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
+from armdraw_core.reports import RunStart
 from armdraw_metrics import run_folder
 from armdraw_metrics.comparison import COLUMNS
 from armdraw_metrics.page import Link, Section, new_figure, write_page
@@ -33,7 +34,7 @@ def folder(tmp_path_factory):
     folder, cell = tmp_path_factory.mktemp("run"), load_cell()
     tips = np.linspace((*LINE[0], 0), (*LINE[1], 0), 101) + np.array([0, 2e-4, 0])
     q = cell.joints_for(cell.upright_poses(tips), cell.arm.home)
-    run_folder.open_run(folder, [LINE], [""], {"what": TITLE}, {}, cell)
+    run_folder.open_run(folder, RunStart("", {"what": TITLE}, {}, [LINE], [""]), cell)
     writer = TraceWriter(folder, cell, torque_known=False)
     writer.states += np.column_stack([np.linspace(0, 1, 101), q]).tolist()
     writer.write()

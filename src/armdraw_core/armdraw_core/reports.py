@@ -107,7 +107,8 @@ class RunStart:
 
     Attributes:
         directory: Empty for a new one under runs/.
-        settings, plan: For summary.json.
+        settings: Flat, for the top level of summary.json.
+        plan: ``pen_down_mm``, ``pen_up_mm`` and ``planned_time_s``.
         strokes: Each (n, 2) in the ``paper`` frame, m.
     """
 

@@ -121,10 +121,7 @@ class OpenRun:
         self.trace.copy_to(self.folder)
 
     def _open_folder(self) -> None:
-        start = self._start
-        run_folder.open_run(
-            self.folder, start.strokes, start.pens, start.settings, start.plan, self._cell
-        )
+        run_folder.open_run(self.folder, self._start, self._cell)
         write_inputs(self.folder, self._inputs)
 
 

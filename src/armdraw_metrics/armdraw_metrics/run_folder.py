@@ -6,11 +6,11 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from armdraw_common.errors import Refusal
+from armdraw_core.reports import RunStart
 from armdraw_metrics import inputs, inspection
 from armdraw_metrics.drawing_svg import drawing_svg
 from armdraw_metrics.files import refusing_failure, whole_file, write_text
@@ -93,34 +93,21 @@ def copy_run(folder: Path, target: Path) -> Path:
     return target
 
 
-def write_plan(folder: Path | str, strokes: Sequence[Array], summary: Summary) -> None:
+def write_plan(folder: Path, strokes: Sequence[Array], summary: Summary) -> None:
     """Write what ``armdraw plan`` leaves."""
-    lines = _write_strokes(folder := Path(folder), strokes)
+    lines = _write_strokes(folder, strokes)
     write_text(folder / "drawing.svg", drawing_svg(summary, lines))
     write_summary(folder, summary)
 
 
-def open_run(
-    folder: Path | str,
-    strokes: Sequence[Array],
-    pens: Sequence[str],
-    settings: Mapping[str, Any],
-    plan: Mapping[str, Any],
-    cell: Cell,
-) -> None:
-    """Open a run with an empty trace. It counts as ``aborted`` until ``finish_run``.
-
-    Args:
-        strokes: Each (n, 2) in the ``paper`` frame, m.
-        pens: The name of each stroke's pen.
-        settings: Flat, for the top level of summary.json.
-        plan: ``pen_down_mm``, ``pen_up_mm`` and ``planned_time_s``.
-    """
-    lines = _write_strokes(folder := Path(folder), strokes)
+def open_run(folder: Path, start: RunStart, cell: Cell) -> None:
+    """Open a run with an empty trace. It counts as ``aborted`` until ``finish_run``."""
+    lines = _write_strokes(folder, start.strokes)
     write_text(folder / "robot.urdf", cell.urdf())
-    write_text(folder / "trace.csv", trace_header(cell, torque_known=False))
+    write_text(folder / "trace.csv", trace_header(cell))
+    summary = new_summary("run", start.pens, start.settings, start.plan, cell)
     opened = {"status": "aborted", "reason": UNFINISHED, "stroke_points": len(lines)}
-    write_summary(folder, new_summary("run", pens, settings, plan, cell) | opened)
+    write_summary(folder, summary | opened)
 
 
 def _write_strokes(folder: Path, strokes: Sequence[Array]) -> Lines:

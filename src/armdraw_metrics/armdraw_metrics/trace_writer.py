@@ -41,9 +41,9 @@ def _formats(
     }
 
 
-def trace_header(cell: Cell, torque_known: bool) -> str:
-    """Return the first line of trace.csv."""
-    return ",".join(_formats(cell, torque_known)) + "\n"
+def trace_header(cell: Cell) -> str:
+    """Return the first line of a trace.csv that has no rows yet."""
+    return ",".join(_formats(cell, torque_known=False)) + "\n"
 
 
 class TraceWriter:

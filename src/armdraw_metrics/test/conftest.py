@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from armdraw_core.reports import RunStart
 from armdraw_metrics import run_folder
 from armdraw_metrics.trace_writer import TraceWriter
 from armdraw_model import load_cell
@@ -29,7 +30,7 @@ def make_run(tmp_path, cell):
             down += [False, *[True] * len(xy), False]
         folder = tmp_path / name
         pens = pens or [""] * len(strokes)
-        run_folder.open_run(folder, strokes, pens, SETTINGS | settings, {}, cell)
+        run_folder.open_run(folder, RunStart("", SETTINGS | settings, {}, strokes, pens), cell)
         if tips:
             q = cell.joints_for(cell.upright_poses(np.array(tips)), cell.arm.home)
             times = 100 + 0.008 * np.arange(len(q))

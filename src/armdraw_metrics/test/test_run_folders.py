@@ -6,6 +6,7 @@ import pinocchio
 import pytest
 
 from armdraw_common.errors import Refusal
+from armdraw_core.reports import RunStart
 from armdraw_metrics import run_folder
 from armdraw_metrics.comparison import write_comparison
 from armdraw_metrics.measures import Measures
@@ -114,7 +115,7 @@ def test_a_preview_is_three_files_with_the_pen_up_moves(tmp_path, cell):
 
 def test_the_planar_arm_inks_when_a_late_and_sparse_reference_says_so(tmp_path):
     cell = load_cell(robot="planar2")
-    run_folder.open_run(tmp_path, [LINE], [""], {}, {}, cell)
+    run_folder.open_run(tmp_path, RunStart("", {}, {}, [LINE], [""]), cell)
     writer = TraceWriter(tmp_path, cell, torque_known=False)
     writer.states += [[0.1 * n, 0.1, 0.2] for n in range(7)]
     assert len(writer.write(expired=-1)[0]) == 0

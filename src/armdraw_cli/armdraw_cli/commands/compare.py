@@ -86,7 +86,7 @@ def command(
     several: dict[str, list[Any]] = {role: names for role, names in laws.items() if names[1:]}
     settings = settings.changed(**fixed).hurried()
     if jobs and not settings.in_one_process:
-        raise Refusal("--jobs is for simulations that nobody watches. Here trials take turns.")
+        raise Refusal("--jobs is for simulations with no graph. Here the trials take turns.")
     trials = expand(settings, (several | varied) or {"scheme": [settings.scheme]})
     if everything:
         textbook = resolve(trials[-1].spec.settings.changed(transpose_steps=1))
