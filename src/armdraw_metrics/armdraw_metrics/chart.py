@@ -60,7 +60,7 @@ class Axis(NamedTuple):
             return np.log(np.maximum(values / self.low, 0.1)) / np.log(self.high / self.low)
         return (values - self.low) / (self.high - self.low)
 
-    def ticks(self, most: float) -> Array:
+    def ticks(self, most: float) -> np.ndarray:
         """Choose round values, about ``most`` at most."""
         if self.log:
             first, last = math.ceil(math.log10(self.low)), math.floor(math.log10(self.high))
@@ -130,11 +130,11 @@ def _panel(panel: Panel, width: float) -> Iterator[str]:
             for axis, size in ((x, width), (y, height))
         )
     for value in x.ticks(width / 65):
-        at = width * x.shares(value)
+        at = width * float(x.shares(value))
         yield f'<path d="M{at:.1f} 0V{height:g}" stroke="{GRID}"/>'
         yield _text(f"{value:g}", at, height + 16, "middle")
     for value in y.ticks(max(height / 36, 4)):
-        at = height * (1 - y.shares(value))
+        at = height * (1 - float(y.shares(value)))
         yield f'<path d="M0 {at:.1f}H{width:g}" stroke="{GRID}"/>'
         yield _text(f"{value:g}", -6, at + 4, "end")
     yield f'<path d="M0 0V{height:g}H{width:g}" fill="none" stroke="#1c2430"/>'

@@ -88,6 +88,6 @@ class ContactLog:
             return {}
         return self._by_force(self._felt.in_hindsight())
 
-    def _by_force(self, force: Array) -> dict[str, Array]:
+    def _by_force(self, force: Array) -> dict[str, np.ndarray]:
         bottomed = force > BOTTOMING * self._cell.safety.max_force
         return {"pen_down": force > TOUCHING, FORCE: force, BOTTOMED: bottomed}
