@@ -145,3 +145,8 @@ def test_written_strokes_read_back(strokes, marks, newline, has_header):
         rows += [f"{x!r}{separator}{y!r}".replace(".", decimal) for x, y in stroke] + [""]
     for read, stroke in zip(read_csv(newline.join(rows).encode()).strokes, strokes, strict=True):
         np.testing.assert_allclose(1000 * read, stroke, atol=1e-9)
+
+
+def test_micrometres_need_no_gap_after_the_axis():
+    (stroke,) = read_csv("xµm,yµm\n1000,2000\n".encode("cp1252")).strokes
+    assert stroke.ravel().tolist() == pytest.approx([0.001, 0.002])

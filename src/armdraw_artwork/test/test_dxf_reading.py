@@ -188,3 +188,10 @@ def test_a_mesh_hides_only_its_invisible_edges(document):
 def test_another_kind_of_file_is_refused(data, message):
     with pytest.raises(Refusal, match=message):
         read_dxf(data, DrawingOptions(), (0.297, 0.21))
+
+
+def test_a_periodic_spline_by_fit_points_is_closed(document):
+    turns = np.arange(12) * np.pi / 6
+    spline = document.modelspace().add_spline(30 * np.column_stack([np.cos(turns), np.sin(turns)]))
+    spline.dxf.flags = spline.PERIODIC
+    assert figures(read(document))[1] == pytest.approx(60 * np.pi, abs=0.1)

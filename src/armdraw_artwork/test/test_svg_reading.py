@@ -234,6 +234,12 @@ def test_the_size_of_a_pixel(draw, size, options, length, notice):
     assert len(drawing.notices) == bool(notice) and notice in "".join(drawing.notices)
 
 
+def test_a_length_in_mm_stays_so_at_any_dpi(draw):
+    page = "<svg width='210mm' height='297mm'>{}</svg>"
+    drawing = draw("<line x2='80mm' stroke='red'/>", page=page, dpi=90)
+    assert figures(drawing)[1] == pytest.approx(80)
+
+
 def test_see_through_keeps_covered_lines(draw):
     assert figures(draw(LENGTHS["covered"][0], see_through=True))[1] == pytest.approx(100)
 

@@ -68,7 +68,7 @@ def length_unit(word: str) -> float | None:
 def words(name: str) -> list[str]:
     """'xMM', 'X (mm)' and 'x_mm' all give x and mm. A lost letter stays: '?m' is not metres."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).lower()
-    spaced = re.sub(r"^([xyz])(?=([mcu]?m|in|px|pt|pos|coord)(\b|_))", r"\1 ", spaced)
+    spaced = re.sub(r"^([xyz])(?=([mcuµμ]?m|in|px|pt|pos|coord)(\b|_))", r"\1 ", spaced)
     return re.findall(r"[?\ufffd]?[^\W\d_]+", spaced)
 
 

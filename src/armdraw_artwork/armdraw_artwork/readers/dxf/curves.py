@@ -24,7 +24,7 @@ _SPAN_PIECES = 8  # of a spline's span, unless that is a cubic already
 def curves_of(entity: Any) -> Iterator[list[Vec3]]:
     """Each unbroken line of an entity, as its first point and then three for each cubic."""
     kind = entity.dxftype()
-    is_loop = kind == "SPLINE" and entity.closed
+    is_loop = kind == "SPLINE" and entity.dxf.flags & (entity.CLOSED | entity.PERIODIC)
     if kind == "POINT":
         yield [entity.dxf.location] * 4
     elif is_loop and len(entity.fit_points) > 2 > len(entity.control_points):

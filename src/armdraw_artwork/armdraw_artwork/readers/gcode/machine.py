@@ -76,27 +76,29 @@ class Machine:
         self._offsets: defaultdict[float, dict[str, float]] = defaultdict(dict)
         self._origin = dict.fromkeys("XYZ", 0.0)  # the chosen work offset, plus G52's and G92's
         self._tool = self._next_tool = 0
-        self._has_changer = self._extrudes_relatively = self._is_lost = False
+        self._has_changer = self._extrudes_relatively = False
+        self._lost_axes: set[str] = set()  # those that only the machine knows the place of
         self._last_handle = 0j
 
     def run(self, block: Block, line: int) -> None:
         special = [code for code in block.g if self._set_mode(code, line)]
-        if block.m or not block.values or not block.values.keys().isdisjoint("ST"):
+        if block.m or "T" in block.values:
             self._set_tool(block)
+        if block.m or "S" in block.values or not block.values:
             for signal, state in self._signals.of_block(block).items():
                 self._signal(signal, state)
         unit = self._given_unit or _MM_PER_UNIT.get(self.modes["unit"], 1)
         values = {letter: unit * value for letter, value in block.values.items()}
         places = {axis: values[axis] for axis in "XYZ" if axis in values}
         # An M code may have axis words of its own, as a printer's settings do.
-        owners = {code for code in block.m if code > 9} - {30, 106, 107}
+        owners = {code for code in block.m if code > 9 and code not in (30, 106, 107)}
         if special and special[0] in _SETTINGS:
             self._set_offset(special[0], block, places, line)
         elif special:  # Homing, probing and moves in the machine's own coordinates never draw.
+            self._lost_axes |= places.keys() - {"Z"}
             if special[0] in _HOMING:
                 places = dict.fromkeys(places or "XYZ", 0.0)
-            elif places.keys() - {"Z"}:
-                self._is_lost = True
+                self._lost_axes -= places.keys()
             self._go(self._aim(places), math.nan if "Z" in places else self._z, is_rapid=True)
         elif not (owners or block.macro) or _MOTIONS.intersection(block.g):
             self._move(block, values, places, line)
@@ -109,7 +111,8 @@ class Machine:
             was, self.modes[group] = self.modes[group], code
             if group == "offset" and code != was:
                 self._update_origin()
-                if not (self._offsets[code] or self._offsets[was]):
+                # Offsets that the program sets are taken to be from the first one, G54.
+                if not (self._offsets[code] or (code == 54 and self._offsets[was])):
                     self.shifts[len(self.moves)] = line
         elif code in _COMPENSATION:
             self._omissions.add(_UNCOMPENSATED, f"G{code:g} on line {line}")
@@ -183,9 +186,9 @@ class Machine:
         self._filament = block.values.get("E", was_at)
         if is_aimed:
             self._signal(EXTRUSION, "E" * (self._filament > was_at))
-            if self._is_lost and (is_relative or not places.keys() >= {"X", "Y"}):
+            if self._lost_axes and motion and (is_relative or self._lost_axes - places.keys()):
                 self.shifts[len(self.moves)] = line
-            self._is_lost = False
+            self._lost_axes.difference_update(() if is_relative else places)
         elif not places:
             return
         elif is_relative:  # Steps up and down that differ leave no height to go by.

@@ -126,7 +126,8 @@ def _strokes(
     stroke: Subpath | None = None
     tool = 0
     lifts = reading.dots | (program.goes_across & ~reading.marks)
-    for move, marks, is_dot, is_lift in zip(moves, reading.marks, reading.dots, lifts, strict=True):
+    flags = np.array([reading.marks, reading.dots, lifts]).tolist()
+    for move, marks, is_dot, is_lift in zip(moves, *flags, strict=True):
         if stroke and (is_lift or move.tool != tool):
             yield stroke, tool
             stroke = None

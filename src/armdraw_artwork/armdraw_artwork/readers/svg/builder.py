@@ -51,6 +51,7 @@ class SceneBuilder:
         width, height = geometry.page_size(root, style)
         box, px = values.view_box(root.get("viewBox")), own_unit or METRES["px"]
         states_size = geometry.states_size(style)
+        self._cascade.ruler = str(1 if box else METRES["px"] / px)
         if states_size and own_unit and not box:  # The page keeps its size on the paper.
             width, height = (side * METRES["px"] / px for side in (width, height))
         elif states_size and own_unit and box and min(width, height) > 0:

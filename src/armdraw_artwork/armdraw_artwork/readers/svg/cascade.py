@@ -41,6 +41,7 @@ INITIAL: Style = {
 """The inherited properties that matter to a pen, with their values on the root."""
 
 ROOT_FONT_SIZE = "-root-font-size"  # inherited like a variable; it is the size of a rem
+RULER = "-ruler"  # likewise; the factor for lengths such as 8mm, where a px is not 1/96 inch
 _KEYWORDS = {
     "fill-rule": {"nonzero", "evenodd"},
     "clip-rule": {"nonzero", "evenodd"},
@@ -65,6 +66,7 @@ class Cascade:
 
     def __init__(self, document: Document) -> None:
         self._document = document
+        self.ruler = "1"
         self._matched: dict[Element, list[_Declarations]] = {}
         self._declared: dict[Element, Style] = {}
         sheets = [
@@ -101,6 +103,7 @@ class Cascade:
             size = values.length(style["font-size"], inherited, inherited)
             style["font-size"] = str(inherited if size is None else size)
         style.setdefault(ROOT_FONT_SIZE, style["font-size"])
+        style[RULER] = self.ruler
         return style
 
     def _declared_on(self, element: Element) -> Style:

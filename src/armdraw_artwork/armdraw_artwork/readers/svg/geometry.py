@@ -8,10 +8,11 @@ from xml.etree.ElementTree import Element
 from armdraw_artwork.geometry.outline import Outline, Subpath
 from armdraw_artwork.geometry.plane import Box
 from armdraw_artwork.readers.svg import values
-from armdraw_artwork.readers.svg.cascade import ROOT_FONT_SIZE, Style
+from armdraw_artwork.readers.svg.cascade import ROOT_FONT_SIZE, RULER, Style
 from armdraw_artwork.readers.svg.path_data import parse_path
 
 _HORIZONTAL = {"x", "cx", "x1", "x2", "rx", "width", "markerWidth", "refX"}
+_RULERS_UNIT = re.compile(r"[\d.](mm|cm|in|pt|pc|q)$")
 _VERTICAL = {"y", "cy", "y1", "y2", "ry", "height", "markerHeight", "refY"}
 
 
@@ -35,7 +36,8 @@ class Lengths:
         whole = width if name in _HORIZONTAL else height if name in _VERTICAL else diagonal
         if text and text.endswith("rem"):
             return values.length(f"{text[:-3]}em", whole, float(self.style[ROOT_FONT_SIZE]))
-        return values.length(text, whole, float(self.style["font-size"]))
+        length = values.length(text, whole, float(self.style["font-size"]))
+        return length * float(self.style[RULER]) if length and _is_on_rulers(text) else length
 
 
 def unreadable_lengths(size: Lengths) -> list[str]:
@@ -63,8 +65,11 @@ def page_size(root: Element, style: Style) -> tuple[float, float]:
 
 def states_size(style: Style) -> bool:
     """Whether the page's size is in a unit that a ruler has."""
-    sides = (style.get(name, "") for name in ("width", "height"))
-    return any(re.search(r"[\d.](mm|cm|in|pt|pc|q)$", side) for side in sides)
+    return any(_is_on_rulers(style.get(name)) for name in ("width", "height"))
+
+
+def _is_on_rulers(length: str | None) -> bool:
+    return bool(length and _RULERS_UNIT.search(length))
 
 
 def rectangle(box: Box, rx: float = 0, ry: float = 0) -> Outline:
