@@ -25,7 +25,7 @@ from armdraw_common.errors import Refusal
 from armdraw_common.printing import shell_word
 
 _NOT_THE_PEN = "These are not taken to move the pen: {}. If one does, give it as --pen-down."
-_SPINDLE_ON = re.compile(r"^[^;(\n]*M *0?[34](?![\d.])", re.IGNORECASE | re.MULTILINE)
+_SPINDLE_ON = re.compile(r"^[^;(\n]*M *0?[34](?![\d.])", re.IGNORECASE)
 
 
 def read_gcode(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Artwork:
@@ -54,9 +54,9 @@ def read_gcode(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> A
             notices.append(f"The pen is taken to be down at {reading.name}. See --pen-down.")
         for state in _passed_over(program, reading):
             sketch.omissions.add(_NOT_THE_PEN, repr(state[:30]))
-    is_inked = reading.marks | reading.dots
+    inked = np.flatnonzero(reading.marks | reading.dots | [move.is_hole for move in machine.moves])
     for move, line in machine.shifts.items():
-        if is_inked[:move].any() and is_inked[move:].any():
+        if len(inked) and inked[0] < move <= inked[-1]:
             raise Refusal(
                 f"Line {line}: the drawing goes on from a place that only the machine knows. Set "
                 "that origin with G92, delete the line, or split the file there."
