@@ -3,10 +3,11 @@
 The driver listens on every interface, so these tests run only where there is none but loopback.
 """
 
-import itertools
+import contextlib
 import os
 import signal
 import socket
+import struct
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -19,6 +20,7 @@ from armdraw_metrics.path_error import path_error
 from armdraw_metrics.run import load_run
 from armdraw_model import load_cell
 from armdraw_model.pen_path import INK_HEIGHT
+from armdraw_virtual import ports
 from armdraw_virtual.pendant import Pendant
 
 pytestmark = [
@@ -57,24 +59,40 @@ def freeze(process, duration):
         os.kill(process, signal.SIGCONT)
 
 
+@contextlib.contextmanager
+def robots_own_joints():
+    """Yield a list that gets the joints of each of the robot's cycles, over a link of our own."""
+    joints = []
+    with socket.create_connection(("127.0.0.1", ports.RTDE)) as link, link.makefile("rb") as frames:
+        for request in (b"V\0\2", b"O" + struct.pack(">d", 500) + b"actual_q", b"S"):
+            link.sendall(struct.pack(">H", 2 + len(request)) + request)
+
+        def read():
+            while size := frames.read(2):
+                frame = frames.read(int.from_bytes(size, "big") - 2)
+                if frame.startswith(b"U") and len(frame) == 50:
+                    joints.append(struct.unpack(">6d", frame[2:]))
+
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(read)
+            try:
+                yield joints
+            finally:
+                with contextlib.suppress(OSError):
+                    link.shutdown(socket.SHUT_RDWR)
+
+
 def draw_through_stalls(command):
     """Freeze the driver about once a second. Return the robot's own joints, and the freezes."""
     wait_for(command, "The arm takes")
-    driver, joints = control_node(command), []
-    with Pendant() as pendant, ThreadPoolExecutor(1) as thread:
-        for freezes in itertools.count(1):
-            frozen, until = (
-                thread.submit(freeze, driver, FREEZE),
-                time.monotonic() + BETWEEN + FREEZE,
-            )
-            while time.monotonic() < until and "reporting" not in command.output:
-                status = pendant.status()
-                assert status.state == "playing", status.message
-                joints.append(status.q)
-                time.sleep(0.004)
-            frozen.result()
-            if "reporting" in command.output:
-                return np.array(joints), freezes
+    driver, freezes = control_node(command), 0
+    with Pendant() as pendant, robots_own_joints() as joints:
+        while "100%" not in command.output and "reporting" not in command.output:
+            assert (status := pendant.status()).state == "playing", status.message
+            freeze(driver, FREEZE)
+            freezes += 1
+            time.sleep(BETWEEN)
+    return np.array(joints), freezes
 
 
 def true_error(command, robot, joints):
@@ -157,3 +175,15 @@ def test_a_patient_virtual_robot_reports_a_stall(armdraw):
     wait_for(command, "drawing [##")
     freeze(control_node(command), 0.11)
     assert "would have ended a real robot's program" in command.finish().output
+
+
+def test_tune_fits_through_stalls(armdraw):
+    command = armdraw("tune", "--cell", "cell.yaml", "--plant", "realistic", *VIRTUAL)
+    wait_for(command, "The arm takes")
+    driver = control_node(command)
+    while "reporting" not in command.output:
+        freeze(driver, FREEZE)
+        time.sleep(BETWEEN)
+    joints = command.finish().summary()["joints"].values()
+    print(command.output)
+    assert [joint["lag_s"] for joint in joints] == pytest.approx([0.03] * 6, abs=0.004)

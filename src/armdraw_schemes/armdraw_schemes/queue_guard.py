@@ -54,13 +54,20 @@ class QueueGuard:
     def _suspended(self) -> bool:
         return self._robot.halted and bool(self._robot.status.program_running)
 
+    def _raised(self) -> bool:
+        return self._robot.scaling > 1.5 * LOWEST
+
     async def _guard(self) -> None:
         robot = self._robot
         while await self._stepper.until(self._suspended, DELIVERY):
             self.lowered = True
             while self._suspended() and not await robot.port.set_slider(LOWEST):
                 await self._stepper.sleep(0.1)
+            if await self._stepper.until(lambda: not self._suspended(), DELIVERY):
+                # The robot may not have been paused, but had its slider at zero. Leave it low.
+                await self._stepper.until(lambda: self._raised() or robot.status.stop)
+                self.lowered = False
             await self._stepper.until(lambda: not self._suspended())
-        if self.lowered and robot.scaling <= 1.5 * LOWEST:  # Else a person has set it since.
+        if self.lowered and not self._raised():
             await robot.port.set_slider(max(self._slider, LOWEST))
         self.lowered = False
