@@ -25,8 +25,6 @@ MOST_TIP, MOST_SHIFT, MOST_TURN = 0.005, 0.01, np.radians(3)
 MOST_STRETCH, MOST_LEFT = 0.015, 0.0005
 """The most that the fit may leave unexplained: as a share of the size, and as an RMS in m."""
 
-REACH = 0.015
-"""How far a mark is sought from where the others would put it, m."""
 
 
 @dataclass(frozen=True)
@@ -48,13 +46,14 @@ class Correction:
     def sentences(self) -> list[str]:
         """Say how far each value moved, and what is left."""
         fit, turn = self.fit, -np.degrees(np.angle(self.fit.move.factor))
+        turn, (wider, taller) = round(turn, 3) + 0.0, fit.stretch.round(4) + 0.0
         return [
             f"The pen's tip moves by {_millimetres(self.tip)} in tool0.",
             f"The paper moves by {_millimetres(self.paper[:3, 3])} along its own axes, and turns "
             f"by {turn:+.3f}°." + " Its height map stays on the table." * self.moved_map,
             f"The ink was {1e3 * fit.before:.2f} mm (RMS) from where the cell had it, and "
-            f"{1e3 * fit.after:.2f} mm is left. It is {fit.stretch[0]:+.2%} wider and "
-            f"{fit.stretch[1]:+.2%} taller than the cell can explain.",
+            f"{1e3 * fit.after:.2f} mm is left. It is {wider:+.2%} wider and "
+            f"{taller:+.2%} taller than the cell can explain.",
             f"The picture is uncertain by {1e3 * self.uncertainty:.2f} mm.",
         ]
 
@@ -66,7 +65,7 @@ def _millimetres(vector: Array) -> str:
 def calibrate(run: Run, name: str, data: bytes, file: Path) -> Correction:
     """Fit the pattern's run to a picture file's contents, and save the result in the cell file."""
     cell = _cell_of(run, file)
-    found = measure_run(run, name, data, REACH)
+    found = measure_run(run, name, data)
     rows = np.flatnonzero(run.flags("pen_down"))
     flanges = link_poses(run, run.urdf, "tool0", rows[:: 1 + len(rows) // 8000])
     ink = found.comparison

@@ -144,6 +144,8 @@ def compare(
     # The nearest ink has drawn a point unless it lies much nearer to another part of the drawing.
     slack = np.maximum(np.maximum(1.2e-4, 0.8 * pixel), solid * (1 - 1 / SINGLE))
     inked = (distances**2 <= 1.5 * left[index] ** 2 + slack**2) & (distances < reach)
+    # A line that ripples is nearest on its slopes, but its crests have drawn what lies under them.
+    inked[strokes.nearest(move.undone(middles[single & (left > 2e-4) & (left < SPECK)]))[1]] = True
     return Comparison(
         strokes=strokes,
         move=move,

@@ -18,6 +18,9 @@ from armdraw_metrics.run import Run
 FORMATS = ("JPEG", "PNG", "TIFF")
 MOST_BYTES = 250_000_000
 
+PATTERN_REACH = 0.015
+"""The calibration pattern's marks each move their own way, so they are sought this far off, m."""
+
 SHOWN_SIDE = 1800
 """The folder's flattened picture has at most so many pixels each way."""
 
@@ -35,10 +38,11 @@ def read_picture(path: Path) -> bytes:
         raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def measure_run(run: Run, name: str, data: bytes, reach: float = REACH) -> Measurement:
+def measure_run(run: Run, name: str, data: bytes) -> Measurement:
     """Measure a run's ink in the contents of a picture file."""
     if not run.strokes:
         raise Refusal(f"{run.folder} followed no drawing, so it has no ink to inspect.")
+    reach = PATTERN_REACH if run.summary.get("what") == "calibration" else REACH
     try:
         with opened(data, FORMATS) as image:
             picture = on_paper(ImageOps.exif_transpose(image), "RGB")

@@ -31,7 +31,7 @@ MOST_MISFIT = 7e-4
 CUT = 5e-4  # How far a sheet's sides are taken to be from their stated lengths.
 BULGE = 1e-4  # How far a sheet that does not lie quite flat moves its ink in a photograph.
 
-REACH = 4e-3
+REACH = 2.5e-3
 """Ink further than this from a stroke, after the move of the whole, has not drawn it, m."""
 
 MOST_PIXELS = 9e6

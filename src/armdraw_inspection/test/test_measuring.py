@@ -52,8 +52,12 @@ def test_gaps_and_missing_shading_are_found_in_a_cropped_scan_and_dust_is_not_in
     assert len(ink.ignored) == 1
 
 
-def test_a_drawing_that_fits_either_way_up_is_read_as_it_lies():
-    found = measure(scan(drawn_sheet([SQUARE + np.array([0.001, 0])], A6, 100), 20), A6, [SQUARE])
+def test_a_drawing_that_fits_either_way_up_is_read_as_it_lies_and_its_ripple_is_no_gap():
+    along = np.linspace(0, 4, 1000)
+    ripple = 4e-4 * np.sin(32 * np.pi * along)
+    x, y = (np.interp(along, range(5), axis) + ripple for axis in SQUARE.T)
+    found = measure(scan(drawn_sheet([np.column_stack([x + 0.001, y])], A6, 150), 20), A6, [SQUARE])
+    assert found.comparison.gaps() == []
     assert found.either_way
     assert found.comparison.move.shift == pytest.approx(0.001, abs=5e-5)
 

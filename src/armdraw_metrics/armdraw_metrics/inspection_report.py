@@ -19,12 +19,15 @@ DOUBTS = {
 
 def findings(found: Inspection) -> list[str]:
     """Sum up an inspection in a few sentences."""
-    error, left, (x, y), gaps = found.path_error_mm, found.residual_mm, found.shift_mm, found.gaps
+    error, left, gaps = found.path_error_mm, found.residual_mm, found.gaps
+    x, y, turn, growth = (
+        round(value, 2) + 0.0 for value in (*found.shift_mm, found.turn_deg, 100 * (found.scale - 1))
+    )
     lines = [
         f"The ink's path error is {error.max:.2f} mm at most, and {error.rms:.2f} mm RMS. The "
         f"method is uncertain by {found.uncertainty_mm:.2f} mm.",
         f"As a whole, the ink is shifted by ({x:+.2f}, {y:+.2f}) mm, turned by "
-        f"{found.turn_deg:+.2f}° and scaled by {found.scale - 1:+.2%}. Beyond that, it strays by "
+        f"{turn:+.2f}° and scaled by {growth:+.2f}%. Beyond that, it strays by "
         f"{left.max:.2f} mm at most.",
         f"{found.inked_share:.1%} of the line is inked, with {len(gaps) or 'no'} "
         f"gap{'s' * (len(gaps) != 1)}.",
