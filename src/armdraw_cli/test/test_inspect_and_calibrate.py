@@ -93,7 +93,7 @@ def test_the_report_shows_a_dry_stroke_that_the_joints_miss_and_resume_draws_it(
     page.transpose(Image.Transpose.TRANSPOSE).save(picture, exif=exif)
     inspect.command(folder, picture)
     found = json.loads((folder / "inspection.json").read_text())
-    assert found["inked_share"] == pytest.approx(14 / 15, abs=0.005)
+    assert found["inked_share"] == pytest.approx(11 / 12, abs=0.005)
     assert (
         found["path_error_mm"]["max"]
         > 10

@@ -8,7 +8,7 @@ import numpy as np
 
 from armdraw_common.arrays import Array
 from armdraw_common.errors import Refusal
-from armdraw_inspection.calibration_fit import Fit, fit_ink
+from armdraw_inspection.calibration_fit import TOO_FEW, Fit, fit_ink
 from armdraw_inspection.inspecting import keep, measure_run
 from armdraw_inspection.run_poses import link_poses, target_of
 from armdraw_metrics import inputs
@@ -25,6 +25,9 @@ MOST_TIP, MOST_SHIFT, MOST_TURN = 0.005, 0.01, np.radians(3)
 MOST_STRETCH, MOST_LEFT = 0.015, 0.0005
 """The most that the fit may leave unexplained: as a share of the size, and as an RMS in m."""
 
+
+LEAST_INKED = 0.6
+"""The share of the pattern that must show."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,8 @@ def calibrate(run: Run, name: str, data: bytes, file: Path) -> Correction:
     rows = np.flatnonzero(run.flags("pen_down"))
     flanges = link_poses(run, run.urdf, "tool0", rows[:: 1 + len(rows) // 8000])
     ink = found.comparison
+    if ink.inked_share < LEAST_INKED:
+        raise Refusal(TOO_FEW)
     chosen = np.flatnonzero(ink.across)[:: 1 + len(ink.across) // 6000]
     fit = fit_ink(
         flanges, cell.pen_in_tool[:3, 3], ink.middles[chosen], ink.across[chosen], ink.move

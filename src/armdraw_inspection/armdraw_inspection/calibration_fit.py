@@ -22,6 +22,11 @@ MOST_GAIN = 12
 OUTLIER = 0.002
 """Ink that lies this far from the fit is not the pattern's, m."""
 
+TOO_FEW = (
+    "Too few of the pattern's marks show to tell the pen's error from the sheet's. See that the "
+    "pen inks at every tilt, and draw the pattern again."
+)
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -74,10 +79,7 @@ def fit_ink(flanges: Array, tip: Array, middles: Points, across: Points, rough: 
         )
         system = slopes * weights[:, None]
         if np.linalg.svd(system, compute_uv=False)[-1] < np.linalg.norm(weights) / MOST_GAIN:
-            raise Refusal(
-                "Too few of the pattern's marks show to tell the pen's error from the sheet's. "
-                "See that the pen inks at every tilt, and draw the pattern again."
-            )
+            raise Refusal(TOO_FEW)
         values += np.linalg.lstsq(system, now * weights, rcond=None)[0]
     near = distances < OUTLIER
     before = tree_of(believed).query(pairs(middles))[0]

@@ -27,6 +27,9 @@ SQUARE = 0.01
 BRAKING_SHARE = 0.25
 """The pen slows down, and speeds up again, at this share of the path's greatest acceleration."""
 
+TURNING_SHARE = 0.3
+"""A pen that turns meanwhile brakes that turn with this share of the joints' least limit."""
+
 KNOT_SPACING = 0.004
 """Where the pace changes, the path gets a knot this often, s."""
 
@@ -77,6 +80,10 @@ def with_slow_landings(cell: Cell, path: PenPath, speed: float, first_only: bool
     behind = way - np.maximum.accumulate(np.where(slow, way, -np.inf))
     ahead = np.minimum.accumulate(np.where(slow, way, np.inf)[::-1])[::-1] - way
     braking = BRAKING_SHARE * np.linalg.norm(accelerations, axis=1).max() + 1e-9
+    if path.rotation:  # The wrist of a turning pen may be near its limit already.
+        turning = np.linalg.norm(path.rotation.sample(times)[1], axis=1) / np.maximum(asked, speed)
+        allowed = TURNING_SHARE * cell.arm.max_acceleration.min()
+        braking = min(braking, allowed / (turning.max() + 1e-9))
     kept = np.minimum(asked, np.sqrt(speed**2 + 2 * braking * np.minimum(behind, ahead)))
     stretch = (asked[1:] + asked[:-1]) / (kept[1:] + kept[:-1])
     new_times = np.append(0.0, np.cumsum(np.diff(times) * stretch))

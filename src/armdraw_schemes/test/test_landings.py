@@ -41,6 +41,15 @@ def test_only_landings_away_from_the_ink_are_slow(speed):
     assert np.diff(slowed.path.stroke_times) == pytest.approx(np.diff(path.stroke_times), abs=0.06)
 
 
+@pytest.mark.parametrize("speed", [0.0012, 0.008])
+def test_a_pen_that_turns_between_strokes_lands_within_the_wrists_limits(speed):
+    options = DrawingOptions()
+    path = plan_path(load_drawing("calibration", options, CELL.paper_size), options, CELL)
+    slowed = with_slow_landings(CELL, path, speed, first_only=False).path
+    make_plan(CELL, slowed, CELL.arm.home)
+    assert path.duration < np.ptp(slowed.stroke_times) < 120
+
+
 def test_the_drift_of_a_long_stroke_is_no_force_but_a_push_after_it_is():
     q = CELL.joints_for(CELL.upright_poses([[0, 0, 0]]), CELL.arm.home)[0]
     sensor, noise = ForceSensor(float), np.random.default_rng(0)
