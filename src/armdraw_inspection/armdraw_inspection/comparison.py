@@ -23,6 +23,7 @@ SINGLE = 1.3
 USUAL_RADIUS = 2.5e-4  # Of a pen that has left no single line.
 SPECK = 1.5e-3  # A mark that is smaller than this, and as far from any stroke, is dust.
 SHORTEST = 6e-4  # A shorter gap is no gap, and shorter ink between two gaps is only a crossing.
+CORNER = 3e-3  # Ink that cuts a corner skips up to this much of its stroke.
 SHADING = 2e-3  # Lines that run together over this width are shading.
 
 
@@ -155,7 +156,7 @@ def compare(
         left=left,
         lengths=pixel / 2 / np.maximum(np.abs(inward.real), np.abs(inward.imag)),
         misses=misses(Move())[0],
-        inked=_tidied(strokes, inked),
+        inked=_with_cut_corners(strokes, _tidied(strokes, inked), middles[index], ink.marks),
         pen_width=2 * float(np.median(radius)),
         ignored=ignored,
         cover=_cover(ink.marks, strokes, move, 2 * float(np.median(radius))),
@@ -203,6 +204,17 @@ def _tidied(strokes: Strokes, inked: Flags) -> Flags:
         brief = np.bincount(stretch, strokes.weights)[stretch] < limit
         inked = inked ^ (brief & is_part & (inked == short))
     return inked
+
+
+def _with_cut_corners(strokes: Strokes, inked: Flags, nearest: Points, marks: Layer) -> Flags:
+    """Close each short gap if ink runs unbroken between the ink that is ``nearest`` to its ends."""
+    stretch = stretches(strokes, inked)
+    firsts = np.flatnonzero(np.diff(stretch, prepend=-1))
+    lasts = np.append(firsts[1:], len(stretch)) - 1
+    inside = (strokes.along[firsts] > 0) & (strokes.remaining[lasts] > strokes.spacing / 2)
+    ends = nearest[firsts - 1], nearest[(lasts + 1) % len(nearest)]
+    unbroken = (marks.at(np.linspace(*ends, 9), 0) > 0).all(axis=0)
+    return inked | (inside & unbroken & (np.bincount(stretch, strokes.weights) < CORNER))[stretch]
 
 
 def _cover(marks: Layer, strokes: Strokes, move: Move, pen_width: float) -> float | None:

@@ -21,7 +21,8 @@ def findings(found: Inspection) -> list[str]:
     """Sum up an inspection in a few sentences."""
     error, left, gaps = found.path_error_mm, found.residual_mm, found.gaps
     x, y, turn, growth = (
-        round(value, 2) + 0.0 for value in (*found.shift_mm, found.turn_deg, 100 * (found.scale - 1))
+        round(value, 2) + 0.0
+        for value in (*found.shift_mm, found.turn_deg, 100 * (found.scale - 1))
     )
     lines = [
         f"The ink's path error is {error.max:.2f} mm at most, and {error.rms:.2f} mm RMS. The "
