@@ -79,7 +79,9 @@ def ros_node(ros_domain):
 def plots(monkeypatch):
     """The figures of every page that a test writes. They are not rendered, as that is slow."""
     figures = []
-    monkeypatch.setattr("armdraw_metrics.page._data_uri", lambda f: figures.append(f) or "data:,")
+    monkeypatch.setattr(
+        "armdraw_metrics.reports.page._data_uri", lambda f: figures.append(f) or "data:,"
+    )
     return figures
 
 

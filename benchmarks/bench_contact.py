@@ -16,8 +16,8 @@ from armdraw_bringup.local.graph import LocalGraph
 from armdraw_bringup.preflight import prepare
 from armdraw_bringup.settings import Settings
 from armdraw_cli.cli import make_app
-from armdraw_metrics.measures import Measures
-from armdraw_metrics.run import PEN, load_run
+from armdraw_metrics.measuring.measures import Measures
+from armdraw_metrics.storage.run import PEN, load_run
 from armdraw_model.cell_file import update_cell_file
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.surface import read_surface

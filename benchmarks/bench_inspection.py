@@ -16,13 +16,13 @@ import shapely
 from rows import Row
 
 import armdraw
-from armdraw_metrics.lines import Lines
-from armdraw_metrics.path_error import path_error
-from armdraw_metrics.run import Run, load_run
+from armdraw_core.pen_path import INK_HEIGHT
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.measuring.path_error import path_error
+from armdraw_metrics.storage.run import Run, load_run
 from armdraw_model import load_cell
-from armdraw_model.pen_path import INK_HEIGHT
 from armdraw_plant.plant_settings import load_plant_settings
-from armdraw_plant.robot import Robot
+from armdraw_plant.robot import SimulatedRobot
 
 sys.path.append(str(Path(__file__).parents[1] / "testing"))
 from sheet_pictures import drawn_sheet, photograph, scan
@@ -116,7 +116,7 @@ def calibrated(folder: Path, kind: str, seed: int) -> Row:
 
 def _true_ink(run: Run, plant: Path) -> Lines:
     cell = load_cell()
-    physics = Robot(cell, load_plant_settings(plant), "servo", cell.arm.home, True).physics
+    physics = SimulatedRobot(cell, load_plant_settings(plant), "servo", cell.arm.home, True).physics
     tips = []
     for q in run.trace.stack(cell.arm.joint_names):
         physics.place(q)

@@ -13,15 +13,15 @@ from rows import Row
 from armdraw_artwork.drawing import Drawing
 from armdraw_controllers.following import Goal, resolve_tolerances
 from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
-from armdraw_metrics.lines import Lines
-from armdraw_metrics.path_error import path_error
+from armdraw_core.pen_path import INK_HEIGHT, PenPath
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.measuring.path_error import path_error
 from armdraw_model import load_cell
 from armdraw_model.cell import Cell, Tuning
-from armdraw_model.pen_path import INK_HEIGHT, PenPath
 from armdraw_plant.controller_manager import SCALED
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_plant.plant_settings import load_plant_settings
-from armdraw_schemes.joint_plan import make_plan
+from armdraw_schemes.planning.joint_plan import make_plan
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sources import load_drawing

@@ -7,8 +7,8 @@ import numpy as np
 from rows import Row
 
 import armdraw
-from armdraw_metrics.lines import Lines
-from armdraw_metrics.path_error import path_error
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.measuring.path_error import path_error
 
 
 def measure() -> list[Row]:

@@ -14,10 +14,10 @@ from scipy.spatial import KDTree
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.geometry.plane import spread
 from armdraw_artwork.shapes import batman
+from armdraw_core.pen_path import INK_HEIGHT, PenPath
 from armdraw_model import load_cell
 from armdraw_model.arrays import Array
-from armdraw_model.pen_path import INK_HEIGHT, PenPath
-from armdraw_schemes.joint_plan import make_plan
+from armdraw_schemes.planning.joint_plan import make_plan
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path, stroke_track
 from armdraw_trajectories.timing.polylines import norm

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from armdraw_metrics.run import load_run
+from armdraw_metrics.storage.run import load_run
 
 
 @dataclass(frozen=True)

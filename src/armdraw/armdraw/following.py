@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.outcome import RunOutcome
 from armdraw_bringup.run_spec import RunSpec
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
 from armdraw_core.reports import RunStart
-from armdraw_metrics.contact_log import Witnesses
-from armdraw_metrics.inputs import read_inputs
-from armdraw_metrics.recorder import OpenRun
+from armdraw_metrics.recording.contact_log import Witnesses
+from armdraw_metrics.recording.recorder import OpenRun
+from armdraw_metrics.storage.inputs import read_inputs
 from armdraw_model.arm import Arm
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import parse_start
@@ -58,15 +58,15 @@ def _check_motion(reference: Reference, arm: Arm) -> None:
 
 def follow(
     spec: RunSpec, order: ReferenceOrder, report: bool, cancel: Callable[[], object]
-) -> Outcome:
+) -> RunOutcome:
     """Follow a reference from its own first state, or from rest at the settings' ``start``."""
-    from armdraw_plant.robot import Robot  # MuJoCo is slow to import.
+    from armdraw_plant.robot import SimulatedRobot  # MuJoCo is slow to import.
 
     settings, cell, arm = spec.settings, spec.cell, spec.cell.arm
     wanted = order.reference.resampled(1 / arm.rate_hz)
     start = parse_start(settings.start, arm) if settings.start else wanted.q[0]
     plant = load_plant_settings(settings.plant)
-    robot = Robot(cell, plant, spec.controller.name, start, True, spec.controller.given)
+    robot = SimulatedRobot(cell, plant, spec.controller.name, start, True, spec.controller.given)
     robot.release(np.zeros(arm.dof) if settings.start else wanted.v[0])
     unused = {name for name, use in Settings.uses().items() if not use.with_reference}
     record = {key: value for key, value in spec.record().items() if key not in unused}
@@ -94,4 +94,4 @@ def follow(
         summary = run.finish(status, robot.failure, report)
     finally:
         run.close()
-    return Outcome(summary["status"], summary["reason"], str(run.folder))
+    return RunOutcome(summary["status"], summary["reason"], str(run.folder))

@@ -16,19 +16,19 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.preflight import plan_motion
 from armdraw_bringup.run_spec import RunSpec
 from armdraw_common.errors import Refusal
-from armdraw_metrics import run_folder
-from armdraw_metrics.circumstances import ending, notes
-from armdraw_metrics.drawing_svg import drawing_svg
-from armdraw_metrics.files import new_file, refusing_failure
-from armdraw_metrics.lines import Lines
-from armdraw_metrics.page import notebook_html
-from armdraw_metrics.run import Run, load_run
-from armdraw_metrics.summary import PLANNED, Summary, figures_of, new_summary, read_summary
-from armdraw_metrics.tables import write_csv
+from armdraw_core.pen_path import PenPath
+from armdraw_core.spline import Spline
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.reports.circumstances import ending, notes
+from armdraw_metrics.reports.drawing_svg import drawing_svg
+from armdraw_metrics.reports.page import notebook_html
+from armdraw_metrics.storage import run_folder
+from armdraw_metrics.storage.files import new_file, refusing_failure
+from armdraw_metrics.storage.run import Run, load_run
+from armdraw_metrics.storage.summary import PLANNED, Summary, figures_of, new_summary, read_summary
+from armdraw_metrics.storage.tables import write_csv
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.pen_path import PenPath
-from armdraw_model.spline import Spline
 from armdraw_trajectories.order import Order
 from armdraw_trajectories.sections import plan_figures
 

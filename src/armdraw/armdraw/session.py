@@ -16,13 +16,13 @@ from typing import Any
 from armdraw.arguments import What, read_order, settings_from, sources_of
 from armdraw.results import Result, Scratch
 from armdraw.simulation import result_of
-from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.outcome import RunOutcome
 from armdraw_bringup.processes import NODE_ENVIRONMENT
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_metrics import run_folder
+from armdraw_metrics.storage import run_folder
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.order import Order
 
@@ -98,7 +98,7 @@ class Session:
         with contextlib.suppress(OSError):  # The answer says why.
             self._host.send(replace(order, out=str(out)))
         try:
-            outcome: Outcome = self._answer()
+            outcome: RunOutcome = self._answer()
         except KeyboardInterrupt:
             self._cancel()
             raise

@@ -8,7 +8,7 @@ from typing import Any
 from armdraw.arguments import What, read_order, settings_from
 from armdraw.following import ReferenceOrder, follow
 from armdraw.results import Plan, Result, Scratch
-from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.outcome import RunOutcome
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal, RunFailure
@@ -74,7 +74,7 @@ def read_subject(what: What | Reference, spec: RunSpec) -> Subject:
 
 def run_here(
     spec: RunSpec, subject: Subject, report: bool, cancel: Callable[[], object] = bool
-) -> Outcome:
+) -> RunOutcome:
     """Simulate into the subject's run folder, to the end or until ``cancel`` holds."""
     if isinstance(subject, ReferenceOrder):
         return follow(spec, subject, report, cancel)
@@ -83,10 +83,10 @@ def run_here(
     with LocalGraph(spec) as graph:
         graph.recorder.report = report
         ended = graph.draw(subject, cancel)
-    return Outcome(ended.status.value, ended.message, ended.directory)
+    return RunOutcome(ended.status.value, ended.message, ended.directory)
 
 
-def result_of(outcome: Outcome, scratch: Scratch | None) -> Result:
+def result_of(outcome: RunOutcome, scratch: Scratch | None) -> Result:
     """Open an outcome's run. Raise if it left none."""
     if outcome.status == "refused":
         raise Refusal(outcome.message)

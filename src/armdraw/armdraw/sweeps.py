@@ -13,13 +13,13 @@ from armdraw.arguments import GROUPS, What, as_option, settings_from
 from armdraw.results import Place, Result, Scratch
 from armdraw.simulation import Subject, in_one_process, read_subject, run_here
 from armdraw.trials import Trial, Work, expand, run_all
-from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.outcome import RunOutcome
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal
-from armdraw_metrics import run_folder
-from armdraw_metrics.page import as_svg, notebook_html
-from armdraw_metrics.summary import figures_of
-from armdraw_metrics.sweep_report import sweep_figure, write_sweep
+from armdraw_metrics.reports.page import as_svg, notebook_html
+from armdraw_metrics.reports.sweep_report import sweep_figure, write_sweep
+from armdraw_metrics.storage import run_folder
+from armdraw_metrics.storage.summary import figures_of
 from armdraw_trajectories.reference import Reference
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Sweep:
         self,
         title: str,
         trials: Sequence[Trial],
-        outcomes: Sequence[Outcome],
+        outcomes: Sequence[RunOutcome],
         scratch: Scratch | None = None,
     ) -> None:
         self._title, self.varied = title, list(trials[0].values)
@@ -172,7 +172,7 @@ def simulate_all(
     jobs: int | None,
     say: Callable[[str], object],
     cancel: Callable[[], object] = bool,
-) -> list[Outcome]:
+) -> list[RunOutcome]:
     """Simulate each trial into its folder, as ``run_all`` does, and ``say`` how each ends."""
     works: list[Work] = [
         partial(run_here, trial.spec, replace(subject, out=str(folder)), False)
@@ -180,7 +180,7 @@ def simulate_all(
     ]
     count = itertools.count(1)
 
-    def announce(index: int, outcome: Outcome) -> None:
+    def announce(index: int, outcome: RunOutcome) -> None:
         cause = outcome.message and f". {outcome.message}"
         say(f"[{next(count)}/{len(trials)}] {_label(trials[index])}: {outcome.status}{cause}")
 

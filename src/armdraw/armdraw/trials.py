@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from armdraw_bringup.laws import GainOwners
-from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.outcome import RunOutcome
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common import progress
@@ -22,7 +22,7 @@ from armdraw_controllers.gains import overridden, read_gains
 
 MOST_TRIALS = 2000
 
-Work = Callable[[Callable[[], object]], Outcome]
+Work = Callable[[Callable[[], object]], RunOutcome]
 """Runs a trial, and ends it early once what it is given holds."""
 
 
@@ -76,9 +76,9 @@ def _for_one(gains: Mapping[str, Any], own: GainOwners, every: list[GainOwners])
 def run_all(
     works: Sequence[Work],
     jobs: int | None,
-    on_done: Callable[[int, Outcome], None],
+    on_done: Callable[[int, RunOutcome], None],
     cancel: Callable[[], object] = bool,
-) -> list[Outcome]:
+) -> list[RunOutcome]:
     """Run trials in ``jobs`` processes, by default one for each core, and return their outcomes.
 
     ``on_done`` gets each one's index and outcome as it ends. The processes are forks of this one,
@@ -88,7 +88,7 @@ def run_all(
     if jobs is not None and jobs < 1:
         raise Refusal(f"--jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
     jobs = min(jobs or len(os.sched_getaffinity(0)), len(works))
-    outcomes: dict[int, Outcome] = {}
+    outcomes: dict[int, RunOutcome] = {}
     if jobs == 1:
         for index, work in enumerate(works):
             outcomes[index] = work(cancel)
@@ -132,7 +132,7 @@ def _end_with(parent: int) -> None:
     os._exit(1)
 
 
-def _run(index: int) -> Outcome:
+def _run(index: int) -> RunOutcome:
     works, stop = _adopted
     with progress.reported_to(None):
         return works[index](lambda: stop.value)

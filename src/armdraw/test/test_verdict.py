@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import armdraw
-from armdraw_bringup.outcome import Outcome
-from armdraw_metrics.run_folder import finish_run
+from armdraw_bringup.outcome import RunOutcome
+from armdraw_metrics.storage.run_folder import finish_run
 
 WOULD_STOP = "A robot would have stopped"
 
@@ -47,7 +47,7 @@ def test_a_sheet_that_the_pen_never_meets_is_flawed_though_no_robot_would_stop(s
     run = armdraw.simulate("square", size=10, **sheet(-0.002))
     assert (run.status, run.reason) == ("flawed", "The pen left no ink.")
     assert "flawed (The pen left no ink.)" in repr(run)
-    assert Outcome(run.status, run.reason, str(run.folder)).announce() == 1
+    assert RunOutcome(run.status, run.reason, str(run.folder)).announce() == 1
     printed = capsys.readouterr()
     assert printed.err == "Flawed. The pen left no ink.\n" and "armdraw resume" in printed.out
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from armdraw_bringup.outcome import Arming
 from armdraw_bringup.terminal import Terminal, how_to_call
+from armdraw_core import names
 from armdraw_core.reports import Phase
-from armdraw_ros import names
 
 DEAF = 0.5
 """Keys are ignored for this long after a pause begins, s, so a double press does not end it."""

@@ -21,19 +21,20 @@ from armdraw_common.printing import one_line
 from armdraw_common.signals import STOP_SIGNALS, interrupts_noted
 from armdraw_common.validation import validated
 from armdraw_controllers.plugins import load_controller
+from armdraw_core import names
 from armdraw_core.parameters import Parameters
 from armdraw_labs.options import COMMAS, Angle, Gain, JointGains, LabOptions, Seconds
 from armdraw_labs.outcome import Results, meanings_table, results_table
 from armdraw_labs.wording import compared
-from armdraw_metrics import plots, run_folder
-from armdraw_metrics.measures import Measures
-from armdraw_metrics.page import Section, cell_text, write_page
-from armdraw_metrics.run import load_run
-from armdraw_metrics.summary import FORMAT_VERSION, write_summary
-from armdraw_metrics.tracking import COST_UNITS
+from armdraw_metrics.measuring.measures import Measures
+from armdraw_metrics.measuring.tracking import COST_UNITS
+from armdraw_metrics.reports import plots
+from armdraw_metrics.reports.page import Section, cell_text, write_page
+from armdraw_metrics.storage import run_folder
+from armdraw_metrics.storage.run import load_run
+from armdraw_metrics.storage.summary import FORMAT_VERSION, write_summary
 from armdraw_model import load_cell
 from armdraw_model.dynamics import Dynamics
-from armdraw_ros import names
 
 ROBOT = "planar2"
 LAWS = ("pd", "pd-gravity", "computed-torque")

@@ -2,10 +2,10 @@
 
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
+from armdraw_core import names
 from armdraw_model.cell import Cell
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import SENSOR_FAULTS, parse_fault
-from armdraw_ros import names
 
 
 def needs_sensor(settings: Settings) -> bool:

@@ -21,12 +21,12 @@ from armdraw_bringup.force_options import needs_sensor
 from armdraw_bringup.processes import NodeSpec
 from armdraw_bringup.run_spec import RunSpec
 from armdraw_controllers.parameters import TorqueOptions
+from armdraw_core import names
 from armdraw_core.parameters import CellOptions, Parameters, as_parameters
 from armdraw_core.target import Target
-from armdraw_metrics.recorder import LoggerParameters
+from armdraw_metrics.recording.recorder import LoggerParameters
 from armdraw_model.resources import data_path
 from armdraw_plant.parameters import PlantParameters
-from armdraw_ros import names
 from armdraw_schemes.catalog import node_name
 from armdraw_schemes.parameters import SchemeParameters, WatchdogOptions
 from armdraw_trajectories.parameters import ServerParameters

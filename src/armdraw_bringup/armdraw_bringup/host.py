@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from armdraw_bringup.domain import claim_domain
-from armdraw_bringup.outcome import Arming, Outcome
+from armdraw_bringup.outcome import Arming, RunOutcome
 from armdraw_bringup.processes import NodeSpec, Processes
 from armdraw_bringup.run_spec import RunSpec
 from armdraw_bringup.terminal import Terminal
@@ -60,7 +60,7 @@ class Host:
 
     def draw(
         self, order: Order, terminal: Terminal, arming: Arming, cancel: Callable[[], object] = bool
-    ) -> Outcome:
+    ) -> RunOutcome:
         """Draw to the end, or until ``cancel`` holds. A graph that has lost a node is stopped."""
         from armdraw_bringup.nodes.client import DrawClient
 
@@ -77,7 +77,7 @@ class Host:
             _tell_stalls(terminal)
         # A node that refuses its parameters exits, which the client takes for a death.
         if outcome.status == "aborted" and not outcome.directory and self.processes.refusal():
-            return Outcome("refused", self.processes.refusal())
+            return RunOutcome("refused", self.processes.refusal())
         self.processes.kill(client.lost)
         if client.lost or not client.answered:
             self.processes.stop()  # The logger may yet finish the folder.

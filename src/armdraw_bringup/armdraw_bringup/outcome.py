@@ -9,8 +9,8 @@ from typing import Literal
 
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line, printable, shell_word
-from armdraw_metrics import run_folder
-from armdraw_metrics.summary import COMPLETE, read_summary
+from armdraw_metrics.storage import run_folder
+from armdraw_metrics.storage.summary import COMPLETE, read_summary
 
 Arming = Literal["ask", "yes", "service"]
 """Who arms a real robot: the user at a prompt, the command line, or a call to /arm."""
@@ -19,7 +19,7 @@ EXIT_STATUS = {"done": 0, "flawed": 1, "aborted": 1, "refused": 2, "cancelled": 
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunOutcome:
     """A status of ``EXIT_STATUS``, its cause unless done, and the run folder if there is one.
 
     ``interrupted`` is set after Ctrl-C, even if the drawing was done by then. A command with

@@ -3,8 +3,8 @@
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common.printing import one_line
-from armdraw_model.pen_path import PenPath
-from armdraw_model.spline import Spline
+from armdraw_core.pen_path import PenPath
+from armdraw_core.spline import Spline
 from armdraw_plant.description import with_origin_errors
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import parse_start

@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from armdraw_artwork.drawing import Drawing
-from armdraw_bringup.driver_command import (
-    driver_command,
-)
+from armdraw_bringup.driver_command import driver_command
 from armdraw_bringup.force_options import check_force, sensor_topic
 from armdraw_bringup.installed import package_prefix
 from armdraw_bringup.laws import GainOwners, Law, load_laws
@@ -19,14 +17,14 @@ from armdraw_controllers.parameters import PLUGIN_PACKAGE
 from armdraw_core.parameters import Playback
 from armdraw_core.realtime import has_realtime_priority
 from armdraw_core.target import Target
-from armdraw_metrics import run_folder
+from armdraw_metrics.storage import run_folder
 from armdraw_model.cell import Cell
 from armdraw_model.identity import on_this_computer
 from armdraw_plant import plant_settings
 from armdraw_plant.rehearsal import parse_fault, parse_start
 from armdraw_schemes import catalog
-from armdraw_schemes.check import require_taught
 from armdraw_schemes.guard import Bounds
+from armdraw_schemes.planning.check import require_taught
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.order import Order
 

@@ -13,7 +13,7 @@ from armdraw_bringup.local.graph import LocalGraph
 from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 from armdraw_core.reports import Phase
-from armdraw_metrics.run import load_run
+from armdraw_metrics.storage.run import load_run
 from armdraw_plant.parameters import PlantParameters
 from armdraw_trajectories.sources import load_drawing
 

@@ -8,7 +8,7 @@ from armdraw_common.errors import Refusal
 from armdraw_controllers.following import CANCELLED
 from armdraw_core.reports import Phase
 from armdraw_core.supervisor import Role
-from armdraw_metrics.remainder import missing_strokes
+from armdraw_metrics.measuring.remainder import missing_strokes
 from armdraw_plant.controller_manager import SCALED
 from armdraw_schemes.states import State
 

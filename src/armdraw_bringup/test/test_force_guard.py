@@ -99,7 +99,9 @@ def test_a_set_force_holds_through_spikes_a_turned_tcp_and_the_other_sign(drawin
 
 
 def test_a_long_stroke_is_lifted_for_a_new_zero_and_has_no_gap(drawing, sheet, monkeypatch):
-    monkeypatch.setattr("armdraw_schemes.admittance.DRIFT", 0.1)  # Eight times a real sensor's.
+    monkeypatch.setattr(
+        "armdraw_schemes.touch.admittance.DRIFT", 0.1
+    )  # Eight times a real sensor's.
     graph = drawing(plant=sheet(3, 3, "force_drift_n_s: 0.1"), speed=4, **FORCE)
     summary = graph.done()
     assert summary["inked_share"] == 1

@@ -9,7 +9,7 @@ from armdraw_core.supervisor import Role
 from armdraw_model.cell_file import update_cell_file
 from armdraw_plant.controller_manager import PLAIN, SCALED
 from armdraw_schemes.catalog import SHIPPED
-from armdraw_schemes.driver_port import Listed
+from armdraw_schemes.driver.driver_port import Listed
 from armdraw_schemes.states import TRANSITIONS, Event, State
 from armdraw_trajectories.planner import plan_path
 
@@ -61,8 +61,10 @@ def test_the_slider_stretches_the_time_and_leaves_the_ink(bench, scheme):
 
 @pytest.mark.parametrize("latency", [0.0, 0.04, 0.1])
 def test_a_splice_under_the_slider_makes_no_step(bench, monkeypatch, latency):
-    monkeypatch.setattr("armdraw_schemes.trajectory_sender.TrajectorySender.part", 1.6)
-    monkeypatch.setattr("armdraw_schemes.trajectory_sender.TrajectorySender.reserve", 0.5)
+    monkeypatch.setattr("armdraw_schemes.commanding.trajectory_sender.TrajectorySender.part", 1.6)
+    monkeypatch.setattr(
+        "armdraw_schemes.commanding.trajectory_sender.TrajectorySender.reserve", 0.5
+    )
     graph = bench(size=50.0).send()
     graph.network.latency = latency
     graph.until_drawing(0.15)

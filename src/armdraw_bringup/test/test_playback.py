@@ -8,14 +8,14 @@ from armdraw_bringup import playback_setup
 from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
+from armdraw_core.pen_path import INK_HEIGHT
 from armdraw_core.reports import Phase
-from armdraw_metrics.lines import Lines
-from armdraw_metrics.path_error import path_error
-from armdraw_metrics.remainder import missing_strokes
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.measuring.path_error import path_error
+from armdraw_metrics.measuring.remainder import missing_strokes
 from armdraw_model.cell_file import update_cell_file
-from armdraw_model.pen_path import INK_HEIGHT
 from armdraw_plant.controller_manager import PASSTHROUGH
-from armdraw_schemes import playlist
+from armdraw_schemes.commanding import playlist
 from armdraw_virtual.script import queue_timeout
 
 STALLS = "late-driver@0"

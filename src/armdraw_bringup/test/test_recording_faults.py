@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from armdraw_metrics.remainder import missing_strokes
+from armdraw_metrics.measuring.remainder import missing_strokes
 
 
 class FullDisk:

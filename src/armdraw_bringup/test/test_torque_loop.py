@@ -13,14 +13,14 @@ from armdraw_controllers.following import Follower, Goal, resolve_tolerances
 from armdraw_controllers.hardware_law import HardwareLaw, check_motion
 from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
 from armdraw_controllers.torque_service import TorqueService
+from armdraw_core.spline import Spline
 from armdraw_core.stepper import Stepper
 from armdraw_model import load_cell
-from armdraw_model.spline import Spline
 from armdraw_plant.controller_manager import EFFORT, SCALED
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_plant.plant_settings import load_plant_settings
+from armdraw_schemes.commanding.native_sender import NativeSender
 from armdraw_schemes.factory import commander_type
-from armdraw_schemes.native_sender import NativeSender
 
 CELL = load_cell(robot="ur5e")
 HOME, JOINTS, REST = CELL.arm.home, CELL.arm.joint_names, np.zeros(6)

@@ -9,16 +9,16 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
-from armdraw_metrics.contact_report import contact_sections
-from armdraw_metrics.measures import Measures
-from armdraw_metrics.remainder import missing_strokes
-from armdraw_metrics.run import PEN
+from armdraw_metrics.measuring.measures import Measures
+from armdraw_metrics.measuring.remainder import missing_strokes
+from armdraw_metrics.reports.contact_report import contact_sections
+from armdraw_metrics.storage.run import PEN
 from armdraw_model import load_cell, se3
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.clearance import clear_start
 from armdraw_model.height_map import HeightMap
 from armdraw_plant.parameters import PlantParameters
-from armdraw_schemes.joint_plan import make_plan
+from armdraw_schemes.planning.joint_plan import make_plan
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.press_pattern import press_pattern

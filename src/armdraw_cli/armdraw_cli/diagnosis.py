@@ -16,7 +16,7 @@ from armdraw_bringup.driver_command import DriverOptions, driver_command
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import printable, shell_word
 from armdraw_controllers.plugins import controller_names
-from armdraw_core import driver_timing, realtime
+from armdraw_core import driver_timing, names, realtime
 from armdraw_core.robot_status import START_PROGRAM
 from armdraw_core.target import Target
 from armdraw_model import load_cell
@@ -24,8 +24,7 @@ from armdraw_model.cell import Cell
 from armdraw_model.cell_advice import advice_on
 from armdraw_model.identity import is_mock, require_software
 from armdraw_model.resources import data_path
-from armdraw_ros import names
-from armdraw_schemes.check import require_taught
+from armdraw_schemes.planning.check import require_taught
 
 ROS_MODULES = (
     *("rclpy.experimental", "armdraw_interfaces.action", "control_msgs.action"),

@@ -9,8 +9,8 @@ from armdraw_common import plugins
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line
 from armdraw_common.validation import validated
-from armdraw_metrics import inputs
-from armdraw_metrics.run import Run
+from armdraw_metrics.storage import inputs
+from armdraw_metrics.storage.run import Run
 
 
 def inherit(

@@ -4,7 +4,7 @@ import dataclasses
 
 from armdraw_bringup.graph import describe
 from armdraw_bringup.host import Host
-from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.outcome import RunOutcome
 from armdraw_bringup.preflight import summarise
 from armdraw_bringup.run_spec import RunSpec
 from armdraw_bringup.terminal import Terminal
@@ -12,7 +12,7 @@ from armdraw_common.signals import interrupts_noted
 from armdraw_trajectories.order import Order
 
 
-def run_drawing(spec: RunSpec, order: Order, yes: bool) -> Outcome:
+def run_drawing(spec: RunSpec, order: Order, yes: bool) -> RunOutcome:
     """Draw on a graph of its own. ``yes`` arms a real robot without asking."""
     print(summarise(spec, order), flush=True)
     with Host(spec, describe(spec)) as host:
@@ -24,7 +24,7 @@ def run_drawing(spec: RunSpec, order: Order, yes: bool) -> Outcome:
     return dataclasses.replace(outcome, interrupted=outcome.interrupted or host.interrupted)
 
 
-def run_trial(spec: RunSpec, order: Order, yes: bool) -> Outcome:
+def run_trial(spec: RunSpec, order: Order, yes: bool) -> RunOutcome:
     """Draw as ``run_drawing`` does, but in this process if nobody could tell."""
     if not spec.settings.in_one_process:
         return run_drawing(spec, order, yes)

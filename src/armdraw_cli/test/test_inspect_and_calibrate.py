@@ -10,16 +10,16 @@ from PIL import ExifTags, Image
 from scipy.spatial.transform import Rotation
 
 import armdraw
-from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.outcome import RunOutcome
 from armdraw_bringup.settings import Settings
 from armdraw_cli.commands import calibrate, export, inspect, resume
 from armdraw_common.errors import Refusal
 from armdraw_inspection import calibrating
 from armdraw_inspection.true_sheet import true_ink
-from armdraw_metrics.run import load_run
+from armdraw_metrics.storage.run import load_run
 from armdraw_model import load_cell
 from armdraw_plant.plant_settings import load_plant_settings
-from armdraw_plant.robot import Robot
+from armdraw_plant.robot import SimulatedRobot
 from sheet_pictures import drawn_sheet, scan
 
 A6 = (0.148, 0.105)
@@ -105,7 +105,9 @@ def test_the_report_shows_a_dry_stroke_that_the_joints_miss_and_resume_draws_it(
     assert all(part in report for part in ("By the joints", "data:image/jpeg", "&lt;b&gt;.jpg"))
 
     calls = []
-    monkeypatch.setattr(resume, "run_drawing", lambda *call: calls.append(call) or Outcome("done"))
+    monkeypatch.setattr(
+        resume, "run_drawing", lambda *call: calls.append(call) or RunOutcome("done")
+    )
     with pytest.raises(typer.Exit):
         resume.command.__wrapped__(folder, Settings())
     [stroke] = calls[0][1].drawing.strokes
@@ -121,7 +123,7 @@ def test_the_exported_ink_is_the_plants_and_the_run_never_learns_the_truth(tmp_p
     cell = load_cell()
     assert (cell.with_description(run.urdf).nominal) == hidden
     assert run.summary["path_error_mm"]["max"] < 0.3
-    physics = Robot(cell, load_plant_settings(plant), "servo", cell.arm.home, True).physics
+    physics = SimulatedRobot(cell, load_plant_settings(plant), "servo", cell.arm.home, True).physics
     ink = true_ink(run).points
     for q in run.trace.stack(cell.arm.joint_names, run.flags("pen_down"))[::10]:
         physics.place(q)

@@ -8,7 +8,7 @@ import pytest
 from armdraw_cli.cli import make_app
 from armdraw_cli.diagnosis import check_cell
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_metrics.probing import fit_touch
+from armdraw_metrics.measuring.probing import fit_touch
 from armdraw_model import load_cell
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.teach import PaperFit
@@ -29,9 +29,9 @@ def probe(*words):
     ("sensor", "within"), [(["--wrench", "load_cell"], 5e-5), ([], 7e-5)], ids=["sensor", "key"]
 )
 def test_probing_finds_the_sheet(tmp_path, monkeypatch, sensor, within):
-    monkeypatch.setattr("armdraw_schemes.feeling.STEP_TIME", 0.1)  # A quicker person.
+    monkeypatch.setattr("armdraw_schemes.touch.feeling.STEP_TIME", 0.1)  # A quicker person.
     monkeypatch.setattr("armdraw_cli.commands.probe.REACTION", 0.03)
-    monkeypatch.setattr("armdraw_metrics.run_folder.write_report", lambda _: None)
+    monkeypatch.setattr("armdraw_metrics.storage.run_folder.write_report", lambda _: None)
     rows = [f"{x},{y},{3 + 0.02 * x + 0.01 * y}" for x in (-10, 10) for y in (-10, 10)]
     (tmp_path / "sheet.csv").write_text("\n".join(["x_mm,y_mm,z_mm", *rows]))
     # At a UR5's 125 Hz, this noise averages out as an e-Series' does at 500 Hz.
@@ -53,8 +53,10 @@ def test_probing_finds_the_sheet(tmp_path, monkeypatch, sensor, within):
 
 
 def test_a_map_that_fails_its_check_is_not_stored(tmp_path, monkeypatch):
-    monkeypatch.setattr("armdraw_metrics.report.write_report", lambda _: None)
-    monkeypatch.setattr("armdraw_metrics.probing_report.write_probing_report", lambda *_: "")
+    monkeypatch.setattr("armdraw_metrics.reports.report.write_report", lambda _: None)
+    monkeypatch.setattr(
+        "armdraw_metrics.reports.probing_report.write_probing_report", lambda *_: ""
+    )
     rows = [f"{x},{y},{4 if x else 4.5}" for x in (-5, 0, 5) for y in (-10, 10)]
     (tmp_path / "sheet.csv").write_text("\n".join(["x_mm,y_mm,z_mm", *rows]))
     (plant := tmp_path / "plant.yaml").write_text("surface: sheet.csv\nforce_spike_n: 8")

@@ -10,9 +10,9 @@ import typer.main
 import yaml
 
 from armdraw_cli.cli import make_app
-from armdraw_metrics.remainder import missing_strokes
-from armdraw_metrics.run import load_run
-from armdraw_metrics.run_folder import finish_run
+from armdraw_metrics.measuring.remainder import missing_strokes
+from armdraw_metrics.storage.run import load_run
+from armdraw_metrics.storage.run_folder import finish_run
 from armdraw_model import load_cell
 
 pytestmark = pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from typer.testing import CliRunner
 
 import armdraw
-from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.outcome import RunOutcome
 from armdraw_cli.cli import make_app
 from armdraw_cli.commands import rerun, resume
 from armdraw_cli.value_lists import read_vary
@@ -63,7 +63,7 @@ def moved(tmp_path_factory):
 
 def spec_given_to(module, function, monkeypatch, *arguments):
     calls = []
-    monkeypatch.setattr(module, function, lambda *call: calls.append(call) or Outcome("done"))
+    monkeypatch.setattr(module, function, lambda *call: calls.append(call) or RunOutcome("done"))
     run_command(module.__name__.rpartition(".")[2], *arguments)
     return calls[0][0]
 

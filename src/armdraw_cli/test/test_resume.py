@@ -8,7 +8,7 @@ import typer
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.local.graph import LocalGraph
-from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.outcome import RunOutcome
 from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 from armdraw_cli.commands import resume
@@ -37,7 +37,9 @@ def stopped_run(folder, when):
 def resumed(run, monkeypatch, **options):
     """Return the pens that the command would draw with, and whether it would ask for the first."""
     calls = []
-    monkeypatch.setattr(resume, "run_drawing", lambda *call: calls.append(call) or Outcome("done"))
+    monkeypatch.setattr(
+        resume, "run_drawing", lambda *call: calls.append(call) or RunOutcome("done")
+    )
     with pytest.raises(typer.Exit):
         resume.command.__wrapped__(run, Settings(), **options)
     [(_, order, _)] = calls
@@ -68,7 +70,7 @@ def test_it_keeps_the_pen_and_takes_a_new_tip_but_no_moved_sheet(tmp_path, monke
 def test_the_printed_command_can_be_pasted_and_holds_no_control_character(tmp_path, capsys, name):
     (folder := tmp_path / name).mkdir()
     (folder / "summary.json").write_text("{}")
-    Outcome("aborted", f"Cannot read {name}.", str(folder)).announce()
+    RunOutcome("aborted", f"Cannot read {name}.", str(folder)).announce()
     printed = capsys.readouterr()
     assert "\x1b" not in printed.out + printed.err
     word = printed.out.splitlines()[-1].partition("armdraw resume ")[2]

@@ -13,8 +13,8 @@ from armdraw_bringup.settings import Settings
 from armdraw_cli.cli import COMMANDS, make_app
 from armdraw_common.errors import Refusal
 from armdraw_common.validation import flag_of, validated
-from armdraw_metrics.settings_table import shown_settings
-from armdraw_metrics.summary import new_summary
+from armdraw_metrics.reports.settings_table import shown_settings
+from armdraw_metrics.storage.summary import new_summary
 
 
 @pytest.mark.parametrize(

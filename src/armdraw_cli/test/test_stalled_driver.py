@@ -15,11 +15,11 @@ import numpy as np
 import pytest
 
 from armdraw_bringup.driver_command import driver_installed
-from armdraw_metrics.lines import Lines
-from armdraw_metrics.path_error import path_error
-from armdraw_metrics.run import load_run
+from armdraw_core.pen_path import INK_HEIGHT
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.measuring.path_error import path_error
+from armdraw_metrics.storage.run import load_run
 from armdraw_model import load_cell
-from armdraw_model.pen_path import INK_HEIGHT
 from armdraw_virtual import ports
 from armdraw_virtual.pendant import Pendant
 

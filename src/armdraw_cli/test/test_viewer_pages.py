@@ -15,10 +15,10 @@ import pytest
 from PIL import Image, ImageColor
 
 from armdraw_core.reports import RunStart
-from armdraw_metrics import run_folder
-from armdraw_metrics.comparison import COLUMNS
-from armdraw_metrics.page import Link, Section, new_figure, write_page
-from armdraw_metrics.trace_writer import TraceWriter
+from armdraw_metrics.recording.trace_writer import TraceWriter
+from armdraw_metrics.reports.comparison import COLUMNS
+from armdraw_metrics.reports.page import Link, Section, new_figure, write_page
+from armdraw_metrics.storage import run_folder
 from armdraw_model import load_cell
 from armdraw_viewer.sheet import Sheet
 
@@ -134,9 +134,10 @@ def test_the_live_view_shows_the_graph_and_its_buttons_call_the_services(page, r
     from std_srvs.srv import Trigger
     from visualization_msgs.msg import MarkerArray
 
+    from armdraw_core import names
     from armdraw_metrics.conversions import ink_markers
-    from armdraw_metrics.lines import Lines
-    from armdraw_ros import names, qos
+    from armdraw_metrics.measuring.lines import Lines
+    from armdraw_ros import qos
 
     status = ros_node.create_publisher(DrawStatus, names.DRAW_STATUS, qos.LATCHED)
     status.publish(DrawStatus(phase="drawing", progress=0.5, stroke=1, strokes=2))

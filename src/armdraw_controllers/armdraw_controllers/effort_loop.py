@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from armdraw_common.errors import RunFailure
-from armdraw_controllers.following import Code, Follower, Outcome
+from armdraw_controllers.following import Code, Follower, GoalEnd
 from armdraw_controllers.hardware_law import HardwareLaw
 from armdraw_model.arrays import Array
 
@@ -48,7 +48,7 @@ class EffortLoop:
         """End any goal, and only brake from now on."""
         self.fault = self.fault or cause
         self._follower.active = False
-        self._follower.hold(Outcome(Code.INVALID_GOAL, self.fault))
+        self._follower.hold(GoalEnd(Code.INVALID_GOAL, self.fault))
 
     def command(self, stamp: float, q: Array, v: Array, scaling: float = 1.0) -> Array:
         """Answer the state of ``stamp``, s, with torques (dof,), N m, that leave out gravity."""

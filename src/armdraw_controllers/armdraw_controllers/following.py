@@ -34,7 +34,7 @@ class Code(IntEnum):
     GOAL_TOLERANCE_VIOLATED = -5
 
 
-class Outcome(NamedTuple):
+class GoalEnd(NamedTuple):
     """How a goal ended. A cancelled one has the code of success, and an ``aborted`` one may."""
 
     code: Code
@@ -43,7 +43,7 @@ class Outcome(NamedTuple):
     aborted: bool = False
 
 
-CANCELLED = Outcome(Code.SUCCESSFUL, cancelled=True)
+CANCELLED = GoalEnd(Code.SUCCESSFUL, cancelled=True)
 
 
 class JointTolerance(NamedTuple):
@@ -101,7 +101,7 @@ class Goal:
     trajectory: JointTrajectory
     tolerances: Tolerances
     stamp: float = 0.0
-    on_end: Callable[[Outcome], None] = lambda outcome: None
+    on_end: Callable[[GoalEnd], None] = lambda outcome: None
     asked: Sequence[JointTolerance] = ()
 
 
@@ -149,10 +149,10 @@ class Follower:
 
     def start(self, goal: Goal) -> None:
         """Follow a goal from the next cycle on, in place of any other."""
-        self.hold(Outcome(Code.INVALID_GOAL, "A new goal took this one's place."))
+        self.hold(GoalEnd(Code.INVALID_GOAL, "A new goal took this one's place."))
         self.goal = goal
 
-    def hold(self, outcome: Outcome | None) -> None:
+    def hold(self, outcome: GoalEnd | None) -> None:
         """Hold the position that is measured next. Any goal ends, with ``outcome`` if given."""
         goal, self.goal, self.progress, self._held = self.goal, None, None, None
         if goal and outcome:
@@ -189,13 +189,13 @@ class Follower:
         ended = overtime > -_NANOSECOND
         if (first or not ended) and (error > goal.tolerances.path).any():
             text = f"{self._worst(error, goal.tolerances.path)} the path tolerance."
-            self.hold(Outcome(Code.PATH_TOLERANCE_VIOLATED, text))
+            self.hold(GoalEnd(Code.PATH_TOLERANCE_VIOLATED, text))
         elif ended and not (error > goal.tolerances.goal).any():
-            self.hold(Outcome(Code.SUCCESSFUL, "The goal was reached."))
+            self.hold(GoalEnd(Code.SUCCESSFUL, "The goal was reached."))
             self._held = goal.trajectory.sample(math.inf)
         elif overtime > goal.tolerances.goal_time:
             text = f"{self._worst(error, goal.tolerances.goal)} the goal tolerance."
-            self.hold(Outcome(Code.GOAL_TOLERANCE_VIOLATED, text))
+            self.hold(GoalEnd(Code.GOAL_TOLERANCE_VIOLATED, text))
 
     def _worst(self, error: Array, tolerance: Array) -> str:
         joint = int(np.argmax(error / tolerance))

@@ -11,12 +11,12 @@ from armdraw_controllers.controller import Gains, PerJoint
 from armdraw_controllers.delay_margin import delay_margin, linearise
 from armdraw_controllers.gains import REFERENCE_UR, GainsSource, for_robot, scaled_gains
 from armdraw_controllers.plugins import Guarded, controller_type, load_controller
+from armdraw_core.spline import Spline
 from armdraw_model import load_arm
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import Dynamics
 from armdraw_model.resources import package_file
-from armdraw_model.spline import Spline
 
 ROBOT_DELAY = 0.004
 """Assumed of the driver and the robot, from a command to the motors, s."""

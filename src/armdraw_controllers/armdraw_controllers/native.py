@@ -7,7 +7,7 @@ import numpy as np
 
 from armdraw_controllers.controller import Gains
 from armdraw_controllers.hardware_law import HardwareLaw
-from armdraw_ros.names import TORQUE_LAW
+from armdraw_core.names import TORQUE_LAW
 
 TRAJECTORY_TYPE = "joint_trajectory_controller/JointTrajectoryController"
 SPEED_SCALING = "speed_scaling/speed_scaling_factor"

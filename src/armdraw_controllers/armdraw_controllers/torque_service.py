@@ -17,7 +17,7 @@ from armdraw_controllers.parameters import TorqueOptions
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.state_monitor import StateMonitor
 from armdraw_core.stepper import Stepper
-from armdraw_core.supervisor import Doing, Role, Supervisor
+from armdraw_core.supervisor import Activity, Role, Supervisor
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 
@@ -80,7 +80,7 @@ class TorqueService:
     @property
     def _needed(self) -> bool:
         """Whether a scheme is moving the arm, which it does only on a checked and armed plan."""
-        return self._supervisor.doing(Role.SCHEME) is Doing.MOVING
+        return self._supervisor.activity(Role.SCHEME) is Activity.MOVING
 
     def engage(self) -> tuple[bool, str]:
         """Run the loop without sending commands until its rate is known, then start to send them.
@@ -103,7 +103,7 @@ class TorqueService:
         if self._loop.fault or self._loop.rate is None:
             return False, self._loop.fault
         self._engaged = self.follower.active = True
-        self._supervisor.tell(Doing.MOVING)
+        self._supervisor.tell(Activity.MOVING)
         return True, f"The loop runs at {self._loop.rate:.0f} Hz."
 
     def hear_state(self, stamp: float, q: list[float], v: list[float]) -> None:
@@ -131,7 +131,9 @@ class TorqueService:
             self._raise_alarm(loop)
         if now - self._needed_at > BRAKING_TIME:
             self.let_go()
-        self._supervisor.tell(Doing.MOVING if self._engaged and not self._ended else Doing.IDLE)
+        self._supervisor.tell(
+            Activity.MOVING if self._engaged and not self._ended else Activity.IDLE
+        )
 
     def let_go(self) -> None:
         """Command no more, and leave no torque behind."""

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
-from armdraw_core.supervisor import Doing, Sign
+from armdraw_core.supervisor import Activity, Sign
 
 PERIOD = 0.1
 """The time between two looks at the node, s. A sign is repeated once it is two periods old."""
@@ -51,7 +51,7 @@ class Pulse:
         """Publish a sign. After a ``GONE`` sign, no more are repeated."""
         with self._lock:
             self._last, self._sent_at, self._spent_by_sign = sign, self._clock(), self._spent()
-            if sign.doing is Doing.GONE:
+            if sign.activity is Activity.GONE:
                 self._ended.set()
             self._publish(sign)
 

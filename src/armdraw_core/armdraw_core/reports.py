@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
+from armdraw_core.pen_path import PenPath
 from armdraw_model.arrays import Array
-from armdraw_model.pen_path import PenPath
 
 GO_ON = " Once the robot's program runs, arm the robot again to finish the drawing."
 """Ends the message of a motion that was aborted only because the driver was late."""

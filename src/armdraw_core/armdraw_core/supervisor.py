@@ -27,7 +27,7 @@ class Role(Enum):
     VIEWER = "viewer"
 
 
-class Doing(Enum):
+class Activity(Enum):
     """What a node says of itself. A watchdog that is ``MOVING`` is guarding a motion."""
 
     IDLE = "idle"
@@ -92,7 +92,7 @@ class Sign:
 
     node: str
     role: Role
-    doing: Doing = Doing.IDLE
+    activity: Activity = Activity.IDLE
     lost: Mapping[str, str] = field(default_factory=dict)
     process: Process = field(default_factory=Process)
 
@@ -121,7 +121,7 @@ class Supervisor:
         self._real = real
         self._patience = PATIENCE_ON_A_ROBOT if real else PATIENCE_IN_SIMULATION
         self.stopping = False
-        self._doing = Doing.IDLE
+        self._activity = Activity.IDLE
         self._signs: dict[Seat, Sign] = {}
         self._heard_at: dict[Seat, float] = {}
         self._silent: dict[Seat, str] = {}
@@ -132,7 +132,7 @@ class Supervisor:
     def sign(self) -> Sign:
         """What this node says of itself now."""
         verdicts = self._verdicts if self._role in GUARDS else {}
-        return Sign(self._node, self._role, self._doing, verdicts | self._dead)
+        return Sign(self._node, self._role, self._activity, verdicts | self._dead)
 
     @property
     def _verdicts(self) -> dict[str, str]:
@@ -143,7 +143,7 @@ class Supervisor:
         """Map each dead or hung node to the cause, whether we noticed it or another node did."""
         lost = self._verdicts
         for sign in self._signs.values():
-            if sign.doing is not Doing.GONE and sign.seat not in self._silent:
+            if sign.activity is not Activity.GONE and sign.seat not in self._silent:
                 lost |= sign.lost
         return lost | self._dead
 
@@ -155,34 +155,34 @@ class Supervisor:
     @property
     def arm_moves(self) -> bool:
         """Whether a guard says that a motion is under way."""
-        return any(self.doing(role) is Doing.MOVING for role in GUARDS)
+        return any(self.activity(role) is Activity.MOVING for role in GUARDS)
 
-    def doing(self, role: Role) -> Doing:
+    def activity(self, role: Role) -> Activity:
         """Return what a role's node does. One that is lost, or never came, is ``GONE``."""
         if role is self._role:
-            return self._doing
+            return self._activity
         sign = self._signs.get((role, None))
-        return Doing.GONE if sign is None or sign.node in self.lost else sign.doing
+        return Activity.GONE if sign is None or sign.node in self.lost else sign.activity
 
     def gone(self, role: Role) -> bool:
         """Tell whether a role's node has left, is lost, or never came."""
-        return self.doing(role) is Doing.GONE
+        return self.activity(role) is Activity.GONE
 
     def has_lost(self, role: Role) -> bool:
         """Tell whether a role's node came, and then died or hung."""
         sign = self._signs.get((role, None))
         return sign is not None and sign.node in self.lost
 
-    def tell(self, doing: Doing) -> None:
+    def tell(self, activity: Activity) -> None:
         """Say what this node does. The others hear of a change at once."""
-        if doing is not self._doing:
-            self._doing = doing
+        if activity is not self._activity:
+            self._activity = activity
             self._send_sign()
 
     @property
     def present(self) -> set[str]:
         """The names of the other nodes that have come, and have neither left nor been lost."""
-        here = {sign.node for sign in self._signs.values() if sign.doing is not Doing.GONE}
+        here = {sign.node for sign in self._signs.values() if sign.activity is not Activity.GONE}
         return here - self.lost.keys()
 
     def report_death(self, node: str, cause: str) -> None:
@@ -200,7 +200,7 @@ class Supervisor:
             self._forget_onlookers([sign.role], now - 4 * PERIOD)  # It may be one's successor.
         self._silent.pop(sign.seat, None)
         # The sender is leaving. Remember the nodes that it had lost, until we hear from them again.
-        if sign.doing is Doing.GONE:
+        if sign.activity is Activity.GONE:
             known = self._signs.items()
             self._silent |= {
                 seat: sign.lost[each.node] for seat, each in known if each.node in sign.lost
@@ -216,11 +216,11 @@ class Supervisor:
         self._forget_onlookers(ONLOOKERS, now - 2 * PATIENCE_AT_REST)
         news = False
         for seat, sign in self._signs.items():
-            watched = self._watches(sign.role) and sign.doing is not Doing.GONE
+            watched = self._watches(sign.role) and sign.activity is not Activity.GONE
             if watched and seat not in self._silent and (cause := self._judge(sign, now)):
                 self._silent[seat], news = cause, True
         period = PERIODS.get(self._role, PERIOD)
-        if self._role is Role.TORQUE and self._doing is not Doing.MOVING:
+        if self._role is Role.TORQUE and self._activity is not Activity.MOVING:
             period = PERIOD
         if news or now - self._sent_at >= period - 1e-9:
             self._send_sign()
@@ -253,7 +253,7 @@ class Supervisor:
         deadline = heard_at + stretch * PATIENCE_AT_REST
         if self._role not in GUARDS:
             return deadline
-        resting_torque_node = sign.role is Role.TORQUE and sign.doing is not Doing.MOVING
+        resting_torque_node = sign.role is Role.TORQUE and sign.activity is not Activity.MOVING
         patience = PATIENCE if resting_torque_node else self._patience.get(sign.role, PATIENCE)
         # Count from the motion's start at the earliest, as the node may have been busy planning.
         return min(deadline, max(heard_at, self._moving_since) + stretch * patience)

@@ -9,7 +9,7 @@ import pytest
 
 from armdraw_core.process_state import is_starved, this_process
 from armdraw_core.pulse import PERIOD, Pulse
-from armdraw_core.supervisor import GUARDS, Doing, Role, Sign, allowed_work
+from armdraw_core.supervisor import GUARDS, Activity, Role, Sign, allowed_work
 
 SIGN = Sign("logger", Role.LOGGER)
 
@@ -57,7 +57,7 @@ def test_a_second_thread_does_the_looking():
     pulse.send(SIGN)
     with pulse.busy():
         assert [heard.get(timeout=60) for _ in range(2)] == [SIGN] * 2
-    pulse.send(Sign("logger", Role.LOGGER, Doing.GONE))
+    pulse.send(Sign("logger", Role.LOGGER, Activity.GONE))
 
 
 def test_linux_tells_a_process_that_wants_to_run_from_one_that_is_suspended_or_has_spun():

@@ -4,9 +4,9 @@ import pytest
 
 from armdraw_core.process_state import Process
 from armdraw_core.stepper import Stepper
-from armdraw_core.supervisor import Doing, Role, Sign, Supervisor
+from armdraw_core.supervisor import Activity, Role, Sign, Supervisor
 
-SCHEME = Sign("ik_scheme", Role.SCHEME, Doing.MOVING)
+SCHEME = Sign("ik_scheme", Role.SCHEME, Activity.MOVING)
 
 
 class Node:
@@ -28,7 +28,7 @@ class Node:
 def test_an_arm_that_outlives_a_graph_passes_no_verdict_on_to_the_next():
     plant = Node(Role.ARM)
     plant.listen(0.1, SCHEME)
-    leaving = Sign("watchdog", Role.WATCHDOG, Doing.GONE, {"ik_scheme": "It hangs."})
+    leaving = Sign("watchdog", Role.WATCHDOG, Activity.GONE, {"ik_scheme": "It hangs."})
     assert not plant.listen(0.1, leaving).arm_moves
     plant.listen(12.0)
     assert not any(sign.lost for sign in plant.sent)
@@ -43,9 +43,9 @@ def test_a_viewer_that_was_killed_stops_one_drawing_and_not_every_later_one():
 
 
 def test_a_node_that_leaves_is_lost_only_while_the_arm_moves():
-    for doing, lost in ((Doing.IDLE, False), (Doing.MOVING, True)):
-        gone = Sign("metrics_logger", Role.LOGGER, Doing.GONE)
-        supervisor = Node(Role.WATCHDOG).listen(0.1, Sign("ik_scheme", Role.SCHEME, doing), gone)
+    for activity, lost in ((Activity.IDLE, False), (Activity.MOVING, True)):
+        gone = Sign("metrics_logger", Role.LOGGER, Activity.GONE)
+        supervisor = Node(Role.WATCHDOG).listen(0.1, Sign("ik_scheme", Role.SCHEME, activity), gone)
         assert (supervisor.gone(Role.LOGGER), supervisor.has_lost(Role.LOGGER)) == (True, lost)
 
 

@@ -7,7 +7,7 @@ from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import CubicSpline
 
 from armdraw_gait.inverse_dynamics import GRAVITY
-from armdraw_metrics.tables import write_csv
+from armdraw_metrics.storage.tables import write_csv
 from armdraw_model.arrays import Array
 
 MASS = 70.0  # kg

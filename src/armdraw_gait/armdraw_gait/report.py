@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from armdraw_gait.analysis import DIRECTIONS, Analysis
 from armdraw_gait.inverse_dynamics import GRAVITY, Joint
 from armdraw_gait.sampling import runs
-from armdraw_metrics.page import COLOURS, Section, new_figure, own_style, write_page
-from armdraw_metrics.tables import write_csv
+from armdraw_metrics.reports.page import COLOURS, Section, new_figure, own_style, write_page
+from armdraw_metrics.storage.tables import write_csv
 from armdraw_model.arrays import Array
 
 _SYNTHETIC = "This trial is synthetic: armdraw generated it, and nobody was measured."

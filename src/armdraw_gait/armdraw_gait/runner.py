@@ -11,7 +11,7 @@ from armdraw_gait.analysis import Analysis, Method, analyse
 from armdraw_gait.loading import load_trial
 from armdraw_gait.options import GaitOptions
 from armdraw_gait.report import write_results
-from armdraw_metrics.run_folder import new_folder
+from armdraw_metrics.storage.run_folder import new_folder
 
 
 def run_files(

@@ -11,9 +11,9 @@ from armdraw_common.errors import Refusal
 from armdraw_inspection.calibration_fit import TOO_FEW, Fit, fit_ink
 from armdraw_inspection.inspecting import keep, measure_run
 from armdraw_inspection.run_poses import link_poses, target_of
-from armdraw_metrics import inputs
-from armdraw_metrics.cell_changes import cell_changes
-from armdraw_metrics.run import Run
+from armdraw_metrics.measuring.cell_changes import cell_changes
+from armdraw_metrics.storage import inputs
+from armdraw_metrics.storage.run import Run
 from armdraw_model import load_cell, se3
 from armdraw_model.cell import UPRIGHT, Cell
 from armdraw_model.cell_file import update_cell_file

@@ -14,7 +14,7 @@ from armdraw_common.arrays import Array
 from armdraw_inspection.ink import RIM, Ink, Layer
 from armdraw_inspection.outline import Points
 from armdraw_inspection.strokes import Move, Strokes, pairs, refine, stretches, tree_of
-from armdraw_metrics.lines import Flags, Indices
+from armdraw_metrics.measuring.lines import Flags, Indices
 
 SINGLE = 1.3
 """Ink up to so many times its pen's usual width is one line."""

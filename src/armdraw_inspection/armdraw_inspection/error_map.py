@@ -7,9 +7,9 @@ import numpy as np
 from armdraw_inspection.comparison import Comparison
 from armdraw_inspection.outline import Points
 from armdraw_inspection.strokes import pairs
-from armdraw_metrics.chart import Chart, Curve
-from armdraw_metrics.lines import Flags, Lines
-from armdraw_metrics.plots import LIMIT_COLOUR, STROKE_COLOUR, sheet_curve, sheet_panel
+from armdraw_metrics.measuring.lines import Flags, Lines
+from armdraw_metrics.reports.chart import Chart, Curve
+from armdraw_metrics.reports.plots import LIMIT_COLOUR, STROKE_COLOUR, sheet_curve, sheet_panel
 
 BANDS = (0.2, 0.5, 1.0, 2.0)
 """The errors at which the colour changes, mm."""

@@ -9,11 +9,19 @@ from armdraw_artwork.pictures.raster import on_paper, opened
 from armdraw_common.errors import Refusal
 from armdraw_inspection.error_map import error_map
 from armdraw_inspection.measuring import REACH, Measurement, measure
-from armdraw_metrics.files import refusing_failure, whole_file, write_text
-from armdraw_metrics.inspection import FIGURES, MAP, SHEET, Gap, Inspection, PathError, part_of
-from armdraw_metrics.measures import Measures
-from armdraw_metrics.report import write_report
-from armdraw_metrics.run import Run
+from armdraw_metrics.measuring.measures import Measures
+from armdraw_metrics.reports.report import write_report
+from armdraw_metrics.storage.files import refusing_failure, whole_file, write_text
+from armdraw_metrics.storage.inspection import (
+    FIGURES,
+    MAP,
+    SHEET,
+    Gap,
+    Inspection,
+    PathError,
+    part_of,
+)
+from armdraw_metrics.storage.run import Run
 
 FORMATS = ("JPEG", "PNG", "TIFF")
 MOST_BYTES = 250_000_000

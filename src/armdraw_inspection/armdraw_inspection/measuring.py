@@ -18,7 +18,7 @@ from armdraw_inspection.ink import FAINTEST, Layer, darkness, noise_of, trace_in
 from armdraw_inspection.outline import find_outlines, stretch
 from armdraw_inspection.sheet import CORNERS, Sheet, fit_sheet
 from armdraw_inspection.strokes import Move, Strokes, search
-from armdraw_metrics.lines import Indices
+from armdraw_metrics.measuring.lines import Indices
 
 Size = tuple[float, float]
 

@@ -5,8 +5,8 @@ import pinocchio as pin
 
 from armdraw_common.arrays import Array
 from armdraw_core.target import Target
-from armdraw_metrics.lines import Indices
-from armdraw_metrics.run import Run
+from armdraw_metrics.measuring.lines import Indices
+from armdraw_metrics.storage.run import Run
 
 
 def target_of(run: Run) -> Target:

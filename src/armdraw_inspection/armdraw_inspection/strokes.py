@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from armdraw_common.arrays import Array
 from armdraw_inspection.ink import Layer
 from armdraw_inspection.outline import Points
-from armdraw_metrics.lines import Indices, Lines
+from armdraw_metrics.measuring.lines import Indices, Lines
 
 SPACING = 1e-4
 """Of the points, m, unless there would be more than ``MOST_POINTS``."""

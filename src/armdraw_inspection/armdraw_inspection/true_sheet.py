@@ -6,12 +6,12 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from armdraw_common.errors import Refusal
+from armdraw_core.pen_path import INK_HEIGHT
 from armdraw_inspection.run_poses import link_poses, target_of
-from armdraw_metrics import inputs
-from armdraw_metrics.contact_log import FORCE
-from armdraw_metrics.lines import Lines
-from armdraw_metrics.run import Run
-from armdraw_model.pen_path import INK_HEIGHT
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.recording.contact_log import FORCE
+from armdraw_metrics.storage import inputs
+from armdraw_metrics.storage.run import Run
 from armdraw_plant.description import with_origin_errors, with_true_pen_and_paper
 from armdraw_plant.plant_settings import SHIPPED, load_plant_settings
 

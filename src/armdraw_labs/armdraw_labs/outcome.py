@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from numpy.typing import ArrayLike
 
 from armdraw_common.arrays import Array
-from armdraw_metrics.page import Section
-from armdraw_metrics.tracking import COST_UNITS
+from armdraw_metrics.measuring.tracking import COST_UNITS
+from armdraw_metrics.reports.page import Section
 
 Results = dict[str, dict[str, Any]]
 """Each case's figures: numbers, lists of numbers, switches, or None where there is no value."""

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from armdraw_metrics.page import new_figure
+from armdraw_metrics.reports.page import new_figure
 
 SHADE: dict[str, Any] = {"color": "#6b7480", "alpha": 0.14, "linewidth": 0}
 

@@ -12,9 +12,9 @@ from armdraw_common.validation import flag_of
 from armdraw_labs.catalog import LABS, load_lab
 from armdraw_labs.options import LabOptions
 from armdraw_labs.outcome import Outcome, meanings_table, results_table
-from armdraw_metrics.page import Section, own_style, write_page
-from armdraw_metrics.run_folder import check_free, new_folder
-from armdraw_metrics.tables import write_csv
+from armdraw_metrics.reports.page import Section, own_style, write_page
+from armdraw_metrics.storage.run_folder import check_free, new_folder
+from armdraw_metrics.storage.tables import write_csv
 
 FORMAT_VERSION = 1
 

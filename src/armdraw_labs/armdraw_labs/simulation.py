@@ -11,7 +11,7 @@ from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.controller import TorqueController
 from armdraw_controllers.plugins import load_controller
 from armdraw_labs.outcome import numbered
-from armdraw_metrics.tracking import tracking_costs
+from armdraw_metrics.measuring.tracking import tracking_costs
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import STANDARD_GRAVITY, Dynamics

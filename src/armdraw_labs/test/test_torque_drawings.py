@@ -5,14 +5,14 @@ from functools import cache
 import numpy as np
 import pytest
 
+from armdraw_core.pen_path import INK_HEIGHT
 from armdraw_labs.simulation import Reference, Rig, clock
-from armdraw_metrics.lines import Lines
-from armdraw_metrics.path_error import path_error
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.measuring.path_error import path_error
 from armdraw_model import load_cell
-from armdraw_model.pen_path import INK_HEIGHT
 from armdraw_model.robots import UR_ROBOTS
 from armdraw_plant.plant_settings import load_plant_settings
-from armdraw_schemes.joint_plan import make_plan
+from armdraw_schemes.planning.joint_plan import make_plan
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sources import load_drawing

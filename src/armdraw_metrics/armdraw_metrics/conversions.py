@@ -4,10 +4,10 @@ from geometry_msgs.msg import Point, TransformStamped
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from armdraw_metrics import display
-from armdraw_metrics.lines import Lines
+from armdraw_core.pen_path import PenPath
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.recording import display
 from armdraw_model.arrays import Array
-from armdraw_model.pen_path import PenPath
 
 PAPER_DEPTH = 3e-4
 """The sheet is shown this far under the ink, m."""

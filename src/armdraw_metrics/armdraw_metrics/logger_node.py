@@ -13,16 +13,16 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from armdraw_common.errors import Refusal
+from armdraw_core import names, pen_path
 from armdraw_core.reports import RunEnd, RunStart
 from armdraw_core.supervisor import Role
 from armdraw_metrics.conversions import fixed_frame, ink_markers, pen_markers, scene_markers
-from armdraw_metrics.display import LiveInk
-from armdraw_metrics.lines import NO_LINES, Flags, Lines
-from armdraw_metrics.recorder import LoggerParameters, Recorder
-from armdraw_metrics.summary import STATUSES, Summary
-from armdraw_model import pen_path
+from armdraw_metrics.measuring.lines import NO_LINES, Flags, Lines
+from armdraw_metrics.recording.display import LiveInk
+from armdraw_metrics.recording.recorder import LoggerParameters, Recorder
+from armdraw_metrics.storage.summary import STATUSES, Summary
 from armdraw_model.arrays import Array
-from armdraw_ros import names, qos
+from armdraw_ros import qos
 from armdraw_ros.cell_source import CellSource
 from armdraw_ros.conversions import (
     in_chain_order,

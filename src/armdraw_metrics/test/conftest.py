@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from armdraw_core.reports import RunStart
-from armdraw_metrics import run_folder
-from armdraw_metrics.trace_writer import TraceWriter
+from armdraw_metrics.recording.trace_writer import TraceWriter
+from armdraw_metrics.storage import run_folder
 from armdraw_model import load_cell
 
 SETTINGS = {"what": "test", "scheme": "ik", "controller": "servo", "target": "sim", "speed": 50}

@@ -5,9 +5,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from armdraw_core.reports import RunStart
-from armdraw_metrics.contact_log import Witnesses
-from armdraw_metrics.recorder import OpenRun
-from armdraw_metrics.run import load_run
+from armdraw_metrics.recording.contact_log import Witnesses
+from armdraw_metrics.recording.recorder import OpenRun
+from armdraw_metrics.storage.run import load_run
 
 RATE = 125
 

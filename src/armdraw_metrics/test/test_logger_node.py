@@ -17,9 +17,10 @@ from std_msgs.msg import Float64, String
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
-from armdraw_core.supervisor import Doing, Role, Sign
-from armdraw_metrics.run import load_run
-from armdraw_ros import names, qos
+from armdraw_core import names
+from armdraw_core.supervisor import Activity, Role, Sign
+from armdraw_metrics.storage.run import load_run
+from armdraw_ros import qos
 from armdraw_ros.conversions import strokes_to_messages, to_time
 from armdraw_ros.diagnostics import Diagnostics
 
@@ -29,7 +30,7 @@ LOGGER = "from armdraw_metrics.logger_node import main; main()"
 
 STALLING_LOGGER = f"""
 import signal, time
-from armdraw_metrics.display import LiveInk
+from armdraw_metrics.recording.display import LiveInk
 
 add, clock = LiveInk.add, time.monotonic
 
@@ -146,7 +147,9 @@ def test_the_trace_grows_and_an_abandoned_run_is_finished_as_aborted(graph, tmp_
 def test_a_logger_does_not_take_its_own_stall_for_the_graphs_end(graph, tmp_path):
     heard = []
     signs = Diagnostics(graph.node, heard.append)
-    graph.node.create_timer(0.1, lambda: signs.send(Sign("scheme", Role.SCHEME, Doing.MOVING, {})))
+    graph.node.create_timer(
+        0.1, lambda: signs.send(Sign("scheme", Role.SCHEME, Activity.MOVING, {}))
+    )
     graph.wait(lambda: any(sign.role is Role.LOGGER for sign in heard))
     assert graph.open(tmp_path).ok
     graph.draw(10, 101)

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import shapely
 
-from armdraw_metrics.display import MOST_SEGMENTS, LiveInk, shown_segments
-from armdraw_metrics.lines import NO_LINES, Lines, fraction_along
-from armdraw_metrics.path_error import Distances, path_error
-from armdraw_metrics.plots import extremes
-from armdraw_metrics.tracking import tracking_costs
+from armdraw_metrics.measuring.lines import NO_LINES, Lines, fraction_along
+from armdraw_metrics.measuring.path_error import Distances, path_error
+from armdraw_metrics.measuring.tracking import tracking_costs
+from armdraw_metrics.recording.display import MOST_SEGMENTS, LiveInk, shown_segments
+from armdraw_metrics.reports.plots import extremes
 
 LINE = Lines.from_strokes([np.array([[0, 0], [0.1, 0]])])
 
@@ -37,7 +37,7 @@ def test_a_pen_at_rest_changes_neither_the_error_nor_the_work(monkeypatch):
         pairs.append(offsets[..., 0].size)
         return fraction_along(offsets, steps)
 
-    monkeypatch.setattr("armdraw_metrics.path_error.fraction_along", count)
+    monkeypatch.setattr("armdraw_metrics.measuring.path_error.fraction_along", count)
     moving = np.linspace((0, 0), (0.01, 0), 101)
     work = []
     for rest in (0, 600):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from armdraw_metrics.remainder import missing_strokes
-from armdraw_metrics.run import load_run
-from armdraw_metrics.run_folder import finish_run
+from armdraw_metrics.measuring.remainder import missing_strokes
+from armdraw_metrics.storage.run import load_run
+from armdraw_metrics.storage.run_folder import finish_run
 
 
 def mm(*points):

@@ -9,16 +9,16 @@ import matplotlib
 import numpy as np
 import pytest
 
-from armdraw_metrics.chart import Axis, Chart, Curve, Panel
-from armdraw_metrics.comparison import write_comparison
-from armdraw_metrics.lines import Lines
-from armdraw_metrics.measures import Measures
-from armdraw_metrics.page import Section, new_figure, write_page
-from armdraw_metrics.plots import error_figure
-from armdraw_metrics.run import load_run
-from armdraw_metrics.run_folder import finish_run, write_plan
-from armdraw_metrics.settings_table import shown_settings
-from armdraw_metrics.summary import new_summary
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.measuring.measures import Measures
+from armdraw_metrics.reports.chart import Axis, Chart, Curve, Panel
+from armdraw_metrics.reports.comparison import write_comparison
+from armdraw_metrics.reports.page import Section, new_figure, write_page
+from armdraw_metrics.reports.plots import error_figure
+from armdraw_metrics.reports.settings_table import shown_settings
+from armdraw_metrics.storage.run import load_run
+from armdraw_metrics.storage.run_folder import finish_run, write_plan
+from armdraw_metrics.storage.summary import new_summary
 
 LINE = np.array([[0, 0], [0.04, 0]])
 ABOVE = LINE + np.array([0, 0.01])

@@ -7,14 +7,14 @@ import pytest
 
 from armdraw_common.errors import Refusal
 from armdraw_core.reports import RunStart
-from armdraw_metrics import run_folder
-from armdraw_metrics.comparison import write_comparison
-from armdraw_metrics.measures import Measures
-from armdraw_metrics.run import load_run
-from armdraw_metrics.run_folder import finish_run, write_plan
-from armdraw_metrics.summary import new_summary
-from armdraw_metrics.tables import write_csv
-from armdraw_metrics.trace_writer import TraceWriter
+from armdraw_metrics.measuring.measures import Measures
+from armdraw_metrics.recording.trace_writer import TraceWriter
+from armdraw_metrics.reports.comparison import write_comparison
+from armdraw_metrics.storage import run_folder
+from armdraw_metrics.storage.run import load_run
+from armdraw_metrics.storage.run_folder import finish_run, write_plan
+from armdraw_metrics.storage.summary import new_summary
+from armdraw_metrics.storage.tables import write_csv
 from armdraw_model import load_cell
 
 LINE = np.array([[0, 0], [0.04, 0]])

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from armdraw_common.errors import Refusal
+from armdraw_core import names
 from armdraw_model.catalog import find_robot
-from armdraw_ros import names
 
 SCALED, PLAIN = names.TRAJECTORY_CONTROLLERS
 POSITION = names.FORWARD_POSITION_CONTROLLER

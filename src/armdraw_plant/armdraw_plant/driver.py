@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from armdraw_common.errors import Refusal
-from armdraw_controllers.following import Code, Follower, Outcome
+from armdraw_controllers.following import Code, Follower, GoalEnd
 from armdraw_controllers.gains import GainsSource
 from armdraw_core.driver_timing import (
     IDLE_TIMEOUT,
@@ -15,9 +15,9 @@ from armdraw_core.driver_timing import (
     PLAYBACK_TIMEOUT,
     STREAMING_TIMEOUT,
 )
+from armdraw_core.pen_path import INK_HEIGHT
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.pen_path import INK_HEIGHT
 from armdraw_plant.controller_manager import (
     EFFORT,
     MOTION_CONTROLLERS,
@@ -33,7 +33,7 @@ from armdraw_plant.passthrough import Passthrough
 from armdraw_plant.plant_settings import PlantSettings
 from armdraw_plant.point_queue import PointQueue
 from armdraw_plant.rehearsal import Fault
-from armdraw_plant.robot import Robot
+from armdraw_plant.robot import SimulatedRobot
 from armdraw_plant.stopper import Stopper
 
 FIRST_STAMP = 1.0
@@ -54,7 +54,7 @@ FREEZE, BETWEEN_FREEZES = 0.11, 1.03
 JITTER = 1e-9
 """The efforts change by this from cycle to cycle, N m, as a robot's currents never repeat."""
 
-_DEACTIVATED = Outcome(Code.INVALID_GOAL, "The controller was deactivated.")
+_DEACTIVATED = GoalEnd(Code.INVALID_GOAL, "The controller was deactivated.")
 
 
 class SimulatedDriver:
@@ -92,7 +92,7 @@ class SimulatedDriver:
         self.arm = cell.arm
         self.period = 1 / self.arm.rate_hz
         start = np.array(self.arm.home if start is None else start, dtype=float)
-        self.robot = Robot(cell, settings, controller, start, gravity, gains)
+        self.robot = SimulatedRobot(cell, settings, controller, start, gravity, gains)
         self.followers = {n: Follower(self.arm.joint_names, self.period) for n in (SCALED, PLAIN)}
         self.loop = DriverLoop(PLAYBACK_RATE if for_playback else self.arm.rate_hz, self.period)
         self._passthrough = Passthrough(self.arm.joint_names, 1 / self.loop.rate_hz)
@@ -110,7 +110,7 @@ class SimulatedDriver:
         self._fault, self._fault_time = fault, math.inf
         self._cycles = 0
         self._resumed = 1.0
-        self._stop_outcome: Outcome | None = _DEACTIVATED
+        self._stop_outcome: GoalEnd | None = _DEACTIVATED
         self._frozen: tuple[tuple[Array, Array, Array], float] | None = None
         self._streamed = np.zeros((4, self.arm.dof))
         self._activate(active)
@@ -234,7 +234,7 @@ class SimulatedDriver:
         else:
             robot.follow(span)
         if robot.failure and self.active in self.followers:
-            self.followers[self.active].hold(Outcome(Code.INVALID_GOAL, robot.failure))
+            self.followers[self.active].hold(GoalEnd(Code.INVALID_GOAL, robot.failure))
         self.stopper.cycle()
         self._cycles += 1
         self.loop.advance()
@@ -271,7 +271,7 @@ class SimulatedDriver:
         elif name == self.active:
             self._activate(None, self._stop_outcome)
 
-    def _activate(self, name: str | None, outcome: Outcome | None = _DEACTIVATED) -> None:
+    def _activate(self, name: str | None, outcome: GoalEnd | None = _DEACTIVATED) -> None:
         self.active, self._command = name, None
         for follower_name, follower in self.followers.items():
             follower.hold(outcome)

@@ -12,9 +12,9 @@ from itertools import pairwise
 import numpy as np
 
 from armdraw_controllers.controller import TorqueController
+from armdraw_core.spline import Spline
 from armdraw_model.arrays import Array
 from armdraw_model.dynamics import Dynamics
-from armdraw_model.spline import Spline
 from armdraw_plant.physics import STEP, Physics
 from armdraw_plant.plant_settings import PlantSettings
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from armdraw_common.errors import Refusal
-from armdraw_controllers.following import Code, Follower, Goal, Outcome
+from armdraw_controllers.following import Code, Follower, Goal, GoalEnd
 from armdraw_model.arrays import Array
 from armdraw_plant.point_queue import Point, PointQueue, Reply
 
@@ -42,7 +42,7 @@ class Passthrough(Follower):
         else:
             self._stuck_size = 0
 
-    def hold(self, outcome: Outcome | None) -> None:
+    def hold(self, outcome: GoalEnd | None) -> None:
         """End the goal at once. The robot hears of that only in the next ``exchange``."""
         if self.goal:
             self._cancelling = True
@@ -81,12 +81,12 @@ class Passthrough(Follower):
         if goal is None:
             return
         errors = np.abs(goal.trajectory.sample(np.inf)[:2] - [q, v])
-        outcome = Outcome(Code.SUCCESSFUL, "The trajectory was executed.")
+        outcome = GoalEnd(Code.SUCCESSFUL, "The trajectory was executed.")
         if reply == Reply.FAILURE:
-            outcome = Outcome(Code.SUCCESSFUL, aborted=True)
+            outcome = GoalEnd(Code.SUCCESSFUL, aborted=True)
         elif any(
             (errors[:, self.joint_names.index(name)] > (position, velocity)).any()
             for name, position, velocity, _ in goal.asked
         ):
-            outcome = Outcome(Code.GOAL_TOLERANCE_VIOLATED, "The arm ended out of tolerance.")
+            outcome = GoalEnd(Code.GOAL_TOLERANCE_VIOLATED, "The arm ended out of tolerance.")
         super().hold(outcome)

@@ -9,15 +9,16 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Float64MultiArray
 
 from armdraw_controllers.nodes.trajectory_server import TrajectoryServer
-from armdraw_core.supervisor import Doing, Role
+from armdraw_core import names
+from armdraw_core.supervisor import Activity, Role
 from armdraw_plant.controller_manager import EFFORT, POSITION
-from armdraw_plant.nodes.broadcasters import Frames, JointStates, Status
+from armdraw_plant.nodes.broadcasters import Frames, JointStates, StatusTopics
 from armdraw_plant.nodes.pendant import Pendant
 from armdraw_plant.nodes.services import Services
 from armdraw_plant.nodes.touch import Touch
 from armdraw_plant.pacing import Readers, RealTime, Stream
 from armdraw_plant.parameters import PlantParameters
-from armdraw_ros import lockstep, names, qos
+from armdraw_ros import lockstep, qos
 from armdraw_ros.conversions import to_time
 from armdraw_ros.node import GraphNode, run_node
 
@@ -52,7 +53,7 @@ class PlantNode(GraphNode):
 
         self._clock_publisher = self.create_publisher(Clock, "clock", 10)
         self._joint_states = JointStates(self, driver)
-        self._status = Status(self, driver, self._fast)
+        self._status = StatusTopics(self, driver, self._fast)
         self._frames = Frames(self, driver)
         self._touch = Touch(self, driver, parameters.wrench)
         Services(self, driver)
@@ -148,7 +149,9 @@ class PlantNode(GraphNode):
             return 0.0
         if self._fast:
             return FAST_PATIENCE
-        drawing = driver.active == POSITION and self.supervisor.doing(Role.SCHEME) is Doing.MOVING
+        drawing = (
+            driver.active == POSITION and self.supervisor.activity(Role.SCHEME) is Activity.MOVING
+        )
         return REAL_TIME_PATIENCE if drawing else 0.0
 
 

@@ -17,7 +17,7 @@ from armdraw_plant.physics import STEP, Physics
 from armdraw_plant.plant_settings import PlantSettings
 
 
-class Robot:
+class SimulatedRobot:
     """Each of ``follow``, ``push`` and ``brake`` takes one driver cycle.
 
     Attributes:

@@ -9,7 +9,7 @@ from armdraw_plant.contact import HARD_END
 from armdraw_plant.force_sensor import ForceSensor
 from armdraw_plant.physics import Physics
 from armdraw_plant.plant_settings import PlantSettings, load_plant_settings
-from armdraw_plant.robot import Robot
+from armdraw_plant.robot import SimulatedRobot
 from armdraw_plant.surface import read_surface
 
 CELL = load_cell(robot="ur5e")
@@ -54,7 +54,7 @@ def test_drag_opposes_sliding(sloped):
 
 
 def test_the_sensor_has_noise_bias_and_drift_and_can_be_zeroed():
-    robot = Robot(CELL, load_plant_settings("realistic"), "servo", CELL.arm.home, True)
+    robot = SimulatedRobot(CELL, load_plant_settings("realistic"), "servo", CELL.arm.home, True)
 
     def readings():
         return np.array([robot.read_wrench()[:3] for _ in range(2000)])

@@ -13,9 +13,10 @@ from tf2_msgs.msg import TFMessage
 from ur_dashboard_msgs.msg import RobotMode, SafetyMode
 from ur_msgs.srv import SetSpeedSliderFraction
 
-from armdraw_core.supervisor import Doing, Role, Sign
+from armdraw_core import names
+from armdraw_core.supervisor import Activity, Role, Sign
 from armdraw_model import load_cell
-from armdraw_ros import lockstep, names, qos
+from armdraw_ros import lockstep, qos
 from armdraw_ros.conversions import seconds
 from armdraw_ros.diagnostics import Diagnostics
 
@@ -114,14 +115,14 @@ class TestInRealTime:
         assert plant.q == pytest.approx(target, abs=1e-6)
 
     def test_the_plant_outlives_the_scheme(self, plant):
-        heard, doing = [], Doing.MOVING
+        heard, activity = [], Activity.MOVING
         signs = Diagnostics(plant.node, heard.append)
-        timer = plant.node.create_timer(0.05, lambda: signs.send(Sign("s", Role.SCHEME, doing)))
+        timer = plant.node.create_timer(0.05, lambda: signs.send(Sign("s", Role.SCHEME, activity)))
         plant.until(lambda: sum(sign.role is Role.ARM for sign in heard) > 4)
         plant.process.send_signal(signal.SIGINT)
         plant.let_pass(0.4)
         assert plant.process.poll() is None
-        doing = Doing.GONE
+        activity = Activity.GONE
         plant.until(lambda: plant.process.poll() is not None)
         plant.node.destroy_timer(timer)
         assert plant.process.wait(30) == 0

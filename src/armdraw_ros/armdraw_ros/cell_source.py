@@ -5,8 +5,9 @@ from collections.abc import Callable
 from std_msgs.msg import String
 
 from armdraw_common.errors import Refusal
+from armdraw_core import names
 from armdraw_core.parameters import CellOptions
-from armdraw_ros import names, qos
+from armdraw_ros import qos
 from armdraw_ros.node import GraphNode
 
 

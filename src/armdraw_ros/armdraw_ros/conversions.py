@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from sensor_msgs.msg import JointState
 
 from armdraw_common.errors import Refusal
+from armdraw_core.pen_path import PenPath
 from armdraw_core.reports import References
+from armdraw_core.spline import Spline
 from armdraw_model.arrays import Array
-from armdraw_model.pen_path import PenPath
-from armdraw_model.spline import Spline
 
 
 def floats(values: ArrayLike) -> array.array:

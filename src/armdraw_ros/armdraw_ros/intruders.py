@@ -2,7 +2,7 @@
 
 from rclpy.node import Node
 
-from armdraw_ros import names
+from armdraw_core import names
 
 DISCOVERY_TIME = 4.0
 """How long a new node may take to learn of an old one, s. Fast DDS announces every 3 s."""

@@ -4,7 +4,8 @@ import math
 
 from armdraw_interfaces.msg import Lockstep
 
-from armdraw_ros import names, qos
+from armdraw_core import names
+from armdraw_ros import qos
 from armdraw_ros.node import GraphNode
 
 WINDOW = 0.4

@@ -22,11 +22,12 @@ from std_msgs.msg import String
 
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_common.signals import STOP_SIGNALS, handled
+from armdraw_core import names
 from armdraw_core.parameters import TargetOptions, as_parameters
 from armdraw_core.pulse import Pulse
 from armdraw_core.stepper import TICK, Stepper
-from armdraw_core.supervisor import ONLOOKERS, Doing, Role, Supervisor, allowed_work
-from armdraw_ros import names, qos
+from armdraw_core.supervisor import ONLOOKERS, Activity, Role, Supervisor, allowed_work
+from armdraw_ros import qos
 from armdraw_ros.diagnostics import Diagnostics
 
 LONGEST_STOP = 60.0
@@ -166,7 +167,7 @@ class GraphNode(Node):
         self.stepper.close()
         self.close()
         if self._role:
-            self.supervisor.tell(Doing.GONE)
+            self.supervisor.tell(Activity.GONE)
 
 
 def spin(node: GraphNode, on_closed: Callable[[], object] = lambda: None) -> None:

@@ -6,8 +6,9 @@ from rclpy.node import Node
 from std_msgs.msg import Bool, Float64
 from ur_dashboard_msgs.msg import RobotMode, SafetyMode
 
+from armdraw_core import names
 from armdraw_core.robot_status import RobotStatus
-from armdraw_ros import names, qos
+from armdraw_ros import qos
 
 
 def mode_name(message: Any) -> str:

@@ -12,9 +12,9 @@ from armdraw_controllers import native as plugins
 from armdraw_controllers.hardware_law import HardwareLaw
 from armdraw_controllers.parameters import PLUGIN_TYPES
 from armdraw_controllers.plugins import load_controller
+from armdraw_core import names
 from armdraw_model import load_cell
 from armdraw_model.dynamics import Dynamics
-from armdraw_ros import names
 
 PACKAGE = Path(__file__).resolve().parents[1]
 LAWS = list(PLUGIN_TYPES)

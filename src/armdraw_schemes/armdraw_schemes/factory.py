@@ -6,15 +6,15 @@ from armdraw_core.reports import References
 from armdraw_core.stepper import Stepper
 from armdraw_core.supervisor import Supervisor
 from armdraw_model.cell import Cell
-from armdraw_schemes.commander import Commander
-from armdraw_schemes.driver_port import DriverPort
+from armdraw_schemes.commanding.commander import Commander
+from armdraw_schemes.commanding.player import Player
+from armdraw_schemes.commanding.streamer import Streamer
+from armdraw_schemes.commanding.torque_sender import TorqueSender
+from armdraw_schemes.commanding.trajectory_sender import TrajectorySender
+from armdraw_schemes.driver.driver_port import DriverPort
+from armdraw_schemes.driver.robot_view import RobotView
 from armdraw_schemes.motion import Motion
 from armdraw_schemes.parameters import SchemeOptions, SchemeParameters
-from armdraw_schemes.player import Player
-from armdraw_schemes.robot_view import RobotView
-from armdraw_schemes.streamer import Streamer
-from armdraw_schemes.torque_sender import TorqueSender
-from armdraw_schemes.trajectory_sender import TrajectorySender
 
 
 def commander_type(options: SchemeOptions) -> type[Commander]:
@@ -24,7 +24,9 @@ def commander_type(options: SchemeOptions) -> type[Commander]:
     if options.playback == "robot":
         return Player
     if options.law_in_driver:
-        from armdraw_schemes.native_sender import NativeSender  # It imports Pinocchio, slowly.
+        from armdraw_schemes.commanding.native_sender import (
+            NativeSender,  # It imports Pinocchio, slowly.
+        )
 
         return NativeSender
     return TorqueSender if options.hardware_torque else TrajectorySender

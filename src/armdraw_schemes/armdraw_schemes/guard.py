@@ -7,7 +7,7 @@ import numpy as np
 
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_schemes.joint_plan import JointPlan
+from armdraw_schemes.planning.joint_plan import JointPlan
 
 LONGEST_LAG = 0.15
 """How far a healthy arm may trail its commands, s."""

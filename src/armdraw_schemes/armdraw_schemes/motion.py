@@ -16,19 +16,19 @@ from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.reports import GO_ON, Leg, MotionResult, Phase, Progress, References, Status
 from armdraw_core.robot_status import PAUSED
 from armdraw_core.stepper import Stepper, Task
-from armdraw_core.supervisor import Doing, Role, Supervisor
-from armdraw_schemes.backing_off import backing_off
-from armdraw_schemes.commander import Commander
-from armdraw_schemes.force_guard import ForceGuard
-from armdraw_schemes.force_sensor import PenFailure
+from armdraw_core.supervisor import Activity, Role, Supervisor
+from armdraw_schemes.commanding.commander import Commander
+from armdraw_schemes.driver.lateness import LATE_DRIVER, SYMPTOMS, Lateness
+from armdraw_schemes.driver.readiness import Readiness
+from armdraw_schemes.driver.robot_view import STATES_FROZEN
 from armdraw_schemes.guard import LONGEST_LAG, MOVED, Stall, find_straying
-from armdraw_schemes.joint_plan import JOGGED, JointPlan, describe_plan
-from armdraw_schemes.landings import Retimed, with_slow_landings
-from armdraw_schemes.lateness import LATE_DRIVER, SYMPTOMS, Lateness
-from armdraw_schemes.readiness import Readiness
+from armdraw_schemes.planning.backing_off import backing_off
+from armdraw_schemes.planning.joint_plan import JOGGED, JointPlan, describe_plan
+from armdraw_schemes.planning.landings import Retimed, with_slow_landings
 from armdraw_schemes.reference_log import ReferenceLog
-from armdraw_schemes.robot_view import STATES_FROZEN
 from armdraw_schemes.states import COMMANDING, TRANSITIONS, Event, State
+from armdraw_schemes.touch.force_guard import ForceGuard
+from armdraw_schemes.touch.force_sensor import PenFailure
 
 CRAWL = 0.1
 """Below this speed scaling a cancel halts the arm at once, as a lift would take very long."""
@@ -277,7 +277,7 @@ class Motion:
         await robot.controllers.release()
         if not self._run.moved:
             self._run.engaged, self._run.reached = False, -1.0
-            self._supervisor.tell(Doing.IDLE)
+            self._supervisor.tell(Activity.IDLE)
             return Event.UNMOVED
         if robot.parameters.feels:
             raise RunFailure(f"{PAUSED} A pen that feels for the paper cannot go on from there.")
@@ -306,7 +306,7 @@ class Motion:
                 self._blame_late_driver(ended_at)
             except RunFailure as failure:
                 run.failure = f"{run.failure} {failure}".strip()
-        self._supervisor.tell(Doing.IDLE)
+        self._supervisor.tell(Activity.IDLE)
         run.leg.result = self._result()
         return Event.FINISHED
 

@@ -4,8 +4,8 @@ from pydantic import NonNegativeFloat
 
 from armdraw_common.options import Need, option
 from armdraw_controllers.parameters import TorqueOptions
+from armdraw_core import names
 from armdraw_core.parameters import Playback, TargetOptions
-from armdraw_ros import names
 
 
 def under(scheme: str) -> Need:

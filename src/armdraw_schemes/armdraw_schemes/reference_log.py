@@ -6,7 +6,7 @@ import numpy as np
 
 from armdraw_core.reports import References
 from armdraw_model.arrays import Array
-from armdraw_schemes.joint_plan import JointPlan
+from armdraw_schemes.planning.joint_plan import JointPlan
 
 BATCH = 0.1
 """How much of the robot's time one batch covers, s."""

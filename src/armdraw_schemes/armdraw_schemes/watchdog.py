@@ -9,9 +9,9 @@ from collections.abc import Callable
 from armdraw_common.errors import RunFailure
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.stepper import Stepper, Task
-from armdraw_core.supervisor import Doing, Role, Supervisor
-from armdraw_schemes.controllers import Controllers
-from armdraw_schemes.driver_port import ManagerPort
+from armdraw_core.supervisor import Activity, Role, Supervisor
+from armdraw_schemes.driver.controllers import Controllers
+from armdraw_schemes.driver.driver_port import ManagerPort
 
 
 class Watchdog:
@@ -49,22 +49,22 @@ class Watchdog:
     def tick(self) -> None:
         """Stop the arm if the supervisor has lost a node, and tell the scheme whether we guard."""
         supervisor = self._supervisor
-        scheme, cause = supervisor.doing(Role.SCHEME), supervisor.cause
+        scheme, cause = supervisor.activity(Role.SCHEME), supervisor.cause
         if self._under_torque and supervisor.gone(Role.TORQUE):
             self._manager.send_zero_torque()  # This acts sooner than any switch of controllers.
-        self._under_torque = supervisor.doing(Role.TORQUE) is Doing.MOVING
+        self._under_torque = supervisor.activity(Role.TORQUE) is Activity.MOVING
         if cause and cause != self._told:
             self.halt()
             self._alarm(cause)
         self._told = cause
-        if self._guarding and scheme is Doing.GONE:
+        if self._guarding and scheme is Activity.GONE:
             self._manager.cancel_goals()
             self._release = self._stepper.start(self._release_controllers())
-        if scheme is Doing.MOVING and not self.busy:
+        if scheme is Activity.MOVING and not self.busy:
             self._controllers.adopt()
             self._guarding = True
-        self._guarding &= scheme is Doing.MOVING
-        supervisor.tell(Doing.MOVING if self.busy else Doing.IDLE)
+        self._guarding &= scheme is Activity.MOVING
+        supervisor.tell(Activity.MOVING if self.busy else Activity.IDLE)
 
     async def _release_controllers(self) -> None:
         try:

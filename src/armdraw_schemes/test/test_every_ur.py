@@ -7,14 +7,14 @@ import pytest
 from scipy.interpolate import CubicHermiteSpline
 
 from armdraw_common.errors import Refusal
+from armdraw_core.spline import Spline
 from armdraw_model import load_cell
 from armdraw_model.cell import Box, Safety
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.clearance import clearances
 from armdraw_model.robots import UR_ROBOTS
-from armdraw_model.spline import Spline
-from armdraw_schemes.check import check_joints
-from armdraw_schemes.joint_plan import make_plan
+from armdraw_schemes.planning.check import check_joints
+from armdraw_schemes.planning.joint_plan import make_plan
 
 
 @pytest.fixture(params=UR_ROBOTS)

@@ -8,15 +8,15 @@ from scipy.interpolate import CubicHermiteSpline
 from scipy.signal import lsim
 
 from armdraw_common.errors import Refusal
+from armdraw_core.pen_path import PenPath
+from armdraw_core.spline import Spline
 from armdraw_model import load_cell, se3
 from armdraw_model.cell import Box, Safety, Tuning
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.clearance import clearances
-from armdraw_model.pen_path import PenPath
-from armdraw_model.spline import Spline
-from armdraw_schemes import parts
+from armdraw_schemes.commanding import parts
 from armdraw_schemes.guard import Bounds, find_straying
-from armdraw_schemes.joint_plan import make_plan
+from armdraw_schemes.planning.joint_plan import make_plan
 
 SHEET = [(-0.14, -0.1), (0.14, -0.1), (0.14, 0.1), (-0.14, 0.1), (-0.14, -0.1)]
 

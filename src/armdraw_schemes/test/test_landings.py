@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
+from armdraw_core.pen_path import PenPath
+from armdraw_core.spline import Spline
 from armdraw_model import load_cell
-from armdraw_model.pen_path import PenPath
-from armdraw_model.spline import Spline
-from armdraw_schemes.force_guard import ForceGuard
-from armdraw_schemes.force_sensor import DRIFT, ForceSensor, PenFailure
-from armdraw_schemes.joint_plan import make_plan
-from armdraw_schemes.landings import with_slow_landings
+from armdraw_schemes.planning.joint_plan import make_plan
+from armdraw_schemes.planning.landings import with_slow_landings
+from armdraw_schemes.touch.force_guard import ForceGuard
+from armdraw_schemes.touch.force_sensor import DRIFT, ForceSensor, PenFailure
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sources import load_drawing

@@ -7,11 +7,11 @@ import pytest
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.robot_status import RobotStatus
 from armdraw_model import load_cell
-from armdraw_schemes.controllers import Controllers
-from armdraw_schemes.driver_port import Listed
-from armdraw_schemes.native_sender import CHAIN, NativeSender
+from armdraw_schemes.commanding.native_sender import CHAIN, NativeSender
+from armdraw_schemes.driver.controllers import Controllers
+from armdraw_schemes.driver.driver_port import Listed
+from armdraw_schemes.driver.plugin_loading import position_controller
 from armdraw_schemes.parameters import SchemeParameters
-from armdraw_schemes.plugin_loading import position_controller
 
 CELL = load_cell(robot="ur5e")
 

@@ -7,9 +7,9 @@ import pytest
 from scipy.interpolate import CubicHermiteSpline
 
 from armdraw_common.errors import Refusal
-from armdraw_model.spline import Spline
-from armdraw_schemes import parts
-from armdraw_schemes.joint_plan import make_plan
+from armdraw_core.spline import Spline
+from armdraw_schemes.commanding import parts
+from armdraw_schemes.planning.joint_plan import make_plan
 
 STEP = 0.004
 LIMITS = [(100, 100), (50, 500), (1000, 5000)]

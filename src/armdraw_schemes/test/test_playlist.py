@@ -7,8 +7,8 @@ import pytest
 from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial import KDTree
 
-from armdraw_schemes import playlist
-from armdraw_schemes.joint_plan import make_plan
+from armdraw_schemes.commanding import playlist
+from armdraw_schemes.planning.joint_plan import make_plan
 
 
 def plan_for(cell, path):

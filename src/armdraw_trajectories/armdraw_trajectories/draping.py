@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from armdraw_core.pen_path import PenPath
+from armdraw_core.spline import Spline
 from armdraw_model.cell import Cell
 from armdraw_model.height_map import HeightMap
-from armdraw_model.pen_path import PenPath
-from armdraw_model.spline import Spline
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.timing.pen_up import TRAVEL_ACCEL, TRAVEL_SPEED
 

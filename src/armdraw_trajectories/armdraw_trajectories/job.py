@@ -6,11 +6,11 @@ from typing import Any, Protocol, TypeVar
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal, RunFailure
+from armdraw_core.pen_path import PenPath
 from armdraw_core.reports import GO_ON, Leg, MotionResult, Phase, RunEnd, RunStart, Status
 from armdraw_core.stepper import Abandoned, Stepper, next_tick
 from armdraw_core.supervisor import HALTING, Role, Supervisor
 from armdraw_model.cell import Cell
-from armdraw_model.pen_path import PenPath
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.order import Order
 from armdraw_trajectories.planner import plan_path

@@ -5,10 +5,10 @@ import numpy as np
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.geometry.plane import owners
 from armdraw_common.errors import Refusal
+from armdraw_core.pen_path import PenPath
+from armdraw_core.spline import Spline
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.pen_path import PenPath
-from armdraw_model.spline import Spline
 from armdraw_trajectories import profiles
 from armdraw_trajectories.draping import drape
 from armdraw_trajectories.options import DrawingOptions
@@ -19,7 +19,7 @@ from armdraw_trajectories.timing.heights import Heights
 from armdraw_trajectories.timing.limits import joint_limits
 from armdraw_trajectories.timing.optimal import time_optimally
 from armdraw_trajectories.timing.polylines import Polylines, simplify
-from armdraw_trajectories.timing.smoothing import Motion, b_spline, sample_into
+from armdraw_trajectories.timing.smoothing import TrackTiming, b_spline, sample_into
 from armdraw_trajectories.timing.stops import stop_at_corners, time_with_stops
 from armdraw_trajectories.timing.track import Track, blend
 
@@ -41,7 +41,7 @@ def plan_path(drawing: Drawing, options: DrawingOptions, cell: Cell) -> PenPath:
     budget = Budget.of(options)
     strokes, limits = joint_limits(stroke_track(drawing, options, cell), cell)
     limits = limits.with_tip(budget.speed, budget.accel)
-    inking: Motion
+    inking: TrackTiming
     if options.timing == "optimal":
         inking = time_optimally(strokes, limits)
     else:
@@ -102,7 +102,7 @@ def _schedule(ticks: Array, can_lift: bool, landing: int) -> tuple[Array, Array]
     return np.cumsum(ticks + rests) - ticks - rests, ticks
 
 
-def _pen_up_moves(strokes: Track, options: DrawingOptions, cell: Cell) -> tuple[Track, Motion]:
+def _pen_up_moves(strokes: Track, options: DrawingOptions, cell: Cell) -> tuple[Track, TrackTiming]:
     """Lay out and time the moves before, between and after the strokes."""
     turns = None if strokes.rotations is None else pen_up.between(strokes.rotations)
     moves = blend(pen_up.moves_around(strokes.ends, Heights.of(options, cell)), turns)

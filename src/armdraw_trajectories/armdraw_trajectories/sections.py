@@ -6,8 +6,8 @@ import numpy as np
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.geometry.plane import as_points, distances_along
+from armdraw_core.pen_path import PenPath
 from armdraw_model.arrays import Array
-from armdraw_model.pen_path import PenPath
 
 OVERLAP = 0.0002
 """How much of an interrupted stroke is drawn twice, so that no gap shows, m."""

@@ -11,10 +11,11 @@ from rclpy.action.server import ServerGoalHandle
 from std_srvs.srv import Trigger
 
 from armdraw_common.validation import validated
+from armdraw_core import names
 from armdraw_core.reports import Status
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.supervisor import Role
-from armdraw_ros import names, qos
+from armdraw_ros import qos
 from armdraw_ros.goal_server import GoalServer
 from armdraw_ros.node import GraphNode, run_node
 from armdraw_ros.robot_topics import watch_stops

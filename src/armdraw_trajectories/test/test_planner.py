@@ -13,8 +13,8 @@ from armdraw_artwork.calibration_pattern import calibration_pattern
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.shapes import SHAPES
 from armdraw_common.errors import Refusal
+from armdraw_core.pen_path import INK_HEIGHT
 from armdraw_model import load_cell
-from armdraw_model.pen_path import INK_HEIGHT
 from armdraw_model.singularity import margins
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path

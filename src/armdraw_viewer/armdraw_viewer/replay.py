@@ -6,11 +6,11 @@ import time
 import numpy as np
 
 from armdraw_common.errors import Refusal
-from armdraw_metrics.circumstances import ending
-from armdraw_metrics.display import DOT_SIZE, MOST_SEGMENTS
-from armdraw_metrics.lines import Lines
-from armdraw_metrics.measures import Measures
-from armdraw_metrics.run import Run
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.measuring.measures import Measures
+from armdraw_metrics.recording.display import DOT_SIZE, MOST_SEGMENTS
+from armdraw_metrics.reports.circumstances import ending
+from armdraw_metrics.storage.run import Run
 from armdraw_viewer.page import FRAME, Page
 from armdraw_viewer.playback import SPEEDS, Playback
 from armdraw_viewer.robot import with_makers_meshes

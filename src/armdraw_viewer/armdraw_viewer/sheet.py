@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from PIL import ImageColor
 
 from armdraw_common.errors import Refusal
-from armdraw_metrics.display import shown_segments
-from armdraw_metrics.lines import NO_LINES, Lines
-from armdraw_metrics.pens import Pens
-from armdraw_metrics.report import name_of
-from armdraw_metrics.run import load_run, read_strokes
-from armdraw_metrics.summary import pens_of, read_summary
+from armdraw_metrics.measuring.lines import NO_LINES, Lines
+from armdraw_metrics.recording.display import shown_segments
+from armdraw_metrics.reports.pens import Pens
+from armdraw_metrics.reports.report import name_of
+from armdraw_metrics.storage.run import load_run, read_strokes
+from armdraw_metrics.storage.summary import pens_of, read_summary
 from armdraw_model.arrays import Array
 from armdraw_viewer.colour_names import in_words
 

@@ -3,7 +3,7 @@
 import numpy as np
 import viser
 
-from armdraw_metrics import display
+from armdraw_metrics.recording import display
 from armdraw_model.arrays import Array
 from armdraw_viewer import framing
 from armdraw_viewer.robot import ArmShapes

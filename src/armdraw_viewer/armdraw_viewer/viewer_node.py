@@ -10,9 +10,10 @@ from std_msgs.msg import Float64
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
+from armdraw_core import names
 from armdraw_core.reports import Phase, Status
 from armdraw_core.supervisor import Role
-from armdraw_ros import names, qos
+from armdraw_ros import qos
 from armdraw_ros.cell_source import CellSource
 from armdraw_ros.node import GraphNode, run_node
 from armdraw_viewer.live import Live

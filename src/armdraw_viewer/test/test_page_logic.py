@@ -8,8 +8,8 @@ import pytest
 import trimesh
 
 from armdraw_core.reports import Phase, Status
-from armdraw_metrics.display import shown_segments
-from armdraw_metrics.lines import Lines
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.recording.display import shown_segments
 from armdraw_model import load_cell
 from armdraw_viewer import framing
 from armdraw_viewer.colour_names import in_words

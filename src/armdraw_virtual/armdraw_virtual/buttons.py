@@ -7,7 +7,7 @@ import numpy as np
 
 from armdraw_common.errors import Refusal
 from armdraw_virtual.control_box import ControlBox
-from armdraw_virtual.pendant import Status
+from armdraw_virtual.pendant import PendantStatus
 
 BUTTONS = (
     "play",
@@ -43,7 +43,7 @@ def answer(box: ControlBox, line: str) -> str:
     except (TypeError, ValueError) as error:
         return json.dumps({"refused": str(error)})
     program = box.program
-    status = Status(
+    status = PendantStatus(
         state=box.state.name.lower(),
         connected=bool(program and program.connected),
         mode=program.mode.name.lower() if program else "idle",

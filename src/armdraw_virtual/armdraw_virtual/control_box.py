@@ -12,7 +12,7 @@ from armdraw_model.cell import Cell
 from armdraw_plant.plant_settings import PlantSettings
 from armdraw_virtual.external_control import ExternalControl, Mode
 from armdraw_virtual.identity import identity_of
-from armdraw_virtual.motion import Motion
+from armdraw_virtual.motion import ScriptMotion
 
 BOOTED_FOR = 100.0
 """Where the robot's clock starts, s. The driver takes a robot under 40 s to be booting."""
@@ -66,7 +66,7 @@ class ControlBox:
     ) -> None:
         self.cell = cell
         self.identity = identity_of(cell.arm)
-        self.motion = Motion(cell, plant, start)
+        self.motion = ScriptMotion(cell, plant, start)
         self.time = self._since = BOOTED_FOR
         self.state = State.STOPPED
         self.program: ExternalControl | None = None

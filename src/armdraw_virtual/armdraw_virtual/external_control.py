@@ -12,7 +12,7 @@ from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_plant.drives import FASTEST_COMMAND
 from armdraw_plant.point_queue import Point, PointQueue
-from armdraw_virtual.motion import Motion
+from armdraw_virtual.motion import ScriptMotion
 from armdraw_virtual.script import Address, driver_addresses, queue_timeout
 
 MESSAGE = struct.Struct(">8i")
@@ -82,7 +82,7 @@ class ExternalControl:
     def __init__(
         self,
         arm: Arm,
-        motion: Motion,
+        motion: ScriptMotion,
         timeout: float,
         say: Callable[[str], None],
     ) -> None:

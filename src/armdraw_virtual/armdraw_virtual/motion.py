@@ -7,7 +7,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_plant.plant_settings import PlantSettings
 from armdraw_plant.point_queue import BRAKING
-from armdraw_plant.robot import Robot
+from armdraw_plant.robot import SimulatedRobot
 
 SMOOTHING = 0.012
 """Targets pass two moving averages of this length, s, so that a missed one jolts no motor."""
@@ -25,7 +25,7 @@ def _span_weights(period: float) -> Array:
     return np.vstack([np.pad(end, ((0, 0), (0, 1))), np.pad(end, ((0, 0), (1, 0)))])
 
 
-class Motion:
+class ScriptMotion:
     """Each of ``head_for``, ``speed_toward``, ``play``, ``brake`` and ``push`` takes one cycle.
 
     Joint vectors are (6,), in rad, rad/s and N m.
@@ -36,7 +36,7 @@ class Motion:
     """
 
     def __init__(self, cell: Cell, settings: PlantSettings, start: Array) -> None:
-        self.plant = Robot(cell, settings, "servo", start, gravity=True)
+        self.plant = SimulatedRobot(cell, settings, "servo", start, gravity=True)
         self.period = 1 / cell.arm.rate_hz
         self.aim = start
         self._weights = _span_weights(self.period)

@@ -17,7 +17,7 @@ PATIENCE = 30.0
 
 
 @dataclass(frozen=True)
-class Status:
+class PendantStatus:
     """What the pendant shows.
 
     Attributes:
@@ -64,11 +64,11 @@ class Pendant:
         self._replies.close()
         self._socket.close()
 
-    def status(self) -> Status:
+    def status(self) -> PendantStatus:
         """Return what the pendant shows now."""
         return self._press("status")
 
-    def wait_until(self, condition: Callable[[Status], bool]) -> Status:
+    def wait_until(self, condition: Callable[[PendantStatus], bool]) -> PendantStatus:
         """Return the first status that meets ``condition``. The robot answers once a cycle."""
         deadline = time.monotonic() + PATIENCE
         while not condition(status := self.status()):
@@ -129,7 +129,7 @@ class Pendant:
         self._press(button, *arguments)
         self.wait_until(lambda now: now.at_rest and now.state != "pausing")
 
-    def _press(self, button: str, *arguments: object) -> Status:
+    def _press(self, button: str, *arguments: object) -> PendantStatus:
         self._socket.sendall(json.dumps([button, *arguments]).encode() + b"\n")
         line = self._replies.readline()
         if not line:
@@ -137,8 +137,8 @@ class Pendant:
         reply = json.loads(line)
         if "refused" in reply:
             raise Refusal(reply["refused"])
-        return Status(**reply)
+        return PendantStatus(**reply)
 
 
-def _connecting(status: Status) -> bool:
+def _connecting(status: PendantStatus) -> bool:
     return status.state == "playing" and not status.connected

@@ -5,7 +5,7 @@ import struct
 import numpy as np
 import pytest
 
-from armdraw_metrics.lag_fit import fit_lag
+from armdraw_metrics.measuring.lag_fit import fit_lag
 from armdraw_model import load_cell
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_virtual.control_box import ControlBox

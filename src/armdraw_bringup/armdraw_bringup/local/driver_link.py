@@ -11,12 +11,12 @@ from armdraw_common.errors import Refusal
 from armdraw_controllers.following import CANCELLED, Follower, Goal, JointTolerance, Tolerances
 from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
 from armdraw_controllers.torque_service import TorqueService
+from armdraw_core import names
 from armdraw_core.supervisor import Role
 from armdraw_model.arrays import Array
 from armdraw_plant.controller_manager import EFFORT, POSITION
 from armdraw_plant.driver import SimulatedDriver
-from armdraw_ros import names
-from armdraw_schemes.driver_port import ANSWERING, GOAL_TIME, Listed, TrajectoryGoal
+from armdraw_schemes.driver.driver_port import ANSWERING, GOAL_TIME, Listed, TrajectoryGoal
 
 Answer = TypeVar("Answer")
 

@@ -16,14 +16,14 @@ from armdraw_bringup.run_spec import RunSpec
 from armdraw_controllers.following import FEEDBACK_PERIOD
 from armdraw_controllers.parameters import TorqueOptions
 from armdraw_controllers.torque_service import TorqueService
+from armdraw_core import names
 from armdraw_core.reports import Phase, References
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.stepper import Task
 from armdraw_core.supervisor import Role
-from armdraw_metrics.recorder import Recorder
+from armdraw_metrics.recording.recorder import Recorder
 from armdraw_plant.controller_manager import EFFORT
 from armdraw_plant.driver import SimulatedDriver
-from armdraw_ros import names
 from armdraw_schemes.catalog import node_name
 from armdraw_schemes.factory import make_motion
 from armdraw_schemes.watchdog import Watchdog

@@ -5,9 +5,9 @@ from functools import partial
 from armdraw_bringup.local.network import Network
 from armdraw_core.reports import Leg, RunEnd, RunStart, Status
 from armdraw_core.supervisor import Role
-from armdraw_metrics.recorder import Recorder
+from armdraw_metrics.recording.recorder import Recorder
+from armdraw_schemes.driver.robot_view import RobotView
 from armdraw_schemes.motion import Motion
-from armdraw_schemes.robot_view import RobotView
 
 
 class LocalJobLink:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from armdraw_core.stepper import TICK, Stepper
-from armdraw_core.supervisor import Doing, Role, Sign, Supervisor
+from armdraw_core.supervisor import Activity, Role, Sign, Supervisor
 
 
 class Member:
@@ -98,4 +98,4 @@ class Network:
         """End every member's tasks."""
         for member in self.members.values():
             member.stepper.close()
-            member.supervisor.tell(Doing.GONE)
+            member.supervisor.tell(Activity.GONE)

@@ -9,10 +9,10 @@ from std_srvs.srv import Trigger
 from armdraw_bringup.dialogue import Dialogue
 from armdraw_bringup.nodes.draw_caller import NO_SERVER, DrawCaller
 from armdraw_bringup.nodes.overseer import Overseer
-from armdraw_bringup.outcome import Arming, Outcome
+from armdraw_bringup.outcome import Arming, RunOutcome
 from armdraw_bringup.processes import Processes
 from armdraw_bringup.terminal import Terminal
-from armdraw_ros import names
+from armdraw_core import names
 from armdraw_ros.node import spin
 from armdraw_trajectories.order import Order
 
@@ -35,7 +35,7 @@ class DrawClient(Overseer):
     ) -> None:
         super().__init__("draw_client", processes, terminal.say, namespace, cancel)
         self.answered = False
-        self._outcome: Outcome | None = None
+        self._outcome: RunOutcome | None = None
         self._terminal, self._directory = terminal, ""
         self._dialogue = Dialogue(terminal, arming, self.stepper.clock, self.get_namespace())
         self._caller = DrawCaller(self)
@@ -45,10 +45,10 @@ class DrawClient(Overseer):
         }
         self.start(self._run(order))
 
-    def draw(self) -> Outcome:
+    def draw(self) -> RunOutcome:
         """Run this node until its drawing has ended. The node cannot be used afterwards."""
         spin(self)
-        return self._outcome or Outcome("aborted", "The graph did not stop when asked to.")
+        return self._outcome or RunOutcome("aborted", "The graph did not stop when asked to.")
 
     def can_exit(self) -> bool:
         return self._outcome is not None
@@ -71,17 +71,17 @@ class DrawClient(Overseer):
         await self.arm_at_rest()
         self._outcome, self.stopping = outcome, True
 
-    def _outcome_of(self, result: Draw.Result | None) -> Outcome:
+    def _outcome_of(self, result: Draw.Result | None) -> RunOutcome:
         if result is None and self.stopping and not self.cause:
-            return Outcome("cancelled", "", self._directory)
+            return RunOutcome("cancelled", "", self._directory)
         if result is None:
-            return Outcome("aborted", self.cause or NO_SERVER, self._directory)
+            return RunOutcome("aborted", self.cause or NO_SERVER, self._directory)
         if self._dialogue.declined and not result.directory:
-            return Outcome("refused", "The robot was not armed, so nothing moved.")
-        outcome = Outcome(result.status, result.message, result.directory)
+            return RunOutcome("refused", "The robot was not armed, so nothing moved.")
+        outcome = RunOutcome(result.status, result.message, result.directory)
         if self.cause and not outcome.complete:
             told = result.message if self.cause in result.message else self.cause
-            return Outcome("aborted", told, result.directory)
+            return RunOutcome("aborted", told, result.directory)
         return outcome
 
     def _hear(self, feedback: Draw.Feedback) -> None:

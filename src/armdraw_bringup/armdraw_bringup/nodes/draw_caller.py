@@ -5,8 +5,8 @@ from collections.abc import Callable
 from armdraw_interfaces.action import Draw
 from rclpy.action import ActionClient
 
+from armdraw_core import names
 from armdraw_core.supervisor import LAST_REPLY, Role
-from armdraw_ros import names
 from armdraw_ros.node import GraphNode
 from armdraw_trajectories.conversions import order_to_goal
 from armdraw_trajectories.order import Order

@@ -8,8 +8,9 @@ from armdraw_interfaces.msg import DrawStatus
 
 from armdraw_bringup.nodes.overseer import Overseer
 from armdraw_bringup.processes import Processes
+from armdraw_core import names
 from armdraw_core.supervisor import HALTING, Role
-from armdraw_ros import names, qos
+from armdraw_ros import qos
 from armdraw_ros.intruders import find_intruder
 
 say = functools.partial(print, flush=True)

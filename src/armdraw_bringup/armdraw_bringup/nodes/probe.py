@@ -7,7 +7,7 @@ import time
 import rclpy
 from rclpy.signals import SignalHandlerOptions
 
-from armdraw_ros import names
+from armdraw_core import names
 from armdraw_ros.intruders import DISCOVERY_TIME, arm_endpoints
 
 GLANCE = 1.0

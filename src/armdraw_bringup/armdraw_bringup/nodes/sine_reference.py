@@ -13,9 +13,10 @@ from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectoryPoint
 
 from armdraw_common.errors import RunFailure
+from armdraw_core import names
 from armdraw_core.parameters import CellOptions
 from armdraw_model.arrays import Array
-from armdraw_ros import names, qos
+from armdraw_ros import qos
 from armdraw_ros.conversions import floats, seconds, to_duration
 from armdraw_ros.intruders import UNNAMED, find_intruder, state_publishers
 from armdraw_ros.lockstep import LockstepReader

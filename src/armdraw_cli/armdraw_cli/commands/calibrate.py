@@ -8,7 +8,7 @@ import typer
 from armdraw_cli.cell_to_write import writable_cell_file
 from armdraw_cli.commands.inspect import Picture
 from armdraw_common.printing import one_line
-from armdraw_metrics.run import load_run
+from armdraw_metrics.storage.run import load_run
 
 
 def command(

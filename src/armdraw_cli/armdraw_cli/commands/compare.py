@@ -10,7 +10,7 @@ import typer
 
 from armdraw.sweeps import Sweep, read_subjects, shown_values, simulate_all, trial_folder
 from armdraw.trials import Trial, expand
-from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.outcome import RunOutcome
 from armdraw_bringup.preflight import summarise
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
@@ -21,9 +21,9 @@ from armdraw_cli.value_lists import read_vary
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line, printable
 from armdraw_common.signals import interrupts_noted
-from armdraw_metrics import run_folder
-from armdraw_metrics.comparison import write_comparison
-from armdraw_metrics.page import cell_text
+from armdraw_metrics.reports.comparison import write_comparison
+from armdraw_metrics.reports.page import cell_text
+from armdraw_metrics.storage import run_folder
 from armdraw_model.cell import Cell
 from armdraw_schemes.catalog import SHIPPED
 from armdraw_trajectories.options import DrawingOptions
@@ -118,7 +118,7 @@ class Bench:
 
     def run(
         self, trials: Sequence[Trial], orders: Sequence[Order], folders: Sequence[Path]
-    ) -> list[Outcome]:
+    ) -> list[RunOutcome]:
         """Run each trial into its folder. Only a simulation goes on after one has failed."""
         if not trials[0].spec.settings.in_one_process:
             return [
@@ -129,7 +129,7 @@ class Bench:
         with interrupts_noted() as interrupts:
             return simulate_all(trials, orders, folders, self._jobs, _say, lambda: interrupts)
 
-    def _on_a_graph(self, spec: RunSpec, order: Order) -> Outcome:
+    def _on_a_graph(self, spec: RunSpec, order: Order) -> RunOutcome:
         outcome, folder = run_drawing(spec, order, self._yes), Path(order.out)
         if outcome.interrupted:
             outcome.announce()
@@ -147,7 +147,7 @@ def _say(line: str) -> None:
     print(one_line(line), flush=True)
 
 
-def _give_up(outcome: Outcome, folder: Path) -> None:
+def _give_up(outcome: RunOutcome, folder: Path) -> None:
     if not any(folder.iterdir()):
         folder.rmdir()
     raise typer.Exit(outcome.announce())

@@ -7,7 +7,7 @@ import typer
 
 from armdraw_common.printing import one_line
 from armdraw_metrics.exports import export
-from armdraw_metrics.run import load_run
+from armdraw_metrics.storage.run import load_run
 
 SCAN = {".png": "armdraw_inspection.true_sheet:write_scan"}
 

@@ -86,7 +86,7 @@ def _ask_for_model() -> str:
 
 
 def _driver_words(settings: Settings) -> list[str]:
-    words = []
+    words: list[str] = []
     for name in FOR_THE_DRIVER:
         if value := getattr(settings, name):
             words += [flag_of(name)] if value is True else [flag_of(name), value]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from armdraw_common.printing import one_line
-from armdraw_metrics.run import load_run
+from armdraw_metrics.storage.run import load_run
 
 Picture = Annotated[
     Path,
@@ -24,7 +24,7 @@ def command(
     Example: armdraw inspect runs/batman sheet.jpg
     """
     from armdraw_inspection.inspecting import inspect_run, read_picture  # Too slow for --help.
-    from armdraw_metrics.inspection_report import findings
+    from armdraw_metrics.reports.inspection_report import findings
 
     run = load_run(folder)
     found = inspect_run(run, picture.name, read_picture(picture))

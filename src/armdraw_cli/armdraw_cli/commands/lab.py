@@ -46,7 +46,7 @@ def _lab_app(name: str) -> typer.Typer:
     from armdraw_bringup.terminal import print_table
     from armdraw_labs.outcome import results_table
     from armdraw_labs.runner import run_lab
-    from armdraw_metrics.page import cell_text
+    from armdraw_metrics.reports.page import cell_text
 
     def run(out: Path | None, **given: Any) -> None:
         options = {field: value for field, value in given.items() if value is not None}

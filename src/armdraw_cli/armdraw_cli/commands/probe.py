@@ -10,7 +10,7 @@ import numpy as np
 import typer
 
 from armdraw_artwork.drawing import Drawing
-from armdraw_bringup.outcome import Outcome
+from armdraw_bringup.outcome import RunOutcome
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_cli.cell_to_write import keep_real_teaching, writable_cell_file
@@ -19,14 +19,14 @@ from armdraw_cli.running import run_trial
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_common.printing import one_line
 from armdraw_common.signals import interrupts_noted
-from armdraw_metrics import run_folder
-from armdraw_metrics.probing import Grid, survey
-from armdraw_metrics.run import load_run
+from armdraw_metrics.measuring.probing import Grid, survey
+from armdraw_metrics.storage import run_folder
+from armdraw_metrics.storage.run import load_run
 from armdraw_model.cell import Cell
 from armdraw_model.cell_advice import POOR_FIT, poor_fit
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.height_map import OVERHANG
-from armdraw_schemes.feeling import STEP
+from armdraw_schemes.touch.feeling import STEP
 from armdraw_trajectories.order import Order
 
 FORCE = 2.0
@@ -69,7 +69,9 @@ def command(
 
     Example: armdraw probe --cell cell.yaml --robot ur5e --plant warped --fast
     """
-    from armdraw_metrics.probing_report import write_probing_report  # It is too slow for --help.
+    from armdraw_metrics.reports.probing_report import (
+        write_probing_report,  # It is too slow for --help.
+    )
 
     file = writable_cell_file(settings.cell, "probe")
     spec = _for_probing(settings.changed(cell=str(file) if file.exists() else None))
@@ -83,7 +85,7 @@ def command(
     order = spec.order("probing", Drawing(touches, [""] * len(touches)), folder / "touches")
     outcome = _touch(spec, order, yes)
     if outcome.status != "done":
-        status = Outcome(outcome.status, outcome.message).announce()
+        status = RunOutcome(outcome.status, outcome.message).announce()
         print(f"{one_line(file)} is unchanged.")
         raise typer.Exit(status)
 
@@ -156,7 +158,7 @@ def _grid(text: str, spec: RunSpec) -> Grid:
     return Grid(*(np.linspace(-s / 2, s / 2, n) for s, n in zip(spans, counts, strict=True)))
 
 
-def _touch(spec: RunSpec, order: Order, yes: bool) -> Outcome:
+def _touch(spec: RunSpec, order: Order, yes: bool) -> RunOutcome:
     if spec.by_key:
         print(BY_KEY)
     if not spec.by_key or spec.settings.real:
@@ -175,4 +177,4 @@ def _touch(spec: RunSpec, order: Order, yes: bool) -> Outcome:
             return bool(interrupts)
 
         result = graph.draw(order, cancel=watch)
-    return Outcome(result.status.value, result.message, result.directory)
+    return RunOutcome(result.status.value, result.message, result.directory)

@@ -7,10 +7,10 @@ import typer
 
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line, printable
-from armdraw_metrics.circumstances import ending
-from armdraw_metrics.report import amount
-from armdraw_metrics.run_folder import finish_run
-from armdraw_metrics.summary import error_of
+from armdraw_metrics.reports.circumstances import ending
+from armdraw_metrics.reports.report import amount
+from armdraw_metrics.storage.run_folder import finish_run
+from armdraw_metrics.storage.summary import error_of
 
 
 def command(

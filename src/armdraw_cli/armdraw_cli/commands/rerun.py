@@ -15,9 +15,9 @@ from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.running import run_trial
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line
-from armdraw_metrics import inputs
-from armdraw_metrics.cell_changes import cell_changes
-from armdraw_metrics.run import Run, load_run
+from armdraw_metrics.measuring.cell_changes import cell_changes
+from armdraw_metrics.storage import inputs
+from armdraw_metrics.storage.run import Run, load_run
 
 
 @with_settings(*LAYOUT)

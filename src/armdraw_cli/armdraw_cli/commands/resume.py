@@ -13,10 +13,10 @@ from armdraw_cli.earlier_run import inherit
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.running import run_drawing
 from armdraw_common.printing import one_line
-from armdraw_metrics.cell_changes import cell_changes, require_same_sheet
-from armdraw_metrics.inspection import pictured_gaps, read_inspection
-from armdraw_metrics.remainder import last_pen, missing_strokes
-from armdraw_metrics.run import load_run
+from armdraw_metrics.measuring.cell_changes import cell_changes, require_same_sheet
+from armdraw_metrics.measuring.remainder import last_pen, missing_strokes
+from armdraw_metrics.storage.inspection import pictured_gaps, read_inspection
+from armdraw_metrics.storage.run import load_run
 
 
 @with_settings(*LAYOUT)

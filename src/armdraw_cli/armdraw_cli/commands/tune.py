@@ -14,8 +14,8 @@ from armdraw_cli.cell_to_write import keep_real_teaching, writable_cell_file
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.running import run_trial
 from armdraw_common.printing import one_line
-from armdraw_metrics import run_folder
-from armdraw_metrics.run import Run, load_run
+from armdraw_metrics.storage import run_folder
+from armdraw_metrics.storage.run import Run, load_run
 from armdraw_model.cell_file import update_cell_file
 from armdraw_trajectories.sources import arrange
 
@@ -44,8 +44,8 @@ def command(settings: Settings, yes: Yes = False) -> None:
 
     Example: armdraw tune --cell cell.yaml --plant realistic --fast
     """
-    from armdraw_metrics.lag_fit import fit_run  # These are too slow for --help.
-    from armdraw_metrics.tuning_report import fit_table, write_tuning_report
+    from armdraw_metrics.measuring.lag_fit import fit_run  # These are too slow for --help.
+    from armdraw_metrics.reports.tuning_report import fit_table, write_tuning_report
 
     file = writable_cell_file(settings.cell, "tune")
     settings.refuse_idle()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from armdraw_metrics.run import load_run
+from armdraw_metrics.storage.run import load_run
 
 PORT = 8080
 

@@ -21,16 +21,17 @@ from ur_msgs.srv import GetRobotSoftwareVersion
 
 from armdraw_cli.diagnosis import DriverState
 from armdraw_common.errors import Refusal, RunFailure
+from armdraw_core import names
 from armdraw_core.state_monitor import FROZEN, StateMonitor
 from armdraw_model.arrays import Array
-from armdraw_ros import names, qos
+from armdraw_ros import qos
 from armdraw_ros.conversions import in_chain_order, seconds
 from armdraw_ros.intruders import DISCOVERY_TIME, arm_endpoints, find_intruder, state_publishers
 from armdraw_ros.robot_topics import mode_name
-from armdraw_schemes.driver_port import Listed, keeping_targets
+from armdraw_schemes.driver.driver_port import Listed, keeping_targets
+from armdraw_schemes.driver.robot_view import NO_DRIVER, STATES_FROZEN, readings_jitter
 from armdraw_schemes.nodes.driver_link import version_in
 from armdraw_schemes.nodes.manager_link import listed_in, switch_request
-from armdraw_schemes.robot_view import NO_DRIVER, STATES_FROZEN, readings_jitter
 
 LATCHED_TIME = 1.0
 """How long a topic that may be silent is given to speak, s."""

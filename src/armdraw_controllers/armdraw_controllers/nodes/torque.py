@@ -7,8 +7,9 @@ from std_srvs.srv import Trigger
 from armdraw_controllers.nodes.trajectory_server import TrajectoryServer
 from armdraw_controllers.parameters import TorqueOptions
 from armdraw_controllers.torque_service import TorqueService
+from armdraw_core import names
 from armdraw_core.supervisor import Role
-from armdraw_ros import names, qos
+from armdraw_ros import qos
 from armdraw_ros.conversions import floats, in_chain_order, seconds
 from armdraw_ros.node import GraphNode, run_node
 from armdraw_ros.robot_topics import watch_scaling

@@ -17,13 +17,13 @@ from armdraw_controllers.following import (
     Code,
     Follower,
     Goal,
+    GoalEnd,
     JointTolerance,
-    Outcome,
     Tolerances,
     resolve_tolerances,
 )
 from armdraw_controllers.joint_trajectory import JointTrajectory, Waypoint
-from armdraw_ros import names
+from armdraw_core import names
 from armdraw_ros.conversions import floats, seconds, to_duration, to_time
 
 
@@ -131,7 +131,7 @@ def _read_tolerances(messages: Any) -> list[JointTolerance]:
     return [JointTolerance(t.name, t.position, t.velocity, t.acceleration) for t in messages]
 
 
-def _conclude(handle: ServerGoalHandle, outcome: Outcome) -> FollowJointTrajectory.Result:
+def _conclude(handle: ServerGoalHandle, outcome: GoalEnd) -> FollowJointTrajectory.Result:
     if outcome.cancelled:
         handle.canceled()
     elif outcome.code == Code.SUCCESSFUL and not outcome.aborted:

@@ -12,7 +12,7 @@ from armdraw_labs.outcome import Outcome, Results, Term
 from armdraw_labs.plots import SHADE, panels
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
 from armdraw_labs.wording import compared, span
-from armdraw_metrics.page import Section
+from armdraw_metrics.reports.page import Section
 from armdraw_model import load_cell
 from armdraw_model.arrays import Array
 from armdraw_model.dynamics import LINK_PARAMETERS, Dynamics

@@ -13,7 +13,7 @@ from armdraw_labs.outcome import Outcome, Term, numbered
 from armdraw_labs.plots import log_plot, panels
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
 from armdraw_labs.wording import span
-from armdraw_metrics.page import Section
+from armdraw_metrics.reports.page import Section
 from armdraw_model import load_cell
 from armdraw_model.arrays import Array
 from armdraw_model.description import make_urdf

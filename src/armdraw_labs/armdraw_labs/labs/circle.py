@@ -9,7 +9,7 @@ from armdraw_labs.outcome import Outcome, Results, Term
 from armdraw_labs.planar import IN_THE_PLANE, Planar, unit_vectors
 from armdraw_labs.plots import panels
 from armdraw_labs.simulation import Reference, Rig, clock
-from armdraw_metrics.page import Section
+from armdraw_metrics.reports.page import Section
 from armdraw_model.arrays import Array
 
 LAWS = ("pd", "pd-gravity", "computed-torque")

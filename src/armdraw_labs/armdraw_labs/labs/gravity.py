@@ -10,7 +10,7 @@ from armdraw_labs.options import Angle, Gain, JointGains, LabOptions, Seconds, T
 from armdraw_labs.outcome import Outcome, Term
 from armdraw_labs.plots import log_plot, panels
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
-from armdraw_metrics.page import Section
+from armdraw_metrics.reports.page import Section
 from armdraw_model import load_cell
 
 LAWS = ("pd", "pd-gravity")

@@ -11,7 +11,7 @@ from armdraw_labs import wording
 from armdraw_labs.options import COMMAS, LabOptions, SixAngles
 from armdraw_labs.outcome import Outcome, Results, Term, numbered
 from armdraw_labs.plots import log_plot, panels
-from armdraw_metrics.page import Section
+from armdraw_metrics.reports.page import Section
 from armdraw_model import load_cell, numerical_ik, se3
 from armdraw_plant.physics import Physics
 from armdraw_plant.plant_settings import PlantSettings

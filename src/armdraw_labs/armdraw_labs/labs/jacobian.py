@@ -9,7 +9,7 @@ from armdraw_common.options import option
 from armdraw_labs import wording
 from armdraw_labs.options import LabOptions, following
 from armdraw_labs.outcome import Outcome, Results, Term, numbered
-from armdraw_metrics.page import Section, new_figure
+from armdraw_metrics.reports.page import Section, new_figure
 from armdraw_model import load_arm, se3
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array

@@ -7,7 +7,7 @@ from armdraw_labs import wording
 from armdraw_labs.options import LabOptions, SixAngles
 from armdraw_labs.outcome import Outcome, Results, Term
 from armdraw_labs.plots import panels
-from armdraw_metrics.page import Section
+from armdraw_metrics.reports.page import Section
 from armdraw_model import load_arm
 from armdraw_model.arrays import Array
 

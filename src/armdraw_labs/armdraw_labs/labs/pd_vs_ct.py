@@ -27,7 +27,7 @@ from armdraw_labs.planar import Planar
 from armdraw_labs.plots import log_plot, panels
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
 from armdraw_labs.wording import compared
-from armdraw_metrics.page import Section
+from armdraw_metrics.reports.page import Section
 from armdraw_model.arrays import Array
 
 LAWS = ("pd", "pd-gravity", "computed-torque")

@@ -13,7 +13,7 @@ from armdraw_labs.outcome import Outcome, Results, Term
 from armdraw_labs.planar import Planar
 from armdraw_labs.plots import panels
 from armdraw_labs.simulation import Reference, Rig, Trace, clock
-from armdraw_metrics.page import Section, new_figure
+from armdraw_metrics.reports.page import Section, new_figure
 from armdraw_model.arrays import Array
 from armdraw_trajectories.profiles import quintic
 

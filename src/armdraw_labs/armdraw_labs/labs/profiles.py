@@ -12,7 +12,7 @@ from armdraw_labs.outcome import Outcome, Results, Term, numbered
 from armdraw_labs.planar import Planar
 from armdraw_labs.plots import panels
 from armdraw_labs.simulation import clock
-from armdraw_metrics.page import Section, new_figure
+from armdraw_metrics.reports.page import Section, new_figure
 from armdraw_model.arrays import Array
 from armdraw_model.dynamics import Dynamics
 from armdraw_trajectories.profiles import cubic, quintic

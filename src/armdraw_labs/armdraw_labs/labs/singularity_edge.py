@@ -8,7 +8,7 @@ from armdraw_labs.options import Angle, LabOptions, Positive, Series, TwoAngles,
 from armdraw_labs.outcome import Outcome, Results, Term, numbered
 from armdraw_labs.planar import Planar, poses_at, unit_vectors
 from armdraw_labs.plots import SHADE, panels
-from armdraw_metrics.page import Section, new_figure
+from armdraw_metrics.reports.page import Section, new_figure
 from armdraw_model import numerical_ik
 from armdraw_model.arrays import Array
 

@@ -8,7 +8,7 @@ from armdraw_labs.options import LabOptions, Point
 from armdraw_labs.outcome import Outcome, Results, Term
 from armdraw_labs.planar import IN_THE_PLANE, Planar, unit_vectors
 from armdraw_labs.plots import panels
-from armdraw_metrics.page import Section
+from armdraw_metrics.reports.page import Section
 from armdraw_model.arrays import Array
 
 EXPERIMENT = (

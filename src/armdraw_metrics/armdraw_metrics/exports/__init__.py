@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from armdraw_common.errors import Refusal
-from armdraw_metrics.files import new_file
-from armdraw_metrics.run import Run
+from armdraw_metrics.storage.files import new_file
+from armdraw_metrics.storage.run import Run
 
 WRITERS = {".mcap": f"{__name__}.bag:write_bag", ".gif": f"{__name__}.animation:write_gif"}
 

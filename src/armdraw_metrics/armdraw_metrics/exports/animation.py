@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from armdraw_metrics import display
 from armdraw_metrics.exports.frames import chain_to, frames_of
-from armdraw_metrics.lines import Lines
-from armdraw_metrics.measures import Measures
-from armdraw_metrics.pens import Pens
-from armdraw_metrics.run import PEN, Run
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.measuring.measures import Measures
+from armdraw_metrics.recording import display
+from armdraw_metrics.reports.pens import Pens
+from armdraw_metrics.storage.run import PEN, Run
 from armdraw_model.arrays import Array
 
 FRAME_MS, LAST_FRAME_MS = 80, 1500

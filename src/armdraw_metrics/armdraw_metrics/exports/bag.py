@@ -12,10 +12,10 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 from scipy.spatial.transform import Rotation
 
-from armdraw_metrics import display
 from armdraw_metrics.exports.frames import frames_of
-from armdraw_metrics.lines import Lines
-from armdraw_metrics.run import PEN, Run
+from armdraw_metrics.measuring.lines import Lines
+from armdraw_metrics.recording import display
+from armdraw_metrics.storage.run import PEN, Run
 from armdraw_model.arrays import Array
 
 FRAME_PERIOD = 0.02

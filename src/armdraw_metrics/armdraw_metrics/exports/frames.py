@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from armdraw_common.errors import Refusal
-from armdraw_metrics.columns import RESTORE
-from armdraw_metrics.run import Run
+from armdraw_metrics.storage.columns import RESTORE
+from armdraw_metrics.storage.run import Run
 from armdraw_model.arrays import Array
 
 

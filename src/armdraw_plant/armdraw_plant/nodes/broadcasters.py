@@ -14,9 +14,10 @@ from tf2_msgs.msg import TFMessage
 from ur_dashboard_msgs.msg import RobotMode, SafetyMode
 
 from armdraw_common.errors import Refusal
+from armdraw_core import names
 from armdraw_plant.description import Joint, joints_of
 from armdraw_plant.driver import SimulatedDriver
-from armdraw_ros import lockstep, names, qos
+from armdraw_ros import lockstep, qos
 from armdraw_ros.conversions import floats, to_time
 
 GRIPPER = "finger_joint"
@@ -66,7 +67,7 @@ class JointStates:
         self._publisher.publish(self._message)
 
 
-class Status:
+class StatusTopics:
     """Speed scaling, the modes, the program's state, and a plugin's estimates and failure."""
 
     def __init__(self, node: Node, driver: SimulatedDriver, fast: bool) -> None:

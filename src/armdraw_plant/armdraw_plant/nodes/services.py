@@ -11,9 +11,9 @@ from rclpy.qos import HistoryPolicy, QoSProfile
 from ur_msgs.srv import SetSpeedSliderFraction
 
 from armdraw_common.errors import Refusal
+from armdraw_core import names
 from armdraw_plant.controller_manager import BROADCASTERS, EFFORT, MOTION_CONTROLLERS, PASSTHROUGH
 from armdraw_plant.driver import SimulatedDriver
-from armdraw_ros import names
 from armdraw_ros.controller_steps import STEPS
 
 SLOWEST_SLIDER = 0.01

@@ -6,8 +6,9 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
+from armdraw_core import names
 from armdraw_plant.driver import SimulatedDriver
-from armdraw_ros import names, qos
+from armdraw_ros import qos
 from armdraw_ros.conversions import floats, to_time
 
 

@@ -8,11 +8,11 @@ from control_msgs.action import FollowJointTrajectory
 from control_msgs.msg import JointTolerance
 from trajectory_msgs.msg import JointTrajectoryPoint
 
+from armdraw_core.spline import Spline
 from armdraw_model.arrays import Array
 from armdraw_model.se3 import hat
-from armdraw_model.spline import Spline
 from armdraw_ros.conversions import to_duration
-from armdraw_schemes.driver_port import GOAL_TIME
+from armdraw_schemes.driver.driver_port import GOAL_TIME
 
 
 def from_quaternion(xyzw: Array) -> Array:

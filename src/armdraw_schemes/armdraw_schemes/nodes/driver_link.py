@@ -16,18 +16,19 @@ from std_msgs.msg import Float64MultiArray, String
 from std_srvs.srv import Trigger
 from ur_msgs.srv import GetRobotSoftwareVersion, SetSpeedSliderFraction
 
-from armdraw_controllers.following import CANCELLED, Code, Outcome
+from armdraw_controllers.following import CANCELLED, Code, GoalEnd
+from armdraw_core import names
 from armdraw_core.target import Target
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_model.identity import is_mock, is_real
-from armdraw_ros import names, qos
+from armdraw_ros import qos
 from armdraw_ros.conversions import floats, seconds, to_time
 from armdraw_ros.intruders import UNNAMED, find_intruder, state_publishers
 from armdraw_ros.lockstep import WINDOW, LockstepReader
 from armdraw_ros.node import GraphNode
-from armdraw_schemes.commander import CONNECTING
-from armdraw_schemes.driver_port import ANSWERING, TrajectoryGoal
+from armdraw_schemes.commanding.commander import CONNECTING
+from armdraw_schemes.driver.driver_port import ANSWERING, TrajectoryGoal
 from armdraw_schemes.nodes.conversions import from_quaternion, trajectory_goal
 from armdraw_schemes.nodes.manager_link import ManagerLink
 from armdraw_schemes.parameters import SchemeParameters
@@ -184,13 +185,13 @@ def _pass_on(feedback: Any, goal: TrajectoryGoal, joint_names: Sequence[str]) ->
         goal.on_feedback(stamp, into_goal, np.array([desired[name] for name in joint_names]))
 
 
-def _outcome(ended: Any) -> Outcome:
+def _outcome(ended: Any) -> GoalEnd:
     if ended.status == GoalStatus.STATUS_CANCELED:
         return CANCELLED
     if ended.status == GoalStatus.STATUS_SUCCEEDED:
-        return Outcome(Code.SUCCESSFUL)
+        return GoalEnd(Code.SUCCESSFUL)
     if not (ended.result.error_code or ended.result.error_string):
-        return Outcome(Code.INVALID_GOAL, aborted=True)  # The robot itself gave the goal up.
+        return GoalEnd(Code.INVALID_GOAL, aborted=True)  # The robot itself gave the goal up.
     failures = {code.value: code for code in Code if code}
     code = failures.get(ended.result.error_code, Code.INVALID_GOAL)
-    return Outcome(code, ended.result.error_string)
+    return GoalEnd(code, ended.result.error_string)

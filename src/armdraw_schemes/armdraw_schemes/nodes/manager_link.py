@@ -7,11 +7,12 @@ from controller_manager_msgs import srv
 from controller_manager_msgs.msg import ControllerState
 from std_msgs.msg import Float64MultiArray
 
-from armdraw_ros import names, qos
+from armdraw_core import names
+from armdraw_ros import qos
 from armdraw_ros.controller_steps import STEPS
 from armdraw_ros.conversions import to_duration
 from armdraw_ros.node import GraphNode
-from armdraw_schemes.driver_port import ANSWERING, Listed
+from armdraw_schemes.driver.driver_port import ANSWERING, Listed
 
 JOINT_COMMANDS = ("/position", "/velocity", "/effort", names.PASSTHROUGH_INTERFACE)
 

@@ -12,10 +12,11 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from armdraw_common.errors import Refusal
+from armdraw_core import names
 from armdraw_core.reports import Leg, Progress, Status
 from armdraw_core.stepper import next_tick
-from armdraw_core.supervisor import Doing, Role
-from armdraw_ros import names, qos
+from armdraw_core.supervisor import Activity, Role
+from armdraw_ros import qos
 from armdraw_ros.conversions import (
     in_chain_order,
     pen_path_from_message,
@@ -64,7 +65,9 @@ class SchemeNode(GraphNode):
         watch_stops(self, self.robot.status)
         watch_scaling(self, self.robot.status)
         self.on_alarm(self._motion.fail)
-        self.create_timer(FEEDBACK_PERIOD, lambda: self._beat(self.supervisor.doing(Role.SCHEME)))
+        self.create_timer(
+            FEEDBACK_PERIOD, lambda: self._beat(self.supervisor.activity(Role.SCHEME))
+        )
         self.create_service(Trigger, names.ARM, self._arm)
         if parameters.by_key:
             self.create_service(Trigger, names.TOUCH, self._touch)
@@ -88,11 +91,11 @@ class SchemeNode(GraphNode):
         return not self._server.open_goals
 
     def close(self) -> None:
-        self._beat(Doing.GONE)
+        self._beat(Activity.GONE)
 
-    def _beat(self, doing: Doing) -> None:
+    def _beat(self, activity: Activity) -> None:
         """Tell users' own nodes what the scheme does. Ours read /diagnostics."""
-        self._heartbeat.publish(Heartbeat(state=getattr(Heartbeat, doing.name)))
+        self._heartbeat.publish(Heartbeat(state=getattr(Heartbeat, activity.name)))
 
     def _describe(self, description: String) -> None:
         try:

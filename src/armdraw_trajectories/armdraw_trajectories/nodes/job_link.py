@@ -10,9 +10,10 @@ from rclpy.action import ActionClient
 from std_srvs.srv import Trigger
 
 from armdraw_common.errors import Refusal
+from armdraw_core import names
 from armdraw_core.reports import Leg, MotionResult, Phase, Progress, RunEnd, RunStart, Status
 from armdraw_core.supervisor import LAST_REPLY, Role
-from armdraw_ros import names, qos
+from armdraw_ros import qos
 from armdraw_ros.conversions import pen_path_to_message, strokes_to_messages
 from armdraw_ros.node import GraphNode
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from armdraw_artwork.geometry.plane import owners
 from armdraw_artwork.ordering.joining import is_closed
+from armdraw_core.pen_path import PenPath
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.pen_path import PenPath
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.timing import pen_up
 from armdraw_trajectories.timing.budget import Budget

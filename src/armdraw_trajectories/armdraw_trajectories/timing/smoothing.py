@@ -11,8 +11,8 @@ import numpy as np
 
 from armdraw_artwork.geometry.plane import Indices, spread
 from armdraw_common import progress
+from armdraw_core.spline import Spline
 from armdraw_model.arrays import Array
-from armdraw_model.spline import Spline
 from armdraw_trajectories.timing.track import Track
 
 MOST_TICKS_BETWEEN_KNOTS = 32
@@ -20,7 +20,7 @@ _SAME_POLYNOMIAL = 1e-6
 _CHUNK = 65536
 
 
-class Motion(Protocol):
+class TrackTiming(Protocol):
     """A track's timing. Its pieces follow one another on one clock, each from rest to rest."""
 
     @property
@@ -31,7 +31,9 @@ class Motion(Protocol):
         """Return the cell that the pen is in at each of ``times``, and how far into it, m."""
 
 
-def sample_into(controls: Array, rows: Array, ticks: Array, track: Track, motion: Motion) -> None:
+def sample_into(
+    controls: Array, rows: Array, ticks: Array, track: Track, motion: TrackTiming
+) -> None:
     """Stretch each piece to last its ``ticks``, and write it to ``controls`` from its row on.
 
     Neither need be whole: a piece fills the rows from its start to its end. A row holds the

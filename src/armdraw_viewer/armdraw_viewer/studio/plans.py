@@ -10,12 +10,12 @@ import numpy as np
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal
-from armdraw_metrics.inspection import pictured_gaps, read_inspection
-from armdraw_metrics.remainder import missing_strokes
-from armdraw_metrics.report import name_of
-from armdraw_metrics.run import load_run
+from armdraw_core.pen_path import PenPath
+from armdraw_metrics.measuring.remainder import missing_strokes
+from armdraw_metrics.reports.report import name_of
+from armdraw_metrics.storage.inspection import pictured_gaps, read_inspection
+from armdraw_metrics.storage.run import load_run
 from armdraw_model.cell import Cell
-from armdraw_model.pen_path import PenPath
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.sections import plan_figures
 from armdraw_trajectories.sources import load_drawing

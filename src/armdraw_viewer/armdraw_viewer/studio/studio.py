@@ -11,8 +11,8 @@ from armdraw_common import progress
 from armdraw_common.errors import Refusal
 from armdraw_core.reports import Status
 from armdraw_core.stepper import Abandoned, Stepper
-from armdraw_metrics.inspection_report import findings
-from armdraw_metrics.run import load_run
+from armdraw_metrics.reports.inspection_report import findings
+from armdraw_metrics.storage.run import load_run
 from armdraw_viewer.sheet import Sheet
 from armdraw_viewer.status_text import ENDINGS
 from armdraw_viewer.studio import choices

@@ -55,10 +55,10 @@ def read_gcode(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> A
         for state in _passed_over(program, reading):
             sketch.omissions.add(_NOT_THE_PEN, repr(state[:30]))
     inked = np.flatnonzero(reading.marks | reading.dots | [move.is_hole for move in machine.moves])
-    for move, line in machine.shifts.items():
+    for move, number in machine.shifts.items():
         if len(inked) and inked[0] < move <= inked[-1]:
             raise Refusal(
-                f"Line {line}: the drawing goes on from a place that only the machine knows. Set "
+                f"Line {number}: the drawing goes on from a place that only the machine knows. Set "
                 "that origin with G92, delete the line, or split the file there."
             )
     for stroke, tool in _strokes(machine.moves, program, reading):

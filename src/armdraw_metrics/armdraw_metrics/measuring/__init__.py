@@ -1,0 +1,1 @@
+"""From a trace to figures, a verdict, and what is left to draw."""

@@ -1,0 +1,1 @@
+"""From joint states and forces to a run's trace."""

@@ -1,0 +1,1 @@
+"""The pages, plots and pictures that show runs."""

@@ -1,0 +1,1 @@
+"""Run folders: their files, and reading and writing them."""

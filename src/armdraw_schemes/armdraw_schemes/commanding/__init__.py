@@ -1,0 +1,1 @@
+"""The ways in which a checked plan becomes the arm's commands."""

@@ -1,0 +1,1 @@
+"""What the scheme knows of the driver, and asks of it."""

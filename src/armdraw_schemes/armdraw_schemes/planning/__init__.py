@@ -1,0 +1,1 @@
+"""From a pen path to a checked plan for the joints."""

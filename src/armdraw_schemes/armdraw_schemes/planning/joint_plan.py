@@ -1,0 +1,213 @@
+"""The whole motion of the joints, from the measured pose to the last lift, checked."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from armdraw_common import progress
+from armdraw_common.errors import Refusal, RunFailure
+from armdraw_core.pen_path import PenPath
+from armdraw_core.spline import Spline
+from armdraw_model import se3
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell, Tuning
+from armdraw_schemes.planning import check, moves, reach
+from armdraw_schemes.planning.approach import nearest_turns, plan_approach
+from armdraw_schemes.planning.lead import lead
+from armdraw_schemes.planning.pace import PaceLimits, ink_acceleration
+
+KNOT_SPACING = 0.04
+"""The longest time between two points of a joint trajectory, s."""
+
+BEHIND = np.arange(-0.6, 0.1, 0.001)
+"""Where on the plan to look for a paused arm, s from the last command, as the servo lags."""
+
+JOGGED = "The arm was moved while the robot was paused. Resume the drawing anew."
+
+
+@dataclass(frozen=True)
+class JointPlan:
+    """A checked motion. Its clock is the pen path's, so the approach takes negative times.
+
+    Attributes:
+        path: What the pen is to do.
+        joints: How the joints are to move, rad.
+        commands: What to command for that: ``joints``, led by ``tuning`` if there is any.
+        tuning: The lag and delay that the commands make up for.
+        braking_from: When the motion leaves the plan's pace to stop early, s.
+        braking_time: How long that stop takes, s.
+        on_pace_from: When a motion that starts in mid-plan has reached the plan's pace, s.
+        starting_time: How long that start takes, s.
+        ink_acceleration: The path's greatest acceleration on the paper, m/s², if it is known.
+    """
+
+    path: PenPath
+    joints: Spline
+    commands: Spline
+    tuning: Tuning | None = None
+    braking_from: float = math.inf
+    braking_time: float = moves.BRAKING_TIME
+    on_pace_from: float = -math.inf
+    starting_time: float = moves.BRAKING_TIME
+    ink_acceleration: float | None = None
+
+    def path_time(self, times: ArrayLike) -> Array:
+        """Return how far along the pen path the motion is at ``times``, s."""
+        times = np.asarray(times)
+        braked, _ = moves.braking_clock(times - self.braking_from, self.braking_time)
+        to_go, _ = moves.braking_clock(self.on_pace_from - times, self.starting_time)
+        on_pace = np.clip(times, self.on_pace_from, self.braking_from)
+        return np.minimum(on_pace + braked - to_go, self.path.duration)
+
+    def pen_down(self, times: ArrayLike) -> NDArray[np.bool_]:
+        """Tell whether the pen is meant to be drawing at ``times``, s."""
+        moving = np.asarray(times) <= self.braking_from + self.braking_time
+        return self.path.pen_down(self.path_time(times)) & moving
+
+    def stop_for(self, cell: Cell) -> Callable[[float], tuple[float, float]]:
+        """Return what gives a gentle stop's start and duration, s, from its earliest start."""
+        return lambda earliest: self.limits(cell).stop(max(earliest, self.on_pace_from))
+
+    def stopped(self, cell: Cell, at: float) -> "JointPlan":
+        """Return the plan that keeps to this one until ``at``, s, then slows down and lifts.
+
+        It brakes a little later, or for longer, where the limits of the joints or the ink ask it.
+        """
+        start, duration = self.stop_for(cell)(at)
+        joints = moves.brake(self.joints, at - 2.0, start, duration)
+        try:
+            if start + duration / 2 > 0 and (lift := moves.rise(cell, joints.values[-1])):
+                check.check_joints(cell, lift)
+                joints = joints.then(lift)
+        except check.Fault:
+            pass  # With no room to lift, the pen stays where it stopped.
+        return self._with(joints, braking_from=start, braking_time=duration)
+
+    def restarted(self, cell: Cell, q: Array, reached: float, off_plan: float) -> "JointPlan":
+        """Return the rest of the plan for an arm that rests at ``q``, near time ``reached``, s.
+
+        Raises:
+            RunFailure: A joint is more than ``off_plan``, rad, from the plan.
+        """
+        times = np.maximum(reached + BEHIND, self.joints.times[0])
+        misses = np.abs(self.joints.sample(times)[0] - q).max(axis=1)
+        if misses.min() > off_plan:
+            raise RunFailure(JOGGED)
+        at = float(times[misses <= misses.min() + 1e-6].max())
+        duration = self.limits(cell).restart(at)
+        joints = moves.speed_up(self.joints, at, duration, q)
+        return self._with(joints, on_pace_from=at + duration / 2, starting_time=duration)
+
+    def _with(self, joints: Spline, **pace: Any) -> "JointPlan":
+        return dataclasses.replace(self, joints=joints, commands=lead(joints, self.tuning), **pace)
+
+    def limits(self, cell: Cell) -> PaceLimits:
+        """Return what a change of this plan's pace must keep to."""
+        on_paper = self.ink_acceleration or ink_acceleration(self.path)
+        return PaceLimits(self.path, self.joints, cell.arm.max_acceleration, on_paper)
+
+    def at_pace(self, scaling: float) -> "JointPlan":
+        """Return the plan for a robot that is slowed to ``scaling``, and so trails by less."""
+        if self.tuning is None or not 0 < scaling < 1:
+            return self
+        tuning = Tuning(scaling * self.tuning.lag, scaling * self.tuning.delay)
+        return dataclasses.replace(self, commands=lead(self.joints, tuning), tuning=tuning)
+
+
+def pen_poses(cell: Cell, path: PenPath, times: Array) -> Array:
+    """Return the poses (n, 4, 4) of ``pen_tip`` in ``paper`` at ``times`` (n,) along a path."""
+    rotations = path.rotation.sample(times)[0] if path.rotation else None
+    return cell.upright_poses(path.position.sample(times)[0], rotations)
+
+
+def make_plan(cell: Cell, path: PenPath, start: Array, real: bool = False) -> JointPlan:
+    """Plan and check the way from the joint angles ``start`` to a pen path and along it.
+
+    The IK branch nearest to ``start`` that passes every check is taken.
+
+    Raises:
+        Refusal: No branch does. It says where, why and what to change.
+    """
+    refusals: list[Refusal] = []
+    try:
+        check.check_pen_path(cell, path)
+        for seed in _seeds(cell, path, start):
+            try:
+                return _plan_on_branch(cell, path, start, seed, real)
+            except Refusal as refusal:
+                # If every branch fails, report the home branch's refusal, as users expect.
+                at_home = cell.arm.branch(seed) == cell.arm.branch(cell.arm.home)
+                refusals.insert(0 if at_home else len(refusals), refusal)
+        raise refusals[0]
+    except check.Fault as fault:
+        if fault.fix == check.MOVE_PAPER:
+            fault.fix = reach.advice_on_reach(cell, path)
+        raise fault.on(path) from None
+
+
+def describe_plan(plan: JointPlan) -> str:
+    """Say what a user should know of a plan before arming it."""
+    approach = plan.joints.values[plan.joints.times <= 0]
+    turn = np.degrees(np.ptp(approach, axis=0).max())
+    return (
+        f"The arm takes {-plan.joints.times[0]:.1f} s to reach the paper, turning no joint more "
+        f"than {turn:.0f}°, and then draws for {plan.path.duration:.1f} s."
+    )
+
+
+def _seeds(cell: Cell, path: PenPath, start: Array) -> list[Array]:
+    """List the solutions for the path's first pose, the nearest to ``start`` first."""
+    pen = pen_poses(cell, path, np.zeros(1))[0]
+    solutions = cell.arm.ik(cell.paper_in_base @ pen @ se3.inverse(cell.pen_in_tool))
+    seeds = [q + nearest_turns(cell, q[None], start) for q in solutions] or [cell.arm.home]
+    return sorted(seeds, key=lambda seed: float(np.abs(seed - start).sum()))
+
+
+def _plan_on_branch(cell: Cell, path: PenPath, start: Array, seed: Array, real: bool) -> JointPlan:
+    drawing = _solve(cell, path, seed)
+    drawing.values[:] += nearest_turns(cell, drawing.values, start)
+    check.check_joints(cell, drawing, path)
+    approach = plan_approach(cell, start, drawing.values[0], real)
+    joints = dataclasses.replace(approach, times=approach.times - approach.duration).then(drawing)
+    commands = lead(joints, cell.tuning)
+    if cell.tuning:
+        check.check_commands(cell, commands)
+    return JointPlan(path, joints, commands, cell.tuning, ink_acceleration=ink_acceleration(path))
+
+
+def _solve(cell: Cell, path: PenPath, seed: Array) -> Spline:
+    """Solve for joint angles and rates at the path's knots, and between distant ones."""
+    knots = path.position.times
+    pieces = np.ceil(np.diff(knots) / KNOT_SPACING - 1e-9).astype(int).clip(min=1)
+    indices = np.append(0, np.cumsum(pieces))
+    times = np.interp(np.arange(indices[-1] + 1), indices, knots)
+    q, rates = np.empty((2, len(times), cell.arm.dof))
+    for first in progress.tracked(range(0, len(times), check.CHUNK), "Solving for the joints"):
+        part = slice(first, first + check.CHUNK)
+        q[part] = cell.joints_for(pen_poses(cell, path, times[part]), seed)
+        check.require(
+            np.isfinite(q[part]).all(axis=1),
+            times[part],
+            lambda _: "the pen is out of the arm's reach",
+            check.MOVE_PAPER,
+        )
+        velocities = path.position.sample(times[part])[1]
+        rates[part] = cell.joint_rates(q[part], velocities, _angular_velocities(path, times[part]))
+        seed = q[part][-1]
+    rates[[0, -1]] = 0
+    return Spline(times, q, rates)
+
+
+def _angular_velocities(path: PenPath, times: Array) -> Array | None:
+    """Differentiate the pen's rotation: (n, 3) in the paper's axes, rad/s."""
+    if path.rotation is None:
+        return None
+    rotations, rates, _ = path.rotation.sample(times)
+    step = 1e-5
+    after, before = se3.so3_exp(rotations + step * rates), se3.so3_exp(rotations - step * rates)
+    return se3.so3_log(after @ before.swapaxes(-1, -2)) / (2 * step)

@@ -1,0 +1,1 @@
+"""The force sensor, its guard, and pens that feel for the paper."""
