@@ -204,11 +204,12 @@ def spin(node: GraphNode, on_closed: Callable[[], object] = lambda: None) -> Non
 @contextlib.contextmanager
 def ros_running() -> Iterator[None]:
     """Initialise rclpy, leaving signals to ``spin``. A user's own Fast DDS profile is kept."""
-    profile = Path(__file__).with_name("fastdds.xml")
     old, new = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
+    # Fast DDS 3 renamed its library, that variable and a tag.
     folders = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
-    renamed = any(Path(each, "libfastdds.so").exists() for each in folders)  # As in Fast DDS 3.
-    os.environ.setdefault(new if renamed and old not in os.environ else old, str(profile))
+    third = any(Path(each, "libfastdds.so").exists() for each in folders)
+    profile = Path(__file__).with_name("fastdds3.xml" if third else "fastdds.xml")
+    os.environ.setdefault(new if third and old not in os.environ else old, str(profile))
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         yield
