@@ -182,8 +182,7 @@ def test_tune_fits_through_stalls(armdraw):
     wait_for(command, "The arm takes")
     driver = control_node(command)
     while "reporting" not in command.output:
-        freeze(driver, FREEZE)
+        freeze(driver, 0.04)  # With its reconnection, the robot hears nothing for about 110 ms.
         time.sleep(BETWEEN)
     joints = command.finish().summary()["joints"].values()
-    print(command.output)
     assert [joint["lag_s"] for joint in joints] == pytest.approx([0.03] * 6, abs=0.004)
