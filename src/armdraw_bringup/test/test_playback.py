@@ -202,6 +202,16 @@ def test_without_play_a_late_driver_stays_the_cause(bench):
     assert "cable" not in result.message
 
 
+def test_states_that_the_scheme_missed_do_not_make_a_stop_a_stall(bench):
+    graph = bench(target="robot", scheme="resolved-rate").send()
+    graph.until_drawing()
+    graph.driver.states_lost = True
+    graph.run_for(0.2)
+    graph.driver.states_lost = False
+    graph.driver.stop_program()
+    assert graph.result(timeout=2.0).message.startswith("The robot's program has stopped")
+
+
 def test_an_aborted_run_is_resumed_where_its_filled_ink_ends(bench):
     graph = bench(playback="robot", fault=STALLS).send()
     graph.until_drawing(0.5)

@@ -17,6 +17,7 @@ from armdraw_core.reports import GO_ON, Leg, MotionResult, Phase, Progress, Refe
 from armdraw_core.robot_status import PAUSED
 from armdraw_core.stepper import Stepper, Task
 from armdraw_core.supervisor import Activity, Role, Supervisor
+from armdraw_model.identity import PLANT_MARK
 from armdraw_schemes.commanding.commander import Commander
 from armdraw_schemes.driver.lateness import LATE_DRIVER, SYMPTOMS, Lateness
 from armdraw_schemes.driver.readiness import Readiness
@@ -314,7 +315,8 @@ class Motion:
         """If a stall has ended the robot's program, say so, and let the drawing go on later."""
         run, robot, commander = self._run, self._robot, self._commander
         stopped = run.failure in SYMPTOMS and not robot.status.program_running
-        if stopped and run.moved and (gap := self._lateness.fatal_gap(ended_at, commander.timeout)):
+        gap = self._lateness.fatal_gap(ended_at, commander.timeout, PLANT_MARK in robot.description)
+        if stopped and run.moved and gap:
             run.failure = gap.describe(commander.timeout)
             run.reached = min(run.reached, float(commander.plan.path_time(gap.clock - LONGEST_LAG)))
         if run.failure.startswith(LATE_DRIVER) and robot.parameters.real:

@@ -62,7 +62,12 @@ class Lateness:
                 self._open = None
         self._q = q
 
-    def fatal_gap(self, ended_at: float, timeout: float) -> Gap | None:
-        """Find the first gap that explains the news of a program's end at a stamp, s."""
-        recent = (gap for gap in self._gaps if gap.start - 1e-6 <= ended_at <= gap.end + NEWS)
+    def fatal_gap(self, ended_at: float, timeout: float, plant: bool) -> Gap | None:
+        """Find the first gap that explains the news of a program's end at a stamp, s.
+
+        The ``plant`` wakes from a stall with its old readings. Its other gaps are states that we
+        ourselves were too busy to read.
+        """
+        gaps = (gap for gap in self._gaps if gap.end > gap.woke or not plant)
+        recent = (gap for gap in gaps if gap.start - 1e-6 <= ended_at <= gap.end + NEWS)
         return next((gap for gap in recent if gap.end - gap.start > timeout - DOUBT), None)
