@@ -57,7 +57,10 @@ def fit_ink(flanges: Array, tip: Array, middles: Points, across: Points, rough: 
         middles, across: Points of the ink's middle line, and the unit vector across it at each.
         rough: The move of the ink as a whole.
     """
-    levers, origins = (flanges[:, 0, :3] + 1j * flanges[:, 1, :3]), flanges[:, :2, 3] @ [1, 1j]
+    levers, origins = (
+        (flanges[:, 0, :3] + 1j * flanges[:, 1, :3]),
+        flanges[:, :2, 3] @ np.array([1, 1j]),
+    )
     believed = origins + levers @ tip
 
     def misses(values: Array, index: np.ndarray) -> Array:

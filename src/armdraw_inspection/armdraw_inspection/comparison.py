@@ -178,7 +178,7 @@ def _without_dust(ink: Ink, distances: Array, places: Points) -> tuple[Flags, Po
     """
     _, first, mark = np.unique(ink.mark, return_index=True, return_inverse=True)
 
-    def least(values: Array) -> Array:
+    def least(values: np.ndarray) -> np.ndarray:
         lowest = np.full(len(first), np.inf)
         np.minimum.at(lowest, mark, values)
         return lowest

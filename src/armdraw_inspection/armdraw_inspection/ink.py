@@ -54,7 +54,7 @@ class Layer:
         down, across = 0.5 - points.imag / self.size[1], 0.5 + points.real / self.size[0]
         return np.array([down * height, across * width]) - 0.5
 
-    def points(self, rows: Array, columns: Array) -> Points:
+    def points(self, rows: NDArray, columns: NDArray) -> Points:
         """Invert ``pixels``."""
         height, width = self.values.shape
         across, down = (columns + 0.5) / width, (rows + 0.5) / height

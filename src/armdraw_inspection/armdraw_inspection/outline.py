@@ -15,7 +15,7 @@ from skimage.feature import canny, peak_local_max
 
 from armdraw_common.arrays import Array
 
-Points = NDArray[np.complex128]
+Points = NDArray[np.complexfloating]
 
 SIDE = 800
 """The search looks at this many pixels along the picture's longer side."""

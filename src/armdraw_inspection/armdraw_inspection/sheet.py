@@ -150,7 +150,7 @@ def _through(corners: Points, centre: complex) -> Camera:
     return Camera(centre, estimate_transform("projective", *pairs).params, np.zeros(4))
 
 
-def _projected(matrix: Array, points: Points) -> Points:
+def _projected(matrix: np.ndarray, points: Points) -> Points:
     x, y, w = (a * points.real + b * points.imag + c for a, b, c in matrix)
     return (x + 1j * y) / w
 

@@ -65,8 +65,8 @@ class Strokes:
         lines = Lines.from_strokes(strokes)
         self.spacing = max(SPACING, float(lines.lengths().sum()) / MOST_POINTS)
         fine, _ = lines.subdivided(self.spacing)
-        self.points: Points = fine.points @ [1, 1j]
-        self.steps: Points = fine.steps() @ [1, 1j]
+        self.points: Points = fine.points @ np.array([1, 1j])
+        self.steps: Points = fine.steps() @ np.array([1, 1j])
         self.stroke: Indices = np.cumsum(fine.starts) - 1
         lengths = np.abs(self.steps)
         whole, covered = (
