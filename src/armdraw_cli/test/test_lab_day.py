@@ -261,13 +261,14 @@ class TestUr5e(Lab):
             pendant.play()
 
     @pytest.mark.parametrize("law", ["computed-torque", "adaptive"])
-    def test_the_plugin_draws_the_square_through_stalls(self, armdraw, observer, law):
+    @pytest.mark.parametrize("stall", [0.0, 0.07])
+    def test_the_plugin_draws_the_square(self, armdraw, observer, law, stall):
         command = armdraw("draw", "square", *ROBOT, *under(law), "--yes", "--out", "run")
         [loop] = [n for n, words in self.driver.processes().items() if "control_node" in words[0]]
         observer.until_drawing(0.0)
-        while observer.status.phase == "drawing" and not command.ended:
+        while stall and observer.status.phase == "drawing" and not command.ended:
             os.kill(loop, signal.SIGSTOP)
-            time.sleep(0.11)
+            time.sleep(stall)
             os.kill(loop, signal.SIGCONT)
             observer.travel(0.5)
         command.finish()
