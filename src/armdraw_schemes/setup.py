@@ -18,8 +18,8 @@ setup(
             "watchdog = armdraw_schemes.nodes.watchdog:main",
         ],
         "armdraw.schemes": [
-            "jacobian-transpose = armdraw_schemes.jacobian_transpose:JacobianTranspose",
-            "resolved-rate = armdraw_schemes.resolved_rate:ResolvedRate",
+            "jacobian-transpose = armdraw_schemes.laws.jacobian_transpose:JacobianTranspose",
+            "resolved-rate = armdraw_schemes.laws.resolved_rate:ResolvedRate",
         ],
     },
 )

@@ -12,7 +12,7 @@ from armdraw.sweeps import Sweep, sweep
 from armdraw_bringup import __version__
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.controller import Gain, Gains, PerJoint, TorqueController
-from armdraw_schemes.cartesian_law import CartesianLaw, pose_error
+from armdraw_schemes.laws.cartesian_law import CartesianLaw, pose_error
 from armdraw_trajectories.reference import Reference
 
 __all__ = [

@@ -19,7 +19,7 @@ from armdraw_common.validation import validated
 from armdraw_controllers.plugins import GROUP as CONTROLLERS
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_schemes.catalog import GROUP as SCHEMES
+from armdraw_schemes.laws.catalog import GROUP as SCHEMES
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.order import Order
 from armdraw_trajectories.sources import arrange, load_drawing

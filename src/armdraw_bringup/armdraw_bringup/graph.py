@@ -27,7 +27,7 @@ from armdraw_core.target import Target
 from armdraw_metrics.recording.recorder import LoggerParameters
 from armdraw_model.resources import data_path
 from armdraw_plant.parameters import PlantParameters
-from armdraw_schemes.catalog import node_name
+from armdraw_schemes.laws.catalog import node_name
 from armdraw_schemes.parameters import SchemeParameters, WatchdogOptions
 from armdraw_trajectories.parameters import ServerParameters
 

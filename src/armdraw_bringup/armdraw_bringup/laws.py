@@ -12,7 +12,7 @@ from armdraw_controllers.gains import checked_gains, plain
 from armdraw_controllers.plugins import controller_names, controller_type, load_controller
 from armdraw_model.catalog import CATALOG
 from armdraw_model.cell import Cell
-from armdraw_schemes import catalog
+from armdraw_schemes.laws import catalog
 
 ROLES = ("scheme", "controller")
 

@@ -22,8 +22,8 @@ from armdraw_model.cell import Cell
 from armdraw_model.identity import on_this_computer
 from armdraw_plant import plant_settings
 from armdraw_plant.rehearsal import parse_fault, parse_start
-from armdraw_schemes import catalog
 from armdraw_schemes.guard import Bounds
+from armdraw_schemes.laws import catalog
 from armdraw_schemes.planning.check import require_taught
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.order import Order

@@ -8,8 +8,8 @@ from armdraw_core.reports import Leg, Phase
 from armdraw_core.supervisor import Role
 from armdraw_model.cell_file import update_cell_file
 from armdraw_plant.controller_manager import PLAIN, SCALED
-from armdraw_schemes.catalog import SHIPPED
 from armdraw_schemes.driver.driver_port import Listed
+from armdraw_schemes.laws.catalog import SHIPPED
 from armdraw_schemes.states import TRANSITIONS, Event, State
 from armdraw_trajectories.planner import plan_path
 

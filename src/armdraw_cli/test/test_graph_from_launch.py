@@ -11,7 +11,7 @@ import pytest
 from armdraw_bringup.graph import describe
 from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
-from armdraw_schemes.catalog import SHIPPED
+from armdraw_schemes.laws.catalog import SHIPPED
 from spare_domain import spare_domain
 
 launch_testing = pytest.importorskip(

@@ -8,7 +8,7 @@ from controller_manager_msgs.srv import SwitchController
 
 from armdraw_bringup.driver_command import driver_installed
 from armdraw_model import load_cell
-from armdraw_schemes.catalog import SHIPPED
+from armdraw_schemes.laws.catalog import SHIPPED
 
 pytestmark = pytest.mark.skipif(
     not driver_installed(), reason="ur_robot_driver is not installed, or its ROS is not sourced."

@@ -6,11 +6,11 @@ from scipy.spatial.transform import Rotation
 
 from armdraw_common.errors import RunFailure
 from armdraw_model import load_cell, se3
-from armdraw_schemes.cartesian_law import limit_step, pose_error
 from armdraw_schemes.commanding.stream import Stream
-from armdraw_schemes.jacobian_transpose import JacobianTranspose
+from armdraw_schemes.laws.cartesian_law import limit_step, pose_error
+from armdraw_schemes.laws.jacobian_transpose import JacobianTranspose
+from armdraw_schemes.laws.resolved_rate import ResolvedRate
 from armdraw_schemes.planning.joint_plan import make_plan
-from armdraw_schemes.resolved_rate import ResolvedRate
 
 
 def tracking_error(cell, law, path):

@@ -24,8 +24,8 @@ from armdraw_core.supervisor import Role
 from armdraw_metrics.recording.recorder import Recorder
 from armdraw_plant.controller_manager import EFFORT
 from armdraw_plant.driver import SimulatedDriver
-from armdraw_schemes.catalog import node_name
 from armdraw_schemes.factory import make_motion
+from armdraw_schemes.laws.catalog import node_name
 from armdraw_schemes.watchdog import Watchdog
 from armdraw_trajectories.job import DrawingJob, JobResult
 from armdraw_trajectories.order import Order

@@ -25,7 +25,7 @@ from armdraw_metrics.reports.comparison import write_comparison
 from armdraw_metrics.reports.page import cell_text
 from armdraw_metrics.storage import run_folder
 from armdraw_model.cell import Cell
-from armdraw_schemes.catalog import SHIPPED
+from armdraw_schemes.laws.catalog import SHIPPED
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.order import Order
 from armdraw_trajectories.sources import load_drawing

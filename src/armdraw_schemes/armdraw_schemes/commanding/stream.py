@@ -5,8 +5,8 @@ import numpy as np
 from armdraw_common.errors import RunFailure
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_schemes.cartesian_law import CartesianLaw, limit_step
 from armdraw_schemes.commanding.trailing import Trailing, within_doubt
+from armdraw_schemes.laws.cartesian_law import CartesianLaw, limit_step
 from armdraw_schemes.planning.joint_plan import JointPlan
 from armdraw_schemes.touch.feeling import Feeler
 

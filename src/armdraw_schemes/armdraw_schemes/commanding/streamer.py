@@ -11,12 +11,12 @@ from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core import names
 from armdraw_core.stepper import Stepper
 from armdraw_model.arrays import Array
-from armdraw_schemes.cartesian_law import CartesianLaw
-from armdraw_schemes.catalog import make_law
 from armdraw_schemes.commanding.commander import CONNECTING, Commander
 from armdraw_schemes.commanding.stream import Stream
 from armdraw_schemes.driver.plugin_loading import position_controller
 from armdraw_schemes.driver.robot_view import RobotView
+from armdraw_schemes.laws.cartesian_law import CartesianLaw
+from armdraw_schemes.laws.catalog import make_law
 from armdraw_schemes.planning.backing_off import backing_off
 from armdraw_schemes.planning.joint_plan import JointPlan
 from armdraw_schemes.touch.admittance import Admittance

@@ -26,8 +26,8 @@ from armdraw_ros.conversions import (
 from armdraw_ros.goal_server import GoalServer
 from armdraw_ros.node import GraphNode, run_node
 from armdraw_ros.robot_topics import watch_scaling, watch_stops
-from armdraw_schemes.catalog import gains_type, law_type, node_name
 from armdraw_schemes.factory import make_motion
+from armdraw_schemes.laws.catalog import gains_type, law_type, node_name
 from armdraw_schemes.nodes.driver_link import DriverLink
 from armdraw_schemes.parameters import SchemeParameters
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from armdraw_controllers.controller import Gain
 from armdraw_model.arrays import Array
-from armdraw_schemes.cartesian_law import CartesianLaw, pose_error
+from armdraw_schemes.laws.cartesian_law import CartesianLaw, pose_error
 
 
 @dataclass(frozen=True)

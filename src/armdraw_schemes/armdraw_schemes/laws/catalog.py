@@ -17,7 +17,7 @@ from armdraw_controllers.controller import Gains
 from armdraw_controllers.gains import checked_gains
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_schemes.cartesian_law import CartesianLaw
+from armdraw_schemes.laws.cartesian_law import CartesianLaw
 
 GROUP = "armdraw.schemes"
 

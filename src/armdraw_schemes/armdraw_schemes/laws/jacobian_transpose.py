@@ -8,7 +8,7 @@ from pydantic import Field
 
 from armdraw_controllers.controller import Gain
 from armdraw_model.arrays import Array
-from armdraw_schemes.cartesian_law import CartesianLaw, pose_error
+from armdraw_schemes.laws.cartesian_law import CartesianLaw, pose_error
 
 STEP_RATE = 5000
 """Steps a second, by default: 40 in a UR5's cycle, and 10 in a UR5e's."""

@@ -1,0 +1,1 @@
+"""The streaming schemes' laws, and finding one by its name."""
