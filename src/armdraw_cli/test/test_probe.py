@@ -8,6 +8,7 @@ import pytest
 from armdraw_cli.cli import make_app
 from armdraw_cli.diagnosis import check_cell
 from armdraw_common.errors import Refusal, RunFailure
+from armdraw_core.target import Target
 from armdraw_metrics.measuring.probing import fit_touch
 from armdraw_model import load_cell
 from armdraw_model.cell_file import update_cell_file
@@ -104,7 +105,7 @@ def test_doctor_warns_of_fits_and_press_depth_and_teaching_drops_the_map(tmp_pat
     (file := tmp_path / "cell.yaml").write_text(TAUGHT)
 
     def warnings():
-        findings = check_cell(load_cell(file), str(file), "sim")
+        findings = check_cell(load_cell(file), str(file), Target.SIM)
         return {finding.subject for finding in findings if finding.level == "warning"}
 
     assert warnings() == {"press depth"}

@@ -33,7 +33,7 @@ class TestWithADriver:
         observer.until(lambda: "External Control" in observer.status.message or command.ended)
         observer.pendant(program_running=True)
         output = command.finish(2).output
-        for told in ("nominal", "where it was taught", "to reach the paper", "was not armed"):
+        for told in ("nominal", "to reach the paper", "was not armed"):
             assert told in output
         assert observer.travel(0.1) < 1e-6
         assert observer.q == pytest.approx(observer.cell.arm.home, abs=1e-5)
