@@ -114,7 +114,7 @@ def test_doctor_warns_of_fits_and_press_depth_and_teaching_drops_the_map(tmp_pat
     update_cell_file(file, paper={"height_map": MAP | {"residual_m": 0.0004}})
     assert warnings() == {"map"}
     cell = load_cell(file)
-    fit = PaperFit(cell.paper_in_base, cell.paper_size, 0.0, geometry_mark=0.0)
+    fit = PaperFit(cell.paper_in_base, cell.paper_size, 0.0, np.zeros(3))
     update_cell_file(file, paper=fit.section())
     assert load_cell(file).height_map is None
     assert not warnings()
