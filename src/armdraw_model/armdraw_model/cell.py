@@ -15,6 +15,7 @@ from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_model.chain import Chain, chunks, solve_rates
 from armdraw_model.height_map import HeightMap
+from armdraw_model.mounting import mounted
 from armdraw_model.paper import paper_size
 from armdraw_model.robots import load_arm, ur_family
 from armdraw_model.ur import URArm
@@ -70,6 +71,7 @@ class Cell:
     measurements of the ``pen``, the ``paper`` and the ``map`` missed their fits, where known.
     ``pen_travel`` is how far the pen's spring gives before it meets its hard end. ``taught_mark``
     is the ``geometry_mark`` of the arm through which the paper was measured, where known.
+    ``mounting`` is the rotation (3, 3) of ``base_link`` in the level ``world``.
     """
 
     arm: Arm
@@ -87,6 +89,7 @@ class Cell:
     residuals: Mapping[str, float] = field(default_factory=dict)
     pen_travel: float = 0.005
     taught_mark: tuple[float, float, float] | None = None
+    mounting: Array = field(default_factory=lambda: np.eye(3))
 
     def max_depth(self, feeling: bool = False) -> float:
         """Return how far the tip may go under the plane or the map, m.
@@ -200,7 +203,7 @@ class Cell:
                 "pen_length": self.pen_length,
                 "meshes": meshes and description.meshes_installed(),
             }
-        urdf = description.make_urdf(self.arm.name, **arguments)
+        urdf = mounted(description.make_urdf(self.arm.name, **arguments), self.mounting)
         if self.nominal:
             return urdf
         return description.with_joint_origins(urdf, self.arm.joint_names, self.arm.origins)

@@ -86,7 +86,7 @@ def _build(given: CellFile, path: Path, robot: str | None, paper: str | None = N
         )
     cell = default_cell(robot or given.robot or DEFAULT_ROBOT)
     size = given.paper.size_m or cell.paper_size
-    cell = replace(cell, paper_size=size)
+    cell = replace(cell, paper_size=size, mounting=se3.from_rpy(given.mounting.rpy_rad))
     arm = cell.arm
     if isinstance(arm, URArm):
         cell = _placed(cell, given)

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from armdraw_model.catalog import RobotName
 from armdraw_model.height_map import HIGHEST
+from armdraw_model.mounting import MOUNTINGS
 from armdraw_model.paper import LONGEST_SIDE, SHORTEST_SIDE
 
 FORMAT_VERSION = 1
@@ -44,6 +45,19 @@ class Section(BaseModel):
         if not isinstance(given, dict):
             return given
         return {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
+
+
+class MountingSection(Section):
+    rpy_rad: Angles
+
+    @model_validator(mode="before")
+    @classmethod
+    def _by_name(cls, given: object) -> object:
+        if isinstance(given, dict):
+            return given
+        if not (isinstance(given, str) and given in MOUNTINGS):
+            raise ValueError(f"give {', '.join(MOUNTINGS)}, or {{rpy_rad: [ROLL, PITCH, YAW]}}")
+        return {"rpy_rad": MOUNTINGS[given]}
 
 
 class PenSection(Section):
@@ -134,6 +148,7 @@ class CellFile(Section):
     format_version: Literal[1]
     robot: RobotName | None = None
     calibration: str | None = None
+    mounting: MountingSection = Field(default="floor", validate_default=True)
     pen: PenSection = Field(default={}, validate_default=True)
     paper: PaperSection = Field(default={}, validate_default=True)
     table_height_m: Place | None = None
