@@ -4,7 +4,7 @@ from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
 from armdraw_core import names
 from armdraw_model.cell import Cell
-from armdraw_plant.plant_settings import load_plant_settings
+from armdraw_plant.plant_settings import PlantSettings
 from armdraw_plant.rehearsal import SENSOR_FAULTS, parse_fault
 
 
@@ -14,23 +14,23 @@ def needs_sensor(settings: Settings) -> bool:
     return bool(settings.force or settings.wrench or (fault and fault.kind in SENSOR_FAULTS))
 
 
-def sensor_topic(settings: Settings, cell: Cell) -> str:
+def sensor_topic(settings: Settings, cell: Cell, plant: PlantSettings | None) -> str:
     """Name the topic of the sensor that can feel the paper, or give an empty name."""
-    if not (cell.can_lift and _sheet_pushes_back(settings)):
+    if not (cell.can_lift and _sheet_pushes_back(settings, plant)):
         return ""
     return settings.wrench or (names.WRENCH if cell.arm.robot.has_force_sensor else "")
 
 
-def _sheet_pushes_back(settings: Settings) -> bool:
+def _sheet_pushes_back(settings: Settings, plant: PlantSettings | None) -> bool:
     target = settings.target
-    if not target.has_plant:
+    if plant is None:
         return target.has_dynamics
     if needs_sensor(settings) and not target.uses_driver:  # The plant's node is then given a pen.
         return True
-    return load_plant_settings(settings.plant).has_contact
+    return plant.has_contact
 
 
-def check_force(settings: Settings, cell: Cell) -> None:
+def check_force(settings: Settings, cell: Cell, plant: PlantSettings | None) -> None:
     """Refuse a sensor, or its fault, where there can be none, and a force that cannot be held."""
     if not needs_sensor(settings):
         return
@@ -43,7 +43,7 @@ def check_force(settings: Settings, cell: Cell) -> None:
             "Name an outside sensor's topic with --wrench, or draw on a map from armdraw probe."
         )
         cell.arm.robot.require("has_force_sensor", advice)
-    if not _sheet_pushes_back(settings):
+    if not _sheet_pushes_back(settings, plant):
         raise Refusal("This plant has no pen that could feel the paper. Use --plant warped.")
     if not settings.force:
         return

@@ -61,6 +61,7 @@ def scheme_parameters(spec: RunSpec) -> SchemeParameters:
         wrench=spec.sensor,
         by_key=spec.by_key,
         plays_itself=settings.headless or spec.target is Target.VIRTUAL,
+        driver_is_ours=not settings.attaches,
         driver_wait_s=6.0 if settings.attaches else 120.0,
     )
 

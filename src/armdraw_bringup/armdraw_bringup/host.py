@@ -11,14 +11,14 @@ from dataclasses import replace
 
 from armdraw_bringup.domain import claim_domain
 from armdraw_bringup.outcome import Arming, RunOutcome
-from armdraw_bringup.processes import NodeSpec, Processes
+from armdraw_bringup.processes import NodeSpec, Processes, prepare_titles
 from armdraw_bringup.run_spec import RunSpec
 from armdraw_bringup.terminal import Terminal
-from armdraw_common.errors import Refusal, RunFailure
+from armdraw_common.errors import RunFailure
 from armdraw_common.signals import STOP_SIGNALS, interrupts_noted
 from armdraw_core.target import Target
 from armdraw_trajectories.order import Order
-from armdraw_virtual.pendant import Pendant
+from armdraw_virtual.pendant import stalls_in_words
 
 
 class Host:
@@ -33,6 +33,7 @@ class Host:
     def __init__(self, spec: RunSpec, nodes: Sequence[NodeSpec], echo: bool = False) -> None:
         self._settings = settings = spec.settings
         self._simulated, self._parent = not spec.target.may_be_physical, os.getppid()
+        prepare_titles()
         with contextlib.ExitStack() as stack:
             stack.enter_context(
                 claim_domain(settings.attaches, self._simulated, settings.namespace)
@@ -73,8 +74,9 @@ class Host:
             lambda: self.interrupted or cancel(),
         )
         outcome = client.draw()
-        if self._settings.target is Target.VIRTUAL and outcome.directory:
-            _tell_stalls(terminal)
+        virtual = self._settings.target is Target.VIRTUAL
+        if virtual and outcome.directory and (stalls := stalls_in_words()):
+            terminal.say(stalls)
         # A node that refuses its parameters exits, which the client takes for a death.
         if outcome.status == "aborted" and not outcome.directory and self.processes.refusal():
             return RunOutcome("refused", self.processes.refusal())
@@ -101,13 +103,3 @@ class Host:
         """Keep the graph up until ``condition`` holds, or we are ``interrupted``."""
         while not (self.interrupted or condition()):
             time.sleep(0.02)
-
-
-def _tell_stalls(terminal: Terminal) -> None:
-    """Say which of the driver's stalls the virtual robot has sat out."""
-    with contextlib.suppress(Refusal, RunFailure, OSError), Pendant() as pendant:
-        if stalls := pendant.take_stalls():
-            terminal.say(
-                f"The driver stalled for {', '.join(f'{1000 * each:.0f}' for each in stalls)} ms. "
-                "Each of those would have ended a real robot's program. Run `armdraw doctor`."
-            )

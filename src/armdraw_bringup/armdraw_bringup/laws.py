@@ -33,13 +33,13 @@ class Law:
     gains: dict[str, Any]
 
 
-def load_laws(settings: Settings, cell: Cell) -> tuple[Law, Law]:
+def load_laws(settings: Settings, cell: Cell, on_hardware: bool) -> tuple[Law, Law]:
     """Set the scheme and the controller up once with their gains, or refuse."""
     given = GainOwners(settings, cell.arm.name).share(settings.gains)
     if settings.transpose_steps:
         given["scheme"]["steps"] = settings.transpose_steps
     scheme = _scheme_gains(settings.scheme, cell, given["scheme"])
-    controller = _controller_gains(settings, cell, given["controller"])
+    controller = _controller_gains(settings.controller, cell, given["controller"], on_hardware)
     return (
         Law(settings.scheme, given["scheme"], plain(scheme)),
         Law(settings.controller, given["controller"], plain(controller)),
@@ -52,15 +52,14 @@ def _scheme_gains(name: str, cell: Cell, given: Mapping[str, Any]) -> Gains:
     return checked_gains(catalog.gains_type(law), given, cell.arm.dof, f"The gains of {name}")
 
 
-def _controller_gains(settings: Settings, cell: Cell, given: Mapping[str, Any]) -> Gains:
-    name = settings.controller
+def _controller_gains(name: str, cell: Cell, given: Mapping[str, Any], on_hardware: bool) -> Gains:
     if name == "servo":
         return checked_gains(Gains, given, cell.arm.dof, "The gains of servo")
     # Pinocchio is slow to import, and the servo does without it.
     from armdraw_controllers.hardware_law import HardwareLaw
     from armdraw_model.dynamics import Dynamics
 
-    if settings.hardware_torque:
+    if on_hardware:
         return HardwareLaw(cell, name, given).fresh().gains
     return load_controller(name, Dynamics(cell), cell.arm.name, 0.001, given).gains
 

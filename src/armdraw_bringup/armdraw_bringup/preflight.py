@@ -6,7 +6,6 @@ from armdraw_common.printing import one_line
 from armdraw_core.pen_path import PenPath
 from armdraw_core.spline import Spline
 from armdraw_plant.description import with_origin_errors
-from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import parse_start
 from armdraw_schemes.factory import commander_type
 from armdraw_trajectories.order import Order
@@ -29,9 +28,8 @@ def plan_motion(spec: RunSpec, order: Order) -> tuple[list[PenPath], list[Spline
     """
     settings, cell = spec.settings, spec.cell
     paths = [plan_path(part, order.options, cell) for part in split_by_pen(order.drawing)]
-    if not spec.target.uses_driver:
-        plant = load_plant_settings(settings.plant)
-        cell = cell.with_description(with_origin_errors(cell.urdf(), plant))
+    if spec.plant and not spec.target.uses_driver:
+        cell = cell.with_description(with_origin_errors(cell.urdf(), spec.plant))
     start = parse_start(settings.start, cell.arm)
     motions = []
     for path in paths:

@@ -14,6 +14,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NoReturn
 
+import setproctitle
+
 from armdraw_common import progress
 from armdraw_common.signals import STOP_SIGNALS
 from armdraw_core.parameters import Parameters
@@ -22,7 +24,6 @@ NODE_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",  # A node's matrices are tiny, so idle BLAS threads would only spin.
     "OPENBLAS_NUM_THREADS": "1",
     "MUJOCO_GL": "disable",
-    "SPT_NOENV": "1",  # A process's new title leaves its environment readable.
 }
 
 IDLE_EXIT = 12.0
@@ -118,11 +119,20 @@ class NodeProcess:
         self._log.close()
 
 
+def prepare_titles() -> None:
+    """Let the nodes show under their own names in ps. Call it before the environment changes.
+
+    setproctitle finds the command line through the first variable, and fails once that is set anew.
+    """
+    os.environ.setdefault("SPT_NOENV", "1")  # A new title leaves the environment readable.
+    setproctitle.getproctitle()
+
+
 def _run_here(node: NodeSpec) -> NoReturn:
     """Do what ``node.command()`` would, and end this process."""
     status = 0
     try:
-        importlib.import_module("setproctitle").setproctitle(node.module)  # For ps and top.
+        setproctitle.setproctitle(node.module)  # For ps and top.
         sys.argv = node.command()[2:]
         with progress.reported_to(None):
             importlib.import_module(node.module).main()

@@ -8,7 +8,7 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.driver_command import driver_command
 from armdraw_bringup.force_options import check_force, sensor_topic
 from armdraw_bringup.installed import package_prefix
-from armdraw_bringup.laws import GainOwners, Law, load_laws
+from armdraw_bringup.laws import Law, load_laws
 from armdraw_bringup.playback_setup import find_obstacle
 from armdraw_bringup.settings import Settings
 from armdraw_common import plugins
@@ -21,8 +21,8 @@ from armdraw_metrics.storage import run_folder
 from armdraw_model.cell import Cell
 from armdraw_model.identity import on_this_computer
 from armdraw_plant import plant_settings
+from armdraw_plant.plant_settings import PlantSettings
 from armdraw_plant.rehearsal import parse_fault, parse_start
-from armdraw_schemes.guard import Bounds
 from armdraw_schemes.laws import catalog
 from armdraw_schemes.planning.check import require_taught
 from armdraw_trajectories.options import DrawingOptions
@@ -35,6 +35,8 @@ class RunSpec:
 
     Attributes:
         settings: As given, but that they always name the robot and the target.
+        options: How a drawing is placed and timed in this cell.
+        plant: What the simulated or the virtual arm is like. None for any other target.
         sensor: The topic of the sensor that can feel the paper, or empty.
         playback: Who plays the plan, whether or not the settings say.
         by_key: The pen comes down in steps at each stroke, until the user says that it touches.
@@ -42,6 +44,8 @@ class RunSpec:
 
     settings: Settings
     cell: Cell
+    options: DrawingOptions
+    plant: PlantSettings | None
     scheme: Law
     controller: Law
     sensor: str
@@ -54,11 +58,6 @@ class RunSpec:
         return self.settings.target
 
     @property
-    def options(self) -> DrawingOptions:
-        """How a drawing is placed and timed in this cell."""
-        return self.settings.drawing_options().for_cell(self.cell)
-
-    @property
     def experiment(self) -> bool:
         """Whether a simulation runs a law in order to show its error, and so lets it stray."""
         if self.target.uses_driver or self.settings.hardware_torque:
@@ -67,11 +66,6 @@ class RunSpec:
         return (
             self.controller.name != "servo" or not shipped or bool(self.scheme.gains.get("steps"))
         )
-
-    @property
-    def bounds(self) -> Bounds:
-        """How far the guard lets the arm stray."""
-        return Bounds.of(self.cell, self.experiment)
 
     def order(self, what: str, drawing: Drawing, out: Path | str | None = None) -> Order:
         """Ask for a drawing with these options, into ``out`` or else the settings' own folder."""
@@ -111,23 +105,21 @@ def resolve(settings: Settings, by_key: bool = False, to_teach: bool = False) ->
     settings.refuse_idle()
     cell = settings.load_cell()
     cell.arm.robot.require("draws")
-    if settings.hardware_torque or (settings.controller != "servo" and settings.target.uses_driver):
-        _check_hardware_torque(settings, cell)
-    _check_target(settings, cell)
+    settings = settings.changed(robot=cell.arm.name, target=settings.target)
+    scheme, controller = _load_laws(settings, cell)
+    plant = _load_target(settings, cell)
     if settings.target.may_be_physical and not to_teach:
         if settings.robot_ip and not on_this_computer(settings.robot_ip):
             cell.require_taught_on_robot()
         require_taught(cell)
     if settings.untuned or settings.hardware_torque:  # The tuning is of the robot's position loop.
         cell = replace(cell, tuning=None)
-    settings.for_cell(cell)
-    settings = settings.changed(robot=cell.arm.name, target=settings.target)
-    scheme, controller = load_laws(settings, cell)
-    check_force(settings, cell)
+    options = settings.drawing_options().for_cell(cell)
+    check_force(settings, cell, plant)
     if settings.out:
         run_folder.check_free(settings.out)
-    sensor = sensor_topic(settings, cell)
-    return RunSpec(settings, cell, scheme, controller, sensor, _choose_playback(settings), by_key)
+    sensor, playback = sensor_topic(settings, cell, plant), _choose_playback(settings)
+    return RunSpec(settings, cell, options, plant, scheme, controller, sensor, playback, by_key)
 
 
 def _choose_playback(settings: Settings) -> Playback:
@@ -141,20 +133,23 @@ def _choose_playback(settings: Settings) -> Playback:
     )
 
 
-def _check_target(settings: Settings, cell: Cell) -> None:
+def _load_target(settings: Settings, cell: Cell) -> PlantSettings | None:
+    """Refuse a target that cannot be started. Return its plant, if it has one."""
     if settings.target.has_plant:
-        plant_settings.load_plant_settings(settings.plant)
         parse_start(settings.start, cell.arm)
         parse_fault(settings.fault)
     if settings.target.uses_driver:
         cell.arm.robot.require("has_driver", "Use --target sim, or a UR arm.")
     if settings.starts_driver:
         driver_command(settings, cell)
+    return plant_settings.load_plant_settings(settings.plant) if settings.target.has_plant else None
 
 
-def _check_hardware_torque(settings: Settings, cell: Cell) -> None:
-    from armdraw_controllers.hardware_law import HardwareLaw  # Pinocchio is slow to import.
-
+def _load_laws(settings: Settings, cell: Cell) -> tuple[Law, Law]:
+    """Load the scheme and the controller. A torque law for hardware has more rules to pass."""
+    law_meets_driver = settings.controller != "servo" and settings.target.uses_driver
+    if not (settings.hardware_torque or law_meets_driver):
+        return load_laws(settings, cell, on_hardware=False)
     if settings.controller == "servo":
         raise Refusal("--hardware-torque is for a torque plugin. Name one with --controller.")
     if not settings.target.has_dynamics:
@@ -162,8 +157,7 @@ def _check_hardware_torque(settings: Settings, cell: Cell) -> None:
             "Mock hardware ignores torque, so the arm would not move. Use --controller servo, "
             "or rehearse with --target sim --robot ur5e --hardware-torque."
         )
-    given = GainOwners(settings, cell.arm.name).share(settings.gains)
-    HardwareLaw(cell, settings.controller, given["controller"])
+    laws = load_laws(settings, cell, on_hardware=True)
     if settings.scheme != "ik":
         raise Refusal(
             f"{settings.scheme} streams positions, and a torque law follows whole trajectories. "
@@ -180,3 +174,4 @@ def _check_hardware_torque(settings: Settings, cell: Cell) -> None:
             f"the arm if armdraw fails. Build {PLUGIN_PACKAGE} and source it, as "
             "docs/torque-on-hardware.md says, or rehearse with --target sim."
         )
+    return laws

@@ -33,3 +33,22 @@ def test_a_node_has_its_own_process_group_and_is_a_copy_only_of_a_host_without_r
     session, *rest = subprocess.check_output(command, cwd=tmp_path, text=True).split()
     assert (int(session) == os.getsid(0)) == same_session
     assert rest == ["True", str(not ros_has_run), "word"]
+
+
+TITLED = """
+import os
+from armdraw_bringup.processes import NodeSpec, Processes, prepare_titles
+prepare_titles()
+os.environ["FIRST"] = "set anew"
+with Processes([NodeSpec("any", "titled")]) as processes:
+    processes.running["any"].wait()
+    print(processes.running["any"].last_words(1))
+"""
+
+
+def test_a_copy_shows_under_its_own_name_whichever_variable_the_host_has_set(tmp_path):
+    node = "def main():\n    print(open('/proc/self/cmdline').read().split('\\0')[0])"
+    (tmp_path / "titled.py").write_text(node)
+    environment = {"FIRST": "given"} | dict(os.environ)
+    command = [sys.executable, "-c", TITLED]
+    assert subprocess.check_output(command, cwd=tmp_path, env=environment).strip() == b"titled"

@@ -1,12 +1,13 @@
 """Check that a moving arm's measured pose keeps to the plan."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
+from armdraw_schemes.parameters import SchemeParameters
 from armdraw_schemes.planning.joint_plan import JointPlan
 
 LONGEST_LAG = 0.15
@@ -27,20 +28,27 @@ class Bounds:
         path: The tip's distance from the planned path, m.
         depth: The tip's depth in the paper, m.
         joint: A joint's error beyond what lag explains, rad.
+        paused: How far a paused arm's joints may be from the plan, if it is to go on, rad.
         planar: Over the sheet, the path's bound is in its plane, as the pen feels for its height.
     """
 
     path: float
     depth: float
     joint: float
+    paused: float
     planar: bool = False
 
     @classmethod
-    def of(cls, cell: Cell, experiment: bool) -> "Bounds":
-        """Read a cell's bounds. A simulated ``experiment`` may stray far more."""
-        if experiment:
-            return cls(path=0.5, depth=0.1, joint=0.5)
-        return cls(cell.safety.max_path_error, cell.max_depth(), joint=0.01)
+    def of(cls, cell: Cell, parameters: SchemeParameters) -> "Bounds":
+        """Read a cell's bounds. A simulated experiment may stray far more."""
+        bounds = cls(cell.safety.max_path_error, cell.max_depth(), joint=0.01, paused=MOVED)
+        if parameters.experiment and not parameters.target.uses_driver:
+            bounds = cls(path=0.5, depth=0.1, joint=0.5, paused=0.5)
+        if parameters.feels:
+            return replace(
+                bounds, depth=cell.max_depth(feeling=True) + cell.safety.max_dig, planar=True
+            )
+        return bounds
 
     def joint_tolerances(self, plan: JointPlan) -> Array:
         """Return how far each joint may be from its command during a plan, (dof,), rad."""

@@ -217,7 +217,7 @@ class Motion:
         run, robot = self._run, self._robot
         assert run.checked is not None
         q = np.array(robot.q)
-        return run.checked.restarted(robot.cell, q, run.reached, self._commander.off_plan)
+        return run.checked.restarted(robot.cell, q, run.reached, self._commander.bounds.paused)
 
     def _require_unmoved(self) -> None:
         run = self._run

@@ -71,6 +71,7 @@ class SchemeParameters(SchemeOptions):
 
     Attributes:
         driver_wait_s: How long a goal waits for the robot to be ready.
+        driver_is_ours: The graph starts the driver or the plant, so the user need not.
         experiment: A simulated arm may stray far from its plan.
         wrench: The force sensor's topic, or empty if no sensor can feel the paper.
         by_key: A streaming scheme lowers the pen at each stroke until /touch is called.
@@ -78,6 +79,7 @@ class SchemeParameters(SchemeOptions):
     """
 
     driver_wait_s: NonNegativeFloat = 6.0
+    driver_is_ours: bool = False
     experiment: bool = False
     wrench: str = names.WRENCH
     by_key: bool = False

@@ -16,6 +16,7 @@ from armdraw_model.cell_file import update_cell_file
 from armdraw_model.clearance import clearances
 from armdraw_schemes.commanding import parts
 from armdraw_schemes.guard import Bounds, find_straying
+from armdraw_schemes.parameters import SchemeParameters
 from armdraw_schemes.planning.joint_plan import make_plan
 
 SHEET = [(-0.14, -0.1), (0.14, -0.1), (0.14, 0.1), (-0.14, 0.1), (-0.14, -0.1)]
@@ -204,7 +205,7 @@ def test_the_guard_allows_lag_but_not_straying_or_digging(cell, batman):
         pose = cell.pen_pose(batman.joints.sample([2.9])[0])
         pose[0, :3, 3] += offset
         q = cell.joints_for(pose, cell.arm.home)
-        return find_straying(cell, Bounds.of(cell, experiment=False), batman, 3.0, q)
+        return find_straying(cell, Bounds.of(cell, SchemeParameters()), batman, 3.0, q)
 
     assert verdict([0, 0, 0]) is None
     assert "left its path" in verdict([0, 0, 0.006])

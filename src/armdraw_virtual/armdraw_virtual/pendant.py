@@ -3,6 +3,7 @@
 Each request is a line of JSON, ``[button, argument...]``, and each reply is the robot's status.
 """
 
+import contextlib
 import json
 import socket
 import time
@@ -138,6 +139,17 @@ class Pendant:
         if "refused" in reply:
             raise Refusal(reply["refused"])
         return PendantStatus(**reply)
+
+
+def stalls_in_words() -> str:
+    """Say which of the driver's stalls a running virtual robot has sat out since it was asked."""
+    with contextlib.suppress(Refusal, RunFailure, OSError), Pendant() as pendant:
+        if stalls := pendant.take_stalls():
+            return (
+                f"The driver stalled for {', '.join(f'{1000 * each:.0f}' for each in stalls)} ms. "
+                "Each of those would have ended a real robot's program. Run `armdraw doctor`."
+            )
+    return ""
 
 
 def _connecting(status: PendantStatus) -> bool:

@@ -6,10 +6,12 @@ from typing import Annotated
 import typer
 
 from armdraw.results import Plan
+from armdraw_bringup.graph import scheme_parameters
 from armdraw_bringup.preflight import prepare, summarise
 from armdraw_bringup.settings import Settings
 from armdraw_cli.flags import What, with_settings
 from armdraw_common.printing import one_line, printable
+from armdraw_schemes.guard import Bounds
 from armdraw_trajectories.timing.estimates import time_spent
 
 Trajectory = Annotated[
@@ -32,7 +34,8 @@ def command(what: What, settings: Settings, trajectory: Trajectory = None) -> No
         print(f"Note: {printable(notice)}")
     print(summarise(spec, order))
     print("Checked     reach, joint limits and speeds, branch, singularities, clearance")
-    off, deep = 1000 * spec.bounds.path, 1000 * spec.bounds.depth
+    bounds = Bounds.of(cell, scheme_parameters(spec))
+    off, deep = 1000 * bounds.path, 1000 * bounds.depth
     print(f"Guarded     a run stops at {off:g} mm off the path, or {deep:g} mm into the paper")
     print(f"Pen down    {figures['pen_down_mm']:.1f} mm")
     print(f"Pen up      {figures['pen_up_mm']:.1f} mm")

@@ -9,7 +9,7 @@ from armdraw_core.stepper import Stepper
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_schemes.driver.robot_view import RobotView
-from armdraw_schemes.guard import MOVED, Bounds
+from armdraw_schemes.guard import Bounds
 from armdraw_schemes.planning.joint_plan import JointPlan, make_plan
 from armdraw_schemes.planning.landings import careful_speed
 
@@ -24,7 +24,6 @@ class Commander(ABC):
         plan: The motion that ``follow`` was given, or what has become of it.
         clock: Where on that plan the arm should have been at the newest joint state, s.
         planning_time: The processor time that the plan took to make and check, s.
-        off_plan: How far a paused arm's joints may be from the plan, if it is to go on, rad.
         sends_torque: Whether the robot must take torque commands.
         notices: What the user should know before the arm moves.
         reaction: How long the arm goes on after ``stop_short`` is called, s.
@@ -41,9 +40,7 @@ class Commander(ABC):
 
     def __init__(self, robot: RobotView, stepper: Stepper) -> None:
         self.robot, self._stepper = robot, stepper
-        experiment = robot.parameters.experiment and not robot.parameters.target.uses_driver
-        self.bounds = Bounds.of(robot.cell, experiment)
-        self.off_plan = self.bounds.joint if experiment else MOVED
+        self.bounds = Bounds.of(robot.cell, robot.parameters)
         self.clock, self.planning_time = 0.0, 0.0
 
     @property

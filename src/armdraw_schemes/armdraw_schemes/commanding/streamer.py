@@ -1,6 +1,5 @@
 """The streaming schemes' commander: it answers every joint state with joint positions."""
 
-import dataclasses
 import math
 import time
 from collections.abc import Sequence
@@ -37,9 +36,6 @@ class Streamer(Commander):
         self._controller = FORWARD
         self._stream: Stream | None = None
         self._feeler: Feeler | None = None
-        if robot.parameters.feels:
-            depth = robot.cell.max_depth(feeling=True) + robot.cell.safety.max_dig
-            self.bounds = dataclasses.replace(self.bounds, depth=depth, planar=True)
 
     def _make_law(self) -> CartesianLaw:
         parameters = self.robot.parameters

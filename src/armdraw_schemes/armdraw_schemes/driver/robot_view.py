@@ -19,6 +19,7 @@ from armdraw_schemes.touch.force_sensor import SILENT, ForceSensor
 NO_DRIVER = (
     "Start ur_robot_driver or give --robot-ip, and check that ROS_DOMAIN_ID is the same for both."
 )
+NOT_STARTED = "The driver or the plant is still starting. If it cannot, its own messages say why."
 STATES_LOST = "The robot's joint states stopped coming. Check the driver and its network."
 STATES_FROZEN = (
     "The robot's joint states are frozen, so the driver has lost the robot. Check its cable, "
@@ -136,16 +137,17 @@ class RobotView:
 
     async def find_obstacle(self, needs: Callable[[], Sequence[str]]) -> str:
         """Say why the arm cannot be commanded now through the controllers that ``needs`` names."""
+        advice = NOT_STARTED if self.parameters.driver_is_ours else NO_DRIVER
         if self.frozen:
             return STATES_FROZEN
         if self.loss:
-            return f"No joint states of a {self.cell.arm.name} are coming. {NO_DRIVER}"
+            return f"No joint states of a {self.cell.arm.name} are coming. {advice}"
         if not (self.parameters.target.uses_driver or self.port.identified()):
             return "A node with no name publishes joint states. Use another ROS_DOMAIN_ID."
         if not self.description:
-            return f"Nothing publishes /{names.ROBOT_DESCRIPTION}. {NO_DRIVER}"
+            return f"Nothing publishes /{names.ROBOT_DESCRIPTION}. {advice}"
         if not (self.port.reachable and await self.controllers.look()):
-            return f"There is no controller manager. {NO_DRIVER}"
+            return f"There is no controller manager. {advice}"
         if obstacle := self._find_halt():
             return obstacle
         fault = self.sensor.fault(self.stamp) or ("" if self.sensor.settled else SILENT)
