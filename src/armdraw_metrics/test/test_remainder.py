@@ -23,6 +23,13 @@ def test_the_rest_starts_a_little_inside_the_ink_and_keeps_its_pens(make_run):
     assert pens == ["b", "c"]
 
 
+def test_a_stop_at_a_change_of_pen_leaves_nothing_for_the_pen_that_had_finished(make_run):
+    strokes, lagging = [mm((0, 9), (20, 9)), mm((0, 0), (20, 0))], [mm((0, 9), (19.7, 9))]
+    changed = make_run(strokes, lagging, pens=["a", "b"])
+    assert missing_strokes(load_run(changed))[1] == ["b"]
+    assert missing_strokes(load_run(make_run(strokes, lagging, "one pen")))[1] == ["", ""]
+
+
 def test_a_crossing_does_not_cut_a_stroke_that_was_never_drawn(make_run):
     strokes = [mm((-10, 0), (10, 0)), mm((0, -10), (0, 10))]
     assert_strokes(missing_strokes(load_run(make_run(strokes, strokes[:1])))[0], strokes[1:])

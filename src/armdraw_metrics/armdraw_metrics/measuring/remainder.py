@@ -36,6 +36,9 @@ def missing_strokes(run: Run) -> tuple[list[Array], list[str]]:
     frontier = covered[-1, 1] if len(covered) and run.summary["status"] not in COMPLETE else np.nan
     strokes, pens = [], []
     places = np.split(_places(drawing), np.flatnonzero(drawing.starts)[1:])
+    for along, pen, following in zip(places, run.pens, run.pens[1:], strict=False):
+        if pen != following and 0 < along[-1] - frontier < SLACK:
+            frontier = np.nan  # It stopped at a change of pen, and that pen had finished.
     for stroke, pen, along in zip(run.strokes, run.pens, places, strict=True):
         for start, end in _gaps(along[0], along[-1], covered, frontier):
             ends = np.column_stack([np.interp([start, end], along, axis) for axis in stroke.T])
