@@ -108,7 +108,8 @@ def read_drawing(what: What, options: DrawingOptions, cell: Cell) -> Drawing:
         pens = pens[:1] * len(pens)
     whole = arrange(_side_by_side(drawings), pens, options, cell.paper_size)
     notices = [notice for drawing in (*drawings, whole) for notice in drawing.notices]
-    return replace(whole, notices=tuple(dict.fromkeys(notices)), sources=sources)
+    colors = {pen: color for drawing in drawings for pen, color in drawing.pen_colors.items()}
+    return replace(whole, notices=tuple(dict.fromkeys(notices)), sources=sources, pen_colors=colors)
 
 
 def _parts(what: Any) -> list[str | Array]:

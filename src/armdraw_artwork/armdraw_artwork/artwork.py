@@ -1,7 +1,7 @@
 """What a reader of files gives: lines at their own size, not yet placed or ordered."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.options import ArtworkOptions
@@ -24,6 +24,7 @@ class Artwork:
             none, that is the centre of the strokes.
         retraces: The indices of strokes that run over other lines on purpose, to save a lift.
             All other lines that lie on each other are drawn once.
+        pen_colors: As in ``Drawing``.
     """
 
     strokes: list[Array]
@@ -31,6 +32,7 @@ class Artwork:
     notices: list[str]
     page_centre: Point | None = None
     retraces: frozenset[int] = frozenset()
+    pen_colors: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, drawing: Drawing) -> "Artwork":

@@ -1,6 +1,6 @@
 """A drawing: strokes on the paper, in the order in which they are drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class Drawing:
             (2 * strokes, 3), as in ``PenPath.rotation``.
         remainder_of: The folder of the interrupted run that this drawing finishes, if any.
         sources: The kinds of source that it was read and laid out from.
+        pen_colors: The colour, '#rrggbb', that the file gives each pen that is named after a layer.
     """
 
     strokes: list[Array]
@@ -27,12 +28,13 @@ class Drawing:
     rotations: Array | None = None
     remainder_of: str = ""
     sources: tuple[str, ...] = ()
+    pen_colors: dict[str, str] = field(default_factory=dict)
 
     def record(self) -> dict[str, object]:
         """Return what summary.json keeps about the drawing, so that its report can repeat it."""
-        kept = {"notices": list(self.notices), "remainder_of": self.remainder_of}
+        kept: dict[str, object] = {"notices": list(self.notices), "remainder_of": self.remainder_of}
         kept["rotations"] = [] if self.rotations is None else self.rotations.tolist()
-        kept["sources"] = list(self.sources)
+        kept["sources"], kept["pen_colors"] = list(self.sources), self.pen_colors
         return {key: value for key, value in kept.items() if value}
 
     @property

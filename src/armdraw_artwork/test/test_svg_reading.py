@@ -333,6 +333,8 @@ LAYERS = (
 def test_layers_and_colours(draw, options, pens, length):
     drawing = draw(LAYERS, **options)
     assert drawing.pens == pens and figures(drawing)[1] == pytest.approx(length)
+    of_layers = {"Sky": "#0000ff", "Sky/Sun": "#ff0000", "Land": "#0000ff"}
+    assert drawing.pen_colors == {pen: of_layers[pen] for pen in pens if pen in of_layers}
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ class _Record(BaseModel):
     notices: tuple[str, ...] = ()
     remainder_of: str = ""
     sources: tuple[str, ...] = ()
+    pen_colors: dict[str, str] = {}
 
 
 def order_to_goal(order: Order) -> Draw.Goal:

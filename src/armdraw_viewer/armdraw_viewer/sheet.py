@@ -1,7 +1,7 @@
 """What is on a sheet: the strokes to draw, their pens, and the ink of earlier runs."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,7 @@ class Sheet:
         strokes: Sequence[Array] = (),
         pens: Sequence[str] = (),
         remainder_of: str = "",
+        pen_colors: Mapping[str, str] | None = None,
     ) -> None:
         self.title, self.plan = title, shown_segments(Lines.from_strokes(strokes))
         ink, seen = NO_LINES, set()
@@ -48,21 +49,24 @@ class Sheet:
                 ink, remainder_of = run.ink().then(ink), run.summary.get("remainder_of", "")
                 strokes, pens = run.strokes, run.pens  # The whole drawing keeps its colours.
         self.earlier = shown_segments(ink)
-        self.pens = Pens(Lines.from_strokes(strokes), pens)
+        self.pens = Pens(Lines.from_strokes(strokes), pens, pen_colors)
 
     @classmethod
     def of_run(cls, folder: Path) -> "Sheet":
         """Read the sheet of a run, which may still be under way."""
         summary, strokes = read_summary(folder), read_strokes(folder)
         pens = pens_of(summary, len(strokes))
-        return cls(name_of(summary), strokes, pens, summary.get("remainder_of", ""))
+        earlier, colors = summary.get("remainder_of", ""), summary.get("pen_colors")
+        return cls(name_of(summary), strokes, pens, earlier, colors)
 
     def colours_for(self, segments: Array) -> Colours:
         """Colour segments (k, 2, 3) by pen, (k, 3). Each unbroken line has one pen."""
         flat = segments[..., :2]
-        line = np.cumsum(np.abs(flat[:, 0] - np.roll(flat[:, 1], 1, axis=0)).max(axis=1) > 1e-9)
+        apart = np.abs(flat[:, 0] - np.roll(flat[:, 1], 1, axis=0)).max(axis=1) > 1e-9
+        apart[:1] = True
+        ink = Lines(flat.reshape(-1, 2), np.column_stack([apart, np.zeros_like(apart)]).ravel())
         rgb = np.array([*map(ImageColor.getrgb, self.pens.colours)], dtype=np.uint8)
-        return rgb[self.pens.of_lines(flat.mean(axis=1), line)[line]]
+        return rgb[self.pens.of_lines(ink)[ink.numbers[::2]]]
 
     def key(self) -> list[dict[str, str]]:
         """List the pens for the page, each with its colour."""

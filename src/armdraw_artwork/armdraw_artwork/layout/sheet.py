@@ -43,7 +43,8 @@ def lay_out(
             strokes[pen] = placing.without_needless_points(ordered, deviation)
         pen_at = strokes[pen][-1][-1]
     names = [pen for pen, own in strokes.items() for _ in own]
-    return Drawing(list(chain(*strokes.values())), names, (*artwork.notices, *notices))
+    told = (*artwork.notices, *notices)
+    return Drawing(list(chain(*strokes.values())), names, told, pen_colors=artwork.pen_colors)
 
 
 def _cut_overlaps(

@@ -1,7 +1,10 @@
 """Choosing layers and colours, and naming the pen that draws each line."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
+
+import numpy as np
 
 from armdraw_artwork.geometry.plane import Points
 from armdraw_artwork.options import ArtworkOptions
@@ -44,6 +47,15 @@ def choose_pens(traces: list[Trace], options: ArtworkOptions) -> dict[int, str]:
         for index, trace in enumerate(traces)
         if trace.layer in layers and trace.color in wanted
     }
+
+
+def layer_colors(traces: list[Trace], pens: dict[int, str]) -> dict[str, str]:
+    """The colour of most of each layer's line, for the pens that are named after a layer alone."""
+    lengths: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for index, pen in pens.items():
+        if pen == (trace := traces[index]).layer and trace.color:
+            lengths[pen][trace.color] += np.abs(np.diff(trace.points)).sum()
+    return {pen: max(own, key=own.__getitem__) for pen, own in lengths.items()}
 
 
 def named_colors(choice: str) -> list[str]:

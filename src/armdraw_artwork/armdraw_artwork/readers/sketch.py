@@ -15,7 +15,7 @@ from armdraw_artwork.geometry.plane import Box, Points, as_pairs
 from armdraw_artwork.layout import placing
 from armdraw_artwork.options import ArtworkOptions
 from armdraw_artwork.readers.omissions import NOTHING_TO_DRAW, Omissions
-from armdraw_artwork.readers.pens import NO_LAYER, Trace, choose_pens
+from armdraw_artwork.readers.pens import NO_LAYER, Trace, choose_pens, layer_colors
 from armdraw_common.errors import Refusal
 
 _SHORTEST_PERIOD = 0.0005  # m on the paper; a pen runs finer dashes together
@@ -34,7 +34,7 @@ class Figure:
 
     subpaths: list[Subpath]
     layer: str = NO_LAYER
-    color: str = "#000000"
+    color: str = ""
     is_filled: bool = False
     dashes: tuple[float, ...] = ()
     window: Box | None = None
@@ -85,7 +85,8 @@ class Sketch:
             traces += (Trace(line, figure.layer, figure.color) for line in drawn)
             limits.STROKES.check(len(traces))
         strokes = [as_pairs(trace.points) for trace in traces]
-        return Artwork(strokes, choose_pens(traces, options), notices, centre)
+        pens = choose_pens(traces, options)
+        return Artwork(strokes, pens, notices, centre, pen_colors=layer_colors(traces, pens))
 
 
 def _patterned(

@@ -55,9 +55,8 @@ def _drawing(run: Run, settings: Settings) -> Drawing:
     elif summary.get("what") == "place-and-draw" and not summary.get("remainder_of"):
         rotations = SHAPES["place-and-draw"](settings.drawing_options()).rotations  # An older run.
     notices, whole = tuple(summary.get("notices", ())), str(summary.get("remainder_of", ""))
-    return Drawing(
-        run.strokes, run.pens, notices, rotations, whole, tuple(summary.get("sources", ()))
-    )
+    sources, colors = tuple(summary.get("sources", ())), summary.get("pen_colors", {})
+    return Drawing(run.strokes, run.pens, notices, rotations, whole, sources, colors)
 
 
 def _differences(run: Run, settings: Settings) -> list[str]:

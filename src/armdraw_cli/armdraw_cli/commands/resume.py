@@ -54,6 +54,7 @@ def command(
         print(f"Note: {change} since that run.")
     new_pen = len(set(run.pens)) > 1 if pictured else pens[0] != last_pen(run, strokes)
     notices = tuple(run.summary.get("notices", ()))
-    drawing = Drawing(strokes, pens, notices, remainder_of=str(run.folder.absolute()))
+    whole, colors = str(run.folder.absolute()), run.summary.get("pen_colors", {})
+    drawing = Drawing(strokes, pens, notices, remainder_of=whole, pen_colors=colors)
     order = replace(spec.order(run.summary["what"], drawing), ask_for_pen=new_pen)
     raise typer.Exit(run_drawing(spec, order, yes).announce())

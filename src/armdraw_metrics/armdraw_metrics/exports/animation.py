@@ -48,7 +48,7 @@ def write_gif(run: Run, file: Path) -> None:
 
 def _frames(run: Run, times: Array, rows: np.ndarray) -> Iterator[Image.Image]:
     tip, down = run.trace.stack(PEN[:2]), run.flags("pen_down")
-    pens = Pens(Lines.from_strokes(run.strokes), run.pens)
+    pens = Pens(Lines.from_strokes(run.strokes), run.pens, run.summary.get("pen_colors"))
     arm = _arm_on_paper(run, rows)
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * run.paper_size / 2
     view = VIEW if np.ptp(arm[..., 2]) > 0.1 else np.eye(3)[:2]  # A flat arm is seen from above.
@@ -67,7 +67,7 @@ def _frames(run: Run, times: Array, rows: np.ndarray) -> Iterator[Image.Image]:
     for row, joints in zip(rows, arm, strict=True):
         fresh, before = slice(before, row + 1), row
         ink = Lines.from_samples(tip[fresh], down[fresh])
-        for line, number in zip(ink.split(), pens.of_lines(ink.points, ink.numbers), strict=True):
+        for line, number in zip(ink.split(), pens.of_lines(ink), strict=True):
             for to_pixels, width in views:
                 _line(lasting, to_pixels(line), pens.colours[number], width)
         pen = ImageDraw.Draw(frame := sheets.copy())

@@ -72,8 +72,8 @@ def _margin(summary: Summary) -> Iterator[_Layer]:
 
 def _pen_layers(summary: Summary, strokes: Lines, ink: Lines | None) -> Iterator[_Layer]:
     """Give each pen a colour, and a layer of strokes and one of ink."""
-    pens = Pens(strokes, pens_of(summary, int(strokes.starts.sum())))
-    inks = [] if ink is None else [*pens.sort(ink, pens.of_lines(ink.points, ink.numbers))]
+    pens = Pens(strokes, pens_of(summary, int(strokes.starts.sum())), summary.get("pen_colors"))
+    inks = [] if ink is None else [*pens.sort(ink, pens.of_lines(ink))]
     for number, (name, colour, asked) in enumerate(pens.sort(strokes, pens.of_strokes)):
         suffix, pen = f"-{number + 1}" * (number > 0), f"{name}: " * (len(pens.names) > 1)
         style, label = (_ASKED_FOR, "asked for") if inks else (_DRAWN, "strokes")

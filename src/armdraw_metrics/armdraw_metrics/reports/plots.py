@@ -101,9 +101,9 @@ def _ink_curves(run: Measures, factor: float, label: str) -> list[Curve]:
     curves = [sheet_curve(run.strokes, STROKE_COLOUR, "asked for", 4 * weight)]
     if run.error is None:
         return curves
-    ink, pens = run.error.ink, Pens(run.strokes, run.run.pens)
+    ink, pens = run.error.ink, Pens(run.strokes, run.run.pens, run.run.summary.get("pen_colors"))
     magnified = Lines(ink.lines.points + (factor - 1) * ink.offsets, ink.lines.starts)
-    of_lines = pens.of_lines(run.lines.points, run.lines.numbers)
+    of_lines = pens.of_lines(run.lines)
     for name, colour, lines in pens.sort(magnified, of_lines):
         shown = name[-48:] if len(pens.names) > 1 else label or "measured ink"
         curves.append(sheet_curve(lines, colour, shown, 1.3 * weight))

@@ -50,7 +50,7 @@ DESCRIPTIVE = (
     "stroke_points",
     "versions",
 )
-OF_THE_DRAWING = ("notices", "remainder_of", "rotations", "sources")
+OF_THE_DRAWING = ("notices", "remainder_of", "rotations", "sources", "pen_colors")
 
 
 def new_summary(
@@ -190,6 +190,7 @@ def _check_values(path: Path, summary: Summary) -> None:
         and all(isinstance(side, int | float) and side > 0 for side in paper),
         "pen_changes": isinstance(pens, list)
         and all(isinstance(pen, dict) and {"name", "first_stroke"} <= set(pen) for pen in pens),
+        "pen_colors": isinstance(summary.get("pen_colors", {}), dict),
         "in_effect": isinstance(summary.get("in_effect", {}), dict),
         "notices": isinstance(notices, list) and all(isinstance(each, str) for each in notices),
     }

@@ -51,7 +51,8 @@ def read_svg(data: bytes, options: ArtworkOptions, paper_size: PaperSize) -> Art
     strokes = [_in_metres(trace.points, scene.px) for trace in traces]
     notices += [] if scene.states_size or own_unit or options.size else [_NO_SIZE]
     chosen = pens.choose_pens(traces, options)
-    return Artwork(strokes, chosen, notices + on_size, _page_centre(scene))
+    colors = pens.layer_colors(traces, chosen)
+    return Artwork(strokes, chosen, notices + on_size, _page_centre(scene), pen_colors=colors)
 
 
 def _own_unit(root: Element, options: ArtworkOptions) -> tuple[float | None, list[str]]:
