@@ -19,6 +19,7 @@ if str(Path.cwd()) in SOURCES:
     os.environ["PYTHONPATH"] = os.pathsep.join([*SOURCES, os.environ.get("PYTHONPATH", "")])
 
 sys.path.append(str(Path(__file__).with_name("testing")))
+pytest.register_assert_rewrite("driver_client", "graph_checks", "observer")
 
 
 TERMINAL = pytest.StashKey[int]()

@@ -1,7 +1,6 @@
 """The armdraw command in a process of its own, and a node that looks at its graph from outside."""
 
 import contextlib
-import importlib.util
 import json
 import os
 import signal
@@ -147,9 +146,7 @@ def shared_armdraw(ros_domain, tmp_path_factory):
 @pytest.fixture(scope="class")
 def observer(ros_domain):
     """An outside node on the tests' domain."""
-    path = Path(__file__).with_name("observer.py")
-    spec = importlib.util.spec_from_file_location("observer", path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    with contextlib.closing(module.Observer()) as node:
+    from observer import Observer  # It imports ROS.
+
+    with contextlib.closing(Observer()) as node:
         yield node

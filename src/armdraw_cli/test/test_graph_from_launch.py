@@ -1,7 +1,6 @@
 """The graph's checks under launch_testing, on a graph that launch starts."""
 
 import contextlib
-import runpy
 import tempfile
 import unittest
 from pathlib import Path
@@ -12,14 +11,14 @@ from armdraw_bringup.graph import describe
 from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
 from armdraw_schemes.laws.catalog import SHIPPED
+from graph_checks import GraphChecks
+from observer import Observer
 from spare_domain import spare_domain
 
 launch_testing = pytest.importorskip(
     "launch_testing", reason="launch_testing comes with ROS 2 Jazzy, which is not sourced."
 )
 
-GraphChecks = runpy.run_path(str(Path(__file__).with_name("graph_checks.py")))["GraphChecks"]
-Observer = runpy.run_path(str(Path(__file__).with_name("observer.py")))["Observer"]
 CLEAN_UP = contextlib.ExitStack()
 
 

@@ -1,7 +1,6 @@
 """A graph that is up, used by an outside client: what its nodes carry to and from the core."""
 
 import dataclasses
-import runpy
 import signal
 from pathlib import Path
 
@@ -19,8 +18,7 @@ from armdraw_bringup.graph import describe
 from armdraw_bringup.processes import Processes
 from armdraw_bringup.run_spec import resolve
 from armdraw_bringup.settings import Settings
-
-GraphChecks = runpy.run_path(str(Path(__file__).with_name("graph_checks.py")))["GraphChecks"]
+from graph_checks import GraphChecks
 
 LINE = [Stroke(x=[0.0, 0.02], y=[0.0, 0.0])]
 

@@ -1,13 +1,11 @@
 """A driver in a process of its own, ours or upstream's, and a client for either."""
 
 import contextlib
-import importlib.util
 import os
 import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -19,21 +17,13 @@ MOCK = [
 ]
 
 
-def _client_type():
-    """Load the client only when it is needed, as it imports ROS."""
-    path = Path(__file__).with_name("driver_client.py")
-    spec = importlib.util.spec_from_file_location("driver_client", path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module.DriverClient
-
-
 @contextlib.contextmanager
 def _running(command):
-    client_type = _client_type()
+    from driver_client import DriverClient  # It imports ROS.
+
     process = subprocess.Popen(command, start_new_session=True, stdin=subprocess.DEVNULL)
     try:
-        with contextlib.closing(client_type(process)) as client:
+        with contextlib.closing(DriverClient(process)) as client:
             yield client
     finally:
         process.send_signal(signal.SIGINT)
