@@ -78,10 +78,13 @@ class Adaptive(TorqueController):
         viscous = self._identity * v_r
         coulomb = self._identity * np.tanh(v_r / gains.coulomb_speed)
         regressor = np.concatenate([links, viscous, coulomb], axis=1)
-        torque = regressor @ self.estimates + self.dynamics.rotor_inertia * a_r - gains.kd * sliding
-        learnt = self.estimates - self.period * (self.rates @ (sliding @ regressor))
-        self.estimates = self._bounded(learnt) if gains.bounded else learnt
-        return torque
+        model = regressor.dot(self.estimates) + self.dynamics.rotor_inertia * a_r
+        self.estimates = self.estimates - self.period * self.rates.dot(sliding.dot(regressor))
+        if gains.bounded:
+            self._bodies.project(self.estimates[self._links].reshape(-1, len(LINK_PARAMETERS)))
+            friction = self.estimates[self._friction]
+            np.minimum(np.maximum(friction, 0.0), self._max_friction, out=friction)
+        return model - gains.kd * sliding
 
     def _rates(self) -> Array:
         """Return Γ, (12 dof, 12 dof)."""
@@ -106,8 +109,3 @@ class Adaptive(TorqueController):
                 )
             values[self.estimate_names.index(name)] = value
         return values
-
-    def _bounded(self, estimates: Array) -> Array:
-        links = self._bodies.nearest(estimates[self._links].reshape(-1, len(LINK_PARAMETERS)))
-        friction = np.minimum(np.maximum(estimates[self._friction], 0.0), self._max_friction)
-        return np.concatenate([links.ravel(), friction])

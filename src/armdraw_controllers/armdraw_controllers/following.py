@@ -187,7 +187,7 @@ class Follower:
         error = np.abs(self._next[0] - q)
         overtime = self._elapsed - goal.trajectory.duration
         ended = overtime > -_NANOSECOND
-        if (first or not ended) and (error > goal.tolerances.path).any():
+        if (first or not ended) and any((error > goal.tolerances.path).tolist()):
             text = f"{self._worst(error, goal.tolerances.path)} the path tolerance."
             self.hold(GoalEnd(Code.PATH_TOLERANCE_VIOLATED, text))
         elif ended and not (error > goal.tolerances.goal).any():

@@ -1,6 +1,7 @@
 """Which trajectories ros2_control's trajectory controller accepts, and how it interpolates."""
 
 import bisect
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,10 @@ from armdraw_model.arrays import Array
 
 AT_REST = float(np.finfo(np.float32).eps)
 """The fastest that a trajectory's last point may move, rad/s."""
+
+_FACTORS = np.array([[math.perm(power, order) for power in range(6)] for order in range(3)], float)
+_POWERS = np.maximum(np.arange(6.0) - np.arange(3)[:, None], 0)
+"""The monomials up to t⁵, and their first two derivatives, are ``_FACTORS * t**_POWERS``."""
 
 
 class Waypoint(NamedTuple):
@@ -73,12 +78,7 @@ class JointTrajectory:
 
 def evaluate(polynomial: Array, t: float) -> Array:
     """Return the sample (3, dof) of one of ``polynomials``, ``t`` s into its segment."""
-    powers = [
-        [1.0, t, t**2, t**3, t**4, t**5],
-        [0.0, 1.0, 2 * t, 3 * t**2, 4 * t**3, 5 * t**4],
-        [0.0, 0.0, 2.0, 6 * t, 12 * t**2, 20 * t**3],
-    ]
-    return np.dot(powers, polynomial)
+    return (t**_POWERS * _FACTORS).dot(polynomial)
 
 
 def at_rest(q: Array) -> Array:

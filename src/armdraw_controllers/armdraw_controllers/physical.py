@@ -5,6 +5,8 @@ negative eigenvalue. With r in units of a link's size, the eigenvalues are in kg
 bounds all ten. That set is convex, and clipping the eigenvalues projects onto it.
 """
 
+import math
+
 import numpy as np
 
 from armdraw_model.arrays import Array
@@ -23,22 +25,32 @@ class PhysicalLinks:
     """The bodies whose pseudo-inertia is at most ``margin``, kg, above the ``nominal`` (n, 10).
 
     Attributes:
-        rates: The (10, 10) Γ for which ``nearest`` is nearest in the norm of Γ⁻¹, scaled so that
+        rates: The (10, 10) Γ for which ``project`` is shortest in the norm of Γ⁻¹, scaled so that
             the mass has the rate 1. With that Γ, projecting never raises the Lyapunov function.
     """
 
     def __init__(self, nominal: Array, size: float, margin: float) -> None:
         self._to_matrix = np.array([pseudo_inertia(unit, size).ravel() for unit in np.eye(10)])
         self._to_parameters = np.linalg.pinv(self._to_matrix)
-        self._cap = np.linalg.eigvalsh(self._matrices(nominal))[:, -1:] + margin
+        matrices = nominal.dot(self._to_matrix).reshape(-1, 4, 4)
+        self._caps = np.linalg.eigvalsh(matrices)[:, -1] + margin
         self.rates = self._to_parameters.T @ self._to_parameters
+        # Each link's matrix when it was last looked at, and how far inside the set that was.
+        self._seen, self._room = np.zeros((len(nominal), 16)), [0.0] * len(nominal)
 
-    def nearest(self, parameters: Array) -> Array:
-        """Return the members of the set that are nearest to ``parameters``, (n, 10)."""
-        values, vectors = np.linalg.eigh(self._matrices(parameters))
-        values = np.minimum(np.maximum(values, 0.0), self._cap)
-        matrices = (vectors * values[:, None, :]) @ vectors.transpose(0, 2, 1)
-        return matrices.reshape(-1, 16) @ self._to_parameters
+    def project(self, parameters: Array) -> None:
+        """Move ``parameters``, (n, 10), to the nearest members of the set, in place.
 
-    def _matrices(self, parameters: Array) -> Array:
-        return (parameters @ self._to_matrix).reshape(-1, 4, 4)
+        No eigenvalue moves further than its matrix does (Weyl), so few need to be found anew.
+        """
+        matrices = parameters.dot(self._to_matrix)
+        for link, move in enumerate((matrices - self._seen).tolist()):
+            if math.hypot(*move) < self._room[link]:
+                continue
+            values, vectors = np.linalg.eigh(matrices[link].reshape(4, 4))
+            cap = self._caps[link]
+            self._seen[link], self._room[link] = matrices[link], min(values[0], cap - values[-1])
+            if self._room[link] < 0:
+                clipped = np.minimum(np.maximum(values, 0.0), cap)
+                nearest = (vectors * clipped).dot(vectors.T)
+                parameters[link] = nearest.ravel().dot(self._to_parameters)

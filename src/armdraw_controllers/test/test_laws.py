@@ -88,11 +88,29 @@ def test_the_pseudo_inertia_of_a_point_mass():
 def test_projecting_never_raises_the_lyapunov_function():
     truth = model("ur5").link_parameters
     bodies = PhysicalLinks(truth, size=0.2, margin=1.0)
-    assert_allclose(bodies.nearest(truth), truth, atol=1e-12)
+
+    def nearest(links):
+        bodies.project(links := links.copy())
+        return links
+
+    assert_allclose(nearest(truth), truth, atol=1e-12)
     assert bodies.rates[0, 0] == pytest.approx(1)
 
     def misfit(links):
         return np.einsum("ni,ij,nj->n", links - truth, np.linalg.inv(bodies.rates), links - truth)
 
     for noise in np.random.default_rng(3).normal(size=(50, 6, 10)):
-        assert (misfit(bodies.nearest(truth + noise)) <= misfit(truth + noise)).all()
+        assert (misfit(nearest(truth + noise)) <= misfit(truth + noise)).all()
+
+
+def test_links_that_drift_out_of_the_set_in_small_steps_are_all_brought_back():
+    links = model("ur5").link_parameters.copy()
+    bodies, random, lowest = (
+        PhysicalLinks(links, size=0.2, margin=1.0),
+        np.random.default_rng(0),
+        [],
+    )
+    for step in random.normal(scale=2e-5, size=(300, 6, 10)):
+        bodies.project(links := links + step)
+        lowest.append(np.linalg.eigvalsh(pseudo_inertia(links[-1], 0.2))[0])
+    assert min(lowest) == pytest.approx(0, abs=1e-12) and max(lowest) > 1e-3

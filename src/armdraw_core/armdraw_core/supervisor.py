@@ -14,7 +14,7 @@ from armdraw_core.process_state import Process, is_starved
 from armdraw_core.stepper import Stepper
 
 
-class Role(Enum):
+class Role(str, Enum):
     """A node's job. A graph has at most one node in each, but any number of ``ONLOOKERS``."""
 
     SCHEME = "scheme"
@@ -120,6 +120,7 @@ class Supervisor:
         self._node, self._role, self._stepper, self._send = node, role, stepper, send
         self._real = real
         self._patience = PATIENCE_ON_A_ROBOT if real else PATIENCE_IN_SIMULATION
+        self._least_patience = min(PATIENCE, *self._patience.values())
         self.stopping = False
         self._activity = Activity.IDLE
         self._signs: dict[Seat, Sign] = {}
@@ -141,9 +142,9 @@ class Supervisor:
     @property
     def lost(self) -> dict[str, str]:
         """Map each dead or hung node to the cause, whether we noticed it or another node did."""
-        lost = self._verdicts
-        for sign in self._signs.values():
-            if sign.activity is not Activity.GONE and sign.seat not in self._silent:
+        lost = self._verdicts if self._silent else {}
+        for seat, sign in self._signs.items():
+            if sign.lost and sign.activity is not Activity.GONE and seat not in self._silent:
                 lost |= sign.lost
         return lost | self._dead
 
@@ -155,7 +156,7 @@ class Supervisor:
     @property
     def arm_moves(self) -> bool:
         """Whether a guard says that a motion is under way."""
-        return any(self.activity(role) is Activity.MOVING for role in GUARDS)
+        return Activity.MOVING in map(self.activity, GUARDS)
 
     def activity(self, role: Role) -> Activity:
         """Return what a role's node does. One that is lost, or never came, is ``GONE``."""
@@ -213,17 +214,23 @@ class Supervisor:
         """Look for silent nodes, and send a sign if one is due."""
         now = self._stepper.listened
         self._moving_since = min(self._moving_since, now) if self.arm_moves else math.inf
+        longest_silence = now - min(self._heard_at.values(), default=now)
+        news = longest_silence >= self._least_patience and self._find_silent(now)
+        period = PERIODS.get(self._role, PERIOD)
+        if self._role is Role.TORQUE and self._activity is not Activity.MOVING:
+            period = PERIOD
+        if news or now - self._sent_at >= period - 1e-9:
+            self._send_sign()
+
+    def _find_silent(self, now: float) -> bool:
+        """Judge the nodes that this one watches, and tell whether one is newly lost."""
         self._forget_onlookers(ONLOOKERS, now - 2 * PATIENCE_AT_REST)
         news = False
         for seat, sign in self._signs.items():
             watched = self._watches(sign.role) and sign.activity is not Activity.GONE
             if watched and seat not in self._silent and (cause := self._judge(sign, now)):
                 self._silent[seat], news = cause, True
-        period = PERIODS.get(self._role, PERIOD)
-        if self._role is Role.TORQUE and self._activity is not Activity.MOVING:
-            period = PERIOD
-        if news or now - self._sent_at >= period - 1e-9:
-            self._send_sign()
+        return news
 
     def _forget_onlookers(self, roles: Collection[Role], silent_since: float) -> None:
         """Let later drawings go on without a client or a viewer that was lost before them."""

@@ -35,6 +35,8 @@ class Dynamics:
         self._model = pinocchio.buildModelFromXML(urdf or cell.urdf())
         self._model.armature = self.rotor_inertia
         self._model.gravity = pinocchio.Motion(np.array([0.0, 0.0, -g * gravity]), np.zeros(3))
+        self._weightless = self._model.copy()
+        self._weightless.gravity = pinocchio.Motion.Zero()
         self._data = self._model.createData()
         self._rest = np.zeros(self.dof)
         links = list(self._model.inertias)[1:]
@@ -63,10 +65,7 @@ class Dynamics:
         Pinocchio's regressor takes one velocity, in which it is quadratic. The polarisation
         identity recovers the term that is bilinear in ``v`` and ``v_r``.
         """
-        ahead = self._plain_regressor(q, v + v_r, self._rest)
-        behind = self._plain_regressor(q, v - v_r, self._rest)
-        return self._plain_regressor(q, self._rest, a_r) + (ahead - behind) / 4
-
-    def _plain_regressor(self, q: Array, v: Array, a: Array) -> Array:
-        regressor = pinocchio.computeJointTorqueRegressor(self._model, self._data, q, v, a)
-        return regressor.reshape(self.dof, -1)
+        plain = pinocchio.computeJointTorqueRegressor
+        by_sum = plain(self._model, self._data, q, (v + v_r) / 2, a_r)
+        by_difference = plain(self._weightless, self._data, q, (v - v_r) / 2, self._rest)
+        return (by_sum - by_difference).reshape(self.dof, -1)

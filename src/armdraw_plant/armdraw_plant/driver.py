@@ -139,10 +139,14 @@ class SimulatedDriver:
     @property
     def readings(self) -> tuple[Array, Array, Array]:
         """The positions, velocities and efforts that the driver has read last, each (dof,)."""
-        if self._frozen:
-            return self._frozen[0]
-        robot = self.robot
-        return self.loop.stale or (robot.q, robot.v, robot.torque + JITTER * (self._cycles % 3))
+        robot, old = self.robot, self._frozen[0] if self._frozen else self.loop.stale
+        return old or (robot.q, robot.v, robot.torque + JITTER * (self._cycles % 3))
+
+    @property
+    def _state(self) -> tuple[Array, Array]:
+        """The positions and velocities of ``readings``."""
+        old = self._frozen or self.loop.stale
+        return self.readings[:2] if old else (self.robot.q, self.robot.v)
 
     @property
     def following(self) -> bool:
@@ -250,7 +254,7 @@ class SimulatedDriver:
         if self.active == PASSTHROUGH:
             timeout = self._queue_timeout
         if self.loop.runs:
-            self._passthrough.exchange(self._queue, *self.readings[:2])
+            self._passthrough.exchange(self._queue, *self._state)
         elif self.loop.silence > timeout - 1e-9:
             self.stop_program()
 
@@ -291,7 +295,7 @@ class SimulatedDriver:
         if self.active in (SCALED, PLAIN):
             scaling = self.scaling if self.active == SCALED else 1.0
             follower = self.followers[self.active]
-            now, ahead = follower.update(self.time, *self.readings[:2], scaling)
+            now, ahead = follower.update(self.time, *self._state, scaling)
             if not self.loop.frozen:
                 self._streamed = np.concatenate([now[:2], ahead[:2]])
         if self.loop.frozen and self.active in (SCALED, PLAIN, POSITION):

@@ -1,13 +1,12 @@
 """What turns one driver cycle's command into a torque for each of its 1 ms steps.
 
 A *span* is a cycle's reference, (4, dof): position and velocity at its start, then at its end.
-Each drive's ``cycle`` steps the physics and returns the mean applied torque, (dof,), N m.
+Each drive's ``cycle`` steps the physics and returns each step's applied torque, (dof,), N m.
 """
 
 import math
 import time
 from collections import deque
-from itertools import pairwise
 
 import numpy as np
 
@@ -30,6 +29,11 @@ FASTEST_COMMAND = 20.0
 """The robot ignores a position that it could reach only faster than this, rad/s."""
 
 
+def _within(values: Array, bound: float) -> bool:
+    """Tell whether all of a few values are within ±``bound``, faster than NumPy can."""
+    return all(abs(value) <= bound for value in values.tolist())
+
+
 def _span_weights(steps: int) -> Array:
     """Return (3, steps + 1, 4): what makes positions, rates and accelerations from a span."""
     unit = np.eye(4)
@@ -37,31 +41,34 @@ def _span_weights(steps: int) -> Array:
     return np.array(Spline(times[[0, -1]], unit[[0, 2]], unit[[1, 3]]).sample(times))
 
 
-def _setpoint_weights(steps: int, lag: float) -> Array:
-    """Return (steps + 2, 6): the lagged setpoints of steps -1 to ``steps``.
+def _servo_weights(steps: int, lag: float, settings: PlantSettings) -> Array:
+    """Return (7 + steps, 7): what a servo's state becomes in a cycle, and each step's demand.
 
-    They are linear in the span and in the two setpoints that the cycle before left. The lag is
-    exact for a command that is linear within each step.
+    The state is the span, the lag's output, and the last two setpoints. A demand is the
+    acceleration that the cascade would ask of a joint which stood at zero. The lag is exact for a
+    command that is linear within each step, and the resonance is in central differences.
     """
-    commands = np.pad(_span_weights(steps)[0], ((0, 0), (0, 2)))
+    state = np.eye(7)
+    commands = _span_weights(steps)[0] @ state[:4]
     decay = math.exp(-STEP / lag) if lag else 0.0
     newer = 1 - lag * (1 - decay) / STEP
-    setpoints = list(np.eye(6)[4:])
-    for before, after in pairwise(commands):
-        setpoints.append(decay * setpoints[-1] + (1 - decay - newer) * before + newer * after)
-    return np.array(setpoints)
-
-
-def _servo_weights(steps: int, lag: float) -> tuple[Array, Array]:
-    """Return what makes the setpoints, and the accelerations that are fed forward."""
-    setpoints = _setpoint_weights(steps, lag)
+    turn = 2 * math.pi * (settings.servo_resonance_hz or 0.0) * STEP
+    drag = settings.damping * turn
+    lagged, setpoints = state[4], [*state[5:]]
+    for step in range(steps):
+        before, now = setpoints[-2:]
+        rung = (turn**2 * (lagged - now) + 2 * now - (1 - drag) * before) / (1 + drag)
+        lagged = decay * lagged + (1 - decay - newer) * commands[step] + newer * commands[step + 1]
+        setpoints.append(rung if turn else lagged)
     # These differences are the velocity and acceleration that semi-implicit Euler sees.
     velocities = np.diff(setpoints, axis=0) / STEP
-    return setpoints, np.diff(velocities, axis=0) / STEP + VELOCITY_GAIN * velocities[:-1]
+    wanted = velocities[:-1] + POSITION_GAIN * np.array(setpoints[1:-1])
+    demands = np.diff(velocities, axis=0) / STEP + VELOCITY_GAIN * wanted
+    return np.vstack([state[2:4], state[2:4], lagged, setpoints[-2:], demands])
 
 
 class Servo:
-    """The robot's own position loop: a delay, a lag, and a stiff torque law on the nominal model.
+    """The robot's own position loop: delay, lag, resonance, and a stiff law on the nominal model.
 
     Attributes:
         ignoring: Whether the last command was too far from the one before it to be obeyed.
@@ -73,49 +80,44 @@ class Servo:
     ) -> None:
         self._physics, self._dynamics, self._steps = physics, dynamics, steps
         self._delay = settings.servo_delay_cycles
-        self._weights = [_servo_weights(steps, lag) for lag in (0.0, settings.servo_lag_s)]
+        self._weights = [_servo_weights(steps, lag, settings) for lag in (0, settings.servo_lag_s)]
         self.lagging = True
-        self._recovery = np.full(dynamics.dof, RECOVERY_SPEED / POSITION_GAIN)
+        self._cascade = VELOCITY_GAIN * np.kron([POSITION_GAIN, 1.0], np.eye(dynamics.dof))
         self._integral = np.zeros(dynamics.dof)
         self.reset(physics.measure()[0])
 
     def reset(self, q: Array) -> None:
         """Forget earlier commands and stand at ``q``."""
         rest = np.zeros_like(q)
-        self._state = np.array([q, rest, q, rest, q, q])
+        self._state = np.array([q, rest, q, rest, q, q, q])
         self._accepted = self._state[:2].copy()
         self._delayed = deque([self._accepted] * self._delay)
         self.ignoring = False
 
-    def cycle(self, span: Array) -> Array:
+    def cycle(self, span: Array) -> list[Array]:
         """Head for the end of ``span`` from the end of the last one."""
-        reach = FASTEST_COMMAND * self._steps * STEP
-        self.ignoring = not np.abs(span[2] - self._accepted[0]).max() <= reach
+        period = self._steps * STEP
+        self.ignoring = not _within(span[2] - self._accepted[0], FASTEST_COMMAND * period)
         self._accepted = self._accepted * [[1.0], [0.0]] if self.ignoring else span[2:]
         self._delayed.append(self._accepted)
-        state = self._state
-        state[:2] = state[2:4]
-        state[2:4] = self._delayed.popleft()
-        setpoints, accelerations = (weights @ state for weights in self._weights[self.lagging])
-        state[4:] = setpoints[-2:]
-        return self._track(setpoints[1:-1], accelerations)
-
-    def _track(self, setpoints: Array, accelerations: Array) -> Array:
-        measure, step = self._physics.measure, self._physics.step
-        q, v = measure()
+        self._state[2:4] = self._delayed.popleft()
+        q, v = self._physics.measure()
+        error = self._state[-1] - q
+        rows = self._weights[self.lagging].dot(self._state)
+        self._state, demands = rows[:7], rows[7:]
+        if _within(error, RECOVERY_SPEED / POSITION_GAIN):
+            self._integral += INTEGRAL_GAIN * POSITION_GAIN * VELOCITY_GAIN * period * error
+        else:
+            demands -= VELOCITY_GAIN * POSITION_GAIN * self._excess(error)
         mass = self._dynamics.mass_matrix(q)
-        torques = accelerations @ mass + self._dynamics.inverse_dynamics(q, v, self._integral)
-        damping = VELOCITY_GAIN * mass
-        most, least = self._recovery, -self._recovery
-        total = np.zeros_like(q)
-        for setpoint, torque in zip(setpoints, torques, strict=True):
-            q, v = measure()
-            error = np.minimum(np.maximum(setpoint - q, least), most)
-            total += step(torque + damping.dot(POSITION_GAIN * error - v))
-        if (np.abs(error) < most).all():
-            gain = INTEGRAL_GAIN * POSITION_GAIN * VELOCITY_GAIN
-            self._integral += gain * self._steps * STEP * error
-        return total / self._steps
+        torques = demands.dot(mass) + self._dynamics.inverse_dynamics(q, v, self._integral)
+        feedback, read, step = mass.dot(self._cascade), self._physics.read, self._physics.step
+        return [step(torque - feedback.dot(read())) for torque in torques]
+
+    def _excess(self, error: Array) -> Array:
+        """Return how much of a large error each step leaves for later, (steps, dof), rad."""
+        closed = RECOVERY_SPEED * (1 / POSITION_GAIN + STEP * np.arange(self._steps)[:, None])
+        return error - np.clip(error, -closed, closed)
 
 
 class PluginDrive:
@@ -126,15 +128,15 @@ class PluginDrive:
         self._weights = _span_weights(steps)[:, :-1]
         self.computing = 0.0
 
-    def cycle(self, span: Array) -> Array:
+    def cycle(self, span: Array) -> list[Array]:
         """Follow the cubic through ``span``."""
-        total, self.computing = np.zeros(span.shape[1]), 0.0
-        for reference in zip(*(self._weights @ span), strict=True):
+        applied, self.computing = [], 0.0
+        for reference in zip(*self._weights.dot(span), strict=True):
             state, began = self._physics.measure(), time.perf_counter()
             torque = self._plugin.torque(*state, *reference)
             self.computing += time.perf_counter() - began
-            total += self._physics.step(torque)
-        return total / self._steps
+            applied.append(self._physics.step(torque))
+        return applied
 
 
 class EffortDrive:
@@ -154,13 +156,10 @@ class EffortDrive:
         self._age = longest
         self._random = np.random.default_rng(self._settings.seed)
 
-    def cycle(self, command: Array) -> Array:
+    def cycle(self, command: Array) -> list[Array]:
         """Apply an earlier ``command``, N m, but none from before the one applied last."""
         self._recent.appendleft(command)
         jitter = int(self._random.integers(self._settings.effort_jitter_cycles + 1))
         self._age = min(self._age + 1, self._settings.effort_delay_cycles + jitter)
-        total = np.zeros_like(command)
-        for _ in range(self._steps):
-            gravity = self._dynamics.gravity(self._physics.measure()[0])
-            total += self._physics.step(self._recent[self._age] + gravity)
-        return total / self._steps
+        late, physics, gravity = self._recent[self._age], self._physics, self._dynamics.gravity
+        return [physics.step(late + gravity(physics.measure()[0])) for _ in range(self._steps)]

@@ -32,7 +32,6 @@ class Physics:
 
     Attributes:
         pen: The one contact that there may be: the pen's with the sheet.
-        squared_torques: Each step adds its τᵀτ to this.
     """
 
     def __init__(
@@ -55,10 +54,11 @@ class Physics:
         self._least = -self._most
         self._friction = self._model.dof_damping.copy(), self._model.dof_frictionloss.copy()
         self._seed = settings.seed
-        self._sigma = np.array([[settings.position_noise_rad], [settings.velocity_noise_rad_s]])
+        self._sigma = np.repeat(
+            [settings.position_noise_rad, settings.velocity_noise_rad_s], arm.dof
+        )
         self._noisy = bool(self._sigma.any())
         self._steps = 0
-        self.squared_torques = 0.0
         self.pen = SprungPen(cell, settings) if settings.has_contact and cell.can_lift else None
         if self.pen:
             self._tip, self._tool, self._paper = map(self._data.body, ("pen_tip", "tool0", "paper"))
@@ -72,13 +72,17 @@ class Physics:
 
     def measure(self) -> tuple[Array, Array]:
         """Read the joints' angles, rad, and rates, rad/s. One step has one draw of noise."""
-        if not self._noisy:
-            return self._q.copy(), self._v.copy()
-        row = self._steps - self._noise_start
-        if row >= _NOISE_BLOCK:
-            self._draw_noise()
-            row = 0
-        return self._q + self._noise[row, 0], self._v + self._noise[row, 1]
+        state, dof = self.read(), len(self._q)
+        return state[:dof], state[dof:]
+
+    def read(self) -> Array:
+        """Return what ``measure`` does as one vector, (2 dof,)."""
+        state = np.concatenate((self._q, self._v))
+        if self._noisy:
+            if self._steps - self._noise_start >= _NOISE_BLOCK:
+                self._draw_noise()
+            state += self._noise[self._steps - self._noise_start]
+        return state
 
     def step(self, torque: ArrayLike) -> Array:
         """Advance by one step and return the torque that the motors' limits let through, N m."""
@@ -98,7 +102,6 @@ class Physics:
             self._v[:] = 0.0
             raise RunFailure("The simulated arm diverged. Lower the controller's gains.")
         self._steps += 1
-        self.squared_torques += applied.dot(applied)
         return applied
 
     def _press(self, pen: SprungPen, elapsed: float) -> list[float]:
@@ -145,7 +148,7 @@ class Physics:
         self._draw_noise()
 
     def _draw_noise(self) -> None:
-        self._noise = self._sigma * self._random.standard_normal((_NOISE_BLOCK, 2, len(self._q)))
+        self._noise = self._sigma * self._random.standard_normal((_NOISE_BLOCK, len(self._sigma)))
         self._noise_start = self._steps
 
     def tool_pose(self) -> Array:

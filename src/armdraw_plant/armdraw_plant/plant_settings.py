@@ -16,6 +16,9 @@ SHIPPED = ("ideal", "realistic", "warped")
 PEN_STIFFNESS = 1000.0
 """Of a pen that touches the paper, unless the plant file gives another, N/m."""
 
+SERVO_DAMPING = 0.35
+"""The damping ratio of a servo that rings, unless the plant file gives another."""
+
 Angle = Annotated[float, Field(ge=-6.3, le=6.3)]
 Offset = Annotated[float, Field(ge=-0.6, le=0.6)]
 Place = Annotated[float, Field(ge=-10, le=10)]
@@ -28,6 +31,8 @@ class PlantSettings(BaseModel):
 
     servo_delay_cycles: int = Field(default=0, ge=0, le=100)
     servo_lag_s: float = Field(default=0.0, ge=0, le=0.5)
+    servo_resonance_hz: float | None = Field(default=None, ge=0.5, le=50)
+    servo_damping: float | None = Field(default=None, ge=0, le=2)
     position_noise_rad: float = Field(default=0.0, ge=0, le=0.01)
     velocity_noise_rad_s: float = Field(default=0.0, ge=0, le=0.5)
     mass_error: float = Field(default=0.0, ge=-0.3, le=0.5)
@@ -67,9 +72,21 @@ class PlantSettings(BaseModel):
         """The stiffness of the pen's spring where there is contact, N/m."""
         return self.pen_stiffness_n_m or PEN_STIFFNESS
 
+    @property
+    def damping(self) -> float:
+        """The damping ratio of the servo's resonance, where it has one."""
+        return SERVO_DAMPING if self.servo_damping is None else self.servo_damping
+
     def with_contact(self) -> "PlantSettings":
         """Return the settings with a sprung pen, for a motion that feels for the paper."""
         return self.model_copy(update={"pen_stiffness_n_m": self.pen_stiffness})
+
+    @field_validator("servo_damping")
+    @classmethod
+    def _require_resonance(cls, value: float | None, field: ValidationInfo) -> float | None:
+        if value is not None and not field.data.get("servo_resonance_hz"):
+            raise ValueError("it damps a resonance, so give servo_resonance_hz too")
+        return value
 
     @field_validator("*", mode="before")
     @classmethod

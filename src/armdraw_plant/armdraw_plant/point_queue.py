@@ -75,7 +75,7 @@ class PointQueue:
     @property
     def busy(self) -> bool:
         """Whether a trajectory is being played, or is still being stopped."""
-        return self._playing or self._discarding or bool(self._owed) or bool(self._velocity.any())
+        return self._playing or self._discarding or bool(self._owed) or any(self._velocity.tolist())
 
     def start(self, count: int) -> None:
         """Play the next ``count`` points."""

@@ -48,6 +48,7 @@ class SimulatedRobot:
         self.sensor = ForceSensor(settings)
         self.tcp_in_tool = make_pose(rotation=from_rpy(settings.tcp_rpy_rad))
         self._steps = round(1 / (cell.arm.rate_hz * STEP))
+        self._averaging = np.full(self._steps, 1 / self._steps)
         dynamics = Dynamics(cell, gravity=gravity)
         self.servo = Servo(self.physics, dynamics, settings, self._steps)
         self._effort = EffortDrive(self.physics, dynamics, settings, self._steps)
@@ -128,10 +129,10 @@ class SimulatedRobot:
             self.servo.reset(self.q)
             self._effort.reset()
         try:
-            self.physics.squared_torques = 0.0
-            self.torque = drive.cycle(command)
+            applied = np.array(drive.cycle(command))
+            self.torque = self._averaging.dot(applied)
             computing = drive.computing if isinstance(drive, PluginDrive) else 0.0
-            self.spent = (float(self.physics.squared_torques) / self._steps, computing)
+            self.spent = (float(np.vdot(applied, applied)) / self._steps, computing)
             self.q, self.v = self.physics.measure()
         except RunFailure as failure:
             named = self._controller in str(failure).split()

@@ -4,6 +4,8 @@
 # The robot's own position loop (--controller servo).
 servo_delay_cycles: 1         # driver cycles: 8 ms on a CB3, 2 ms on an e-Series
 servo_lag_s: 0.03             # first-order time constant, after the delay
+# servo_resonance_hz: 7       # a second-order mode after the lag, also where the robot plays
+# servo_damping: 0.35         # that mode's damping ratio
 
 # The sensors, one sigma.
 position_noise_rad: 5.0e-6

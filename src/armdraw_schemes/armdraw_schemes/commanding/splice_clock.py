@@ -1,5 +1,6 @@
 """Where a trajectory controller is on the plan, so that the next goal can take over there."""
 
+import itertools
 from collections import deque
 
 import numpy as np
@@ -49,7 +50,9 @@ class SpliceClock:
             self._history.clear()
         if not self._history or stamp < self._history[0][0]:
             return
-        stamps, times = np.array(self._history).T
+        while len(self._history) > 1 and self._history[1][0] <= stamp:
+            self._history.popleft()  # No later feedback is older than this one.
+        stamps, times = zip(*itertools.islice(self._history, 2), strict=True)
         guess = np.interp(stamp, stamps, times) + max(0, stamp - stamps[-1]) * self._scaling
         if np.abs(commands.value_at(guess) - desired).max() > 1e-7:
             self.time += locate(commands, desired, guess) - guess

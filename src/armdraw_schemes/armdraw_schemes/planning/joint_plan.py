@@ -59,6 +59,8 @@ class JointPlan:
     def path_time(self, times: ArrayLike) -> Array:
         """Return how far along the pen path the motion is at ``times``, s."""
         times = np.asarray(times)
+        if self.braking_from == math.inf and self.on_pace_from == -math.inf:
+            return np.minimum(times, self.path.duration)
         braked, _ = moves.braking_clock(times - self.braking_from, self.braking_time)
         to_go, _ = moves.braking_clock(self.on_pace_from - times, self.starting_time)
         on_pace = np.clip(times, self.on_pace_from, self.braking_from)
