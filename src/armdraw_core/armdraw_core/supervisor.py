@@ -61,6 +61,9 @@ STARVED_PATIENCE = 3
 That is not for ever, as a guard that gets no processor time cannot stop the arm either.
 """
 
+DELIVERY = 0.4
+"""How long a starved node's sign may take to reach us, s. By then it may be asleep again."""
+
 WORK, GUARDS_WORK = 0.6, 0.15
 """How much processor time a node may spend between two ticks and still count as working, s.
 
@@ -125,6 +128,7 @@ class Supervisor:
         self._activity = Activity.IDLE
         self._signs: dict[Seat, Sign] = {}
         self._heard_at: dict[Seat, float] = {}
+        self._starved_at: dict[Seat, float] = {}
         self._silent: dict[Seat, str] = {}
         self._dead: dict[str, str] = {}
         self._sent_at, self._moving_since = -math.inf, math.inf
@@ -243,7 +247,9 @@ class Supervisor:
         """Say why the sender of a last sign is lost, or nothing if it is not."""
         if now <= self._deadline(sign, 1):
             return ""
-        if not is_starved(sign.process, allowed_work(sign.role, self._real)):
+        if is_starved(sign.process, allowed_work(sign.role, self._real)):
+            self._starved_at[sign.seat] = now
+        if now > self._starved_at.get(sign.seat, -math.inf) + DELIVERY:
             return f"The {sign.node} node hangs or has died."
         if now <= self._deadline(sign, STARVED_PATIENCE):
             return ""

@@ -74,3 +74,14 @@ def test_a_starved_guard_gets_longer_than_a_hung_one(starved, lost_after, cause,
     watchdog.listen(0.2, SCHEME)
     assert not watchdog.listen(lost_after - 0.2).cause
     assert cause in watchdog.listen(0.4).cause
+
+
+@pytest.mark.parametrize("sign_arrives", [True, False])
+def test_a_starved_guard_that_has_run_again_is_given_time_for_its_sign(sign_arrives, monkeypatch):
+    monkeypatch.setattr("armdraw_core.supervisor.is_starved", lambda *_: True)
+    watchdog = Node(Role.WATCHDOG)
+    watchdog.listen(0.2, SCHEME)
+    watchdog.listen(0.8)
+    monkeypatch.setattr("armdraw_core.supervisor.is_starved", lambda *_: False)
+    assert not watchdog.listen(0.3).cause
+    assert ("hangs" in watchdog.listen(0.3, *[SCHEME] * sign_arrives).cause) != sign_arrives
