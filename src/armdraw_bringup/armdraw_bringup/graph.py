@@ -28,7 +28,7 @@ from armdraw_metrics.recording.recorder import LoggerParameters
 from armdraw_model.resources import data_path
 from armdraw_plant.parameters import PlantParameters
 from armdraw_schemes.laws.catalog import node_name
-from armdraw_schemes.parameters import SchemeParameters, WatchdogOptions
+from armdraw_schemes.parameters import SchemeParameters, WatchdogParameters
 from armdraw_trajectories.parameters import ServerParameters
 
 SERVER, LOGGER, WATCHDOG = "drawing_server", "metrics_logger", "watchdog"
@@ -102,12 +102,13 @@ def describe(spec: RunSpec, studio_port: int | None = None) -> list[NodeSpec]:
     scheme = _node(
         spec, node_name(settings.scheme), "armdraw_schemes.nodes.scheme", scheme_parameters(spec)
     )
+    watchdog = settings.part(WatchdogParameters, joints=json.dumps(spec.cell.arm.joint_names))
     nodes = [
         *describe_arm(spec, alone=False),
         _node(spec, SERVER, "armdraw_trajectories.server_node", server),
         replace(scheme, arguments=(settings.scheme,)),
         _node(spec, LOGGER, "armdraw_metrics.logger_node", logger_parameters(spec)),
-        _node(spec, WATCHDOG, "armdraw_schemes.nodes.watchdog", settings.part(WatchdogOptions)),
+        _node(spec, WATCHDOG, "armdraw_schemes.nodes.watchdog", watchdog),
     ]
     if torque := torque_parameters(spec):
         nodes.append(

@@ -9,6 +9,7 @@ from armdraw_bringup.driver_command import driver_command
 from armdraw_bringup.force_options import check_force, sensor_topic
 from armdraw_bringup.installed import package_prefix
 from armdraw_bringup.laws import Law, load_laws
+from armdraw_bringup.other_arms import require_driver
 from armdraw_bringup.playback_setup import find_obstacle
 from armdraw_bringup.settings import Settings
 from armdraw_common import plugins
@@ -106,6 +107,8 @@ def resolve(settings: Settings, by_key: bool = False, to_teach: bool = False) ->
     cell = settings.load_cell()
     cell.arm.robot.require("draws")
     settings = settings.changed(robot=cell.arm.name, target=settings.target)
+    if settings.target.uses_driver:
+        require_driver(settings, cell)
     scheme, controller = _load_laws(settings, cell)
     plant = _load_target(settings, cell)
     if settings.target.may_be_physical and not to_teach:
@@ -138,9 +141,7 @@ def _load_target(settings: Settings, cell: Cell) -> PlantSettings | None:
     if settings.target.has_plant:
         parse_start(settings.start, cell.arm)
         parse_fault(settings.fault)
-    if settings.target.uses_driver:
-        cell.arm.robot.require("has_driver", "Use --target sim, or a UR arm.")
-    if settings.starts_driver:
+    if settings.starts_driver and cell.arm.robot.series:
         driver_command(settings, cell)
     return plant_settings.load_plant_settings(settings.plant) if settings.target.has_plant else None
 

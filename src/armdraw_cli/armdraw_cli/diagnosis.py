@@ -13,6 +13,8 @@ from rich.console import Console
 from rich.text import Text
 
 from armdraw_bringup.driver_command import DriverOptions, driver_command
+from armdraw_bringup.other_arms import require_driver
+from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import printable, shell_word
 from armdraw_controllers.plugins import controller_names
@@ -24,6 +26,8 @@ from armdraw_model.cell import Cell
 from armdraw_model.cell_advice import advice_on
 from armdraw_model.identity import is_mock, require_software
 from armdraw_model.resources import data_path
+from armdraw_schemes.driver.controllers import find_trajectory
+from armdraw_schemes.driver.driver_port import Listed
 from armdraw_schemes.planning.check import require_taught
 
 ROS_MODULES = (
@@ -34,7 +38,10 @@ LIBRARIES = ("mujoco", "pinocchio", "scipy", "matplotlib", "xacro")
 SHIPPED = ("config/plant/ideal.yaml", "launch/draw.launch.py", "urdf/ur_family.yaml")
 
 REINSTALL = "In a checkout, delete .venv and run ./armdraw. Under ROS, build and source again."
-START_DRIVER = "Start ur_robot_driver, and check that ROS_DOMAIN_ID is the same for both."
+START_DRIVER = (
+    "Start ur_robot_driver, or another arm's ros2_control, and check that ROS_DOMAIN_ID is the "
+    "same for both."
+)
 
 GRANT_PRIORITY = (
     "Run these, then log out and in: sudo groupadd -f realtime; sudo usermod -aG realtime $USER; "
@@ -74,7 +81,7 @@ class DriverState:
         joint_states: Whether the arm's joint states keep coming.
         managers: How many controller managers there are.
         simulated: Whether it is our plant.
-        controllers: Each loaded controller's state, by name.
+        controllers: The loaded controllers, by name.
         frozen: Whether the joint states only repeat the last readings.
         holding: The active controllers that keep a target for the joints.
         released: Those that ``doctor`` has just deactivated.
@@ -85,7 +92,7 @@ class DriverState:
     managers: int
     simulated: bool
     description: str
-    controllers: dict[str, str] | None
+    controllers: dict[str, Listed] | None
     program_running: bool | None
     robot_mode: str | None
     safety_mode: str | None
@@ -200,7 +207,7 @@ def check_cell(cell: Cell, file: str, target: Target) -> Iterator[Finding]:
     try:
         cell.arm.robot.require("draws")
         if target.uses_driver:
-            cell.arm.robot.require("has_driver", "Use --target sim, or a UR arm.")
+            require_driver(Settings(target=target), cell)
         if target.may_be_physical:
             require_taught(cell)
         yield Finding("ok", "cell", text)
@@ -230,6 +237,8 @@ def check_calibration(cell: Cell, description: str) -> Finding:
         cell = cell.with_description(description) if description else cell
     except Refusal as refusal:
         return Finding("problem", "calibration", str(refusal))
+    if not cell.arm.robot.series:
+        return Finding("ok", "calibration", "The geometry is that of the arm's file.")
     if not cell.nominal:
         source = cell.calibration_file or f"/{names.ROBOT_DESCRIPTION}"
         return Finding("ok", "calibration", f"From {source}.")
@@ -241,14 +250,16 @@ def check_calibration(cell: Cell, description: str) -> Finding:
     )
 
 
-def check_driver(state: DriverState, trajectory_controller: str) -> Iterator[Finding]:
-    """Check a driver that is running."""
+def check_driver(
+    state: DriverState, trajectory_controller: str, of_ur: bool = True
+) -> Iterator[Finding]:
+    """Check a driver that is running. Only a UR's tells of a program, modes and a slider."""
     if state.managers > 1:
         yield Finding("problem", "driver", "Two drivers share this ROS domain.", "Stop one.")
     elif not state.joint_states:
         fix = "Check the robot's network, and that the driver has no tf_prefix."
         yield Finding("problem", "driver", "The arm's joint states are not coming.", fix)
-    elif state.frozen:
+    elif state.frozen and of_ur:
         fix = "Check the robot's cable, then restart the driver."
         yield Finding("problem", "driver", "The arm's joint states are frozen.", fix)
     elif not state.description:
@@ -257,7 +268,16 @@ def check_driver(state: DriverState, trajectory_controller: str) -> Iterator[Fin
     else:
         source = "the simulated plant" if state.simulated else "a driver"
         yield Finding("ok", "driver", f"Joint states and a description come from {source}.")
-    yield from _check_controllers(state.controllers, trajectory_controller)
+    yield _check_controllers(state.controllers, trajectory_controller)
+    if not of_ur:
+        return
+    if (
+        state.controllers
+        and (forward := names.FORWARD_POSITION_CONTROLLER) not in state.controllers
+    ):
+        yield Finding(
+            "warning", "controllers", f"{forward} is not loaded.", "Load it, or use ik only."
+        )
     yield from _check_targets(state)
     yield _check_program(state.program_running, is_mock(state.description))
     power_on = "Power the robot on and release its brakes."
@@ -268,22 +288,15 @@ def check_driver(state: DriverState, trajectory_controller: str) -> Iterator[Fin
         yield _check_slider(state.speed_percent)
 
 
-def _check_controllers(states: dict[str, str] | None, given: str) -> Iterator[Finding]:
+def _check_controllers(listed: dict[str, Listed] | None, given: str) -> Finding:
     subject = "controllers"
-    if states is None:
-        yield Finding("problem", subject, "No controller manager answers.", START_DRIVER)
-        return
-    loaded = [n for n in ((given,) if given else names.TRAJECTORY_CONTROLLERS) if n in states]
-    forward = names.FORWARD_POSITION_CONTROLLER
-    if not loaded:
-        fix = f"Name one with --trajectory-controller. Loaded: {', '.join(states) or 'none'}."
-        yield Finding(
-            "problem", subject, f"{given or 'A trajectory controller'} is not loaded.", fix
-        )
-    else:
-        yield Finding("ok", subject, f"{loaded[0]} is loaded. A drawing activates it.")
-    if forward not in states:
-        yield Finding("warning", subject, f"{forward} is not loaded.", "Load it, or use ik only.")
+    if listed is None:
+        return Finding("problem", subject, "No controller manager answers.", START_DRIVER)
+    try:
+        name = find_trajectory(listed, given)
+    except Refusal as refusal:
+        return Finding("problem", subject, "None of them can draw.", str(refusal))
+    return Finding("ok", subject, f"{name} is loaded. A drawing activates it.")
 
 
 def _check_targets(state: DriverState) -> Iterator[Finding]:

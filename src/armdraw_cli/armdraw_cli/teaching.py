@@ -10,6 +10,7 @@ import numpy as np
 
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line
+from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.cell_advice import poor_fit
@@ -24,6 +25,9 @@ STILL = 5e-4
 
 TILT = np.radians(30)
 
+FEWEST_JOINTS = 5
+"""With fewer, an arm cannot hold its pen on one point in enough ways to find the tip."""
+
 Fit = TypeVar("Fit")
 
 
@@ -33,11 +37,13 @@ class Touch(NamedTuple):
     Attributes:
         place: The tip on the sheet, as shares of its width and height from the centre.
         tilt: The pen's rotation vector from upright, in the paper's axes, rad.
+        spin: How far the last joint is turned besides, rad.
     """
 
     request: str
     place: tuple[float, float] = (0.0, 0.0)
     tilt: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    spin: float = 0.0
 
 
 PIVOT_TOUCHES = (
@@ -47,6 +53,14 @@ PIVOT_TOUCHES = (
     Touch("the point, with the pen leaning 30° toward you", tilt=(TILT, 0, 0)),
     Touch("the point, with the pen leaning 30° away from you", tilt=(-TILT, 0, 0)),
 )
+_TURNED = "the point, with the last joint turned 60° {} and the pen leaning 30° {}"
+FIVE_JOINT_TOUCHES = (
+    PIVOT_TOUCHES[0],
+    *PIVOT_TOUCHES[3:],
+    Touch(_TURNED.format("one way", "toward you"), tilt=(TILT, 0, 0), spin=2 * TILT),
+    Touch(_TURNED.format("the other way", "away"), tilt=(-TILT, 0, 0), spin=-2 * TILT),
+)
+"""Five joints can seldom lean the pen sideways."""
 CORNER_TOUCHES = tuple(
     Touch(f"the {name} corner", (0.5 - ("left" in name), 0.5 - ("bottom" in name)))
     for name in CORNERS
@@ -102,14 +116,36 @@ class Rehearsal(Person):
             print(f"{label} The simulated arm touches {touch.request}.")
         true = self._true
         tip = [*np.multiply(touch.place, true.paper_size), 0.0]
-        [q] = true.joints_for(true.upright_poses([tip], [touch.tilt]), true.arm.home)
+        poses = true.upright_poses([tip], [touch.tilt])
+        if true.arm.robot.series:
+            q = se3.wrap(true.joints_for(poses, true.arm.home)[0])
+        else:
+            q = _touching(true, poses[0], touch.spin)
         if np.isnan(q).any():
             raise Refusal(f"The simulated arm cannot reach {touch.request}. Use a smaller --paper.")
-        self._jog((q + np.pi) % (2 * np.pi) - np.pi)
+        self._jog(q)
         return self.measure()
 
     def choose_again(self, refusal: Refusal, count: int) -> Sequence[int]:
         raise refusal
+
+
+def _touching(cell: Cell, pose: Array, spin: float) -> Array:
+    """Return joints that put the tip at ``pose``, leaning as near it as the arm can. Else NaN."""
+    from scipy.optimize import least_squares  # It is too slow for --help.
+
+    arm = cell.arm
+    wanted = np.clip(arm.home + spin * np.eye(arm.dof)[-1], arm.lower, arm.upper)
+    weights = np.append(np.full(arm.dof - 1, 0.01), 1.0 if spin else 0.01)
+
+    def misses(q: Array, firmness: float) -> Array:
+        miss = cell.pen_pose(q)[:3] - pose[:3]
+        return np.concatenate([firmness * miss[:, 3], miss[:, 2], weights * (q - wanted)])
+
+    q = wanted
+    for firmness in (1e1, 1e3):
+        q = least_squares(misses, q, bounds=(arm.lower, arm.upper), args=[firmness]).x
+    return q if np.abs(misses(q, 1.0)[:3]).max() < 1e-5 else np.full(arm.dof, np.nan)
 
 
 @dataclasses.dataclass
@@ -124,7 +160,8 @@ class Lesson:
     def pen(self) -> Array:
         """Teach the pen, and return its tip in ``tool0``, m."""
         print("\nThe pen. Choose one fixed, sharp point, such as a pin's head taped to the table.")
-        fit = self._fitted(PIVOT_TOUCHES, lambda q: fit_pen(self.cell.arm, q))
+        touches = FIVE_JOINT_TOUCHES if self.cell.arm.dof == FEWEST_JOINTS else PIVOT_TOUCHES
+        fit = self._fitted(touches, lambda q: fit_pen(self.cell.arm, q))
         self._save("pen", fit.section(), fit.residual, f"tip at {_mm(fit.tip)} in tool0")
         return fit.tip
 

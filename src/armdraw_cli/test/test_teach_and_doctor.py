@@ -16,6 +16,7 @@ from armdraw_common.errors import Refusal
 from armdraw_core.target import Target
 from armdraw_model import load_cell
 from armdraw_model.cell_file import update_cell_file
+from armdraw_schemes.driver.driver_port import Listed
 
 ODD_CELL = """\
 format_version: 1
@@ -190,8 +191,8 @@ HEALTHY = diagnosis.DriverState(
     simulated=False,
     description="<robot/>",
     controllers={
-        "joint_trajectory_controller": "active",
-        "forward_position_controller": "inactive",
+        "joint_trajectory_controller": Listed("active", True),
+        "forward_position_controller": Listed("inactive", False),
     },
     program_running=True,
     robot_mode="running",
@@ -211,7 +212,11 @@ HEALTHY = diagnosis.DriverState(
         ({"program_running": None, "speed_percent": 0.0}, "problem", "External Control"),
         ({"description": ""}, "problem", "robot_state_publisher"),
         ({"controllers": None}, "problem", "ur_robot_driver"),
-        ({"controllers": {"forward_position_controller": "inactive"}}, "problem", "Name one"),
+        (
+            {"controllers": {"forward_position_controller": Listed("inactive", False)}},
+            "problem",
+            "Name it",
+        ),
         ({"program_running": False}, "problem", "External Control"),
         ({"robot_mode": "power off"}, "problem", "Power"),
         ({"safety_mode": "protective stop"}, "problem", "Clear"),

@@ -55,7 +55,7 @@ def require_software(robot: Robot, major: int, minor: int, torque: bool = False)
     The version comes from the robot itself, so it shows a wrong ``ur_type``, which the driver's
     description only repeats. Version 0 is none, as on mock hardware.
     """
-    if major == 0:
+    if major == 0 or not robot.series:
         return
     series = "CB3" if major < 5 else "e-Series"
     if series != robot.series:

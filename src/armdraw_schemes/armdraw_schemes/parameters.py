@@ -23,8 +23,16 @@ class WatchdogOptions(TargetOptions):
     """Whose goals are to be cancelled."""
 
     trajectory_controller: str = option(
-        "", "The driver's trajectory controller. Default: the scaled one.", inherited_by=["resume"]
+        "",
+        "The driver's trajectory controller. Default: the one for the arm's joints.",
+        inherited_by=["resume"],
     )
+
+
+class WatchdogParameters(WatchdogOptions):
+    """The watchdog's node is also told the arm's ``joints``, in JSON. With none, it takes any."""
+
+    joints: str = "[]"
 
 
 class SchemeOptions(TorqueOptions, WatchdogOptions):

@@ -62,6 +62,7 @@ class Watchdog:
             self._release = self._stepper.start(self._release_controllers())
         if scheme is Activity.MOVING and not self.busy:
             self._controllers.adopt()
+            self._stepper.start(self._controllers.look())  # To learn whose goals to cancel.
             self._guarding = True
         self._guarding &= scheme is Activity.MOVING
         supervisor.tell(Activity.MOVING if self.busy else Activity.IDLE)

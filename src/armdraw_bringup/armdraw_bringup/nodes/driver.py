@@ -1,4 +1,4 @@
-"""Run ur_robot_driver where Ctrl-C does not reach it, so that it stops only after the arm."""
+"""Run the driver where Ctrl-C does not reach it, so that it stops only after the arm."""
 
 import contextlib
 import dataclasses
@@ -19,6 +19,7 @@ from armdraw_bringup.driver_command import (
     loopback_environment,
     virtual_robot_command,
 )
+from armdraw_bringup.mock_arm import mock_commands
 from armdraw_bringup.playback_setup import prepare_playback
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.supervisor import Role
@@ -55,6 +56,8 @@ class Driver(GraphNode):
         given, cell = self._given, self._cell
         robot = await self._start_virtual_robot() if given.target is Target.VIRTUAL else None
         folder = self._started.enter_context(tempfile.TemporaryDirectory(prefix="armdraw-"))
+        if not cell.arm.robot.series:
+            return await self._run_ros2_control(Path(folder))
         if cell.calibration_file:  # The driver's launch file splits a path at its spaces.
             copy = shutil.copy(cell.calibration_file, Path(folder, "calibration.yaml"))
             cell = dataclasses.replace(cell, calibration_file=Path(copy))
@@ -70,6 +73,18 @@ class Driver(GraphNode):
         if robot and robot.poll() is not None:
             raise RunFailure("The virtual robot ended, for the cause above.")
         raise RunFailure(f"ur_robot_driver's {self._ended or 'launch'} ended, for the cause above.")
+
+    async def _run_ros2_control(self, folder: Path) -> None:
+        lasting, spawners = mock_commands(self._cell, folder)
+        running = [*map(self._start, lasting)]
+        spawning = [*map(self._start, spawners)]
+        await self.until(
+            lambda: (
+                any(each.poll() is not None for each in running)
+                or any(each.poll() for each in spawning)
+            )
+        )
+        raise RunFailure("ros2_control ended, for the cause above.")
 
     async def _start_virtual_robot(self) -> subprocess.Popen[bytes]:
         robot = self._start(virtual_robot_command(self._given))

@@ -63,10 +63,11 @@ def _examine_domain(settings: Settings, cell: Cell | None, domain: int) -> Itera
     real = settings.target.may_be_physical
     if not real:
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    state = _survey(settings) if real or has_participants(domain) else None
+    of_ur = not cell or bool(cell.arm.robot.series)
+    state = _survey(settings, cell) if real or has_participants(domain) else None
     findings: list[Finding] = []
     if state:
-        findings += diagnosis.check_driver(state, settings.trajectory_controller)
+        findings += diagnosis.check_driver(state, settings.trajectory_controller, of_ur)
     elif real:
         text = (
             f"None in ROS domain {domain}, so controllers, program, modes and slider are unknown."
@@ -76,7 +77,7 @@ def _examine_domain(settings: Settings, cell: Cell | None, domain: int) -> Itera
         text = f"None on this computer in ROS domain {domain}, and {settings.target} needs none."
         fix = "To check a robot's controllers, program, modes and calibration, add --target robot."
         findings.append(Finding("note", "driver", text, fix))
-    if cell and state and state.software:
+    if cell and state and state.software and of_ur:
         findings.append(diagnosis.check_model(cell, state.software))
     if cell and (real or state):
         findings.append(diagnosis.check_calibration(cell, state.description if state else ""))
@@ -87,11 +88,14 @@ def _examine_domain(settings: Settings, cell: Cell | None, domain: int) -> Itera
         yield Finding("warning", "ROS", text, "Unset ROS_DOMAIN_ID, or set it to another number.")
 
 
-def _survey(settings: Settings) -> DriverState | None:
+def _survey(settings: Settings, cell: Cell | None) -> DriverState | None:
     from armdraw_cli.nodes.listener import Listener  # Only once ROS is known to load.
 
-    with contextlib.closing(Listener(UR_JOINTS, PATIENCE, steady=settings.steady_readings)) as arm:
+    joints = cell.arm.joint_names if cell else UR_JOINTS
+    with contextlib.closing(Listener(joints, PATIENCE, steady=settings.steady_readings)) as arm:
         state = arm.survey()
+        if cell and not cell.arm.robot.series:  # It has no Pause, after which Play would pull it.
+            return state
         if state and state.holding and state.halted and settings.target.may_be_physical:
             return dataclasses.replace(state, holding=(), released=tuple(arm.release()))
         return state

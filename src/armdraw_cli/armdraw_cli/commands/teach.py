@@ -15,7 +15,7 @@ from armdraw_bringup.settings import Settings
 from armdraw_cli.calibration import calibrated
 from armdraw_cli.cell_to_write import keep_real_teaching, writable_cell_file
 from armdraw_cli.flags import all_but, with_settings
-from armdraw_cli.teaching import AVERAGING, Lesson, Person, Rehearsal
+from armdraw_cli.teaching import AVERAGING, FEWEST_JOINTS, Lesson, Person, Rehearsal
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import shell_word
 from armdraw_common.yaml_file import read_yaml
@@ -37,7 +37,7 @@ SIMULATED = (
     "before you draw on a robot, teach it there with --target robot."
 )
 BY_HAND = (
-    "teach never moves the arm: you do, with freedrive or the pendant's Move tab. "
+    "teach never moves the arm: you do, by hand or from its pendant. "
     "Ctrl-C stops, and keeps what was saved."
 )
 
@@ -74,10 +74,18 @@ def command(
         raise Refusal("--freedrive is for a robot. Add --target robot, or leave it out.")
     spec = _for_teaching(settings.changed(cell=str(file) if saved else None))
     given = spec.cell
+    if freedrive and not given.arm.robot.series:
+        raise Refusal("--freedrive needs a UR's driver. Leave it out, and jog the arm its own way.")
     pen = saved.get("pen") or {}
     if only == "paper" and not pen.get("tip_m"):
         raise Refusal(
             f"{file} has no pen yet, and the paper is measured with it. Leave out --only."
+        )
+    if only != "paper" and given.arm.dof < FEWEST_JOINTS:
+        raise Refusal(
+            f"With {given.arm.dof} joints, the {given.arm.name} cannot turn its pen about one "
+            f"point. Measure the tip, write it in {file} as pen.tip_m with 'taught: on a robot', "
+            "and give --only paper."
         )
     cap = _speed_cap(speed_cap, given)
 
@@ -141,7 +149,7 @@ def _for_teaching(settings: Settings) -> RunSpec:
         raise Refusal("--paper is for a rehearsal. A real sheet is measured.")
     spec = resolve(settings, to_teach=True)
     if not spec.cell.can_lift:
-        raise Refusal(f"{spec.cell.arm.name} has a fixed pen and paper. Teach a UR arm.")
+        raise Refusal(f"{spec.cell.arm.name} has a fixed pen and paper, as it cannot lift.")
     return spec
 
 
@@ -170,14 +178,15 @@ def _connect(
     from armdraw_cli.nodes.listener import Listener  # ROS is imported while the arm starts.
 
     patience = 3.0 if settings.attaches else 30.0
-    listener = Listener(cell.arm.joint_names, patience, processes.death, settings.steady_readings)
+    steady = settings.steady_readings or not cell.arm.robot.series
+    listener = Listener(cell.arm.joint_names, patience, processes.death, steady)
     stack.callback(listener.close)
     description = listener.description(6.0 if settings.attaches else 120.0)
     cell = dataclasses.replace(cell, taught=False, taught_where=None)  # It is to be taught anew.
     measured = cell.with_description(description)
     real = not simulated and is_real(description)
     measured = dataclasses.replace(measured, taught_where="on a robot" if real else "in simulation")
-    if measured.nominal and (real or settings.robot_ip):
+    if cell.arm.robot.series and measured.nominal and (real or settings.robot_ip):
         measured = calibrated(measured, robot_address(description), folder)
     if not simulated:
         return measured, _hand_over(listener, measured, stack, freedrive)
@@ -195,7 +204,8 @@ def _hand_over(
             print(f"Deactivated {name}, which would have pulled the jogged arm back at Play.")
 
     def watch(duration: float) -> Array:
-        release()  # Pressing Play may have brought a controller back.
+        if cell.arm.robot.series:
+            release()  # Pressing Play may have brought a controller back.
         return listener.watch(duration)
 
     release()

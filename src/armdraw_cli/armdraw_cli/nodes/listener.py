@@ -77,7 +77,7 @@ class Listener:
         """Wait for the arm to appear, for at most ``timeout``, s, and return its URDF."""
         if not self._until(lambda: self._states and self._heard, timeout):
             missing = names.ROBOT_DESCRIPTION if self._states else names.JOINT_STATES
-            raise Refusal(f"Nothing publishes a UR arm's /{missing}. {NO_DRIVER}")
+            raise Refusal(f"Nothing publishes this arm's /{missing}. {NO_DRIVER}")
         return str(self._heard[names.ROBOT_DESCRIPTION].data)
 
     def watch(self, duration: float) -> Array:
@@ -129,7 +129,7 @@ class Listener:
 
     def _controllers(self) -> dict[str, Listed]:
         answer = self._call(ListControllers, names.LIST_CONTROLLERS, ListControllers.Request())
-        return listed_in(answer) or {}
+        return listed_in(answer, self._joint_names) or {}
 
     def jog_plant(self, q: Array) -> None:
         """Put the simulated arm at ``q``, rad, by a parameter that no robot has."""
@@ -166,7 +166,7 @@ class Listener:
             managers=self.node.count_services(f"/{names.SWITCH_CONTROLLER}"),
             simulated=names.PLANT in state_publishers(self.node),
             description=told.get(names.ROBOT_DESCRIPTION, ""),
-            controllers={name: each.state for name, each in listed.items()} or None,
+            controllers=listed or None,
             program_running=told.get(names.PROGRAM_RUNNING),
             robot_mode=told.get(names.ROBOT_MODE),
             safety_mode=told.get(names.SAFETY_MODE),

@@ -28,7 +28,7 @@ ARM_BOX, SHEET_BOX = (20, 20, 340, 325), (365, 20, 785, 325)
 BACKGROUND, LINK, JOINT, TIP = "#eef1f5", "#8794a3", "#0b62a4", "#d9541e"
 
 VIEW = np.array([[0.82, -0.57, 0], [0.26, 0.37, 0.89]])
-"""The picture's right and up, in the paper's frame: from the reader's left, and above."""
+"""The picture's right and up, in level axes (right, ahead, up): from the left, and above."""
 
 ToPixels = Callable[[Array], Array]
 
@@ -49,9 +49,10 @@ def write_gif(run: Run, file: Path) -> None:
 def _frames(run: Run, times: Array, rows: np.ndarray) -> Iterator[Image.Image]:
     tip, down = run.trace.stack(PEN[:2]), run.flags("pen_down")
     pens = Pens(Lines.from_strokes(run.strokes), run.pens, run.summary.get("pen_colors"))
-    arm = _arm_on_paper(run, rows)
+    arm, up = _arm_on_paper(run, rows)
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * run.paper_size / 2
-    view = VIEW if np.ptp(arm[..., 2]) > 0.1 else np.eye(3)[:2]  # A flat arm is seen from above.
+    flat = np.ptp(arm[..., 2]) < 0.1 * np.ptp(arm[0], axis=0).max()
+    view = np.eye(3)[:2] if flat else _view(up)  # A flat arm is seen face on.
     in_scene = _fitted(np.vstack([*(arm @ view.T), corners @ view[:, :2].T]), ARM_BOX)
     views: list[tuple[ToPixels, int]] = [
         (lambda points: in_scene(points @ view[:, :2].T), 1),
@@ -82,12 +83,20 @@ def _frames(run: Run, times: Array, rows: np.ndarray) -> Iterator[Image.Image]:
         yield frame
 
 
-def _arm_on_paper(run: Run, rows: np.ndarray) -> Array:
-    """Return the links' origins from the base to the pen's tip, (n, links, 3), in ``paper``, m."""
+def _arm_on_paper(run: Run, rows: np.ndarray) -> tuple[Array, Array]:
+    """Return in ``paper`` the links' origins out to the pen's tip, (n, links, 3), m, and up."""
     frames = frames_of(run, rows)
     to_paper = np.linalg.inv(chain_to(frames, "paper")[-1])
     origins = [(to_paper @ poses)[:, :3, 3] for poses in chain_to(frames, "pen_tip")]
-    return np.stack(np.broadcast_arrays(*origins), axis=1)
+    return np.stack(np.broadcast_arrays(*origins), axis=1), np.array(to_paper[0, :3, 2], float)
+
+
+def _view(up: Array) -> Array:
+    """Return the picture's right and up, (2, 3), in ``paper``, for a reader who stands upright."""
+    ahead = np.array([0.0, 1.0, 0.0] if abs(up[2]) > 0.95 else [0.0, 0.0, -1.0])
+    right = np.cross(ahead, up) / np.linalg.norm(np.cross(ahead, up))
+    from_below = [[1, 1, 1], [-1, -1, 1]] if up[2] < -0.3 else 1
+    return (VIEW * from_below) @ np.array([right, np.cross(up, right), up])
 
 
 def _fitted(points: Array, box: tuple[int, int, int, int]) -> ToPixels:

@@ -4,13 +4,13 @@ An active controller keeps a target. If a person moves the arm while the robot i
 sends the arm back to that target at full speed. So between motions no controller is active.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from armdraw_common.errors import RunFailure
+from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core import names
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.stepper import Stepper, Task
-from armdraw_schemes.driver.driver_port import Listed, ManagerPort, keeping_targets
+from armdraw_schemes.driver.driver_port import Listed, ManagerPort, commanding, keeping_targets
 
 RELEASING = 4.0
 """How long a release is tried for, s."""
@@ -19,34 +19,72 @@ STOP_NEWS = 0.1
 """How long the news that the program has stopped may take to reach us, s."""
 
 
+def find_trajectory(listed: Mapping[str, Listed], given: str = "", last: str = "") -> str:
+    """Name the trajectory controller of the arm's joints, or refuse.
+
+    Args:
+        given: The user's choice, if any.
+        last: The one that was last seen active, which a release has deactivated since.
+    """
+    scaled = names.TRAJECTORY_CONTROLLERS[0]
+    usual = [n for n in names.TRAJECTORY_CONTROLLERS if n in listed and not listed[n].follows]
+    fitting = [n for n in listed if listed[n].fits and n != names.TORQUE_TRAJECTORY_CONTROLLER]
+    active = [name for name in fitting if listed[name].state == "active"]
+    if given:
+        found = [given] * (given in listed and not listed[given].follows)
+    elif scaled in usual:
+        found = [scaled]
+    else:
+        found = active or [last] * (last in fitting) or usual or fitting
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise Refusal(
+            f"{' and '.join(found)} could each move the arm. Name one with --trajectory-controller."
+        )
+    others = "".join(
+        f"{name} commands {', '.join(each.follows)}. "
+        for name, each in listed.items()
+        if each.follows and given in ("", name)
+    )
+    if others:
+        raise Refusal(
+            f"No trajectory controller commands exactly the arm's joints. {others}Give the arm a "
+            "joint_trajectory_controller of its own, without a gripper's joints."
+        )
+    missing = f"{given} is not" if given else "No trajectory controller is"
+    raise Refusal(
+        f"{missing} loaded. Name it with --trajectory-controller. "
+        f"Loaded: {', '.join(listed) or 'none'}."
+    )
+
+
 class Controllers:
     """The driver's controllers.
 
     Args:
-        trajectory: The trajectory controller's name. If it is empty, the driver's usual one.
+        trajectory: The trajectory controller's name. If it is empty, one is found.
 
     Attributes:
         listed: The loaded controllers, as ``look`` last found them.
+        trajectory: The one of them to send goals to, or empty.
+        why_no_trajectory: If it is empty, the cause and the fix.
     """
 
     def __init__(
         self, manager: ManagerPort, stepper: Stepper, status: RobotStatus, trajectory: str = ""
     ) -> None:
         self._manager, self._stepper, self._status = manager, stepper, status
-        self._candidates = (trajectory,) if trajectory else names.TRAJECTORY_CONTROLLERS
+        self._given, self._last = trajectory, ""
         self.listed: dict[str, Listed] = {}
+        self.trajectory = self.why_no_trajectory = ""
         self._held: set[str] = set()
         self._stops_before = status.program_stops
         self._switch: Task[bool] | None = None
 
     @property
-    def trajectory(self) -> str:
-        """The trajectory controller to use, or empty if none is loaded."""
-        return next((name for name in self._candidates if name in self.listed), "")
-
-    @property
     def active(self) -> list[str]:
-        """The active controllers that command joints."""
+        """The active controllers that are to be released."""
         return keeping_targets(self.listed)
 
     @property
@@ -57,8 +95,17 @@ class Controllers:
     async def look(self) -> bool:
         """Ask which controllers are loaded, and tell whether the manager has answered."""
         listed = await self._manager.controllers()
-        self.listed = self.listed if listed is None else listed
-        return listed is not None
+        if listed is None:
+            return False
+        self.listed = listed
+        try:
+            self.trajectory = find_trajectory(listed, self._given, self._last)
+            self.why_no_trajectory = ""
+        except Refusal as refusal:
+            self.trajectory, self.why_no_trajectory = "", str(refusal)
+        if self.trajectory in commanding(listed):
+            self._last = self.trajectory
+        return True
 
     def adopt(self) -> None:
         """Start counting the program's stops. Call this just before a controller is activated."""
@@ -77,8 +124,8 @@ class Controllers:
         self.adopt()
         await self.configure(wanted)
         self._held.update(wanted)
-        on = [name for name in wanted if name not in self.active]
-        off = [name for name in self.active if name not in wanted]
+        on = [name for name in wanted if name not in commanding(self.listed)]
+        off = [name for name in commanding(self.listed) if name not in wanted]
         if not on and not off:
             return True
         # The switch is a task of its own, so that a release can wait for it if we are cancelled.

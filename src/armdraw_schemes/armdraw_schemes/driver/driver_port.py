@@ -16,16 +16,32 @@ GOAL_TIME = 2.0
 
 
 class Listed(NamedTuple):
-    """A loaded controller: ``unconfigured``, ``inactive`` or ``active``, and what it commands."""
+    """A loaded controller. What it reads and commands is known only once it is configured.
+
+    Attributes:
+        state: ``unconfigured``, ``inactive`` or ``active``.
+        moves_joints: It commands joints of the arm. A gripper's controller does not.
+        follows: The joints of a trajectory controller, if they are not exactly the arm's.
+        fits: It is a trajectory controller of the arm's joints, and of no others.
+        carries: It is one that commands torques, so the arm may fall without it.
+    """
 
     state: str
     moves_joints: bool
-    reads_slider: bool = False  # Known only once it is configured.
+    reads_slider: bool = False
+    follows: tuple[str, ...] = ()
+    fits: bool = False
+    carries: bool = False
+
+
+def commanding(listed: Mapping[str, Listed]) -> list[str]:
+    """Name the active controllers that command the arm's joints."""
+    return [name for name, each in listed.items() if each.moves_joints and each.state == "active"]
 
 
 def keeping_targets(listed: Mapping[str, Listed]) -> list[str]:
-    """Name the active controllers that command joints. Each would pull a jogged arm back."""
-    return [name for name, each in listed.items() if each.moves_joints and each.state == "active"]
+    """Name the controllers to release: each would pull a jogged arm back, and none holds it up."""
+    return [name for name in commanding(listed) if not listed[name].carries]
 
 
 class ManagerPort(Protocol):

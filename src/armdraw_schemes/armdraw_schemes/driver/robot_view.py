@@ -9,7 +9,7 @@ from armdraw_core.robot_status import PAUSED, START_PROGRAM, RobotStatus
 from armdraw_core.state_monitor import StateMonitor
 from armdraw_core.stepper import Stepper
 from armdraw_model.cell import Cell
-from armdraw_model.identity import is_mock, is_real, require_software
+from armdraw_model.identity import is_mock, is_real, require_software, robot_address
 from armdraw_schemes.driver.controllers import Controllers
 from armdraw_schemes.driver.driver_port import DriverPort
 from armdraw_schemes.parameters import SchemeParameters
@@ -17,7 +17,8 @@ from armdraw_schemes.planning.check import require_taught
 from armdraw_schemes.touch.force_sensor import SILENT, ForceSensor
 
 NO_DRIVER = (
-    "Start ur_robot_driver or give --robot-ip, and check that ROS_DOMAIN_ID is the same for both."
+    "Start ur_robot_driver or give --robot-ip, or start another arm's ros2_control. Check that "
+    "ROS_DOMAIN_ID is the same for both."
 )
 NOT_STARTED = "The driver or the plant is still starting. If it cannot, its own messages say why."
 STATES_LOST = "The robot's joint states stopped coming. Check the driver and its network."
@@ -65,7 +66,8 @@ class RobotView:
         self.controllers = Controllers(port, stepper, self.status, parameters.trajectory_controller)
         self.patience = PATIENCE_ON_A_ROBOT if parameters.real else PATIENCE_IN_SIMULATION
         self._states = StateMonitor(parameters.fast, stepper.clock)
-        self._mock, self._jitters = False, readings_jitter("", parameters.steady_readings)
+        self._mock, self._jitters = False, not parameters.steady_readings
+        self._has_program = True
         self.sensor = ForceSensor(lambda: stepper.listened)
 
     @property
@@ -106,7 +108,10 @@ class RobotView:
         """Take the robot's URDF. One of another arm is a ``Refusal``."""
         self.cell = self._configured.with_description(description)
         self.description, self._mock = description, is_mock(description)
-        self._jitters = readings_jitter(description, self.parameters.steady_readings)
+        # Another maker's driver tells of no program, and its encoders may stand quite still.
+        of_ur = bool(self.cell.arm.robot.series) or robot_address(description) is not None
+        self._has_program = not self._mock and (of_ur or not self.parameters.target.uses_driver)
+        self._jitters = of_ur and readings_jitter(description, self.parameters.steady_readings)
         self.sensor.noisy |= self.parameters.real and self._jitters and is_real(description)
 
     def hear_state(self, stamp: float, q: list[float], readings: object = None) -> None:
@@ -154,7 +159,7 @@ class RobotView:
         if fault and (self.sensor_topic or self.parameters.force):
             return fault
         if not self.controllers.trajectory:
-            return "No trajectory controller is loaded. Name it with --trajectory-controller."
+            return self.controllers.why_no_trajectory
         for name in set(needs()) - self.controllers.listed.keys():
             return f"The driver has not loaded {name}. Load it, or use --scheme ik."
         return ""
@@ -165,9 +170,9 @@ class RobotView:
             require_software(self.cell.arm.robot, *version, torque)
 
     def _find_halt(self) -> str:
-        """Mock hardware has no program. Any other robot must be known to run it."""
+        """A robot that has a program must be known to run it."""
         status = self.status
-        if status.stop or self._mock:
+        if status.stop or not self._has_program:
             return status.stop
         if status.program_running is None:
             return f"The robot's program has not run yet. {START_PROGRAM}"

@@ -43,14 +43,11 @@ class DriverLink(ManagerLink):
     """A ``DriverPort``."""
 
     def __init__(self, node: GraphNode, parameters: SchemeParameters, arm: Arm) -> None:
-        super().__init__(node, parameters.trajectory_controller)
-        self._target, self._joint_names = parameters.target, arm.joint_names
+        self._actions: dict[str, ActionClient] = {}
+        super().__init__(node, arm.joint_names, parameters.trajectory_controller)
+        self._target = parameters.target
         self._cycle, self._stamp = 1 / arm.rate_hz, 0.0
         self._lockstep = LockstepReader(node, GUARDING_WINDOW if parameters.wrench else WINDOW)
-        self._actions = {
-            name: ActionClient(node, FollowJointTrajectory, names.trajectory_action(name))
-            for name in self._followers
-        }
         self._positions = node.create_publisher(
             Float64MultiArray, names.commands_topic(FORWARD), qos.NEWEST
         )
@@ -61,6 +58,11 @@ class DriverLink(ManagerLink):
         self._set_parameters = node.create_client(SetParameters, names.SET_MANAGER_PARAMETERS)
         self.law_status = ""
         node.create_subscription(String, names.TORQUE_LAW_STATUS, self._hear_law, qos.LATCHED)
+
+    def _connect(self, follower: str) -> None:
+        super()._connect(follower)
+        action = names.trajectory_action(follower)
+        self._actions[follower] = ActionClient(self._node, FollowJointTrajectory, action)
 
     def _hear_law(self, status: String) -> None:
         self.law_status = status.data

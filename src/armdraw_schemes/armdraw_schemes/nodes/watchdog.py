@@ -1,11 +1,13 @@
 """The watchdog's node."""
 
+import json
+
 from armdraw_core.supervisor import Role
 from armdraw_ros.intruders import find_intruder
 from armdraw_ros.node import GraphNode, run_node
 from armdraw_ros.robot_topics import watch_stops
 from armdraw_schemes.nodes.manager_link import ManagerLink
-from armdraw_schemes.parameters import WatchdogOptions
+from armdraw_schemes.parameters import WatchdogParameters
 from armdraw_schemes.watchdog import Watchdog
 
 
@@ -14,8 +16,9 @@ class WatchdogNode(GraphNode):
 
     def __init__(self) -> None:
         super().__init__("watchdog", Role.WATCHDOG)
-        parameters = self.read_parameters(WatchdogOptions)
-        manager = ManagerLink(self, parameters.trajectory_controller)
+        parameters = self.read_parameters(WatchdogParameters)
+        joints = json.loads(parameters.joints)
+        manager = ManagerLink(self, joints, parameters.trajectory_controller)
         self._raise_alarm = self.alarm_raiser()
         self._watchdog = Watchdog(manager, self.supervisor, self.stepper, self._alarm)
         self.on_alarm(self._watchdog.halt)
