@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from armdraw_artwork.drawing import Drawing
+from armdraw_bringup.local.driver_link import LocalDriverLink
 from armdraw_common.errors import Refusal
 from armdraw_controllers.following import CANCELLED
 from armdraw_core.reports import Phase
@@ -198,3 +199,19 @@ def test_a_busy_node_or_a_stalled_computer_is_no_hang(bench):
         member.hung = False
     assert graph.done()["path_error_mm"]["max"] < 0.1
     assert np.isfinite(graph.q).all()
+
+
+def test_an_arm_that_starts_before_its_controller_is_heard_is_followed(bench, monkeypatch):
+    graph, start, unanswered = bench(target="robot"), LocalDriverLink._start, []
+
+    def start_in_silence(link, follower, goal):
+        start(link, follower, goal)
+        goal.accepted = None
+        unanswered.append(goal)
+
+    with monkeypatch.context() as silence:
+        silence.setattr(LocalDriverLink, "_start", start_in_silence)
+        silence.setattr(LocalDriverLink, "give_feedback", lambda link: None)
+        graph.send("square").until_drawing(0.1)
+    unanswered[0].accepted = True
+    assert graph.done()["path_error_mm"]["max"] < 0.1

@@ -5,16 +5,19 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
+
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_controllers.following import Code, GoalEnd
 from armdraw_core import names
 from armdraw_core.stepper import Stepper, next_tick
 from armdraw_model.arrays import Array
-from armdraw_schemes.commanding import parts
+from armdraw_schemes.commanding import parts, playlist
 from armdraw_schemes.commanding.commander import CONNECTING, Commander
 from armdraw_schemes.commanding.splice_clock import SpliceClock
 from armdraw_schemes.driver.driver_port import TrajectoryGoal
 from armdraw_schemes.driver.robot_view import RobotView
+from armdraw_schemes.guard import MOVED
 from armdraw_schemes.planning.joint_plan import JointPlan
 from armdraw_schemes.planning.lead import blend
 
@@ -53,6 +56,7 @@ class TrajectorySender(Commander):
         self._goal: TrajectoryGoal | None = None
         self._braking = False
         self._transit = 0.0
+        self._earliest_start = math.inf  # Of the first goal's motion, s on the robot's clock.
         # The speed scaling that the commands are led for, and from when on the plan's clock, s.
         self._led_for, self._led_from = 1.0, -math.inf
 
@@ -78,7 +82,7 @@ class TrajectorySender(Commander):
         return f"{self.follower} could not be activated. Run `armdraw doctor --target robot`."
 
     async def follow(self, plan: JointPlan) -> None:
-        self._braking = False
+        self._braking, self._earliest_start = False, math.inf
         held = await self.robot.port.hold_simulation()
         self._led_for, self._led_from = self.robot.scaling, -math.inf
         self.plan = plan.at_pace(self._led_for)
@@ -110,10 +114,18 @@ class TrajectorySender(Commander):
         if self._splice:
             self._require_scaling(RunFailure)
             self._splice.advance(self.robot.stamp, elapsed, self.robot.scaling)
+            if not self._splice.running and self.robot.stamp > self._earliest_start:
+                self._find_arm(self._splice)
             self.clock = self._splice.time
         # This scheme computes nothing per cycle, so report the planning time divided by the number
         # of cycles.
         return self.planning_time / (self.plan.path.duration * self.robot.cell.arm.rate_hz)
+
+    def _find_arm(self, splice: SpliceClock) -> None:
+        """On a busy computer the arm can start before we hear the controller's answer."""
+        joints, q = self.plan.joints, np.array(self.robot.q)
+        if np.abs(q - joints.values[0]).max() > MOVED:
+            splice.time = playlist.locate(joints, max(splice.time, joints.times[0]), q)[0]
 
     def halt(self) -> None:
         self._splice = None
@@ -164,6 +176,7 @@ class TrajectorySender(Commander):
             # The first goal has no stamp, so it starts on arrival. If it arrived after its stamp,
             # the controller would jump into the middle of it.
             lead, splice.running = START_LEAD, held
+            self._earliest_start = robot.stamp + START_LEAD
         else:
             now = self.clock
             if not held and 0 < robot.scaling < 1:
