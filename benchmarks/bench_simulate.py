@@ -1,7 +1,13 @@
-"""armdraw.simulate beside the graph: the CPU time of one trial, and the distance between inks."""
+"""armdraw.simulate beside the graph, and beside the last release: CPU times, and inks."""
 
+import json
+import os
 import resource
+import subprocess
+import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 from rows import Row
@@ -9,29 +15,92 @@ from rows import Row
 import armdraw
 from armdraw_metrics.measuring.lines import Lines
 from armdraw_metrics.measuring.path_error import path_error
+from armdraw_model.arrays import Array
+
+ROOT, RELEASE = Path(__file__).resolve().parents[1], "cdb676b"
+ROUNDS = 5
+TRIALS = {
+    "by default": {},
+    "under `adaptive` on the realistic plant": {"controller": "adaptive", "plant": "realistic"},
+}
+
+# Both versions run this. It simulates Batman for each line of options that it reads.
+WORKER = """
+import json, sys, time, armdraw
+armdraw.simulate("circle", size=5, controller="adaptive")  # This loads the libraries.
+for line in sys.stdin:
+    began = time.process_time()
+    ink = armdraw.simulate("batman", **json.loads(line)).ink
+    print(json.dumps([time.process_time() - began, [each.tolist() for each in ink]]), flush=True)
+"""
 
 
 def measure() -> list[Row]:
-    """Draw Batman both ways. The graph's time is that of all its processes, with their start."""
+    """Draw Batman in each way."""
+    return [*beside_release(), _beside_graph()]
+
+
+def beside_release() -> list[Row]:
+    """Let the two versions take turns, so that a busy computer slows both. Take the medians."""
+    with tempfile.TemporaryDirectory() as old:
+        sources = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", old], input=sources, check=True)
+        with _worker(ROOT) as ours, _worker(Path(old)) as theirs:
+            return [_take_turns(name, ours, theirs) for name in TRIALS]
+
+
+def _worker(root: Path) -> "subprocess.Popen[str]":
+    packages = os.pathsep.join(str(setup.parent) for setup in root.glob("src/*/setup.py"))
+    environment = os.environ | {"PYTHONPATH": packages, "OPENBLAS_NUM_THREADS": "1"}
+    command, pipe = [sys.executable, "-c", WORKER], subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, text=True)
+
+
+def _take_turns(name: str, *workers: "subprocess.Popen[str]") -> Row:
+    rounds = [[_ask(worker, TRIALS[name]) for worker in workers] for _ in range(ROUNDS)]
+    ours, theirs = np.median([[spent for spent, _ in both] for both in rounds], axis=0)
+    apart = _apart(*(ink for _, ink in rounds[0]))
+    return Row(
+        f"`simulate`, CPU time for Batman {name}",
+        f"{ours:.2f} s, or {ours / theirs:.2f} of it, with ink {apart} mm from its own",
+        f"{RELEASE}: {theirs:.2f} s",
+        "a half",
+        bool(ours <= theirs / 2),
+    )
+
+
+def _ask(worker: "subprocess.Popen[str]", options: object) -> tuple[float, list[Array]]:
+    assert worker.stdin and worker.stdout
+    print(json.dumps(options), file=worker.stdin, flush=True)
+    spent, ink = json.loads(worker.stdout.readline())
+    return spent, [np.array(line) for line in ink]
+
+
+def _beside_graph() -> Row:
+    """The graph's time is that of all its processes, with their start."""
     armdraw.simulate("circle", size=5)  # This loads the libraries.
     began = time.process_time()
     here = armdraw.simulate("batman")
     ours, before = time.process_time() - began, _children_time()
     there = armdraw.draw("batman", fast=True)
     graph = _children_time() - before
-    error = path_error(Lines.from_strokes(here.ink), Lines.from_strokes(there.ink))
-    assert error and here.status == there.status == "done"
+    assert here.status == there.status == "done"
+    return Row(
+        "`simulate`, CPU time for Batman",
+        f"{ours:.2f} s, with ink {_apart(here.ink, there.ink)} mm from the graph's",
+        f"the graph with `--fast`: {graph:.1f} s",
+        "an eighth",
+        ours <= graph / 8,
+    )
+
+
+def _apart(ink: list[Array], other: list[Array]) -> str:
+    """Return the largest distance between two inks, mm. They must be the same drawing."""
+    error = path_error(Lines.from_strokes(ink), Lines.from_strokes(other))
+    assert error
     if not (apart := error.millimetres()["max"]) <= 0.01:
         raise AssertionError(f"The inks are {apart:.4f} mm apart.")
-    return [
-        Row(
-            "`simulate`, CPU time for Batman",
-            f"{ours:.2f} s, with ink {np.format_float_positional(apart, 5)} mm from the graph's",
-            f"the graph with `--fast`: {graph:.1f} s",
-            "an eighth",
-            ours <= graph / 8,
-        )
-    ]
+    return np.format_float_positional(apart, 5)
 
 
 def _children_time() -> float:

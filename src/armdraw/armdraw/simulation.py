@@ -82,6 +82,7 @@ def run_here(
 
     with LocalGraph(spec) as graph:
         graph.recorder.report = report
+        graph.hurry()
         ended = graph.draw(subject, cancel)
     return RunOutcome(ended.status.value, ended.message, ended.directory)
 

@@ -34,7 +34,7 @@ class PenPath:
 
     def strokes_begun(self, times: ArrayLike) -> NDArray[np.intp]:
         """Count the strokes that have started by each of ``times``."""
-        return np.searchsorted(self.stroke_times[:, 0], np.asarray(times), "right")
+        return self.stroke_times[:, 0].searchsorted(np.asarray(times), "right")
 
     def pen_down(self, times: ArrayLike) -> NDArray[np.bool_]:
         """Tell whether a stroke is being drawn at each of ``times``."""

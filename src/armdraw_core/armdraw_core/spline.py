@@ -54,8 +54,8 @@ class Spline:
 
         Outside the knots the curve stays at its nearer end.
         """
-        clipped = np.clip(times, self.times[0], self.times[-1])
-        first = np.minimum(np.searchsorted(self.times, clipped, "right"), len(self.times) - 1) - 1
+        clipped = np.minimum(np.maximum(times, self.times[0]), self.times[-1])
+        first = np.minimum(self.times.searchsorted(clipped, "right"), len(self.times) - 1) - 1
         span = (self.times[first + 1] - self.times[first])[..., None]
         elapsed = (clipped - self.times[first])[..., None]
         value, rate, next_rate = self.values[first], self.rates[first], self.rates[first + 1]

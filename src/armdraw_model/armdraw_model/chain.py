@@ -1,5 +1,6 @@
 """Forward kinematics and Jacobians of a serial chain whose joints turn about their own z axes."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,6 +13,7 @@ from armdraw_model.arrays import Array
 _CHUNK = 2048  # samples: temporaries of this length stay in the processor's cache
 _CONVERGED = 1e-11  # m and rad
 _LONGEST_STEP = 0.3  # rad
+_FEW = 40  # Up to so many poses, fewer NumPy calls save more time than a better layout.
 _NEWTON_STEPS = 40
 
 
@@ -81,6 +83,8 @@ class Chain:
         if angles.ndim == 1:
             return self._one(angles)[0]
         rows = angles.reshape(-1, self.dof)
+        if len(rows) <= _FEW:
+            return functools.reduce(np.matmul, np.moveaxis(self._steps(angles), -3, 0)) @ self.tip
         poses = np.empty((len(rows), 4, 4))
         poses[:, 3] = 0.0, 0.0, 0.0, 1.0
         for part in chunks(len(rows)):
@@ -128,12 +132,15 @@ class Chain:
     def _tip_frame(self, frames: Array) -> Array:
         return (self.tip.T @ frames[-1].reshape(4, -1)).reshape(4, 3, -1)
 
+    def _steps(self, q: Array) -> Array:
+        """Return each link's pose in its parent's, (..., dof, 4, 4), for q (..., dof)."""
+        angles = q[..., None, None]
+        return np.cos(angles) * self._by_cosine + np.sin(angles) * self._by_sine + self._constant
+
     def _one(self, q: Array) -> tuple[Array, Array]:
         """Serve a control loop's single sample with few NumPy calls, from the tip inward."""
-        angles = q[:, None, None]
-        steps = np.cos(angles) * self._by_cosine + np.sin(angles) * self._by_sine + self._constant
         pose, columns = self.tip, []
-        for step in steps[::-1]:
+        for step in self._steps(q)[::-1]:
             # `pose` is the tip in this joint's frame, so its rows are that frame's axes at the tip.
             (xx, xy, xz, px), (yx, yy, yz, py), (zx, zy, zz, _), _ = pose.tolist()
             columns.append((px * yx - py * xx, px * yy - py * xy, px * yz - py * xz, zx, zy, zz))

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import mujoco
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import ArrayLike
 
 from armdraw_common.errors import RunFailure
@@ -48,6 +49,9 @@ class Physics:
         self._model = _compile(urdf or cell.urdf(), cell, settings, step, g * gravity)
         self._data = mujoco.MjData(self._model)
         self._q, self._v = self._data.qpos, self._data.qvel
+        # Both lie in one buffer of MuJoCo's, so one view can show them, and one call copy them.
+        apart = self._v.ctypes.data - self._q.ctypes.data
+        self._state = as_strided(self._q, (2, arm.dof), (apart, self._q.itemsize))
         self._applied = self._data.qfrc_applied
         self._warnings = self._data.warning.number
         self._most = np.asarray(arm.max_torque, dtype=float)
@@ -77,7 +81,7 @@ class Physics:
 
     def read(self) -> Array:
         """Return what ``measure`` does as one vector, (2 dof,)."""
-        state = np.concatenate((self._q, self._v))
+        state = self._state.flatten()
         if self._noisy:
             if self._steps - self._noise_start >= _NOISE_BLOCK:
                 self._draw_noise()

@@ -34,8 +34,9 @@ class Stopper:
 
     def cycle(self) -> None:
         """Let one cycle pass."""
-        self._waited += bool(self._requests)
-        self._ask()
+        if self._requests:
+            self._waited += 1
+            self._ask()
 
     def _ask(self, *requests: Callable[[], None]) -> None:
         self._requests += requests

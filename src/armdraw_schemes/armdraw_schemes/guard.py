@@ -82,15 +82,16 @@ def find_straying(cell: Cell, bounds: Bounds, plan: JointPlan, time: float, q: A
 
     The last of them was measured at ``time`` on the plan's clock, s.
     """
-    planned = plan.joints.sample(time + NEARBY)[0]
-    tips = cell.pen_pose(np.concatenate([planned, q]))[:, :3, 3]
-    line, measured = tips[: len(NEARBY)], tips[len(NEARBY) :]
-    depth = -cell.height_of(measured).min()
+    tips = cell.pen_pose(np.concatenate([q, [plan.joints.value_at(time)]]))[:, :3, 3]
+    depth = -cell.height_of(tips[:-1]).min()
     if time > 0 and not depth <= bounds.depth:
         return f"The pen dug {1000 * depth:.1f} mm into the paper. Check the cell and the arm."
-    if bounds.planar and time > 0:
-        line, measured = line[:, :2], measured[:, :2]
-    steps, offsets = np.diff(line, axis=0), measured[-1] - line[:-1]
+    axes = 2 if bounds.planar and time > 0 else 3
+    tip, expected = tips[-2:, :axes]
+    if math.dist(tip, expected) <= bounds.path:
+        return None
+    line = cell.pen_pose(plan.joints.sample(time + NEARBY)[0])[:, :axes, 3]
+    steps, offsets = np.diff(line, axis=0), tip - line[:-1]
     along = np.clip((offsets * steps).sum(axis=1) / ((steps**2).sum(axis=1) + 1e-18), 0, 1)
     distance = np.linalg.norm(offsets - along[:, None] * steps, axis=1).min()
     if not distance <= bounds.path:

@@ -67,7 +67,8 @@ class _Run:
     @property
     def path_reached(self) -> float:
         """How far the arm has been commanded, s along the leg's own path."""
-        return float(self.retimed.asked_time(self.reached))
+        slowed = self.retimed.path is not self.leg.path
+        return float(self.retimed.asked_time(self.reached)) if slowed else self.reached
 
 
 class Motion:

@@ -8,6 +8,8 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from armdraw_bringup import graph
 from armdraw_bringup.local.driver_link import LocalDriverLink
 from armdraw_bringup.local.job_link import LocalJobLink
@@ -67,6 +69,10 @@ class LocalGraph:
     def __exit__(self, *_: object) -> None:
         self.network.close()
         self.recorder.abandon()
+
+    def hurry(self) -> None:
+        """Do less often what guards against a hang or a crash, as here all would share either."""
+        self.recorder.write_period, self.network.ticks_per_watch = 2.0, 25
 
     def _add_torque(self, parameters: TorqueOptions) -> None:
         member = self.network.join(names.TORQUE_CONTROLLER, Role.TORQUE)
@@ -179,7 +185,7 @@ class LocalGraph:
             self.robot.hear_force(force)
 
     def _tell_state(self) -> None:
-        stamp, (q, v, effort) = self.driver.time, (each.tolist() for each in self.driver.readings)
+        stamp, (q, v, effort) = self.driver.time, map(np.ndarray.tolist, self.driver.readings)
         torque = effort if self._torque_known else None
         if self._torque_known:
             self._logger.deliver(

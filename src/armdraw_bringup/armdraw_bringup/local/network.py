@@ -33,14 +33,15 @@ class Member:
         else:
             message()
 
-    def tick(self) -> None:
-        """Do what a node does at a tick."""
+    def tick(self, watch: bool) -> None:
+        """Do what a node does at a tick. Only with ``watch`` does it look for silent nodes."""
         if self.hung:
             return
         unread, self._unread = self._unread, []
         for message in unread:
             message()
-        self.supervisor.tick()
+        if watch:
+            self.supervisor.tick()
         self.on_tick()
         self.stepper.step()
 
@@ -55,12 +56,13 @@ class Network:
         time: s since the start.
         latency: How long a request to the driver takes to arrive, s.
         members: By role.
+        ticks_per_watch: The supervisors tick at one in so many ticks.
     """
 
     def __init__(self, real: bool) -> None:
         self.real, self.time, self.latency = real, 0.0, 0.0
         self.members: dict[Role, Member] = {}
-        self._ticks = 0
+        self._ticks, self.ticks_per_watch = 0, 1
         self._order = itertools.count()
         self._on_the_way: list[tuple[float, int, Callable[[], object]]] = []
 
@@ -88,9 +90,9 @@ class Network:
         """Let ``duration``, s, pass: tick the members if that is due, and deliver what arrives."""
         self.time += duration
         if self.time >= self._ticks * TICK - 1e-9:
-            self._ticks += 1
             for member in self.members.values():
-                member.tick()
+                member.tick(watch=self._ticks % self.ticks_per_watch == 0)
+            self._ticks += 1
         while self._on_the_way and self._on_the_way[0][0] <= self.time + 1e-9:
             heapq.heappop(self._on_the_way)[2]()
 

@@ -134,7 +134,7 @@ def _deviation(lines: Lines, others: Distances) -> Deviation:
     distances = np.hypot(*offsets.T)
     # The peak may lie between two points, so look ever closer beside the furthest ones.
     furthest = np.argsort(distances)[-200:]
-    beside = np.append(furthest, furthest - 1)
+    beside = np.union1d(furthest, furthest - 1)
     origins, steps = fine.points[beside], fine.steps()[beside]
     fractions = np.full(len(beside), 0.5)
     for reach in (0.5, 0.05):

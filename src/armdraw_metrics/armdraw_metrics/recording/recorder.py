@@ -135,6 +135,7 @@ class Recorder:
         run: The run that is open, if one is.
         on_ink: Gets the tips, (n, 3), m, that were just written, and whether each inks.
         report: Whether a closed run gets its drawing.svg and report.html.
+        write_period: How often the trace is written, s on the stepper's clock.
         witnesses: What has told of the pen's contact so far.
         inputs: The files that each run folder gets a copy of.
     """
@@ -146,7 +147,7 @@ class Recorder:
         self._states = StateMonitor(parameters.fast, clock=lambda: stepper.listened)
         self.run: OpenRun | None = None
         self.on_ink: Callable[[Array, Flags], None] = lambda tips, inks: None
-        self.report = True
+        self.report, self.write_period = True, WRITE_PERIOD
         self.inputs = read_inputs(parameters.cell, parameters.plant)
         self._newest: float | None = None
         self._has_torque = False
@@ -215,7 +216,7 @@ class Recorder:
     def tick(self) -> None:
         """Write what is due, and stop the arm if that fails."""
         run, now = self.run, self._stepper.listened
-        if run is None or self._newest is None or now - self._written_at < WRITE_PERIOD:
+        if run is None or self._newest is None or now - self._written_at < self.write_period:
             return
         self._written_at, arrivals = now, self._arrivals
         waited = arrivals[0] if len(arrivals) == arrivals.maxlen else -math.inf
