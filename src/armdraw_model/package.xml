@@ -8,13 +8,13 @@
 
   <exec_depend>armdraw_common</exec_depend>
   <exec_depend>armdraw_description</exec_depend>
+  <exec_depend>coal</exec_depend>
   <exec_depend>pinocchio</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>xacro</exec_depend>
 
   <exec_depend>python3-scipy</exec_depend>
-  <test_depend>coal</test_depend>
   <test_depend>python3-mujoco-pip</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>

@@ -15,7 +15,7 @@ from armdraw_metrics.reports.contact_report import contact_sections
 from armdraw_metrics.storage.run import PEN
 from armdraw_model import load_cell, se3
 from armdraw_model.cell_file import update_cell_file
-from armdraw_model.clearance import clear_start
+from armdraw_model.default_cells import with_clear_start
 from armdraw_model.height_map import HeightMap
 from armdraw_plant.parameters import PlantParameters
 from armdraw_schemes.planning.joint_plan import make_plan
@@ -142,7 +142,7 @@ def test_a_plan_follows_the_map_within_the_limits_and_the_check_knows_it(paper):
     assert height[travelling].min() > 0.003 - 2e-5
     assert 0.094 < np.linalg.norm(velocity[down], axis=1).max() <= 0.1
     assert np.linalg.norm(acceleration[down], axis=1).max() <= 0.5
-    make_plan(cell, path, clear_start(cell))
+    make_plan(cell, path, with_clear_start(cell).arm.home)
     with pytest.raises(Refusal, match="into the paper"):
         make_plan(cell, plan_path(drawing, options, flat), cell.arm.home)
 

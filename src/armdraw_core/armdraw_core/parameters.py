@@ -53,7 +53,8 @@ class CellOptions(TargetOptions):
 
     robot: str = option(
         "",
-        f"The arm: {', '.join(robot_names('draws'))}. Default: the cell file's, else ur5.",
+        f"The arm: {', '.join(robot_names('draws'))}, or a URDF, xacro or DH file. "
+        "Default: the cell file's, else ur5.",
         with_reference=True,
     )
     cell: str = option("", "A cell file: robot, pen, paper, safety, tuning.", with_reference=True)

@@ -15,6 +15,8 @@ from armdraw_model.catalog import CATALOG, Robot
 from armdraw_model.chain import Chain
 
 _TURN = 2 * np.pi
+_LARGEST_SHIFT = 0.015  # m; real calibrations move a joint by a millimetre or two
+_LARGEST_TILT = 0.05  # rad
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,8 @@ class Arm(ABC):
     rate_hz: int
     capsules: tuple[Capsule, ...]
 
-    task_rows: ClassVar[list[int]]
-    """The rows of the body twist that the arm controls."""
+    closed_form: ClassVar[bool] = True
+    """Whether ``ik_batch`` has a column for each branch. Otherwise it finds one solution."""
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -67,6 +69,41 @@ class Arm(ABC):
         return CATALOG.get(self.name) or Robot(self.name, self.name, draws=len(self.task_rows) > 1)
 
     @property
+    def source(self) -> str:
+        """What ``--robot`` and a cell file call it: its name, or its file's absolute path."""
+        return self.name
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences on what was assumed, because its file does not say."""
+        return ()
+
+    @property
+    @abstractmethod
+    def task_rows(self) -> list[int]:
+        """The rows of the pen's body twist that the arm controls."""
+
+    @property
+    def spin_is_free(self) -> bool:
+        """Whether the pen may turn about its own axis as it draws."""
+        return 5 not in self.task_rows
+
+    @property
+    def matched_rows(self) -> int:
+        """How much of a pose ``ik`` matches: 6 rows, 5 without the spin, or a place's 3 or 2."""
+        return max(len(self.task_rows), 2)
+
+    @property
+    def base_link_in_base(self) -> Array:
+        """The pose of ``base_link``, the frame in which the arm is mounted."""
+        return np.eye(4)
+
+    @property
+    def reach(self) -> float:
+        """Its lengths from the first joint to ``tool0``, added up, m."""
+        return self.chain.reach
+
+    @property
     def dof(self) -> int:
         """The number of joints."""
         return len(self.joint_names)
@@ -75,6 +112,11 @@ class Arm(ABC):
     def nominal(self) -> bool:
         """Whether the geometry is the maker's nominal one."""
         return True
+
+    @property
+    def nominal_origins(self) -> Array:
+        """The ``origins`` before any calibration."""
+        return self.origins
 
     @cached_property
     def chain(self) -> Chain:
@@ -117,6 +159,19 @@ class Arm(ABC):
         """Return Yoshikawa's sqrt(det(J J^T)) over the task rows: 0 at a singularity."""
         return np.abs(np.linalg.det(self.body_jacobian(q)[..., self.task_rows, :]))
 
+    def mismatch(self, origins: Array) -> str:
+        """Say which joint is farther from nominal than a calibration moves it, or "" if none is."""
+        change = se3.inverse(self.nominal_origins) @ origins
+        shifts = np.linalg.norm(change[:, :3, 3], axis=1)
+        tilts = np.linalg.norm(se3.so3_log(change[:, :3, :3]), axis=1)
+        for name, shift, tilt in zip(self.joint_names, shifts, tilts, strict=True):
+            if not (shift <= _LARGEST_SHIFT and tilt <= _LARGEST_TILT):
+                return (
+                    f"its {name} is {shift * 1e3:.1f} mm and {np.degrees(tilt):.1f} degrees from "
+                    "the maker's figures"
+                )
+        return ""
+
     def ik(self, pose: ArrayLike) -> Array:
         """Return every distinct solution, (k, dof), within ±pi. k is 0 for a pose out of reach."""
         distinct: list[Array] = []
@@ -135,7 +190,7 @@ class Arm(ABC):
     def nearest_ik(self, pose: ArrayLike, q: ArrayLike) -> Array:
         """Return the solution nearest to q within the joint limits, counting whole turns."""
         near = self.chain.joint_array(q)
-        solutions = self.solve(one_pose(pose)[None], near=near)[0]
+        solutions = self._solutions_near(one_pose(pose), near)
         fewest = np.ceil((self.lower - solutions) / _TURN - 1e-12)
         most = np.floor((self.upper - solutions) / _TURN + 1e-12)
         solutions = solutions + _TURN * np.clip(np.rint((near - solutions) / _TURN), fewest, most)
@@ -143,6 +198,9 @@ class Arm(ABC):
         if np.isnan(distances).all():
             raise Refusal(f"The {self.name} cannot reach this pose. Move it nearer to the base.")
         return np.clip(solutions[np.nanargmin(distances)], self.lower, self.upper)
+
+    def _solutions_near(self, pose: Array, near: Array) -> Array:
+        return self.solve(pose[None], near=near)[0]
 
     @abstractmethod
     def solve(self, poses: Array, branch: int | None = None, near: Array | None = None) -> Array:

@@ -1,6 +1,7 @@
 """The one list of robots, with what each can do. Ask it, rather than compare a robot's name."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from armdraw_common.errors import Refusal
@@ -87,8 +88,16 @@ CATALOG = {
 def find_robot(name: str) -> Robot:
     """Return the robot of this name, or refuse the name."""
     if name not in CATALOG:
-        raise Refusal(f"There is no robot named {name!r}. Choose one of {', '.join(CATALOG)}.")
+        raise Refusal(
+            f"There is no robot named {name!r}. Choose one of {', '.join(CATALOG)}, or give a "
+            "URDF, a xacro file or a YAML file with a DH table."
+        )
     return CATALOG[name]
+
+
+def is_file_name(robot: str | Path) -> bool:
+    """Tell whether what ``--robot`` or a cell calls the robot is a file, and no listed name."""
+    return isinstance(robot, Path) or "." in robot or "/" in robot
 
 
 def robot_names(*capabilities: Capability) -> tuple[str, ...]:

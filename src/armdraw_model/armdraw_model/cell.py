@@ -10,20 +10,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from armdraw_common.errors import Refusal
-from armdraw_model import description, identity, se3
+from armdraw_model import description, identity, se3, singularity
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_model.chain import Chain, chunks, solve_rates
+from armdraw_model.described.arm import DescribedArm
+from armdraw_model.described.writing import cell_urdf
 from armdraw_model.height_map import HeightMap
 from armdraw_model.mounting import mounted
-from armdraw_model.paper import paper_size
-from armdraw_model.robots import load_arm, ur_family
+from armdraw_model.posture import Posture
 from armdraw_model.ur import URArm
 
 UPRIGHT = np.diag([-1.0, 1.0, -1.0])
 """The rotation of ``pen_tip`` in ``paper`` when the pen points straight into the sheet."""
 
+SMALL_TILT, WRISTLESS_TILT = np.radians([15, 45])
+"""How far the pen may lean, unless the cell says: with five joints or more, and with fewer."""
+
 _SAME_MARK = 1e-5  # m
+_UPRIGHT_GIVE, _WRISTLESS_GIVE, _LEANING_GIVE = 1e-7, 1e-3, 0.05  # as a Posture has it
 
 TEACH_ON_ROBOT = "armdraw teach --target robot --cell cell.yaml"
 
@@ -71,7 +76,8 @@ class Cell:
     measurements of the ``pen``, the ``paper`` and the ``map`` missed their fits, where known.
     ``pen_travel`` is how far the pen's spring gives before it meets its hard end. ``taught_mark``
     is the ``geometry_mark`` of the arm through which the paper was measured, where known.
-    ``mounting`` is the rotation (3, 3) of ``base_link`` in the level ``world``.
+    ``mounting`` is the rotation (3, 3) of ``base_link`` in the level ``world``. On an arm from
+    a file, a pen that ``pen_leans`` tilts to spare the joints, by up to ``tilt_limit`` (rad).
     """
 
     arm: Arm
@@ -90,6 +96,8 @@ class Cell:
     pen_travel: float = 0.005
     taught_mark: tuple[float, float, float] | None = None
     mounting: Array = field(default_factory=lambda: np.eye(3))
+    pen_leans: bool = False
+    tilt_limit: float | None = None
 
     def max_depth(self, feeling: bool = False) -> float:
         """Return how far the tip may go under the plane or the map, m.
@@ -119,6 +127,25 @@ class Cell:
     def pen_length(self) -> float:
         """The length of the pen's barrel, taken to start level with the flange."""
         return max(float(self.pen_in_tool[:3, 3] @ self.pen_in_tool[:3, 2]), 0.04)
+
+    @property
+    def max_tilt(self) -> float:
+        """How far the pen may lean from the direction that it is asked to have, rad."""
+        return self.tilt_limit or float(SMALL_TILT if self.arm.dof >= 5 else WRISTLESS_TILT)
+
+    @property
+    def default_table_height(self) -> float:
+        """The level of ``base_link``, or of the paper's lowest corner if that is lower, m."""
+        paper = self.paper_in_base
+        lowest_corner = paper[2, 3] - np.abs(paper[2, :2]) @ self.paper_size / 2
+        return float(min(self.arm.base_link_in_base[2, 3], lowest_corner))
+
+    @cached_property
+    def posture(self) -> Posture:
+        """How an arm with no closed form chooses its joints, for poses in ``paper``."""
+        arm, upright = self.arm, _UPRIGHT_GIVE if self.arm.dof >= 5 else _WRISTLESS_GIVE
+        give = _LEANING_GIVE if self.pen_leans else upright
+        return Posture(self._pen_chain, arm.lower, arm.upper, give, planar=not self.can_lift)
 
     @cached_property
     def _pen_chain(self) -> Chain:
@@ -155,9 +182,12 @@ class Cell:
         """Return joints (n, dof) for poses (n, 4, 4) of the pen in ``paper``; NaN out of reach.
 
         They are on the seed's branch and continuous, starting as near to the seed as whole turns
-        allow. Joint limits are not applied.
+        allow. Joint limits are not applied. An arm from a file ignores the poses' spin, and stays
+        as near to the seed and as far from its limits as it can.
         """
         previous = self.arm.chain.joint_array(seed)
+        if not self.arm.closed_form:
+            return self.posture.follow(poses, previous)[0]
         branch = int(self.arm.branch(previous))
         tool_in_pen = se3.inverse(self.pen_in_tool)
         q = np.empty((len(poses), self.arm.dof))
@@ -173,10 +203,27 @@ class Cell:
             q[part] = solutions
         return q
 
+    def joint_motion(
+        self, poses: Array, seed: Array, velocities: Array, angular_velocities: Array | None = None
+    ) -> tuple[Array, Array]:
+        """Return ``joints_for`` and its rates (n, dof), for velocities (n, 3) in paper axes."""
+        if self.arm.closed_form:
+            q = self.joints_for(poses, seed)
+            known = np.where(np.isnan(q), self.arm.home, q)
+            return q, self.joint_rates(known, velocities, angular_velocities) + 0 * q
+        turns = 0 * velocities if angular_velocities is None else angular_velocities
+        return self.posture.follow(poses, seed, np.hstack([velocities, turns]))
+
+    def margins(self, q: Array) -> dict[str, Array]:
+        """Return how far joints (n, dof) are from each singularity of drawing, about rad."""
+        if self.arm.closed_form:
+            return singularity.margins(self.arm, q)
+        return {"kinematic": self.posture.margin(q)}
+
     def joint_rates(
         self, q: Array, velocities: Array, angular_velocities: Array | None = None
     ) -> Array:
-        """Return the joint rates (n, dof) that give the tip's velocities (n, 3) in paper axes."""
+        """Return the least joint rates (n, dof) for the tip's velocities (n, 3) in paper axes."""
         rates = np.empty(q.shape)
         for part in chunks(len(q)):
             poses, jacobians = self._pen_chain.pose_and_jacobian(q[part])
@@ -189,7 +236,13 @@ class Cell:
         return rates
 
     def urdf(self, meshes: bool = False) -> str:
-        """Return the cell's URDF; with ``meshes``, it shows ur_description's if it is installed."""
+        """Return the cell's URDF, of primitive shapes.
+
+        With ``meshes`` it shows those of the arm's file, or ur_description's if that is installed.
+        """
+        if isinstance(self.arm, DescribedArm):
+            pen, paper = (self.pen_in_tool, self.pen_length), (self.paper_in_base, self.paper_size)
+            return mounted(cell_urdf(self.arm, pen, paper, meshes), self.mounting)
         arguments: dict[str, float | Array] = {
             "paper_xyz": self.paper_in_base[:3, 3],
             "paper_rpy": se3.to_rpy(self.paper_in_base[:3, :3]),
@@ -214,13 +267,18 @@ class Cell:
         A calibration file takes precedence. A description of another robot is refused either way,
         and so is a physical robot's unless the cell was taught on it, with the same geometry.
         """
-        origins = description.joint_origins(urdf_xml, self.arm.joint_names)
-        if not isinstance(self.arm, URArm):
-            return self
-        source = "/robot_description"
-        identity.require_named(self.arm, urdf_xml, source)
-        identity.require_geometry(self.arm, origins, source)
-        arm = self.arm.calibrated(origins, source)
+        source, arm = "/robot_description", self.arm
+        if isinstance(arm, DescribedArm):
+            from armdraw_model.described.reading import chain_in  # pydantic is slow to import
+
+            arm = arm.calibrated(chain_in(urdf_xml, arm), source)
+        else:
+            origins = description.joint_origins(urdf_xml, arm.joint_names)
+            if not isinstance(arm, URArm):
+                return self
+            identity.require_named(arm, urdf_xml, source)
+            identity.require_geometry(arm, origins, source)
+            arm = arm.calibrated(origins, source)
         cell = self if self.calibration_file else replace(self, arm=arm)
         if identity.is_real(urdf_xml):
             cell.require_taught_on_robot()
@@ -259,22 +317,4 @@ class Cell:
             "Run `armdraw teach --target robot`, which fetches its calibration."
         )
         rehearsed = self.calibration_file and self.taught_where == "in simulation"
-        return [nominal] if self.nominal and not rehearsed else []
-
-
-def default_cell(robot: str) -> Cell:
-    """Return the simulator's cell, with A4 paper.
-
-    A UR holds a 120 mm pen over a sheet on the table, whose reader faces the robot. The planar
-    arms' sheet stands in their plane.
-    """
-    arm = load_arm(robot)
-    if isinstance(arm, URArm):
-        pen = se3.make_pose((0, 0, 0.12))
-        distance = ur_family()[robot]["paper_distance"]
-        paper = se3.make_pose((-distance, 0, 0), se3.from_rpy((0, 0, -np.pi / 2)).round())
-    else:
-        pen = se3.make_pose(rotation=UPRIGHT)
-        centre = (1.2, 0, 0.4) if arm.robot.draws else (1, 0, 0)
-        paper = se3.make_pose(centre, arm.origins[0, :3, :3])
-    return Cell(arm, pen, paper, paper_size("A4"))
+        return [nominal] if isinstance(self.arm, URArm) and self.nominal and not rehearsed else []

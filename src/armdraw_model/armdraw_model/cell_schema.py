@@ -2,9 +2,8 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from armdraw_model.catalog import RobotName
 from armdraw_model.height_map import HIGHEST
 from armdraw_model.mounting import MOUNTINGS
 from armdraw_model.paper import LONGEST_SIDE, SHORTEST_SIDE
@@ -25,10 +24,23 @@ Delay = Annotated[float, Field(strict=True, ge=0, le=0.5)]
 Rate = Annotated[float, Field(strict=True, ge=0.01)]
 Height = Annotated[float, Field(strict=True, ge=-HIGHEST, le=HIGHEST)]
 Force = Annotated[float, Field(strict=True, ge=1, le=100)]
+Positive = Annotated[float, Field(strict=True, gt=0, le=1e6)]
+Mass = Annotated[float, Field(strict=True, ge=0, le=1e4)]
+Moment = Annotated[float, Field(strict=True, ge=-1e4, le=1e4)]
+Tilt = Annotated[float, Field(strict=True, ge=0.001, le=1.1)]
 Point = tuple[Place, Place, Place]
 Angles = tuple[Angle, Angle, Angle]
 Frame = Literal["base", "base_link"]
 Taught = Literal["in simulation", "on a robot"]
+
+
+def _three_or_six(given: list[float]) -> list[float]:
+    if len(given) not in (3, 6) or min(given[:3]) < 0:
+        raise ValueError("give [IXX, IYY, IZZ], none negative, and optionally IXY, IXZ, IYZ")
+    return given
+
+
+Moments = Annotated[list[Moment], AfterValidator(_three_or_six)]
 
 
 class Section(BaseModel):
@@ -65,6 +77,7 @@ class PenSection(Section):
     rpy_rad: Angles | None = None
     press_depth_m: Depth = 0.0
     travel_m: Leeway | None = None
+    max_tilt_rad: Tilt | None = None
     residual_m: Residual | None = None
     taught: Taught | None = None
 
@@ -144,9 +157,46 @@ class TuningSection(Section):
     delay_s: list[Delay]
 
 
-class CellFile(Section):
+class JointSection(JointLimitsSection):
+    torque_nm: Positive | None = None
+    rotor_inertia_kg_m2: Mass | None = None
+    held_at: Angle | None = None
+
+    @model_validator(mode="after")
+    def _ordered(self) -> "JointSection":
+        if None not in (self.min_rad, self.max_rad) and (self.min_rad or 0) >= (self.max_rad or 0):
+            raise ValueError("min_rad must be less than max_rad")
+        return self
+
+
+class LinkSection(Section):
+    mass_kg: Mass
+    centre_m: Point
+    inertia_kg_m2: Moments
+
+
+class ArmKeys(Section):
+    """What a cell adds to the file that describes its arm."""
+
+    flange: str | None = None
+    xacro_args: dict[str, bool | int | float | str] = {}
+    joints: dict[str, JointSection] = {}
+    links: dict[str, LinkSection] = {}
+
+    @property
+    def arguments(self) -> dict[str, str]:
+        """``xacro_args`` as xacro takes them."""
+        given = self.xacro_args.items()
+        return {name: str(v).lower() if isinstance(v, bool) else str(v) for name, v in given}
+
+
+class Heading(Section):
     format_version: Literal[1]
-    robot: RobotName | None = None
+    robot: str | None = None
+
+
+class CellFile(ArmKeys, Heading):
+    home_rad: list[Angle] | None = None
     calibration: str | None = None
     mounting: MountingSection = Field(default="floor", validate_default=True)
     pen: PenSection = Field(default={}, validate_default=True)

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,18 +18,27 @@ _FEW = 40  # Up to so many poses, fewer NumPy calls save more time than a better
 _NEWTON_STEPS = 40
 
 
-def chunks(count: int) -> Iterator[slice]:
+def chunks(count: int, size: int = _CHUNK) -> Iterator[slice]:
     """Split a batch, so that working memory does not grow with it."""
-    return (slice(start, start + _CHUNK) for start in range(0, count, _CHUNK))
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+def cross(a: Array, b: Array) -> Array:
+    """Return the cross products of vectors (..., 3, n), whose samples run along the last axis."""
+    product = np.empty(np.broadcast(a, b).shape)
+    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        np.multiply(a[..., j, :], b[..., k, :], out=product[..., i, :])
+        product[..., i, :] -= a[..., k, :] * b[..., j, :]
+    return product
 
 
 def solve_rates(jacobians: Array, twists: Array) -> Array:
-    """Solve J x = twist for square J (n, k, k); least squares where one is exactly singular."""
+    """Solve J x = twist for J (n, k, dof); least squares where one is singular or not square."""
     try:
         return np.asarray(np.linalg.solve(jacobians, twists[..., None]), dtype=float)[..., 0]
     except np.linalg.LinAlgError:
         known = np.isfinite(jacobians).all(axis=(1, 2))
-        rates = np.full(twists.shape, np.nan)
+        rates = np.full((len(twists), jacobians.shape[2]), np.nan)
         rates[known] = (np.linalg.pinv(jacobians[known]) @ twists[known, :, None])[..., 0]
         return rates
 
@@ -52,6 +62,15 @@ class Chain:
         self._by_cosine = origins @ np.diag([1.0, 1.0, 0.0, 0.0])
         self._by_sine = origins @ quarter_turn
         self._constant = origins - self._by_cosine
+
+    @cached_property
+    def reach(self) -> float:
+        """The lengths from the first joint to the tip, added up, m. The tip gets no farther."""
+        return float(np.linalg.norm([*self.origins[1:, :3, 3], self.tip[:3, 3]], axis=1).sum())
+
+    def scaled(self, jacobians: Array) -> Array:
+        """Return Jacobians (..., rows, dof) in which half the reach counts as a radian."""
+        return jacobians * np.repeat([2 / self.reach, 1], 3)[: jacobians.shape[-2], None]
 
     def joint_array(self, q: ArrayLike) -> Array:
         """Return q as floats, shape (..., dof), or refuse it."""
@@ -77,6 +96,11 @@ class Chain:
             frame[0], frame[1] = c * x + s * y, c * y - s * x
         return frames
 
+    def link_poses(self, q: Array) -> Array:
+        """Return each link's pose, (dof, 4, 4), for q (dof,)."""
+        frames = self.link_frames(q[None])[..., 0]
+        return se3.make_pose(frames[:, 3], frames[:, :3].swapaxes(1, 2))
+
     def pose(self, q: ArrayLike) -> Array:
         """Return the tip's pose, (..., 4, 4), for q (..., dof)."""
         angles = self.joint_array(q)
@@ -88,7 +112,7 @@ class Chain:
         poses = np.empty((len(rows), 4, 4))
         poses[:, 3] = 0.0, 0.0, 0.0, 1.0
         for part in chunks(len(rows)):
-            poses[part, :3] = self._tip_frame(self.link_frames(rows[part])).T
+            poses[part, :3] = self.tip_frame(self.link_frames(rows[part])).T
         return poses.reshape(*angles.shape[:-1], 4, 4)
 
     def pose_and_jacobian(self, q: ArrayLike) -> tuple[Array, Array]:
@@ -101,11 +125,9 @@ class Chain:
         poses[:, 3] = 0.0, 0.0, 0.0, 1.0
         for part in chunks(len(rows)):
             frames = self.link_frames(rows[part])
-            tip = self._tip_frame(frames)
-            axes, levers = frames[:, 2], tip[3] - frames[:, 3]
-            linear = np.empty_like(axes)
-            for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
-                linear[:, i] = axes[:, j] * levers[:, k] - axes[:, k] * levers[:, j]
+            tip = self.tip_frame(frames)
+            axes = frames[:, 2]
+            linear = cross(axes, tip[3] - frames[:, 3])
             poses[part, :3] = tip.T
             jacobians[part, :3] = np.einsum("ain,jin->jan", tip[:3], linear).T
             jacobians[part, 3:] = np.einsum("ain,jin->jan", tip[:3], axes).T
@@ -129,7 +151,8 @@ class Chain:
         q[active] = np.nan
         return q
 
-    def _tip_frame(self, frames: Array) -> Array:
+    def tip_frame(self, frames: Array) -> Array:
+        """Return the tip's axes and origin, (4, 3, n), given the ``link_frames``."""
         return (self.tip.T @ frames[-1].reshape(4, -1)).reshape(4, 3, -1)
 
     def _steps(self, q: Array) -> Array:

@@ -1,6 +1,7 @@
 """How far the arm and the pen are from the table, the paper, each other and keep-out boxes.
 
-Each part is a capsule. Points are (3, n) arrays in ``base``, with samples along the last axis.
+An arm from a file has that file's shapes. Each part of any other is a capsule, which is quicker.
+Points are (3, n) arrays in ``base``, with samples along the last axis.
 """
 
 import functools
@@ -10,16 +11,15 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from armdraw_model import se3
 from armdraw_model.arm import Capsule
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.chain import chunks
+from armdraw_model.described.arm import DescribedArm
 
 PEN_RADIUS = 0.008  # m
 TIP_LENGTH = 0.03  # m of the pen that may touch the paper and the table
-START_HEIGHTS = (0.08, 0.04, 0.16)  # m above the sheet's centre, in the order that they are tried
-_TIP_ROOM, _ROOM = 0.02, 0.01  # m: for the tip at a start, and for any other part
+_ROOM = 0.01  # m between the shoulder and what the sheet lies on
 _BOARD_THICKNESS = 0.05  # m
 _ENDLESS = 100.0  # m
 
@@ -40,13 +40,15 @@ def clearances(cell: Cell, q: ArrayLike) -> dict[str, Array]:
 
     A gap is negative in a collision. "The paper" includes its ``backing``. The pen's tip is exempt
     from the paper and the table, and the planar arms, which have no table and cannot touch
-    themselves, meet keep-out boxes only.
+    themselves, meet keep-out boxes only. For an arm from a file, a gap's sign is exact, and its
+    size may be understated.
     """
     angles = cell.arm.chain.joint_array(q)
     rows = angles.reshape(-1, cell.arm.dof)
     gaps: dict[str, Array] = {}
+    measure = _gaps_of_solids if isinstance(cell.arm, DescribedArm) else _gaps_of_capsules
     for part in chunks(len(rows)):
-        for name, gap in _gaps(cell, cell.arm.chain.link_frames(rows[part])):
+        for name, gap in measure(cell, cell.arm.chain.link_frames(rows[part])):
             if name not in gaps:
                 gaps[name] = np.full(len(rows), np.inf)
             np.minimum(gaps[name][part], gap, out=gaps[name][part])
@@ -63,7 +65,8 @@ def backing(cell: Cell) -> tuple[Array, Array]:
     """
     turning = np.outer(np.linspace(-np.pi, np.pi, 25), np.eye(cell.arm.dof)[0])
     frames = cell.arm.chain.link_frames(turning)
-    [shoulder] = [capsule for capsule in cell.arm.capsules if capsule.name == "shoulder"]
+    joint = Capsule("shoulder", 1, (0, 0, -_ROOM), (0, 0, _ROOM), _ROOM)
+    shoulder = next((capsule for capsule in cell.arm.capsules if capsule.name == "shoulder"), joint)
     swept = _in_paper(cell, _segment(shoulder, frames))
 
     def gap(box: Array) -> float:
@@ -78,29 +81,40 @@ def backing(cell: Cell) -> tuple[Array, Array]:
     return lower, upper
 
 
-def clear_start(cell: Cell) -> Array:
-    """Return the arm's home, or if that is not clear in this cell, a pose in front of the sheet."""
+def _gaps_of_solids(cell: Cell, links: Array) -> Iterator[tuple[str, Array]]:
+    from armdraw_model.described import solids  # No other arm needs coal.
+
     arm = cell.arm
+    assert isinstance(arm, DescribedArm)
+    frames = solids.body_frames(links)
+    pen, barrel = (solids.pen_solid(_pen(cell, by)) for by in (0.0, TIP_LENGTH + cell.press_depth))
+    moving = [solid for solid in solids.solids(arm) if solid.body]
+    for box, solid in itertools.product(cell.safety.keep_out, (*moving, pen)):
+        gap = solids.to_box(solid, frames, np.eye(4), box.lower, box.upper)
+        yield f"{solid.name} and the keep-out box {box.name!r}", gap
+    if not cell.can_lift:
+        return
 
-    def room(q: Array) -> float:
-        return min(map(float, clearances(cell, q).values()))
+    for (first, second), gap in solids.between(solids.pairs_to_check(arm, pen), frames):
+        yield f"{first.name} and {second.name}", gap
 
-    if not cell.can_lift or (cell.pen_pose(arm.home)[2, 3] > _TIP_ROOM and room(arm.home) > _ROOM):
-        return arm.home
-    pens = cell.upright_poses([(0, 0, height) for height in (0.0, *START_HEIGHTS)])
-    poses = arm.ik_batch(cell.paper_in_base @ pens @ se3.inverse(cell.pen_in_tool))
-    poses = arm.home + se3.wrap(poses - arm.home)
-    poses += 2 * np.pi * ((poses < arm.lower).astype(int) - (poses > arm.upper))
-    usual = int(arm.branch(arm.home))
-    for branch in sorted(range(poses.shape[1]), key=lambda other: (other ^ usual).bit_count()):
-        touching, *above = poses[:, branch]
-        for q in above if room(touching) > 0 else ():
-            if ((q > arm.lower) & (q < arm.upper)).all() and room(q) > _ROOM:
-                return np.array(q)
-    return arm.home
+    lower, upper = backing(cell)
+    paper, first_axis = cell.paper_in_base, arm.origins[0, :3, 2]
+    planes = {"the table": (np.array([0.0, 0.0, 1.0]), cell.table_height)}
+    if np.abs([lower[:2], upper[:2]]).min() == _ENDLESS:
+        planes["the paper"] = paper[:3, 2], float(paper[:3, 2] @ paper[:3, 3])
+    for solid in (*moving, barrel):
+        for name, (normal, level) in planes.items():
+            # What turns on the mounting plate stays at one height above it.
+            if solid.body > 1 or abs(first_axis @ normal) < 0.999:
+                yield f"{solid.name} and {name}", solids.to_plane(solid, frames, normal, level)
+        if "the paper" not in planes:
+            near = np.linalg.norm(paper[:3, 3] - arm.origins[0, :3, 3]) + 2 * arm.reach + 1
+            gap = solids.to_box(solid, frames, paper, lower.clip(-near), upper.clip(max=near))
+            yield f"{solid.name} and the paper", gap
 
 
-def _gaps(cell: Cell, frames: Array) -> Iterator[tuple[str, Array]]:
+def _gaps_of_capsules(cell: Cell, frames: Array) -> Iterator[tuple[str, Array]]:
     capsules = (*cell.arm.capsules, _pen(cell, 0.0), _pen(cell, TIP_LENGTH + cell.press_depth))
     *arm, pen, barrel = ((capsule, _segment(capsule, frames)) for capsule in capsules)
     moving = [part for part in arm if part[0].name not in _STILL]

@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 import numpy as np
 
 from armdraw_common.errors import Refusal
-from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import find_robot
 from armdraw_model.resources import package_file
 from armdraw_model.robots import ur_family
+from armdraw_model.urdf_xml import origin_attributes, origin_of, serialise, text
 
 
 def make_urdf(robot: str, **xacro_args: float | Sequence[float] | Array) -> str:
@@ -28,7 +28,7 @@ def make_urdf(robot: str, **xacro_args: float | Sequence[float] | Array) -> str:
             raise Refusal(f"The {robot} has no argument {name}. It has {', '.join(sorted(known))}.")
         if not np.isfinite(value).all():
             raise Refusal(f"{name} must be finite, not {value}.")
-        mappings[name] = str(value) if isinstance(value, bool) else _text(np.asarray(value))
+        mappings[name] = str(value) if isinstance(value, bool) else text(value)
     if float(mappings.get("theta1", 1)) <= 0 or float(mappings.get("theta2", 0)) < 0:
         raise Refusal(
             "The pendulum's inertia (theta1) must be above 0, and its damping (theta2) at least 0."
@@ -41,7 +41,7 @@ def _expand(path: Path, **mappings: str) -> str:
     import xacro  # most nodes never need it
 
     expanded = xacro.process_file(str(path), mappings=mappings).documentElement.toxml()
-    return _serialise(ElementTree.fromstring(expanded))
+    return serialise(ElementTree.fromstring(expanded))
 
 
 def meshes_installed() -> bool:
@@ -60,7 +60,7 @@ def joint_origins(urdf: str, joint_names: Sequence[str]) -> Array:
     """Return the named joints' origins in a URDF, shape (dof, 4, 4)."""
     try:
         joints = _joints(ElementTree.fromstring(urdf))
-        origins = {name: _origin(joints[name]) for name in joint_names if name in joints}
+        origins = {name: origin_of(joints[name]) for name in joint_names if name in joints}
     except (ElementTree.ParseError, ValueError) as error:
         raise Refusal(f"The robot description is not valid URDF: {error}.") from error
     missing = [name for name in joint_names if name not in origins]
@@ -78,8 +78,8 @@ def with_joint_origins(urdf: str, joint_names: Sequence[str], origins: Array) ->
     joints = _joints(robot)
     for name, pose in zip(joint_names, origins, strict=True):
         for origin in joints[name].findall("origin"):
-            origin.attrib = {"xyz": _text(pose[:3, 3]), "rpy": _text(se3.to_rpy(pose[:3, :3]))}
-    return _serialise(robot)
+            origin.attrib = origin_attributes(pose)
+    return serialise(robot)
 
 
 def _argument_names(path: Path) -> set[str]:
@@ -89,19 +89,3 @@ def _argument_names(path: Path) -> set[str]:
 
 def _joints(robot: ElementTree.Element) -> dict[str | None, ElementTree.Element]:
     return {joint.get("name"): joint for joint in robot.findall("joint")}
-
-
-def _origin(joint: ElementTree.Element) -> Array:
-    origin = joint.find("origin")
-    given = {} if origin is None else origin.attrib
-    xyz, rpy = (np.array(given.get(key, "0 0 0").split(), dtype=float) for key in ("xyz", "rpy"))
-    return se3.make_pose(xyz.reshape(3), se3.from_rpy(rpy.reshape(3)))
-
-
-def _text(numbers: Array) -> str:
-    return " ".join(repr(float(number)) for number in numbers.ravel())
-
-
-def _serialise(robot: ElementTree.Element) -> str:
-    ElementTree.indent(robot)
-    return f'<?xml version="1.0"?>\n{ElementTree.tostring(robot, encoding="unicode")}\n'

@@ -16,7 +16,9 @@ _TOLERANCE = 1e-9  # m
 class TwoLinkArm(Arm):
     """Branch 0 has a positive elbow angle (elbow down), and branch 1 a negative one."""
 
-    task_rows = [0, 1]  # noqa: RUF012 (a ClassVar of Arm)
+    @property
+    def task_rows(self) -> list[int]:
+        return [0, 1]
 
     def solve(self, poses: Array, branch: int | None = None, near: Array | None = None) -> Array:
         first, second = self.origins[1, 0, 3], self.tool_in_link[0, 3]
@@ -38,7 +40,9 @@ class TwoLinkArm(Arm):
 class Pendulum(Arm):
     """One link: it reaches a circle, in one way, and has no singularity."""
 
-    task_rows = [1]  # noqa: RUF012 (a ClassVar of Arm)
+    @property
+    def task_rows(self) -> list[int]:
+        return [1]
 
     def solve(self, poses: Array, branch: int | None = None, near: Array | None = None) -> Array:
         x, z = poses[:, 0, 3], poses[:, 2, 3]

@@ -1,14 +1,16 @@
 """Building the arm of each robot in the catalog."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from armdraw_common.errors import Refusal
 from armdraw_common.yaml_file import read_shipped
 from armdraw_model import se3
 from armdraw_model.arm import Arm, Capsule
-from armdraw_model.catalog import find_robot, robot_names
+from armdraw_model.catalog import find_robot, is_file_name, robot_names
 from armdraw_model.planar import Pendulum, TwoLinkArm
 from armdraw_model.resources import package_file
 from armdraw_model.ur import URArm, nominal_origins
@@ -35,9 +37,24 @@ _PLANAR: dict[str, tuple[type[Arm], dict[str, str], list[float]]] = {
 }
 
 
+def load_arm(name: str | Path, flange: str | None = None) -> Arm:
+    """Return the nominal arm of a robot in the catalog, or the arm in a URDF, xacro or DH file.
+
+    ``flange`` names a file's last link, if that is not ``tool0``. An arm is immutable, so callers
+    share it.
+    """
+    if is_file_name(name):
+        from armdraw_model.cell_schema import ArmKeys  # pydantic is slow to import
+        from armdraw_model.described.reading import read_arm
+
+        return read_arm(Path(name), ArmKeys(flange=flange))
+    if flange not in (None, "tool0"):
+        raise Refusal(f"The flange of the {name} is tool0. Only an arm from a file has another.")
+    return _listed_arm(str(name))
+
+
 @cache
-def load_arm(name: str) -> Arm:
-    """Return the nominal arm of any robot in the catalog. It is immutable, so callers share it."""
+def _listed_arm(name: str) -> Arm:
     return _ur_arm(name) if find_robot(name).series else _planar_arm(name, *_PLANAR[name])
 
 

@@ -112,6 +112,15 @@ def to_rpy(rotation: Array) -> Array:
     return np.stack([roll, pitch, yaw], axis=-1)
 
 
+def z_onto(direction: Array) -> Array:
+    """Return the least rotation that takes z to a direction (3,): about x, if that is -z."""
+    x, y, z = direction / np.linalg.norm(direction)
+    if z < 0 and np.hypot(x, y) < 1e-12:
+        return np.diag([1.0, -1.0, -1.0])
+    cross = hat((-y, x, 0))
+    return np.eye(3) + cross + cross @ cross * ((1 - z) / (x * x + y * y) if z < 0 else 1 / (1 + z))
+
+
 def wrap(angle: Array) -> Array:
     """Return the equivalent angles between -pi and pi."""
     return angle - 2 * np.pi * np.rint(angle / (2 * np.pi))

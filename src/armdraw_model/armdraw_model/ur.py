@@ -13,8 +13,6 @@ from armdraw_model.arrays import Array
 from armdraw_model.chain import chunks
 
 _SAME_GEOMETRY = 1e-8  # ur_description's own figures are rounded to about 1e-10
-_LARGEST_SHIFT = 0.015  # m; real calibrations move a joint by a millimetre or two
-_LARGEST_TILT = 0.05  # rad
 
 
 def dh_table(lengths: ur_ik.Lengths) -> Array:
@@ -44,7 +42,17 @@ class URArm(Arm):
     lengths: ur_ik.Lengths
     gain_scale: tuple[float, ...] = (1.0,) * 6
 
-    task_rows = [0, 1, 2, 3, 4, 5]  # noqa: RUF012 (a ClassVar of Arm)
+    @property
+    def task_rows(self) -> list[int]:
+        return [0, 1, 2, 3, 4, 5]
+
+    @property
+    def base_link_in_base(self) -> Array:
+        return np.diag([-1.0, -1.0, 1.0, 1.0])
+
+    @property
+    def nominal_origins(self) -> Array:
+        return nominal_origins(self.lengths)
 
     @cached_property
     def nominal(self) -> bool:
@@ -61,19 +69,6 @@ class URArm(Arm):
                 "does describe, with --robot or in the cell file."
             )
         return replace(self, origins=origins)
-
-    def mismatch(self, origins: Array) -> str:
-        """Say which joint is farther from nominal than a calibration moves it, or "" if none is."""
-        change = se3.inverse(nominal_origins(self.lengths)) @ origins
-        shifts = np.linalg.norm(change[:, :3, 3], axis=1)
-        tilts = np.linalg.norm(se3.so3_log(change[:, :3, :3]), axis=1)
-        for name, shift, tilt in zip(self.joint_names, shifts, tilts, strict=True):
-            if not (shift <= _LARGEST_SHIFT and tilt <= _LARGEST_TILT):
-                return (
-                    f"its {name} is {shift * 1e3:.1f} mm and {np.degrees(tilt):.1f} degrees from "
-                    "the maker's figures"
-                )
-        return ""
 
     def fk_dh(self, q: ArrayLike) -> Array:
         """Return the nominal arm's pose as the product of  Rz(q) Tz(d) Tx(a) Rx(alpha)."""

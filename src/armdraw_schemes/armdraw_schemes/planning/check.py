@@ -12,7 +12,6 @@ from armdraw_core.spline import Spline
 from armdraw_model.arrays import Array
 from armdraw_model.cell import TEACH_ON_ROBOT, Cell
 from armdraw_model.clearance import clearances
-from armdraw_model.singularity import margins
 
 LIMIT_MARGIN = 0.05
 """How far a joint stays inside its position limits, rad."""
@@ -172,7 +171,7 @@ def _saying(why: str) -> Callable[[int], str]:
 
 
 def _check_branch(cell: Cell, times: Array, q: Array) -> None:
-    for name, margin in margins(cell.arm, q).items():
+    for name, margin in cell.margins(q).items():
         why = f"the arm comes too near its {name} singularity"
         require(np.abs(margin) > SINGULARITY_MARGIN, times, _saying(why), MOVE_PAPER)
     branches = np.asarray(cell.arm.branch(q))

@@ -144,6 +144,7 @@ def make_plan(cell: Cell, path: PenPath, start: Array, real: bool = False) -> Jo
             except Refusal as refusal:
                 # If every branch fails, report the home branch's refusal, as users expect.
                 at_home = cell.arm.branch(seed) == cell.arm.branch(cell.arm.home)
+                at_home &= cell.arm.closed_form
                 refusals.insert(0 if at_home else len(refusals), refusal)
         raise refusals[0]
     except check.Fault as fault:
@@ -163,7 +164,12 @@ def describe_plan(plan: JointPlan) -> str:
 
 
 def _seeds(cell: Cell, path: PenPath, start: Array) -> list[Array]:
-    """List the solutions for the path's first pose, the nearest to ``start`` first."""
+    """List the solutions for the path's first pose, the nearest to ``start`` first.
+
+    An arm from a file keeps near its home, for which the path was timed, or else near ``start``.
+    """
+    if not cell.arm.closed_form:
+        return [cell.arm.home] + [start] * bool(np.abs(start - cell.arm.home).max() > 0.1)
     pen = pen_poses(cell, path, np.zeros(1))[0]
     solutions = cell.arm.ik(cell.paper_in_base @ pen @ se3.inverse(cell.pen_in_tool))
     seeds = [q + nearest_turns(cell, q[None], start) for q in solutions] or [cell.arm.home]
@@ -191,16 +197,18 @@ def _solve(cell: Cell, path: PenPath, seed: Array) -> Spline:
     q, rates = np.empty((2, len(times), cell.arm.dof))
     for first in progress.tracked(range(0, len(times), check.CHUNK), "Solving for the joints"):
         part = slice(first, first + check.CHUNK)
-        q[part] = cell.joints_for(pen_poses(cell, path, times[part]), seed)
+        velocities = path.position.sample(times[part])[1], _angular_velocities(path, times[part])
+        q[part], rates[part] = cell.joint_motion(
+            pen_poses(cell, path, times[part]), seed, *velocities
+        )
         check.require(
             np.isfinite(q[part]).all(axis=1),
             times[part],
             lambda _: "the pen is out of the arm's reach",
             check.MOVE_PAPER,
         )
-        velocities = path.position.sample(times[part])[1]
-        rates[part] = cell.joint_rates(q[part], velocities, _angular_velocities(path, times[part]))
-        seed = q[part][-1]
+        if cell.arm.closed_form:  # It counts whole turns from its seed. A posture keeps to one.
+            seed = q[part][-1]
     rates[[0, -1]] = 0
     return Spline(times, q, rates)
 

@@ -66,10 +66,9 @@ def rise(cell: Cell, start: Array, height: float = CLEAR_HEIGHT) -> Spline | Non
     x, along, rate = _quintic(41)
     poses = np.repeat(pose[None], len(x), axis=0)
     poses[:, 2, 3] += distance * along
-    q = cell.joints_for(poses, start)
+    q, rates = cell.joint_motion(poses, start, np.outer(rate * distance, [0.0, 0.0, 1.0]))  # in 1 s
     out_of_reach = np.isnan(q).any(axis=1) | (np.abs(q[0] - start).max() > 1e-4)
     require(~out_of_reach, x, lambda _: "the pen cannot be lifted straight up", "Jog it clear.")
-    rates = cell.joint_rates(q, np.outer(rate * distance, [0.0, 0.0, 1.0]), None)  # in 1 s
     duration = max(0.6, PEAK_RATE * distance / _tip_speed(cell), np.abs(rates).max() / JOINT_SPEED)
     return _timed(cell, x, q, rates, duration)
 

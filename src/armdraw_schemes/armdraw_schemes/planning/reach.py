@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from armdraw_core.pen_path import PenPath
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.singularity import margins
 from armdraw_schemes.planning import check
 
 _COLUMNS = 40  # of the map, along the sheet's longer side; a character is twice as high as wide
@@ -27,7 +26,7 @@ def is_reachable(cell: Cell, points: Array) -> NDArray[np.bool_]:
     for height in _HEIGHTS if cell.can_lift else _HEIGHTS[:1]:
         q = cell.joints_for(cell.upright_poses(np.insert(flat, 2, height, axis=1)), cell.arm.home)
         reached &= np.isfinite(q).all(axis=1)
-        for margin in margins(cell.arm, np.nan_to_num(q)).values():
+        for margin in cell.margins(np.nan_to_num(q)).values():
             reached &= np.abs(margin) > 2 * check.SINGULARITY_MARGIN
     return reached.reshape(points.shape[:-1])
 

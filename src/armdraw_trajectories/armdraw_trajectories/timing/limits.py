@@ -9,7 +9,6 @@ from armdraw_common import progress
 from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.singularity import margins
 from armdraw_trajectories.timing.track import Track
 
 JOINT_SPEED_SHARE = 0.95
@@ -125,9 +124,6 @@ def _joint_slopes(track: Track, cell: Cell, cells: Indices, along: Array) -> tup
         ahead, behind = (se3.so3_exp(rotations + step * change) for step in (1e-7, -1e-7))
         spins = se3.so3_log(ahead @ behind.swapaxes(1, 2)) / 2e-7
     poses = cell.upright_poses(track.position(cells, along), rotations)
-    q = cell.joints_for(poses, cell.arm.home)
-    reached = np.isfinite(q.sum(axis=1))
-    q[~reached] = cell.arm.home
-    slopes = cell.joint_rates(q, track.axes(cells, along)[0], spins)
-    margin = np.min(list(margins(cell.arm, q).values()), axis=0)
-    return np.where(reached[:, None], slopes, np.nan), margin
+    q, slopes = cell.joint_motion(poses, cell.arm.home, track.axes(cells, along)[0], spins)
+    q[np.isnan(q.sum(axis=1))] = cell.arm.home
+    return slopes, np.min(list(cell.margins(q).values()), axis=0)

@@ -1,0 +1,1 @@
+"""Any serial arm, from its URDF, xacro or Denavit-Hartenberg table. docs/your-own-arm.md."""

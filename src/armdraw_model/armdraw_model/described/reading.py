@@ -1,0 +1,320 @@
+"""From a file to an arm: the chain to the flange, with all else held fixed and lumped."""
+
+import functools
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from armdraw_common.errors import Refusal
+from armdraw_model import se3
+from armdraw_model.arrays import Array
+from armdraw_model.batch_ik import spread
+from armdraw_model.catalog import CATALOG, Robot
+from armdraw_model.cell_schema import ArmKeys, JointSection
+from armdraw_model.chain import Chain
+from armdraw_model.described import packages
+from armdraw_model.described.arm import DescribedArm, dexterous_pose
+from armdraw_model.described.bodies import Body, Inertia, Shape, Shapes, rods_to
+from armdraw_model.described.dh_table import read_table
+from armdraw_model.described.urdf_file import Tree, can_turn, end_of, parse, read_urdf, reading
+from armdraw_model.urdf_xml import NO_LIMIT, numbers, origin_of
+
+FEWEST_JOINTS, MOST_JOINTS = 2, 7
+
+ACCELERATION = 8.0  # rad/s², where nothing gives a limit
+SPIN_UP = 0.25  # s: and a slow joint takes this long to reach its top speed
+ROTOR_SHARE = 0.05  # of the inertia that a joint moves, where nothing gives its rotor's
+
+_CELLS_OWN = ("pen_tip", "paper")  # links that a run's robot.urdf has beside the arm's
+_ENDLESS = 1e5  # rad
+_LONGEST_REACH = 10.0  # m
+_ROD = 0.025  # a rod's radius, as a share of the reach
+
+
+def read_arm(path: Path, keys: ArmKeys) -> DescribedArm:
+    """Return the arm in a URDF, xacro or YAML file. The cell's ``keys`` supply what that lacks."""
+    path, notes = path.expanduser().absolute(), list[str]()
+    if path.suffix.lower() in (".yaml", ".yml"):
+        if keys.xacro_args:
+            raise Refusal(f"{path} is no xacro file. Remove xacro_args from the cell file.")
+        robot, notes = read_table(path)
+    else:
+        robot = read_urdf(path, keys.arguments)
+    own_keys = keys.model_dump_json(include={*ArmKeys.model_fields})
+    return _arm(path, ElementTree.tostring(robot, encoding="unicode"), own_keys, *notes)
+
+
+@functools.lru_cache(maxsize=8)
+def _arm(path: Path, urdf: str, keys: str, *notes: str) -> DescribedArm:
+    """The same description gives the very same arm, so what is found for it is found once."""
+    try:
+        return _Reader(path, urdf, ArmKeys.model_validate_json(keys), list(notes)).arm()
+    except Refusal:
+        raise
+    except ValueError as error:
+        raise Refusal(f"{path} is not valid URDF: {error}.") from None
+
+
+def chain_in(urdf: str, arm: DescribedArm) -> Array:
+    """Return the origins (dof, 4, 4) that another description, such as a driver's, gives an arm.
+
+    The first stays the arm's own, as the other may stand the arm anywhere.
+    """
+    try:
+        tree = Tree(parse(urdf))
+        for name in arm.joint_names:
+            if name not in tree.joints or not can_turn(tree.joints[name]):
+                raise Refusal(
+                    f"The robot description has no revolute joint {name}. Check that --robot "
+                    "names the arm that is running, and that its joints have no other prefix."
+                )
+        origins = _walk(tree, [tree.joints[name] for name in arm.joint_names], {})[0]
+        return np.concatenate([arm.origins[:1], origins[1:]])
+    except Refusal:
+        raise
+    except ValueError as error:
+        raise Refusal(f"The robot description is not valid URDF: {error}.") from None
+
+
+def _walk(
+    tree: Tree, chain: list[Element], held: dict[str, float]
+) -> tuple[Array, dict[str, tuple[int, Array]]]:
+    """Return the chain's origins, and each link's body with its pose in that body.
+
+    Body 0 is the root's. Each other body's frame is turned so that its joint's axis is z.
+    """
+    origins = np.empty((len(chain), 4, 4))
+    places = {tree.root: (0, np.eye(4))}
+    for link in list(tree.outward())[1:]:
+        joint = tree.holder[link]
+        body, parent = places[end_of(joint, "parent")]
+        with reading(joint):
+            pose = parent @ origin_of(joint)
+            if joint in chain:
+                upright = se3.make_pose(rotation=se3.z_onto(_axis(joint)))
+                origins[chain.index(joint)] = pose @ upright
+                places[link] = chain.index(joint) + 1, upright.T
+            else:
+                places[link] = body, pose @ _held(joint, held.get(joint.attrib["name"]))
+    return origins, places
+
+
+def _axis(joint: Element) -> Array:
+    axis = numbers(joint.find("axis"), "xyz", "1 0 0")
+    if not axis.any():
+        raise ValueError("the axis is zero")
+    return axis / np.linalg.norm(axis)
+
+
+def _held(joint: Element, position: float | None) -> Array:
+    """Return the motion of a joint that stays at ``position``, or else as near to 0 as it can."""
+    if not (can_turn(joint) or joint.get("type") == "prismatic"):
+        return np.eye(4)
+    if position is None:
+        lower, upper = (numbers(joint.find("limit"), key, "0")[0] for key in ("lower", "upper"))
+        position = min(max(0.0, lower), upper) if joint.get("type") != "continuous" else 0.0
+    motion = position * _axis(joint)
+    return se3.make_pose(rotation=se3.so3_exp(motion)) if can_turn(joint) else se3.make_pose(motion)
+
+
+class _Reader:
+    """Builds one arm. ``notes`` gathers what it assumes, and ``lacks`` what drawing still needs."""
+
+    def __init__(self, path: Path, urdf: str, keys: ArmKeys, notes: list[str]) -> None:
+        self.path, self.urdf, self.keys, self.notes = path, urdf, keys, notes
+        self.lacks: list[str] = []
+        robot = parse(urdf)
+        self.tree = Tree(robot)
+        self.extras = {joint.get("name"): joint for joint in robot.findall("armdraw/joint")}
+        self.flange = keys.flange or "tool0"
+        for key, known in (("joints", self.tree.joints), ("links", self.tree.links)):
+            for name in getattr(keys, key).keys() - known.keys():
+                raise Refusal(
+                    f"The cell file's {key} names {name}, which {path} lacks. It has "
+                    f"{', '.join(list(known)[:30])}."
+                )
+        self.held = {n: j.held_at for n, j in keys.joints.items() if j.held_at is not None}
+
+    def arm(self) -> DescribedArm:
+        joints = self._chain()
+        origins, places = _walk(self.tree, joints, self.held)
+        root_in_base = se3.inverse(self._base_in_root(places))
+        origins[0] = root_in_base @ origins[0]
+        places |= {link: (0, root_in_base @ p) for link, (body, p) in places.items() if not body}
+        chain = Chain(origins, places[self.flange][1])
+        if not 0 < chain.reach < _LONGEST_REACH:
+            raise Refusal(
+                f"The arm in {self.path} reaches {chain.reach:g} m. Its lengths must be in metres, "
+                f"and add up to more than 0 and less than {_LONGEST_REACH:g}."
+            )
+        names = [self.tree.root, *(end_of(joint, "child") for joint in joints)]
+        bodies = tuple(self._body(index, name, places, chain) for index, name in enumerate(names))
+        lower, upper, speed, torque, acceleration, rotors = np.array([*map(self._limits, joints)]).T
+        home = dexterous_pose(chain, lower, upper)
+        if np.isnan(acceleration).any():
+            self.notes.append(f"Acceleration limits of up to {ACCELERATION:g} rad/s² are assumed.")
+        name = self.path.name.partition(".")[0]
+        name = self.path.name if name in CATALOG or not name else name
+        return DescribedArm(
+            name=name,
+            joint_names=tuple(joint.attrib["name"] for joint in joints),
+            origins=origins,
+            tool_in_link=chain.tip,
+            lower=lower,
+            upper=upper,
+            max_velocity=speed,
+            max_acceleration=_or(acceleration, np.minimum(ACCELERATION, speed / SPIN_UP)),
+            max_torque=torque,
+            rotor_inertia=_or(rotors, _assumed_rotors(chain, bodies, home)),
+            home=home,
+            rate_hz=Robot(name, name).rate_hz,
+            capsules=(),
+            file=self.path,
+            description=self.urdf,
+            flange=self.flange,
+            root_in_base=root_in_base,
+            bodies=bodies,
+            shapes=Shapes(
+                tuple(body.solids for body in bodies), chain.link_frames(spread(lower, upper, 16))
+            ),
+            assumed=tuple(self.notes),
+            lacks=tuple(self.lacks),
+        )
+
+    def _chain(self) -> list[Element]:
+        """Return the joints that move the flange."""
+        if self.flange not in self.tree.links:
+            likely = self.tree.likely_flanges(self.flange)[:12] or list(self.tree.links)[-12:]
+            raise Refusal(
+                f"{self.path} has no link {self.flange}, the flange that holds the pen. Write a "
+                f"cell file with the lines 'format_version: 1' and 'flange: LINK', and give it as "
+                f"--cell. LINK may be {', '.join(likely)}."
+            )
+        way = [j for j in self.tree.joints_to(self.flange) if j.get("name") not in self.held]
+        joints = list(filter(can_turn, way))
+        names = [joint.attrib["name"] for joint in joints]
+        if not FEWEST_JOINTS <= len(joints) <= MOST_JOINTS:
+            hold = ", or hold a joint in the cell file, as in 'joints: {NAME: {held_at: 0}}'"
+            raise Refusal(
+                f"In {self.path}, {len(joints)} revolute joints move {self.flange}"
+                f"{': ' * bool(names)}{', '.join(names[:20])}. An arm needs {FEWEST_JOINTS} to "
+                f"{MOST_JOINTS}. Name another flange{hold * (len(joints) > MOST_JOINTS)}."
+            )
+        for joint in way:
+            name = joint.attrib["name"]
+            if joint.find("mimic") is not None and joint.get("type") != "fixed":
+                raise Refusal(
+                    f"In {self.path}, {name} mimics another joint, and each joint of a serial arm "
+                    "moves alone. Name a flange before it."
+                )
+            if joint not in joints and joint.get("type") != "fixed":
+                self.notes.append(f"{name} is {joint.get('type')}, and is held still.")
+        for name in self.keys.joints.keys() - {*names, *self.held}:
+            raise Refusal(f"{name} does not move the flange, so the cell can give it only held_at.")
+        return joints
+
+    def _base_in_root(self, places: dict[str, tuple[int, Array]]) -> Array:
+        """``base`` is the file's link of that name, if that stands still and upright."""
+        body, pose = places.get("base", (0, np.eye(4)))
+        return pose if body == 0 and pose[2, 2] > 1 - 1e-9 else np.eye(4)
+
+    def _limits(self, joint: Element) -> list[float]:
+        """Return a joint's ends, speed, torque, acceleration and rotor. The last two may be NaN."""
+        name, limit = joint.attrib["name"], joint.find("limit")
+        with reading(joint):
+            keys = ("lower", "upper", "velocity", "effort", "acceleration")
+            lower, upper, speed, torque, accel = (numbers(limit, key, "0")[0] for key in keys)
+            extra = self.extras.get(name)
+            [accel] = numbers(extra, "accel_rad_s2", str(accel))
+            [rotor] = numbers(extra, "rotor_inertia_kg_m2", "-1")
+        if joint.get("type") == "continuous" or min(-lower, upper) > _ENDLESS:
+            lower, upper = -np.inf, np.inf
+        torque = np.inf if torque >= NO_LIMIT else torque
+        in_file = {"min_rad": lower, "max_rad": upper} if lower < upper else {}
+        positive = {"speed_rad_s": speed, "torque_nm": torque, "accel_rad_s2": accel}
+        in_file |= {key: value for key, value in positive.items() if value > 0}
+        given = self.keys.joints.get(name, JointSection()).model_dump(exclude_none=True)
+        for key in given.keys() & in_file.keys():
+            if np.isfinite(in_file[key]):
+                raise Refusal(
+                    f"{self.path} already gives {name} its {key}, {in_file[key]:g}. A cell can "
+                    "only lower that, under safety.joint_limits."
+                )
+        found = {"rotor_inertia_kg_m2": rotor if rotor >= 0 else np.nan} | in_file | given
+        needed = ["min_rad", "max_rad", "speed_rad_s", "torque_nm"]
+        if missing := [key for key in needed if key not in found]:
+            raise Refusal(
+                f"In {self.path}, the <limit> of {name} is missing, or is zero. Correct it, or "
+                f"give the cell file 'joints: {{{name}: {{{': ..., '.join(missing)}: ...}}}}'."
+            )
+        return [found.get(key, np.nan) for key in (*needed, "accel_rad_s2", "rotor_inertia_kg_m2")]
+
+    def _body(
+        self, index: int, name: str, places: dict[str, tuple[int, Array]], chain: Chain
+    ) -> Body:
+        inertias, visuals, solids = [], [], []
+        for link, (body, pose) in places.items():
+            if body != index or (link in _CELLS_OWN and not self.tree.children[link]):
+                continue
+            element = self.tree.links[link]
+            with reading(element):
+                inertias.append(self._inertia(link).moved(pose))
+                shown, solid = (
+                    [Shape.read(link, each, pose) for each in element.findall(tag)]
+                    for tag in ("visual", "collision")
+                )
+            solids += solid or shown
+            visuals += shown if shown and not any(s.is_missing for s in shown) else solid
+        for shape in [shape for shape in solids if shape.is_missing][:1]:
+            self.lacks.append(
+                f"{self.path} gives {shape.link} the mesh {shape.mesh}, which is not found, so "
+                f"clearance cannot be checked. {packages.HOW_TO_FIND}"
+            )
+        inertia = Inertia.lumped(inertias)
+        if index and not inertia.mass:
+            self.lacks.append(
+                f"In {self.path}, the link {name} has no inertia. Give it an <inertial>, or give "
+                f"the cell file 'links: {{{name}: {{mass_kg: ..., centre_m: [X, Y, Z], "
+                "inertia_kg_m2: [IXX, IYY, IZZ]}}'."
+            )
+        physical = inertia.physical()
+        if index and np.abs(physical.tensor - inertia.tensor).max() > 1e-6:
+            self.notes.append(f"No body can have the inertia of {name}, so it is raised.")
+        radius, ends = _ROD * chain.reach, [*chain.origins, chain.tip]
+        start = self._foot(places, chain) if index == 0 else np.zeros(3)
+        rods = rods_to(name, start, ends[index][:3, 3], radius)
+        visuals = [shape for shape in visuals if not shape.is_missing]
+        return Body(name, physical, tuple(visuals) or rods, tuple(solids) or rods, rods)
+
+    def _foot(self, places: dict[str, tuple[int, Array]], chain: Chain) -> Array:
+        """Return the point under the first joint, level with the root."""
+        return np.append(chain.origins[0, :2, 3], places[self.tree.root][1][2, 3])
+
+    def _inertia(self, link: str) -> Inertia:
+        if given := self.keys.links.get(link):
+            return Inertia.of(given.mass_kg, given.centre_m, given.inertia_kg_m2)
+        return Inertia.read(self.tree.links[link])
+
+
+def _or(values: Array, defaults: Array) -> Array:
+    return np.where(np.isnan(values), defaults, values)
+
+
+def _assumed_rotors(chain: Chain, bodies: tuple[Body, ...], q: Array) -> Array:
+    """Return rotor inertias (dof,), kg m². An arm of up to three joints has none, as in textbooks.
+
+    A wrist moves so little that no control loop would be stable on it without a rotor.
+    """
+    if chain.dof <= 3:
+        return np.zeros(chain.dof)
+    poses = chain.link_poses(q)
+    parts = [body.inertia.moved(pose) for body, pose in zip(bodies[1:], poses, strict=True)]
+    moved = np.array(
+        [
+            pose[:3, 2] @ Inertia.lumped(parts[joint:]).about(pose[:3, 3]) @ pose[:3, 2]
+            for joint, pose in enumerate(poses)
+        ]
+    )
+    return ROTOR_SHARE * np.maximum(moved, moved.max() / 5)

@@ -1,0 +1,207 @@
+"""The joints for a pen's pose on any arm, where the pen's spin is free and its tilt may give.
+
+Of all joints that put the tip in its place, these are the ones that minimise
+
+    ½ |q - rest|²  +  a wall near each joint limit  +  ½ tilt² / give.
+
+That depends on the pose alone, not on the way there. So joints never drift, a closed line closes
+in joint space too, and all poses of a path are solved at once. Newton's method solves the
+conditions for that minimum, and their derivative gives the joints' exact rates.
+
+Inside, samples run along the last axis. Targets are (4, 3, n): the x, y and z axes and the origin.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from armdraw_model.arrays import Array
+from armdraw_model.chain import Chain, chunks, cross
+
+_WALL = 0.25  # rad from a limit, or a quarter of a short range: where the wall begins
+_STIFFNESS = 200.0  # of the wall, beside that of 1 toward the rest
+_ROUNDED = 0.2  # of its distance: over how much the wall sets in
+_CONVERGED = 1e-8  # rad
+_LONGEST_STEP = 0.3  # rad
+_STEPS = 14
+_STRIDE = 0.08  # of the reach: how far a target moves at once on its way from the rest's pose
+_GRAIN = 0.025  # of the reach: targets this near each other share that way
+
+
+@dataclass(frozen=True, eq=False)
+class Posture:
+    """How a chain whose tip is a pen's chooses among its solutions.
+
+    Attributes:
+        lower: The joints' limits, (dof,), rad.
+        upper: The same.
+        give: How readily the pen tilts: its tilt, rad, for a pull of 1 rad on the joints.
+        planar: The chain has only the x and y of its targets to reach.
+    """
+
+    chain: Chain
+    lower: Array
+    upper: Array
+    give: float
+    planar: bool
+
+    @property
+    def rows(self) -> int:
+        """The number of conditions: the tip's place, and then the pen's two tilts."""
+        return 2 if self.planar else 5
+
+    def follow(self, poses: Array, rest: Array, twists: Array | None = None) -> tuple[Array, Array]:
+        """Return joints and their rates, each (n, dof), for poses (n, 4, 4); NaN out of reach.
+
+        ``twists`` (n, 6) are the targets' linear and angular velocities, in the chain's own axes.
+        The pose that ``rest`` (dof,) gives has exactly those joints.
+        """
+        twists = np.zeros((len(poses), 6)) if twists is None else twists
+        q, rates = np.full((2, len(poses), self.chain.dof), np.nan)
+        if not len(poses):
+            return q, rates
+        grains = np.column_stack([poses[:, :3, 3] / self.chain.reach, poses[:, :3, 2] / 4])
+        keys = np.rint(np.nan_to_num(grains).clip(-9, 9) / _GRAIN) @ np.sqrt([2, 3, 5, 7, 11, 13])
+        _, first, nearest = np.unique(keys, return_index=True, return_inverse=True)
+        starts = self._approach(poses[first], rest)
+        for part in chunks(len(poses)):
+            state = starts[nearest[part]]
+            q[part], rates[part] = self.settle(state, poses[part], rest, twists[part])
+        return q, rates
+
+    def start(self, q: Array) -> Array:
+        """Return the state of a search from joints (n, dof): those, and then the multipliers."""
+        return np.pad(q, ((0, 0), (0, self.rows)))
+
+    def settle(
+        self, state: Array, poses: Array, rest: Array, twists: Array | None = None
+    ) -> tuple[Array, Array]:
+        """Take a search's state to poses nearby, in place, and return the joints and their rates.
+
+        ``rest`` is (dof,) or (n, dof).
+        """
+        dof = self.chain.dof
+        q, rates = np.full((2, len(state), dof), np.nan)
+        rest = np.broadcast_to(rest, q.shape)
+        wall = self._wall(rest)[0]
+        active = np.flatnonzero(np.isfinite(state.sum(axis=1) + poses.sum(axis=(1, 2))))
+        for _ in range(_STEPS):
+            moving = None if twists is None else twists[active]
+            now = state[active]
+            step, rate, facing = self._newton(
+                now, poses[active], rest[active], wall[active], moving
+            )
+            state[active] = now = now + _shortened(step, dof)
+            there = np.abs(step[:, :dof]).max(axis=1) < _CONVERGED
+            done = there & facing
+            q[active[done]], rates[active[done]] = now[done, :dof], rate[done]
+            active = active[~there]
+            if not active.size:
+                break
+        return q, rates
+
+    def relax(self, q: Array, poses: Array, middle: Array) -> Array:
+        """Take joints (n, dof) to distant poses, tending to ``middle``; NaN where that fails."""
+        dof = self.chain.dof
+        for damping in np.geomspace(3e-2, 1e-6, 16):
+            rest = q + 0.25 * (middle - q)
+            step = self._newton(self.start(q), poses, rest, np.zeros(q.shape), None, damping)[0]
+            q = q + _shortened(step, dof, 2 * _LONGEST_STEP)[:, :dof]
+        return self.settle(self.start(q), poses, q)[0]
+
+    def margin(self, q: Array) -> Array:
+        """Return how far joints (..., dof) are from a singularity of the pen's task, about rad.
+
+        It is at most the least singular value of the task's Jacobian, and at least 0.45 of that.
+        A pen that gives way has none in its tilt.
+        """
+        rows = 2 if self.planar else 3 if self.chain.dof < 5 else 5
+        jacobians = self.chain.scaled(self.chain.pose_and_jacobian(q)[1])[..., :rows, :]
+        squared = jacobians @ jacobians.swapaxes(-1, -2) + np.diag(self._gives(1e-12)[:rows])
+        return np.asarray(np.abs(np.einsum("...ii", np.linalg.inv(squared))) ** -0.5)
+
+    def _approach(self, poses: Array, rest: Array) -> Array:
+        """Return the states near poses (n, 4, 4), by the straight way from the rest's own pose."""
+        origin, dof = self.chain.pose(rest), self.chain.dof
+        ways = np.nan_to_num(poses[:, :3, 3] - origin[:3, 3])
+        turn = np.nan_to_num(np.linalg.norm(poses[:, :3, 2] - origin[:3, 2], axis=1)).max()
+        far = max(np.linalg.norm(ways, axis=1).max() / self.chain.reach, turn / 4)
+        strides = int(np.clip(np.ceil(far / _STRIDE), 1, 16))
+        state, between = self.start(np.tile(rest, (len(poses), 1))), np.nan_to_num(poses)
+        wall = self._wall(rest)[0]
+        for share in np.repeat(np.arange(1, strides + 1) / strides, 2):
+            between[:, :3, 3] = origin[:3, 3] + share * ways
+            state += _shortened(self._newton(state, between, rest, wall, None, 1e-6)[0], dof)
+        return state
+
+    def _newton(
+        self,
+        state: Array,
+        poses: Array,
+        rest: Array,
+        wall_at_rest: Array,
+        twists: Array | None,
+        damping: float = 1e-13,
+    ) -> tuple[Array, Array, Array]:
+        """Return the step of a state, the joints' rates, and whether the pen faces its target."""
+        dof, rows, places = self.chain.dof, self.rows, min(self.rows, 3)
+        q, multipliers = state[:, :dof], np.ascontiguousarray(state[:, dof:].T)
+        targets = np.ascontiguousarray(poses[:, :3].T)
+        frames = self.chain.link_frames(q)
+        tip, axes = self.chain.tip_frame(frames), frames[:, 2]
+        moves = cross(axes, tip[3] - frames[:, 3])  # of the tip, for each joint
+        along, across = targets[:places], targets[:2]
+
+        # The system is  [[H, Jᵀ], [J, -give]] [step, multipliers] = -[pull, error].
+        system = np.zeros((dof + rows, dof + rows, len(q)))
+        sides = np.zeros((dof + rows, 1 if twists is None else 2, len(q)))
+        system[dof : dof + places, :dof] = np.einsum("ain,jin->ajn", along, moves)
+        sides[dof : dof + places, 0] = np.einsum("ain,in->an", along, targets[3] - tip[3])
+        bends = cross(moves, np.einsum("ain,an->in", along, multipliers[:places]))
+        if twists is not None:
+            sides[dof : dof + places, 1] = np.einsum("ain,ni->an", along, twists[:, :3])
+        if not self.planar:
+            swings = cross(axes, tip[2])  # of the pen's axis, for each joint
+            leaning = np.einsum("ain,an->in", across, multipliers[3:])
+            system[dof + 3 :, :dof] = np.einsum("ain,jin->ajn", across, swings)
+            sides[dof + 3 :, 0] = -np.einsum("ain,in->an", across, tip[2])
+            bends += cross(swings, leaning)
+            if twists is not None:
+                turning = twists[:, 3:].T
+                sides[:dof, 1] = -np.einsum("jin,in->jn", swings, cross(turning, leaning))
+                sides[dof + 3 :, 1] = -np.einsum("ain,in->an", cross(turning, across), tip[2])
+        system[:dof, dof:] = system[dof:, :dof].swapaxes(0, 1)
+        for joint in range(dof):  # A joint turns the columns of all that come after it.
+            curvature = np.einsum("in,jin->jn", axes[joint], bends[joint:])
+            system[joint, joint:dof] = system[joint:dof, joint] = curvature
+        push, stiffness = self._wall(q)
+        diagonal = np.einsum("iin->ni", system)
+        diagonal[:, :dof] += 1 + stiffness
+        diagonal[:, dof:] -= self._gives(damping * self.chain.reach**2, damping)
+        sides[:dof, 0] = (rest - q + wall_at_rest - push).T
+
+        solved = np.asarray(
+            np.linalg.solve(*(np.moveaxis(m, 2, 0) for m in (system, sides))), float
+        )
+        solved[:, dof:, 0] -= state[:, dof:]
+        return solved[..., 0], solved[:, :dof, -1], (tip[2] * targets[2]).sum(axis=0) > 0
+
+    def _gives(self, of_place: float, least: float = 0.0) -> Array:
+        return np.array([of_place] * 3 + [max(self.give, least)] * 2)[: self.rows]
+
+    def _wall(self, q: Array) -> tuple[Array, Array]:
+        """Return the walls' push on joints (..., dof), and its derivative."""
+        distance = np.minimum(_WALL, (self.upper - self.lower) / 4)
+        width = _ROUNDED * distance
+        middle = np.nan_to_num(np.clip(self.lower, -1e9, None) + np.clip(self.upper, None, 1e9)) / 2
+        depth = np.maximum(q - self.upper, self.lower - q) + distance
+        # A softplus. It is nothing in the middle of the range, where the other wall takes over.
+        fading = np.exp(-np.minimum(np.abs(depth) / width, 50))
+        push = np.maximum(depth, 0) + width * np.log1p(fading)
+        slope = np.where(depth > 0, 1, fading) / (1 + fading)
+        return _STIFFNESS * np.copysign(push, q - middle), _STIFFNESS * slope
+
+
+def _shortened(step: Array, dof: int, longest: float = _LONGEST_STEP) -> Array:
+    size = np.abs(step[:, :dof]).max(axis=1, keepdims=True)
+    return np.asarray(step * (longest / np.maximum(size, longest)))

@@ -1,0 +1,257 @@
+"""Finding a sheet that an arm from a file can draw on, and a home pose above it.
+
+A *trial* is a sheet with a home. It is judged on ever larger rings of points round its middle,
+for reach, joint limits, singularities, tilt and clearance. Nothing here varies from run to run.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from armdraw_common.errors import Refusal
+from armdraw_model import batch_ik, se3
+from armdraw_model.arrays import Array
+from armdraw_model.cell import UPRIGHT, Cell
+from armdraw_model.chain import Chain
+from armdraw_model.clearance import clearances
+from armdraw_model.posture import Posture
+
+SCALES = np.array([0.18, 0.25, 0.35, 0.5, 0.6, 0.71, 0.85, 1.0])
+"""The rings' sizes, as shares of the sheet's."""
+
+_RING = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]) / 2
+_ENOUGH = 4  # rings, which make A6 of A4: a place that has as many is taken before the next kind
+_TRIALS = 40  # that are judged at once
+_LIMIT_ROOM, _SINGULAR_ROOM, _ROOM = 0.1, 0.045, 0.002  # rad, rad and m
+_RADII = np.arange(2, 9) / 10  # of the reach: from the first joint to the sheet's centre
+_LEVELS = (-0.25, -0.5, -0.8, 0.25)  # of the reach, from the first joint, where the floor fails
+
+
+@dataclass(frozen=True)
+class _Found:
+    """A cell with its home. ``merit`` is the number of sound rings, plus less than 1 for ease."""
+
+    cell: Cell
+    merit: float
+
+    @property
+    def rings(self) -> int:
+        return int(self.merit)
+
+
+def with_sheet(cells: list[Cell]) -> Cell:
+    """Return one of the cells, which differ in their pens, with a sheet in reach and a home.
+
+    The sheet lies on the table if it can, else level at another height, else wherever the pen
+    points. It keeps its proportions, and shrinks until all of it is in reach.
+    """
+    arm = cells[0].arm
+    places = [_anywhere] if not cells[0].can_lift else [_on_the_table, _level, _anywhere]
+    attempts = [(cell, place) for cell in cells for place in places]
+    if arm.dof < 5:  # With no wrist to turn it, the pen points as the place needs.
+        attempts.sort(key=lambda attempt: places.index(attempt[1]))
+    best = _Found(cells[0], 0.0)
+    for cell, place in attempts:
+        found = _best(cell, *place(cell), movable=True)
+        best = found if found.rings > best.rings else best
+        if best.rings >= _ENOUGH:
+            break
+    if not best.rings:
+        raise Refusal(
+            f"No sheet was found that the {arm.name} can draw on. Check the flange, the joints' "
+            "axes and limits, and that the last joint moves the pen. Or give the cell file your "
+            "own pen.tip_m and pen.rpy_rad, and the paper's pose."
+        )
+    width, height = (SCALES[best.rings - 1] * np.array(best.cell.paper_size)).round(3).tolist()
+    return replace(best.cell, paper_size=(width, height))
+
+
+def with_home(cells: list[Cell], keep_home: bool = False) -> Cell:
+    """Return the cell, of some that differ in their pens, with the home that suits its sheet best.
+
+    A home that serves the whole sheet is kept. With ``keep_home``, any home is.
+    """
+    best = _Found(cells[0], 0.0)
+    for cell in cells:
+        paper, home = cell.paper_in_base[None], cell.arm.home[None]
+        above = cell.pen_pose(home[0])[2, 3] > _height(cell) / 2 or not cell.can_lift
+        found = [best, _best(cell, paper, home)] if above or keep_home else [best]
+        if not keep_home and found[-1].rings < len(SCALES):
+            # Where the middle is out of reach, a part of the sheet may still be in it.
+            for offsets in (np.zeros((1, 2)), 0.75 * _RING * cell.paper_size):
+                middles = paper @ se3.make_pose(np.pad(offsets, ((0, 0), (0, 1))))
+                found.append(_best(cell, *_with_homes(cell, middles, 96 // len(middles))))
+                if found[-1].merit:
+                    break
+        best = max(found, key=lambda each: each.merit)
+        if best.rings == len(SCALES):
+            break
+    return best.cell
+
+
+def _on_the_table(cell: Cell) -> tuple[Array, Array]:
+    return _with_homes(cell, _level_sheets(cell, [0.0], 4), 8)
+
+
+def _level(cell: Cell) -> tuple[Array, Array]:
+    shoulder = _first_joint(cell)[2]
+    levels = [0.0, *(round(shoulder + share * cell.arm.reach, 2) for share in _LEVELS)]
+    return _with_homes(cell, _level_sheets(cell, levels, 8), 2)
+
+
+def _level_sheets(cell: Cell, levels: list[float], directions: int) -> Array:
+    """Return sheets (k, 4, 4) all round the first joint, each with its top toward it."""
+    turns = 2 * np.pi * np.arange(directions) / directions
+    angle, radius, z = (
+        grid.ravel() for grid in np.meshgrid(turns, _RADII * cell.arm.reach, levels)
+    )
+    around = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+    centres = np.column_stack([(_first_joint(cell)[:2] + around).round(2), z])
+    rotations = se3.so3_exp(np.outer(angle + np.pi / 2, [0, 0, 1])).round(15)
+    return cell.arm.base_link_in_base @ se3.make_pose(centres, rotations)
+
+
+def _anywhere(cell: Cell) -> tuple[Array, Array]:
+    """Return sheets square to the pen in seeded poses, upright if they are steep."""
+    arm, posture = cell.arm, _posture(cell)
+    q = batch_ik.spread(arm.lower, arm.upper, 600, inset=0.1)
+    pens = posture.chain.pose(q)
+    normals, up = -pens[:, :3, 2], arm.base_link_in_base[:3, 2]
+    centres = pens[:, :3, 3] - _height(cell) * normals
+    tops = np.where(np.abs(normals @ up)[:, None] < 0.7, up, arm.origins[0, :3, 3] - centres)
+    if not cell.can_lift:  # Its sheet keeps to the base's own axes.
+        tops = np.where(np.abs(normals @ up)[:, None] < 0.7, up, -arm.base_link_in_base[:3, 0])
+    rights = np.cross(tops, normals)
+    rights /= np.linalg.norm(rights, axis=1, keepdims=True) + 1e-300
+    rotations = np.stack([rights, np.cross(normals, rights), normals], axis=-1)
+    along = np.einsum("nij,ni->nj", rotations, centres)
+    along[:, :2] = along[:, :2].round(2)
+    papers = se3.make_pose(np.einsum("nij,nj->ni", rotations, along), rotations)
+    return papers, posture.settle(posture.start(q), _above(cell, papers), q)[0]
+
+
+def _with_homes(cell: Cell, papers: Array, count: int) -> tuple[Array, Array]:
+    """Return each sheet ``count`` times, with as many ways to hold the pen above it, or NaN."""
+    arm, posture, targets = cell.arm, _posture(cell), _above(cell, papers)
+    solver = batch_ik.Solver(posture.chain, arm.lower, arm.upper)
+    starts = solver.starts(targets, 5, count).reshape(-1, arm.dof)
+    homes = posture.relax(starts, targets.repeat(count, axis=0), _middle(cell))
+    return papers.repeat(count, axis=0), _middle(cell) + se3.wrap(homes - _middle(cell))
+
+
+def _best(cell: Cell, papers: Array, homes: Array, movable: bool = False) -> _Found:
+    """Return the best of the trials. The pen leans only if that gains a ring.
+
+    The sheet of a ``movable`` cell goes where the trial has it.
+    """
+    known = np.flatnonzero(np.isfinite(homes).all(axis=1))
+    marks = np.column_stack([papers[known, :3, 3].round(3), homes[known].round(1)]) + 0.0
+    known = known[np.unique(marks, axis=0, return_index=True)[1]]
+    ease = _ease(cell, homes[known]) + _liking(cell, papers[known], homes[known])
+    chosen = known[np.argsort(-ease.round(6), kind="stable")[:_TRIALS]]
+    best = _Found(cell, 0.0)
+    for leans in (False, True) if cell.can_lift and cell.arm.dof > 3 else (False,):
+        trials = _trials(replace(cell, pen_leans=leans), papers[chosen], homes[chosen])
+        needed = best.rings + 1.0 if best.merit else 0.0
+        for paper, q, hope, trial in trials:
+            if hope <= max(best.merit, needed):
+                break
+            if movable:
+                trial = replace(trial, paper_in_base=paper)
+                trial = replace(trial, table_height=trial.default_table_height)
+            if (merit := min(hope, _clear_rings(trial, q) + hope % 1)) > max(best.merit, needed):
+                best = _Found(trial, merit)
+        if best.rings == len(SCALES):
+            break
+    return best
+
+
+def _trials(cell: Cell, papers: Array, homes: Array) -> Iterator[tuple[Array, Array, float, Cell]]:
+    """Yield each trial's sheet, joints (k, dof), merit if it is clear, and cell; best first."""
+    posture, count = _posture(cell), len(_RING)
+    rests = homes.repeat(count, axis=0)
+    state, before = posture.start(rests), rests
+    rings, ease = np.zeros(len(homes), dtype=int), _ease(cell, homes)
+    is_sound, joints = ease > 0, []
+    for scale in SCALES:
+        points = np.pad(scale * _RING * cell.paper_size, ((0, 0), (0, 1)))
+        targets = (papers[:, None] @ se3.make_pose(points, UPRIGHT)).reshape(-1, 4, 4)
+        state[~is_sound.repeat(count)] = np.nan
+        q = posture.settle(state, targets, rests)[0]
+        is_sound &= np.isfinite(q).reshape(len(homes), count * cell.arm.dof).all(axis=1)
+        q = np.where(np.isfinite(q), q, rests)
+        facing = (posture.chain.pose(q)[:, :3, 2] * targets[:, :3, 2]).sum(axis=1)
+        here = _ease(cell, q) * (facing > np.cos(0.95 * cell.max_tilt)) * _near(q, before, 0.9)
+        ring = q.reshape(-1, count, cell.arm.dof)
+        here = (here.reshape(-1, count) * _near(ring, np.roll(ring, 1, axis=1), 1.1)).min(axis=1)
+        is_sound &= here > 0
+        ease = np.where(is_sound, np.minimum(ease, here), ease)
+        rings, before = rings + is_sound, q
+        joints.append(ring)
+    merits = (rings + (ease + _liking(cell, papers, homes)).clip(0.01, 1.99) / 2).round(6)
+    for index in np.argsort(-merits, kind="stable"):
+        q = np.concatenate([homes[index, None], *(ring[index] for ring in joints[: rings[index]])])
+        if ease[index] > 0:
+            arm = replace(cell.arm, home=homes[index].copy())
+            yield papers[index], q, float(merits[index]), replace(cell, arm=arm)
+
+
+def _clear_rings(cell: Cell, q: Array) -> int:
+    """Count the rings that are clear, given the home and their joints. It is -1 if home is not."""
+    for some in (q[:1], q):
+        gaps = np.min([np.full(len(some), np.inf), *clearances(cell, some).values()], axis=0)
+        if not gaps[0] > _ROOM:
+            return -1
+    return int(np.append(gaps[1:] > 0, False).argmin()) // len(_RING)
+
+
+def _ease(cell: Cell, q: Array) -> Array:
+    """Rate joints (n, dof) from 0, too near a limit or a singularity, to 1."""
+    arm = cell.arm
+    least = np.minimum(_LIMIT_ROOM, 0.05 + (arm.upper - arm.lower) / 20)
+    plenty = np.minimum(0.7, (arm.upper - arm.lower) / 2)
+    room = ((np.minimum(q - arm.lower, arm.upper - q) - least) / plenty).clip(0, 1).min(axis=1)
+    return np.sqrt(room * ((_posture(cell).margin(q) - _SINGULAR_ROOM) / 0.3).clip(0, 1))
+
+
+def _liking(cell: Cell, papers: Array, homes: Array) -> Array:
+    """Rate trials from 0 to 1: in front, face up, with the elbow high and the joints untwisted."""
+    arm, root = cell.arm, cell.arm.base_link_in_base
+    toward = papers[:, :3, 3] - arm.origins[0, :3, 3]
+    ahead = toward @ root[:3, 0] / (np.linalg.norm(toward, axis=1) + 1e-9)
+    joints = arm.chain.link_frames(homes)[1:, 3]
+    heights = np.einsum("jin,ni->nj", joints - papers[:, :3, 3].T, papers[:, :3, 2]) / arm.reach
+    twist = np.abs(homes - _middle(cell)).mean(axis=1) / np.pi
+    in_front = heights.min(axis=1) > 0
+    liking = 0.1 * ahead + 0.1 * papers[:, 2, 2] + 0.3 * heights.mean(axis=1) - 0.2 * twist
+    return np.asarray(0.3 + 0.3 * in_front + liking).clip(0, 1)
+
+
+def _near(q: Array, other: Array, most: float) -> Array:
+    """Tell which neighbours are so near that no jump to another branch lies between them."""
+    return np.asarray(np.abs(q - other).max(axis=-1) < most)
+
+
+def _posture(cell: Cell) -> Posture:
+    """The cell's posture, for targets in ``base``."""
+    chain = Chain(cell.arm.origins, cell.arm.tool_in_link @ cell.pen_in_tool)
+    return replace(cell.posture, chain=chain)
+
+
+def _height(cell: Cell) -> float:
+    """How far above the sheet the tip is at home, m."""
+    return float(np.clip(round(0.08 * cell.arm.reach, 2), 0.03, 0.08)) * cell.can_lift
+
+
+def _above(cell: Cell, papers: Array) -> Array:
+    return papers @ se3.make_pose((0, 0, _height(cell)), UPRIGHT)
+
+
+def _middle(cell: Cell) -> Array:
+    return np.mean(batch_ik.one_turn(cell.arm.lower, cell.arm.upper), axis=0)
+
+
+def _first_joint(cell: Cell) -> Array:
+    """Where the first joint is in ``base_link``, m."""
+    return (se3.inverse(cell.arm.base_link_in_base) @ cell.arm.origins[0])[:3, 3]
