@@ -2,6 +2,7 @@
 # --cell FILE. Only format_version is required, and docs/cell.md explains every key.
 format_version: 1
 robot: ur5
+mounting: floor  # or wall, ceiling, or {rpy_rad: [ROLL, PITCH, YAW]}
 
 # The file that ur_calibration wrote for your robot, relative to this one.
 # calibration: my_robot_calibration.yaml

@@ -140,7 +140,8 @@ def rviz_command(spec: RunSpec) -> list[str] | None:
     if not (rviz := shutil.which("rviz2")):
         return None
     clock = f"use_sim_time:={json.dumps(not spec.target.uses_driver)}"
-    command = [rviz, "-d", str(data_path("config/armdraw.rviz")), "--ros-args", "-p", clock]
+    level = ["-f", names.LEVEL_FRAME] * spec.target.uses_driver
+    command = [rviz, "-d", str(data_path("config/armdraw.rviz")), *level, "--ros-args", "-p", clock]
     for topic in RVIZ_TOPICS if spec.settings.namespace else ():
         command += ["-r", f"/{topic}:={spec.settings.namespace}/{topic}"]
     return command

@@ -59,7 +59,7 @@ class HardwareLaw:
     """
 
     def __init__(self, cell: Cell, name: str, gains: GainsSource = "") -> None:
-        self.arm, self.name = cell.arm, name
+        self.arm, self.mounting, self.name = cell.arm, cell.mounting, name
         self.arm.robot.require(
             "takes_torque",
             "The driver offers them only on a UR5e or another e-Series (PolyScope 5.23 or 10.11 "

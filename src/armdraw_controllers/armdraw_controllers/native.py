@@ -8,6 +8,8 @@ import numpy as np
 from armdraw_controllers.controller import Gains
 from armdraw_controllers.hardware_law import HardwareLaw
 from armdraw_core.names import TORQUE_LAW
+from armdraw_model.dynamics import STANDARD_GRAVITY
+from armdraw_model.mounting import pose_in_root
 
 TRAJECTORY_TYPE = "joint_trajectory_controller/JointTrajectoryController"
 SPEED_SCALING = "speed_scaling/speed_scaling_factor"
@@ -18,10 +20,17 @@ Parameters = dict[str, Any]
 """ROS parameters by their dotted names."""
 
 
-def law_parameters(law: HardwareLaw) -> Parameters:
-    """Return the parameters with which the plugin runs ``law`` on ur_robot_driver."""
-    limits = law.limits
+def law_parameters(law: HardwareLaw, description: str = "") -> Parameters:
+    """Return the parameters with which the plugin runs ``law`` on ur_robot_driver.
+
+    The root of the driver's ``description`` is taken to be level, unless the cell has a mounting.
+    """
+    limits, gravity = law.limits, {}
+    if not np.array_equal(law.mounting, np.eye(3)):
+        down = pose_in_root(description, "base_link")[:3, :3] @ -law.mounting[2]
+        gravity["model.gravity"] = (STANDARD_GRAVITY * down).round(6).tolist()
     return {
+        **gravity,
         "joints": list(law.arm.joint_names),
         "model.rotor_inertia": law.dynamics.rotor_inertia.tolist(),
         "robot.adds_gravity": True,

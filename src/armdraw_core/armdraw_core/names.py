@@ -44,6 +44,9 @@ LOCKSTEP = "lockstep"
 START_RUN = "start_run"
 FINISH_RUN = "finish_run"
 
+# The cell's world, whose z axis points up. A driver's description may not know the mounting.
+LEVEL_FRAME = "level"
+
 # The simulated arm's node. A simulation moves no arm of another name.
 PLANT = "plant"
 PEN_STATES = f"{PLANT}/pen_states"

@@ -21,7 +21,9 @@ from armdraw_metrics.measuring.lines import NO_LINES, Flags, Lines
 from armdraw_metrics.recording.display import LiveInk
 from armdraw_metrics.recording.recorder import LoggerParameters, Recorder
 from armdraw_metrics.storage.summary import STATUSES, Summary
+from armdraw_model import se3
 from armdraw_model.arrays import Array
+from armdraw_model.mounting import pose_in_root
 from armdraw_ros import qos
 from armdraw_ros.cell_source import CellSource
 from armdraw_ros.conversions import (
@@ -76,9 +78,11 @@ class MetricsLogger(GraphNode):
     def _described(self) -> None:
         if self._publish_frames:
             cell = self._source.cell
+            level_in_paper = se3.inverse(pose_in_root(cell.urdf(), "paper"))
             frames = [
                 fixed_frame("tool0", "pen_tip", cell.pen_in_tool),
                 fixed_frame("base", "paper", cell.paper_in_base),
+                fixed_frame("paper", names.LEVEL_FRAME, level_in_paper),
             ]
             self._frames.publish(TFMessage(transforms=frames))
 

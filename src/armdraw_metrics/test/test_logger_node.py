@@ -126,7 +126,7 @@ def test_runs_are_logged_one_after_another(graph, tmp_path):
     assert [ink.points[0].x, ink.points[-1].x] == pytest.approx([0, 0.04], abs=1e-6)
     assert graph.latched(Float64, names.PATH_ERROR).data == pytest.approx(2e-4, abs=1e-7)
     frames = graph.latched(TFMessage, "/tf_static").transforms
-    assert [frame.child_frame_id for frame in frames] == ["pen_tip", "paper"]
+    assert [frame.child_frame_id for frame in frames] == ["pen_tip", "paper", "level"]
     assert frames[1].transform.translation.x == graph.cell.paper_in_base[0, 3]
 
 

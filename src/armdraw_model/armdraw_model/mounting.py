@@ -11,6 +11,22 @@ MOUNTINGS = {"floor": (0.0, 0.0, 0.0), "wall": (0.0, np.pi / 2, 0.0), "ceiling":
 """Roll, pitch and yaw, rad. On a wall, the x axis of ``base_link`` points down."""
 
 
+def pose_in_root(urdf: str, link: str) -> Array:
+    """Return the pose (4, 4) of a link in its URDF's root, with every joint at zero."""
+    joints, pose = ElementTree.fromstring(urdf).findall("joint"), np.eye(4)
+    holders = {joint.findall("child")[0].attrib["link"]: joint for joint in joints}
+    while (joint := holders.pop(link, None)) is not None:
+        for origin in joint.findall("origin"):
+            pose = _pose(origin) @ pose
+        link = joint.findall("parent")[0].attrib["link"]
+    return pose
+
+
+def _pose(origin: ElementTree.Element) -> Array:
+    xyz, rpy = (np.array(origin.get(key, "0 0 0").split(), float) for key in ("xyz", "rpy"))
+    return se3.make_pose(xyz, se3.from_rpy(rpy))
+
+
 def mounted(urdf: str, mounting: Array) -> str:
     """Return a cell's URDF with all that ``world`` holds turned by a rotation (3, 3).
 
@@ -20,7 +36,7 @@ def mounted(urdf: str, mounting: Array) -> str:
         return urdf
     robot = ElementTree.fromstring(urdf)
     for origin in robot.findall("joint/parent[@link='world']/../origin"):
-        xyz, rpy = (np.array(origin.get(key, "0 0 0").split(), float) for key in ("xyz", "rpy"))
-        turned = {"xyz": mounting @ xyz, "rpy": se3.to_rpy(mounting @ se3.from_rpy(rpy))}
+        pose = mounting @ _pose(origin)[:3]
+        turned = {"xyz": pose[:, 3], "rpy": se3.to_rpy(pose[:, :3])}
         origin.attrib = {key: " ".join(map(repr, part.tolist())) for key, part in turned.items()}
     return f'<?xml version="1.0"?>\n{ElementTree.tostring(robot, encoding="unicode")}\n'

@@ -64,8 +64,12 @@ class Physics:
         self._noisy = bool(self._sigma.any())
         self._steps = 0
         self.pen = SprungPen(cell, settings) if settings.has_contact and cell.can_lift else None
+        self._tool, self._payload_weight = (
+            self._data.body("tool0"),
+            settings.payload_kg * g * gravity,
+        )
         if self.pen:
-            self._tip, self._tool, self._paper = map(self._data.body, ("pen_tip", "tool0", "paper"))
+            self._tip, self._paper = map(self._data.body, ("pen_tip", "paper"))
         self.restart_noise()
         self.place(arm.home if q0 is None else q0)
 
@@ -115,13 +119,18 @@ class Physics:
         return list(axes.dot(pen.force)) if pen.depth else []
 
     def wrench(self) -> Array:
-        """Return the sheet's force, N, and torque, N m, on ``tool0`` in its own axes, (6,)."""
-        if not (self.pen and self.pen.depth):
-            return np.zeros(6)
-        axes = self._tool.xmat.reshape(3, 3)
-        x, y, z = (self._tip.xpos - self._tool.xpos).dot(axes).tolist()
-        u, v, w = self._paper.xmat.reshape(3, 3).dot(self.pen.force).dot(axes).tolist()
-        return np.array([u, v, w, y * w - z * v, z * u - x * w, x * v - y * u])
+        """Return the load on ``tool0`` in its own axes, (6,), N and N m.
+
+        It is the sheet's force on the pen, and the weight of a payload that the model lacks.
+        """
+        load, axes = np.zeros(6), self._tool.xmat.reshape(3, 3)
+        if self.pen and self.pen.depth:
+            x, y, z = (self._tip.xpos - self._tool.xpos).dot(axes).tolist()
+            u, v, w = self._paper.xmat.reshape(3, 3).dot(self.pen.force).dot(axes).tolist()
+            load[:] = u, v, w, y * w - z * v, z * u - x * w, x * v - y * u
+        if self._payload_weight:
+            load[:3] -= self._payload_weight * axes[2]
+        return load
 
     def brake(self, steps: int) -> None:
         """Stop dead and let time pass."""
@@ -142,8 +151,8 @@ class Physics:
         """Put the arm at ``q``, rad, at rest or moving at ``v``, rad/s."""
         self._q[:] = q
         self._v[:] = 0.0 if v is None else v
+        mujoco.mj_kinematics(self._model, self._data)
         if self.pen:
-            mujoco.mj_kinematics(self._model, self._data)
             self._press(self.pen, np.inf)
 
     def restart_noise(self) -> None:

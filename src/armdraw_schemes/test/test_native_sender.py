@@ -54,6 +54,7 @@ def prepared(manager):
         parameters=SchemeParameters(controller="adaptive"),
         port=manager,
         controllers=controllers,
+        description=CELL.urdf(),
     )
     sender = NativeSender(robot, None)
     finish(controllers.look())

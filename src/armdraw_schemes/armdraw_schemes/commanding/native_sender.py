@@ -43,7 +43,7 @@ class NativeSender(EffortSender):
         for name in reversed(CHAIN):
             if name in controllers.listed and not await port.change("unload", name):
                 raise Refusal(f"An earlier {name} could not be unloaded. Restart the driver.")
-        await self._load(TORQUE_LAW, self._type, native.law_parameters(law))
+        await self._load(TORQUE_LAW, self._type, native.law_parameters(law, self.robot.description))
         await self._load(self.follower, native.TRAJECTORY_TYPE, native.trajectory_parameters(law))
         await controllers.configure(CHAIN)
         for name in CHAIN:
