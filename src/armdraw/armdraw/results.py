@@ -99,10 +99,11 @@ class Result:
         return target
 
     def export(self, file: Place) -> Path:
-        """Write a rosbag or an animation, as the file's name ends in .mcap or .gif."""
+        """Write the plots, a rosbag or an animation, as ``armdraw export`` does."""
         from armdraw_metrics.exports import export
 
-        return export(self._run, Path(file))
+        export(self.folder, Path(file))
+        return Path(file).expanduser()
 
     def __repr__(self) -> str:
         return _in_a_line("Result", self.summary)

@@ -1,29 +1,42 @@
 """One drawing under many gains or options."""
 
 import contextlib
+import importlib
 import itertools
 import numbers
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from armdraw.arguments import GROUPS, What, as_option, settings_from
+from armdraw.following import ReferenceOrder
+from armdraw.law_files import LawFile
 from armdraw.results import Place, Result, Scratch
 from armdraw.simulation import Subject, in_one_process, read_subject, run_here
-from armdraw.trials import Trial, Work, expand, run_all
+from armdraw.trials import Trial, expand
+from armdraw.workers import Work, run_all
 from armdraw_bringup.outcome import RunOutcome
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal
+from armdraw_metrics.exports.figures import export_plots
 from armdraw_metrics.reports.page import as_svg, notebook_html
 from armdraw_metrics.reports.sweep_report import sweep_figure, write_sweep
 from armdraw_metrics.storage import run_folder
 from armdraw_metrics.storage.summary import figures_of
 from armdraw_trajectories.reference import Reference
+from armdraw_trajectories.timing.estimates import least_duration
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+PATIENCE = 20.0
+SLOWEST = 20.0
+"""Without a time limit, a trial may fall this many seconds behind a pace that is so many times
+slower than the arm's. A long drawing takes long to plan and measure, so half its time is added."""
+
+SLOW_IMPORTS = ("armdraw_bringup.local.graph", "scipy.spatial")
+"""What every trial's process would otherwise import for itself."""
 
 
 class Sweep:
@@ -76,6 +89,12 @@ class Sweep:
         self.write_report(target)
         return target
 
+    def export(self, file: Place) -> Path:
+        """Write the plot as a new .pdf or .svg file."""
+        scratch = Scratch()
+        self.write_report(scratch.path)
+        return export_plots(scratch.path, Path(file))[0]
+
     def write_report(self, folder: Path) -> None:
         """Write sweep.csv, summary.json and report.html beside the trials' run folders."""
         runs = [(each.folder, each.summary) if each else None for each in self.results]
@@ -95,14 +114,17 @@ def sweep(
     vary: Mapping[str, Iterable[Any]],
     *,
     jobs: int | None = None,
+    time_limit: float | None = None,
     progress: Callable[[str], object] | None = None,
     **options: Any,
 ) -> Sweep:
     """Simulate once for each combination of values. A trial that fails does not end the others.
 
     Args:
-        vary: Values to try, by the name of a gain or an option: ``{"kp": [100, 400, 900]}``.
+        vary: Values to try, by the name of an option, a gain or a key of the plant:
+            ``{"kp": [100, 400, 900]}``. A folder stands for the laws in its Python files.
         jobs: How many trials run at once. Default: one for each core.
+        time_limit: The most that one trial may take, s. Default: by its progress.
         progress: Gets a line of text as each trial ends, as ``print`` would.
         options: As for ``simulate``.
 
@@ -114,6 +136,8 @@ def sweep(
     )
     if not (vary and listed):
         raise Refusal("Give vary as lists of values by name, such as {'kp': [100, 400]}.")
+    if time_limit is not None and not time_limit > 0:
+        raise Refusal(f"time_limit is {time_limit}. Give a number of seconds, or leave it out.")
     with settings_from(options) as settings, contextlib.ExitStack() as loans:
         values = {name: [as_option(name, each, loans) for each in vary[name]] for name in vary}
         trials = expand(in_one_process(settings), values)
@@ -122,7 +146,8 @@ def sweep(
         scratch = None if settings.out else Scratch()
         folder = scratch.path if scratch else run_folder.new_folder(settings.out, title)
         folders = [trial_folder(folder, index) for index in range(len(trials))]
-        outcomes = simulate_all(trials, subjects, folders, jobs, progress or (lambda line: None))
+        say = progress or (lambda line: None)
+        outcomes = simulate_all(trials, subjects, folders, jobs, time_limit, say)
     swept = Sweep(title, trials, outcomes, scratch)
     if not scratch:
         swept.write_report(folder)
@@ -147,9 +172,17 @@ def shown_values(trial: Trial) -> dict[str, Any]:
     return {
         name: value
         if isinstance(value, numbers.Real) and not isinstance(value, bool)
-        else (plugins.short_name(value) if name in GROUPS else str(value))
+        else _in_words(name, value)
         for name, value in trial.values.items()
     }
+
+
+def _in_words(name: str, value: Any) -> str:
+    if name in GROUPS and not isinstance(value, LawFile):
+        return plugins.short_name(value)
+    if isinstance(value, Mapping):
+        return " ".join(f"{key}={each}" for key, each in value.items())
+    return str(value)
 
 
 def _label(trial: Trial) -> str:
@@ -170,12 +203,15 @@ def simulate_all(
     subjects: Sequence[Subject],
     folders: Sequence[Path],
     jobs: int | None,
+    time_limit: float | None,
     say: Callable[[str], object],
     cancel: Callable[[], object] = bool,
 ) -> list[RunOutcome]:
     """Simulate each trial into its folder, as ``run_all`` does, and ``say`` how each ends."""
-    works: list[Work] = [
-        partial(run_here, trial.spec, replace(subject, out=str(folder)), False)
+    for module in SLOW_IMPORTS:
+        importlib.import_module(module)
+    works = [
+        _work(trial, replace(subject, out=str(folder)), time_limit)
         for trial, subject, folder in zip(trials, subjects, folders, strict=True)
     ]
     count = itertools.count(1)
@@ -185,3 +221,18 @@ def simulate_all(
         say(f"[{next(count)}/{len(trials)}] {_label(trials[index])}: {outcome.status}{cause}")
 
     return run_all(works, jobs, announce, cancel)
+
+
+def _work(trial: Trial, subject: Subject, time_limit: float | None) -> Work:
+    def run(cancel: Callable[[], object]) -> RunOutcome:
+        spec = trial.with_files() if trial.with_files else trial.spec
+        return run_here(spec, subject, False, cancel)
+
+    folder, quiet = Path(subject.out), bool(trial.with_files)
+    if time_limit:
+        return Work(run, folder, time_limit, quiet=quiet)
+    if isinstance(subject, ReferenceOrder):
+        duration = subject.reference.duration
+    else:
+        duration = least_duration(subject.drawing.strokes, subject.options, ordered=True)
+    return Work(run, folder, PATIENCE + duration // 2, SLOWEST / trial.spec.cell.arm.rate_hz, quiet)

@@ -75,3 +75,67 @@ def test_a_wrong_sweep_is_refused_before_any_trial(vary, cause, tmp_path):
     with pytest.raises(armdraw.Refusal, match=cause):
         armdraw.sweep("circle", vary, controller="pd", out=tmp_path / "sweep")
     assert not (tmp_path / "sweep").exists()
+
+
+LAW = """
+import os, signal, sys
+import numpy as np
+import armdraw
+from armdraw_controllers.pd import PDGravity
+{}
+class Base(PDGravity):
+    pass
+
+class Law(Base):
+    def torque(self, q, *state):
+        print("noise")
+        {}
+        return super().torque(q, *state) * np.ones(len(q))
+"""
+
+
+def hand_in(folder, **files):
+    for name, lines in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / f"{name}.py").write_text(LAW.format(*lines))
+
+
+def test_a_broken_file_of_a_class_is_one_marked_row(tmp_path, capfd):
+    files = {
+        "a-meddles": ("np.ones = None", ""),
+        "b/good": ("", ""),
+        "c-exits": ("", "os._exit(3)"),
+        "d-crashes": ("", "os.kill(os.getpid(), signal.SIGKILL)"),
+        "e-quits": ("sys.exit()", ""),
+        "f-asks": ("input()", ""),
+        "g-typo": ("def (", ""),
+        "h-two": ("class Old(PDGravity): pass", ""),
+    }
+    hand_in(tmp_path, **files, _private=("", ""))
+    (tmp_path / "i-empty.py").touch()
+    sweep = armdraw.sweep(STEP, {"controller": [tmp_path, "pd"]}, gains={"kd": 7})
+    assert sweep["controller"] == [*files, "i-empty", "pd"]
+    causes = ["raised", "", "status 3", "Killed", "SystemExit", "EOF", "line 6", "Law and Old"]
+    for row, cause in zip(sweep.rows, [*causes, "no subclass", ""], strict=True):
+        assert cause in row["reason"] and (row["status"] == "done") == (not cause)
+    assert sweep.results[1].summary["controller_gains"]["kd"] == [7] * 6
+    assert "noise" not in capfd.readouterr().out
+
+
+@pytest.mark.parametrize("time_limit", [None, 1])
+def test_a_law_that_never_ends_is_stopped(time_limit, tmp_path, monkeypatch):
+    deaf = "signal.signal(signal.SIGTERM, signal.SIG_IGN); signal.pause()"
+    hand_in(tmp_path, at_import=("while True: signal.pause()", ""), in_a_cycle=("", deaf))
+    monkeypatch.setattr("armdraw.sweeps.PATIENCE", 60 if time_limit else 1)
+    monkeypatch.setattr("armdraw.workers.LAST_WORDS", 0.1)
+    sweep = armdraw.sweep(STEP, {"controller": [tmp_path]}, jobs=2, time_limit=time_limit)
+    assert sweep["status"] == ["aborted"] * 2
+    assert all("time limit of 1 s" in reason for reason in sweep["reason"])
+
+
+def test_a_sweep_exports_its_plot(tmp_path, unspaced_plots):
+    sweep = armdraw.sweep(STEP, {"kp": [100, 200]}, controller="pd")
+    assert "J_tau" in sweep.export(tmp_path / "costs.svg").read_text()
+    assert b"/FontFile" in sweep.export(tmp_path / "costs.pdf").read_bytes()
+    with pytest.raises(armdraw.Refusal, match="never overwritten"):
+        sweep.export(tmp_path / "costs.pdf")

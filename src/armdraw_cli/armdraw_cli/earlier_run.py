@@ -44,8 +44,9 @@ def _is_the_same(role: str, summary: dict[str, Any], given: dict[str, Any]) -> b
     """Tell whether a law is the run's. A folder may be anyone's, so it never names code to run."""
     name = str(summary.get(role, ""))
     if role not in given and plugins.is_own_code(name):
+        own = "FILE.py" if name.endswith(".py") else f"FILE.py:{plugins.short_name(name)}"
         raise Refusal(
             f"That run's {role} was {one_line(name)}, and armdraw runs no code that a folder "
-            f"names. If you trust it, give --{role} FILE.py:{one_line(plugins.short_name(name))}."
+            f"names. If you trust it, give --{role} {one_line(own)}."
         )
     return plugins.short_name(given.get(role, name)) == plugins.short_name(name)

@@ -1,6 +1,7 @@
 """Find a user's class by its name: an entry point, ``file.py:Class``, or a class that was lent.
 
-A program lends its own classes for the length of a call, so that settings can name them as text.
+``file.py`` alone names the one such class in that file. A program lends its own classes for the
+length of a call, so that settings can name them as text.
 """
 
 import contextlib
@@ -23,23 +24,34 @@ Base = TypeVar("Base")
 LENT_FILE = "ARMDRAW_LENT_CLASSES"
 """The variable that gives the nodes of a graph the file that ``save_lent`` wrote."""
 
+FILE_MODULES = "_armdraw_file_"
+"""How the module names of users' files begin."""
+
 _lent: dict[str, type] = {}
 
 
 def is_own_code(name: str) -> bool:
     """Tell whether a name is a file's or a lent class's, and not an installed plugin's."""
-    return ":" in name
+    return ":" in name or name.endswith(".py")
 
 
 def short_name(name: str) -> str:
-    """Return an installed plugin's name as it is, and only the class's name of any other."""
-    return name.rpartition(":")[2]
+    """Return an installed plugin's name as it is, and of any other only its class's or file's."""
+    file, own = _split(name)
+    return own or Path(file).stem
 
 
 def absolute(name: str) -> str:
     """Return the name with its file's whole path, if it has a file."""
-    file, _, own = name.rpartition(":")
-    return f"{Path(file).expanduser().absolute()}:{own}" if file.endswith(".py") else name
+    file, _ = _split(name)
+    return (
+        f"{Path(file).expanduser().absolute()}{name[len(file) :]}" if file.endswith(".py") else name
+    )
+
+
+def _split(name: str) -> tuple[str, str]:
+    """Return the file's part of a name, and the class's."""
+    return (name, "") if name.endswith(".py") else name.rpartition(":")[::2]
 
 
 def installed(group: str) -> EntryPoints:
@@ -93,7 +105,7 @@ def save_lent(file: Path, names: list[str]) -> None:
 def find(kind: str, name: str, group: str, base: type[Base]) -> type[Base]:
     """Return the subclass of ``base`` that is called ``name``. Messages call it a ``kind``."""
     try:
-        found = _own_class(kind, name) if is_own_code(name) else _installed(kind, name, group)
+        found = _own_class(kind, name, base) if is_own_code(name) else _installed(kind, name, group)
     except Refusal:
         raise
     except (Exception, SystemExit) as error:
@@ -116,28 +128,43 @@ def _installed(kind: str, name: str, group: str) -> object:
     return entries[name].load()
 
 
-def _own_class(kind: str, name: str) -> object:
+def _own_class(kind: str, name: str, base: type) -> object:
     if name not in _lent and name.startswith("class:") and LENT_FILE in os.environ:
         _lent.update(pickle.loads(Path(os.environ[LENT_FILE]).read_bytes()))
     if name in _lent:
         return _lent[name]
-    file, _, own = absolute(name).rpartition(":")
+    file, own = _split(absolute(name))
     if not file.endswith(".py") or not Path(file).is_file():
         raise Refusal(f"There is no Python file {file}. Name your {kind} as file.py:Class.")
     module = _run_file(file, Path(file).read_bytes())
+    classes = {
+        key: value
+        for key, value in vars(module).items()
+        if isinstance(value, type) and value.__module__ == module.__name__
+    }
+    if not own:
+        return _only_law(file, set(classes.values()), base)
     if not hasattr(module, own):
-        classes = [
-            key for key, value in vars(module).items()
-            if isinstance(value, type) and value.__module__ == module.__name__
-        ]  # fmt: skip
         raise Refusal(f"{file} has no class {own}. It has: {', '.join(classes) or 'none'}.")
     return getattr(module, own)
+
+
+def _only_law(file: str, classes: set[type], base: type) -> type:
+    """Pick the one subclass of ``base`` that no other class of a file builds on."""
+    parents = {parent for each in classes for parent in each.__mro__[1:]}
+    laws = [each for each in classes - parents if issubclass(each, base)]
+    if not laws:
+        raise Refusal(f"{file} has no subclass of armdraw.{base.__name__}.")
+    if laws[1:]:
+        names = " and ".join(sorted(law.__name__ for law in laws))
+        raise Refusal(f"{file} has {names}. Keep one, or name it as file.py:Class.")
+    return laws[0]
 
 
 @functools.lru_cache(maxsize=32)
 def _run_file(file: str, source: bytes) -> ModuleType:
     """Run a file once for each text that it has had. It may import the files beside it."""
-    module = ModuleType(f"_armdraw_file_{abs(hash((file, source)))}")
+    module = ModuleType(f"{FILE_MODULES}{abs(hash((file, source)))}")
     module.__file__ = file
     sys.modules[module.__name__] = module  # Dataclasses and pydantic look their module up.
     sys.path.append(folder := str(Path(file).parent))

@@ -1,13 +1,15 @@
 """armdraw compare."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from armdraw.law_files import LawFile, open_folders
 from armdraw.sweeps import Sweep, read_subjects, shown_values, simulate_all, trial_folder
 from armdraw.trials import Trial, expand
 from armdraw_bringup.outcome import RunOutcome
@@ -36,17 +38,30 @@ Schemes = Annotated[
 ]
 Controllers = Annotated[
     list[str] | None,
-    typer.Option("--controller", "--controllers", help="Controllers, with commas. Default: servo."),
+    typer.Option(
+        "--controller",
+        "--controllers",
+        help="Controllers, with commas, or a folder with one in each .py file. Default: servo.",
+    ),
 ]
 Vary = Annotated[
     list[str] | None,
     typer.Option(
         metavar="NAME=VALUES",
-        help="Sweep a gain or an option: kp=100,400,900, or FIRST:LAST:COUNT, or that with :log.",
+        help="Sweep an option, a gain or a key of the plant: kp=100,400,900, or "
+        "FIRST:LAST:COUNT, or that with :log.",
     ),
 ]
 Jobs = Annotated[
     int | None, typer.Option(min=1, help="Trials at once. Default: one for each core.")
+]
+TimeLimit = Annotated[
+    float | None,
+    typer.Option(
+        min=0.1,
+        help="The most that one trial may take, s. Default: until it has stood still for about "
+        "20 s, or runs 20 times slower than the arm.",
+    ),
 ]
 
 NEAR_SINGULARITY = (
@@ -65,6 +80,7 @@ def command(
     yes: Yes = False,
     vary: Vary = None,
     jobs: Jobs = None,
+    time_limit: TimeLimit = None,
 ) -> None:
     """Draw with several schemes, controllers or gains, and write one table and one report.
 
@@ -73,20 +89,28 @@ def command(
     Example: armdraw compare batman --controller pd,pd-gravity,computed-torque,adaptive
 
     Example: armdraw compare square --controller pd --vary kp=1000:100000:9:log
+
+    Example: armdraw compare square --controller students/ --vary payload_kg=0,1,2
     """
-    laws = {"scheme": _listed(scheme), "controller": _listed(controller)}
+    given = {"scheme": scheme, "controller": controller}
+    laws = {role: open_folders(role, _listed(names)) for role, names in given.items()}
     varied = read_vary(vary or [])
     for role in laws.keys() & varied.keys():
         if laws[role]:
             raise Refusal(f"--{role} and --vary {role} both choose it. Leave one out.")
-    everything = not (varied or laws["scheme"] or laws["controller"][1:])
+    several = {
+        role: names
+        for role, names in laws.items()
+        if names[1:] or any(isinstance(name, LawFile) for name in names)
+    }
+    everything = not (varied or laws["scheme"] or several)
     if everything:
-        laws["scheme"] = [*SHIPPED]
-    fixed = {role: names[0] for role, names in laws.items() if len(names) == 1}
-    several: dict[str, list[Any]] = {role: names for role, names in laws.items() if names[1:]}
+        several["scheme"] = [*SHIPPED]
+    fixed = {role: names[0] for role, names in laws.items() if names and role not in several}
     settings = settings.changed(**fixed).hurried()
-    if jobs and not settings.in_one_process:
-        raise Refusal("--jobs is for simulations with no graph. Here the trials take turns.")
+    if (jobs or time_limit) and not settings.in_one_process:
+        flag = "--jobs" if jobs else "--time-limit"
+        raise Refusal(f"{flag} is for simulations with no graph. Here the trials take turns.")
     trials = expand(settings, (several | varied) or {"scheme": [settings.scheme]})
     if everything:
         textbook = resolve(trials[-1].spec.settings.changed(transpose_steps=1))
@@ -95,7 +119,7 @@ def command(
     for notice in dict.fromkeys(notice for order in orders for notice in order.drawing.notices):
         print(f"Note: {printable(notice)}")
     folder = run_folder.new_folder(settings.out, f"compare {Path(what).stem}")
-    bench = Bench(yes, jobs)
+    bench = Bench(yes, jobs, time_limit)
     if varied:
         _sweep(bench, what, trials, orders, folder)
     else:
@@ -104,17 +128,21 @@ def command(
 
 def _listed(options: list[str] | None) -> list[str]:
     """Split at commas, and at spaces too, except in a file's name."""
-    parts = [part.strip() for option in options or [] for part in option.split(",")]
+    parts = [part.strip() for option in options or [] for part in _split(option, ",")]
     return list(
-        dict.fromkeys(n for part in parts for n in ([part] if ":" in part else part.split()))
+        dict.fromkeys(n for part in parts for n in ([part] if ":" in part else _split(part)))
     )
+
+
+def _split(text: str, at: str | None = None) -> list[str]:
+    return [text] if os.path.exists(text) else text.split(at)  # noqa: PTH110 (Path's can raise.)
 
 
 class Bench:
     """Runs trials: fast simulations on all cores, and any others in turn, each on a graph."""
 
-    def __init__(self, yes: bool, jobs: int | None) -> None:
-        self._yes, self._jobs = yes, jobs
+    def __init__(self, yes: bool, jobs: int | None, time_limit: float | None) -> None:
+        self._yes, self._limits = yes, (jobs, time_limit)
 
     def run(
         self, trials: Sequence[Trial], orders: Sequence[Order], folders: Sequence[Path]
@@ -127,7 +155,7 @@ class Bench:
             ]
         print(summarise(trials[0].spec, orders[0]).rpartition(" (")[0])
         with interrupts_noted() as interrupts:
-            return simulate_all(trials, orders, folders, self._jobs, _say, lambda: interrupts)
+            return simulate_all(trials, orders, folders, *self._limits, _say, lambda: interrupts)
 
     def _on_a_graph(self, spec: RunSpec, order: Order) -> RunOutcome:
         outcome, folder = run_drawing(spec, order, self._yes), Path(order.out)
@@ -153,11 +181,16 @@ def _give_up(outcome: RunOutcome, folder: Path) -> None:
     raise typer.Exit(outcome.announce())
 
 
+def _require_a_row(trials: list[Trial], outcomes: list[RunOutcome], folder: Path) -> None:
+    """Give up if nothing moved, unless that is a finding about files that were handed in."""
+    if not any(each.directory for each in outcomes) and not any(t.with_files for t in trials):
+        _give_up(outcomes[0], folder)
+
+
 def _sweep(bench: Bench, what: str, trials: list[Trial], orders: list[Order], folder: Path) -> None:
     folders = [trial_folder(folder, index) for index in range(len(trials))]
     outcomes = bench.run(trials, orders, folders)
-    if not any(outcome.directory for outcome in outcomes):
-        _give_up(outcomes[0], folder)
+    _require_a_row(trials, outcomes, folder)
     sweep = Sweep(what, trials, outcomes)
     sweep.write_report(folder)
     columns = [name for name in sweep.rows[0] if name != "reason"]
@@ -180,17 +213,18 @@ def _compare(
 
     runs = _folders(trials, folder)
     outcomes = bench.run(trials, orders, [*runs.values()])
-    if not any(outcome.directory for outcome in outcomes):
-        _give_up(outcomes[0], folder)
+    _require_a_row(trials, outcomes, folder)
     extra, cell = [], trials[0].spec.cell
     if everything and not trials[0].spec.target.uses_driver and cell.can_lift:
         singular = _near_singularity(bench, cell, trials, folder / "near-singularity")
         extra.append(("Near a singularity", NEAR_SINGULARITY.format(angle=ELBOW_ANGLE), singular))
-    table, advice = write_comparison(folder, runs, f"Comparison: {what}", extra)
+    endings = {label: (o.status, o.message) for label, o in zip(runs, outcomes, strict=True)}
+    table, advice = write_comparison(folder, runs, f"Comparison: {what}", extra, endings)
     print_table(table)
     print(*map(one_line, advice.splitlines()), sep="\n")
     print(f"Report      {one_line(folder / 'report.html')}")
-    if not (all(each.complete for each in outcomes) and any(o.status == "done" for o in outcomes)):
+    stopped = [not (o.complete or t.with_files) for t, o in zip(trials, outcomes, strict=True)]
+    if any(stopped) or not any(outcome.status == "done" for outcome in outcomes):
         raise typer.Exit(1)
 
 
@@ -200,7 +234,8 @@ def _folders(trials: list[Trial], folder: Path) -> dict[str, Path]:
     for number, trial in enumerate(trials, start=1):
         label = ", ".join(shown_values(trial).values())
         label += f" {number}" * (label in runs)
-        runs[label] = folder / re.sub(r"\W+", "-", label)
+        place = folder / re.sub(r"\W+", "-", label)[:100]
+        runs[label] = Path(f"{place}-{number}") if place in runs.values() else place
     return runs
 
 

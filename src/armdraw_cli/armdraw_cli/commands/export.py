@@ -7,23 +7,27 @@ import typer
 
 from armdraw_common.printing import one_line
 from armdraw_metrics.exports import export
-from armdraw_metrics.storage.run import load_run
 
 SCAN = {".png": "armdraw_inspection.true_sheet:write_scan"}
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A run folder, or for plots any with a report.")
+    ],
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="New files, each a .mcap, .gif or .png.")
+        list[Path],
+        typer.Argument(metavar="FILE...", help="New files: .pdf, .svg, .mcap, .gif or .png."),
     ],
 ) -> None:
-    """Write a run as a rosbag for RViz, PlotJuggler or Foxglove, or as a GIF.
+    """Write a report's plots as PDF or SVG, or a run as a rosbag or a GIF.
+
+    With {} in its name, a .pdf or .svg becomes one file for each plot.
 
     A .png is a scan of a simulated run's true sheet, for armdraw inspect.
 
-    Example: armdraw export runs/batman batman.mcap batman.gif
+    Example: armdraw export runs/batman 'figures/{}.pdf' batman.mcap batman.gif
     """
-    run = load_run(folder)
     for file in files:
-        print(f"Wrote {one_line(export(run, file, SCAN))}")
+        for written in export(folder, file, SCAN):
+            print(f"Wrote {one_line(written)}")

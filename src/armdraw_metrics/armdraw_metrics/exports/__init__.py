@@ -1,26 +1,31 @@
-"""A run in other programs' formats."""
+"""A run, or the plots of any report, in other programs' formats."""
 
 import pkgutil
 from collections.abc import Mapping
 from pathlib import Path
 
 from armdraw_common.errors import Refusal
+from armdraw_metrics.exports.figures import FORMATS, export_plots
 from armdraw_metrics.storage.files import new_file
-from armdraw_metrics.storage.run import Run
+from armdraw_metrics.storage.run import load_run
 
 WRITERS = {".mcap": f"{__name__}.bag:write_bag", ".gif": f"{__name__}.animation:write_gif"}
 
 
-def export(run: Run, file: Path, others: Mapping[str, str] = WRITERS) -> Path:
-    """Write a run as a new file, in the format that its name's ending gives.
+def export(folder: Path, file: Path, others: Mapping[str, str] = WRITERS) -> list[Path]:
+    """Write new files in the format that the name's ending gives, and return their paths.
 
-    ``others`` are more writers, as module:function by their ending.
+    ``others`` are more writers of a run, as module:function by their ending.
     """
-    writers = {**WRITERS, **others}
-    if file.suffix.lower() not in writers:
-        raise Refusal(f"Cannot tell a format from {file}. End it in {' or '.join(writers)}.")
+    writers, ending = {**WRITERS, **others}, file.suffix.lower()
+    if ending in FORMATS:
+        return export_plots(folder, file)
+    if ending not in writers:
+        endings = " or ".join([*writers, *FORMATS])
+        raise Refusal(f"Cannot tell a format from {file}. End it in {endings}.")
+    run = load_run(folder)
     if not len(run.trace["time_s"]):
         raise Refusal(f"{run.folder} has no joint state, so there is nothing to export.")
     with new_file(file) as draft:
-        pkgutil.resolve_name(writers[file.suffix.lower()])(run, draft)
-    return file.expanduser()
+        pkgutil.resolve_name(writers[ending])(run, draft)
+    return [file.expanduser()]

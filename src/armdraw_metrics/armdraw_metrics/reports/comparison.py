@@ -57,6 +57,7 @@ def write_comparison(
     runs: Folders,
     title: str,
     extra: Sequence[tuple[str, str, Folders]] = (),
+    endings: Mapping[str, tuple[str, str]] | None = None,
 ) -> tuple[list[list[object]], str]:
     """Write report.html, summary.json, comparison.csv, and each run's report under its label.
 
@@ -65,11 +66,14 @@ def write_comparison(
     Args:
         extra: For each other drawing a heading, a text and its runs. These are shown with their
             joint speeds and manipulability too.
+        endings: The status and the reason by label, for those that left no run.
     """
     folder = Path(folder)
     check_free(folder)
     folder.mkdir(parents=True, exist_ok=True)
     measured, results = _load(runs, folder)
+    for label in (endings or {}).keys() - measured.keys():
+        results[label].update(zip(("status", "reason"), (endings or {})[label], strict=True))
     table, advice, key = _table(results, COLUMNS), findings.recommendation(results), TIMING
     key += f"\n{PLANNED}" * any(run.get("scheme") == "ik" for run in results.values())
     key += f"\n{PARTIAL}" * any(run.interrupted for run in measured.values())
@@ -104,7 +108,8 @@ def write_comparison(
     write_page(folder / "report.html", title, lead, sections, warning=warning, notes=[*told])
     write_results(folder, "comparison", title=title, results=results, extra=others)
     rows = [
-        {"run": label, "status": run["status"]} | figures_of(run) for label, run in results.items()
+        {"run": label, "status": run["status"]} | figures_of(run) | {"reason": run["reason"]}
+        for label, run in results.items()
     ]
     write_rows(folder / "comparison.csv", rows)
     return table, f"{key}\n{advice}"

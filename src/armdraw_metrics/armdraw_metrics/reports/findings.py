@@ -103,7 +103,11 @@ def why_each_law(summaries: Summaries) -> str:
     """Give a paragraph to each law that is compared: what it is for, and what it bought here."""
     if not _differ(summaries, "controller"):
         return ""
-    by_law = {str(run["controller"]): run for run in summaries.values() if "controller" in run}
+    by_law = {
+        run["controller"] if run["controller"] in LAWS else label: run
+        for label, run in summaries.items()
+        if "controller" in run
+    }
     errors = {law: run["J_e"] for law, run in by_law.items() if run["status"] in COMPLETE}
     paragraphs = []
     for law in sorted(by_law, key=lambda law: [*LAWS, law].index(law)):
