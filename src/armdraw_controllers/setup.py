@@ -20,6 +20,7 @@ setup(
         "armdraw.controllers": [
             "adaptive = armdraw_controllers.adaptive:Adaptive",
             "computed-torque = armdraw_controllers.computed_torque:ComputedTorque",
+            "impedance = armdraw_controllers.impedance:Impedance",
             "pd = armdraw_controllers.pd:PD",
             "pd-gravity = armdraw_controllers.pd:PDGravity",
         ],

@@ -39,7 +39,7 @@ def as_option(name: str, value: Any, loans: contextlib.ExitStack) -> Any:
     """Turn a value into one that ``Settings`` takes. A class is lent until ``loans`` closes."""
     if name in GROUPS and isinstance(value, type):
         return loans.enter_context(plugins.lent(value, GROUPS[name]))
-    if name in GROUPS and not isinstance(value, str):
+    if name in GROUPS and not isinstance(value, str | os.PathLike):
         raise Refusal(f"Give the {name} as a name or a class, not as a {type(value).__name__}.")
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()

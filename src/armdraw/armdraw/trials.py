@@ -13,6 +13,7 @@ from armdraw_bringup.settings import Settings
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal
 from armdraw_controllers.gains import overridden, read_gains
+from armdraw_plant.plant_settings import PlantSettings, with_keys
 
 MOST_TRIALS = 2000
 
@@ -97,8 +98,12 @@ def _owners(draft: Settings) -> GainOwners:
 def _resolve(
     draft: Settings, varied: Mapping[str, Any], is_anothers: Callable[[str], bool]
 ) -> RunSpec:
-    """Give a trial its gains, with the ``varied`` ones on top, but none that is another law's."""
+    """Give a trial what is ``varied`` of its plant and gains, but no gain that is another law's."""
     owners = _owners(draft)
+    keys = {k: k.removeprefix("plant.") for k in varied if not owners.has(k)}
+    if keys := {k: key for k, key in keys.items() if key != k or key in PlantSettings.model_fields}:
+        plant = with_keys(draft.plant, {key: varied[k] for k, key in keys.items()})
+        draft, varied = draft.changed(plant=plant), {k: varied[k] for k in varied if k not in keys}
     if draft.transpose_steps and "steps" in varied:
         raise Refusal("--transpose-steps fixes the steps that are to vary. Leave it out.")
     shares = [

@@ -1,5 +1,8 @@
 """The arm's nominal rigid-body dynamics, M(q) q̈ + C(q, q̇) q̇ + g(q) = τ, by Pinocchio."""
 
+from functools import cached_property
+from typing import NamedTuple
+
 import numpy as np
 import pinocchio
 
@@ -12,6 +15,24 @@ STANDARD_GRAVITY = 9.81
 LINK_PARAMETERS = ("mass", "mx", "my", "mz", "ixx", "ixy", "iyy", "ixz", "iyz", "izz")
 """What the torque is linear in, for each link: its mass, kg, its first moments, kg m, and its
 inertia, kg m², all about the origin of its joint's frame and in that frame's axes."""
+
+
+class PenState(NamedTuple):
+    """The pen's tip in the ``paper`` frame. A twist is (linear, angular), in that frame's axes.
+
+    Attributes:
+        pose: (4, 4), m.
+        twist: (6,), m/s and rad/s.
+        jacobian: (6, dof). The twist is J q̇, and a force and torque F on the tip give Jᵀ F.
+        drift: J̇ q̇, (6,). The twist changes at J q̈ + J̇ q̇.
+        height: Of the tip over the sheet, as far as the cell knows that, m.
+    """
+
+    pose: Array
+    twist: Array
+    jacobian: Array
+    drift: Array
+    height: float
 
 
 class Dynamics:
@@ -39,6 +60,7 @@ class Dynamics:
         self._weightless.gravity = pinocchio.Motion.Zero()
         self._data = self._model.createData()
         self._rest = np.zeros(self.dof)
+        self._height_of = cell.height_of
         links = list(self._model.inertias)[1:]
         self.link_parameters = np.array([link.toDynamicParameters() for link in links])
 
@@ -57,6 +79,27 @@ class Dynamics:
     def inverse_dynamics(self, q: Array, v: Array, a: Array) -> Array:
         """Return M(q) a + C(q, v) v + g(q)."""
         return pinocchio.rnea(self._model, self._data, q, v, a)
+
+    def pen(self, q: Array, v: Array) -> PenState:
+        """Return the pen's state with the joints at ``q``, turning at ``v``."""
+        model, data, (tip, paper), axes = self._model, self._data, self._frames, self._paper_axes
+        fixed = pinocchio.LOCAL_WORLD_ALIGNED
+        jacobian = axes @ pinocchio.computeFrameJacobian(model, data, q, tip, fixed).reshape(6, -1)
+        pinocchio.forwardKinematics(model, data, q, v, self._rest)
+        drift = pinocchio.getFrameClassicalAcceleration(model, data, tip, fixed).vector
+        pose = paper.actInv(pinocchio.updateFramePlacement(model, data, tip)).homogeneous
+        height = float(self._height_of(pose[:3, 3]))
+        return PenState(pose, jacobian @ v, jacobian, axes @ drift, height)
+
+    @cached_property
+    def _frames(self) -> tuple[int, pinocchio.SE3]:
+        """The tip's frame, and the paper's pose in the root."""
+        paper = self._model.frames[self._model.getFrameId("paper")].placement
+        return self._model.getFrameId("pen_tip"), paper
+
+    @cached_property
+    def _paper_axes(self) -> Array:
+        return np.kron(np.eye(2), self._frames[1].rotation.T)
 
     def regressor(self, q: Array, v: Array, v_r: Array, a_r: Array) -> Array:
         """Return Slotine and Li's Y, (dof, 10 dof), for the links without the rotors.

@@ -1,6 +1,7 @@
 """A six-axis force sensor at ``tool0``, with a real one's errors and faults, all seeded."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -50,14 +51,21 @@ class ForceSensor:
         if not self.frozen:
             self._keep_offset(wrench, elapsed)
             noise = self._sigma * self._random.standard_normal(6)
-            self._reading = self._steady(wrench, time) + noise + self._next_spike(time)
+            self._reading = self.steady(wrench, time) + noise + self._next_spike(time)
         return self._reading
 
     def zero(self, wrench: Array, time: float) -> None:
         """Set the bias so that the true ``wrench`` reads as zero at ``time``, s."""
-        self._bias = self._bias - self._steady(wrench, time)
+        self._bias = self._bias - self.steady(wrench, time)
 
-    def _steady(self, wrench: Array, time: float) -> Array:
+    def newest(self, wrench: Callable[[], Array], time: float, cycle: float) -> Array:
+        """Return the last reading, after taking one if none was taken for a ``cycle``, s."""
+        if time - self._read_at > cycle - 1e-9:
+            self.read(wrench(), time)
+        return self._reading
+
+    def steady(self, wrench: Array, time: float) -> Array:
+        """Return what a true ``wrench`` reads as on average at ``time``, s."""
         return self._settings.force_gain * wrench + self._bias + self._offset + self._drift * time
 
     def _keep_offset(self, wrench: Array, elapsed: float) -> None:

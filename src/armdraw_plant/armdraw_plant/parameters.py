@@ -1,12 +1,14 @@
 """The simulated arm's options, and the simulated driver that they describe."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import BeforeValidator
 
 from armdraw_common.options import Need, option
 from armdraw_controllers.parameters import ControllerOptions
 from armdraw_core.parameters import ON_THE_PLANT, CellOptions, Playback
 from armdraw_model.cell import Cell
-from armdraw_plant.plant_settings import load_plant_settings
+from armdraw_plant.plant_settings import as_text, load_plant_settings
 from armdraw_plant.rehearsal import FAULT_KINDS, parse_fault, parse_start
 
 if TYPE_CHECKING:
@@ -18,9 +20,9 @@ SIMULATED = Need("--target sim or virtual", lambda options, _: options.target.ha
 class PlantOptions(CellOptions):
     """How the simulated arm differs from its model, and what it is to act out."""
 
-    plant: str = option(
+    plant: Annotated[str, BeforeValidator(as_text)] = option(
         "ideal",
-        "ideal, realistic, warped, or a YAML file of changes to realistic.",
+        "ideal, realistic, warped, or changes to realistic: a YAML file, or {payload_kg: 2}.",
         needs=SIMULATED,
         with_reference=True,
     )

@@ -1,13 +1,16 @@
 """How a simulated arm differs from its model. Controllers never see these values."""
 
+import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from armdraw_common.errors import Refusal
-from armdraw_common.yaml_file import read_shipped, read_yaml
+from armdraw_common.yaml_file import parse_yaml, read_shipped, read_yaml
+from armdraw_controllers.gains import plain
 from armdraw_model.resources import package_file
 from armdraw_plant.surface import read_surface
 
@@ -98,15 +101,12 @@ class PlantSettings(BaseModel):
 
 
 def load_plant_settings(plant: str | Path) -> PlantSettings:
-    """Load one of ``SHIPPED``, or a YAML file that overrides keys of ``realistic``."""
-    if plant in SHIPPED:
-        file = package_file("armdraw_plant", f"config/plant/{plant}.yaml")
-        keys = read_shipped(file)
-    else:
-        file = Path(plant).expanduser()
-        keys = _read_keys(file)
+    """Load one of ``SHIPPED``, or a YAML file or mapping that overrides keys of its ``base``."""
+    keys = _keys_of(plant)
     if plant not in ("ideal", "realistic"):
-        keys = load_plant_settings("realistic").model_dump() | keys
+        if (base := keys.pop("base", "realistic")) not in SHIPPED:
+            raise Refusal(f"{plant} has the base {base!r}. Give one of {', '.join(SHIPPED)}.")
+        keys = load_plant_settings(base).model_dump() | keys
     try:
         settings = PlantSettings.model_validate(keys)
     except ValidationError as error:
@@ -116,11 +116,39 @@ def load_plant_settings(plant: str | Path) -> PlantSettings:
             known = ", ".join(PlantSettings.model_fields)
             raise Refusal(f"{plant} has the unknown key {key}. Use any of: {known}.") from None
         raise Refusal(f"{plant} sets {key} to {first['input']!r}. {first['msg']}.") from None
-    if not settings.surface:
-        return settings
-    surface = (file.parent / Path(settings.surface).expanduser()).absolute()
-    read_surface(surface)  # A bad one is refused before any node starts.
-    return settings.model_copy(update={"surface": str(surface)})
+    if settings.surface:
+        read_surface(Path(settings.surface))  # A bad one is refused before any node starts.
+    return settings
+
+
+def with_keys(plant: str, changes: Mapping[str, Any]) -> str:
+    """Return a plant with other values for some keys, as a mapping in braces."""
+    keys = {"base": plant} if plant in SHIPPED else _keys_of(plant)
+    return as_text(keys | dict(changes))
+
+
+def as_text(plant: Any) -> Any:
+    """Write a mapping in braces, so that it can go wherever a plant's name does."""
+    if not isinstance(plant, Mapping):
+        return plant
+    return json.dumps(_anchored(plain(plant), Path()), default=str)
+
+
+def _keys_of(plant: str | Path) -> dict[str, Any]:
+    if plant in SHIPPED:
+        file = package_file("armdraw_plant", f"config/plant/{plant}.yaml")
+        return _anchored(read_shipped(file), file.parent)
+    if str(plant).startswith("{"):
+        return _anchored(parse_yaml(str(plant), "--plant"), Path())
+    file = Path(plant).expanduser()
+    return _anchored(_read_keys(file), file.parent)
+
+
+def _anchored(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Give a surface's file, which is relative to ``folder``, its whole path."""
+    if isinstance(surface := keys.get("surface"), str | Path) and surface:
+        return keys | {"surface": str((folder / Path(surface).expanduser()).absolute())}
+    return keys
 
 
 def _read_keys(path: Path) -> dict[str, object]:

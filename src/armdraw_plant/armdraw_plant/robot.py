@@ -4,7 +4,7 @@ import numpy as np
 
 from armdraw_common.errors import RunFailure
 from armdraw_controllers.gains import GainsSource
-from armdraw_controllers.plugins import load_controller
+from armdraw_controllers.plugins import controller_type, load_controller
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_model.dynamics import Dynamics
@@ -40,12 +40,16 @@ class SimulatedRobot:
         gravity: bool,
         gains: GainsSource = None,
     ) -> None:
+        if controller != "servo" and controller_type(controller).feels_for_paper:
+            settings = settings.with_contact()
         told = cell.urdf(meshes=True)
         self.urdf = told if settings.origin_errors_hidden else with_origin_errors(told, settings)
         self.urdf += PLANT_MARK
         true_model = with_true_pen_and_paper(with_origin_errors(cell.urdf(), settings), settings)
         self.physics = Physics(cell, settings, gravity, start, true_model)
         self.sensor = ForceSensor(settings)
+        self._has_sensor = cell.arm.robot.has_force_sensor
+        self._cell, self._force_zero = cell, np.zeros(6)
         self.tcp_in_tool = make_pose(rotation=from_rpy(settings.tcp_rpy_rad))
         self._steps = round(1 / (cell.arm.rate_hz * STEP))
         self._averaging = np.full(self._steps, 1 / self._steps)
@@ -56,6 +60,7 @@ class SimulatedRobot:
         self._position_drive: Servo | PluginDrive = self.servo
         if controller != "servo":
             self.plugin = load_controller(controller, dynamics, cell.arm.name, STEP, gains or None)
+            self.plugin.law.force_reader = self._measure_force
             self._position_drive = PluginDrive(self.physics, self.plugin, self._steps)
         self._controller = controller
         self._least_motion = 10 * settings.position_noise_rad + 1e-9
@@ -108,6 +113,7 @@ class SimulatedRobot:
 
         They are in the TCP's axes, as the driver's are. An ``outside`` sensor's are in ``tool0``'s.
         """
+        self._has_sensor |= outside
         reading = self.sensor.read(self.physics.wrench(), self.physics.time)
         if reading is None or outside:
             return reading
@@ -116,9 +122,19 @@ class SimulatedRobot:
     def zero_sensor(self) -> None:
         """Make the force sensor read its present load as zero."""
         self.sensor.zero(self.physics.wrench(), self.physics.time)
+        self._force_zero = np.zeros(6)
+
+    def _measure_force(self) -> Array | None:
+        """Return the newest reading less the one at the first motion, in the axes of ``paper``."""
+        if not self._has_sensor:
+            return None
+        reading = self.sensor.newest(self.physics.wrench, self.physics.time, self._steps * STEP)
+        tool_in_paper = self._cell.paper_in_base[:3, :3].T @ self._cell.arm.fk(self.q)[:3, :3]
+        return tool_in_paper @ (reading - self._force_zero)[:3]
 
     def _begin(self) -> None:
         self.has_moved = True
+        self._force_zero = self.sensor.steady(self.physics.wrench(), self.physics.time)
         self.physics.restart_noise()
 
     def _drive(self, drive: Servo | PluginDrive | EffortDrive, command: Array) -> None:

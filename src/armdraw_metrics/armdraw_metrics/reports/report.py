@@ -93,7 +93,10 @@ def setting_sentence(summary: Summary) -> str:
     robot = ROBOTS.get(summary["robot"], summary["robot"])
     arm = TARGETS.get(str(summary.get("target")), "a {}").format(robot)
     simulated = is_simulation(summary) and summary.get("plant")
-    return f"{arm} ({PurePath(str(summary['plant'])).name} plant)" if simulated else arm
+    if not simulated:
+        return arm
+    plant = str(summary["plant"])
+    return f"{arm} ({'changed' if plant.startswith('{') else PurePath(plant).name} plant)"
 
 
 def amount(value: float | None, unit: str = "") -> str:

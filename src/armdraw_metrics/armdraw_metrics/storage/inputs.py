@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 from armdraw_common.errors import Refusal
-from armdraw_common.yaml_editing import edited
+from armdraw_common.yaml_editing import dump_yaml, edited
 from armdraw_common.yaml_file import parse_yaml, read_yaml_text
 
 FOLDER = "inputs"
@@ -31,8 +31,11 @@ def read_inputs(cell: str, plant: str) -> Inputs:
     for option, given in {"cell": cell, "plant": plant}.items():
         if given in ("", "ideal", "realistic", "warped"):
             continue
-        path = Path(given).expanduser()
-        text = read_yaml_text(path)
+        if option == "plant" and given.startswith("{"):
+            path, text = Path("--plant"), dump_yaml(parse_yaml(given, "--plant"))
+        else:
+            path = Path(given).expanduser()
+            text = read_yaml_text(path)
         document = parse_yaml(text, str(path))
         for key, copy in NAMED_FILES.items():
             if isinstance(document, dict) and isinstance(document.get(key), str) and document[key]:
