@@ -20,6 +20,8 @@ class Drawing:
         remainder_of: The folder of the interrupted run that this drawing finishes, if any.
         sources: The kinds of source that it was read and laid out from.
         pen_colors: The colour, '#rrggbb', that the file gives each pen that is named after a layer.
+        heights: If the tip leaves the paper, its first and last height in each stroke,
+            (2 * strokes,), m. It climbs evenly in between.
     """
 
     strokes: list[Array]
@@ -29,11 +31,13 @@ class Drawing:
     remainder_of: str = ""
     sources: tuple[str, ...] = ()
     pen_colors: dict[str, str] = field(default_factory=dict)
+    heights: Array | None = None
 
     def record(self) -> dict[str, object]:
         """Return what summary.json keeps about the drawing, so that its report can repeat it."""
         kept: dict[str, object] = {"notices": list(self.notices), "remainder_of": self.remainder_of}
         kept["rotations"] = [] if self.rotations is None else self.rotations.tolist()
+        kept["heights"] = [] if self.heights is None else self.heights.tolist()
         kept["sources"], kept["pen_colors"] = list(self.sources), self.pen_colors
         return {key: value for key, value in kept.items() if value}
 

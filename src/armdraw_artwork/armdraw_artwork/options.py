@@ -141,12 +141,13 @@ class ArtworkOptions(Options):
         0.5, "Picture: the width of the pen's line.", unit="mm", ge=0.1, le=10, needs=PICTURE
     )
     start_pose: str = layout(
-        "-50,30,0,0,0",
-        "place-and-draw: the first pose, X,Y,ROLL,PITCH,YAW on the paper, mm and degrees.",
+        "",
+        "place-and-draw: the first pose, X,Y,Z,ROLL,PITCH,YAW on the paper, mm and degrees. Z may "
+        "be left out. Default: the one that was taught, else -50,30,0,0,0,0.",
         needs=POSES,
     )
     target_pose: str = layout(
-        "50,-30,10,0,30", "place-and-draw: the last pose, likewise.", needs=POSES
+        "", "place-and-draw: the last pose, likewise. Default: 50,-30,0,10,0,30.", needs=POSES
     )
 
     @field_validator("offset", mode="before")

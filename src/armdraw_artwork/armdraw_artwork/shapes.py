@@ -15,6 +15,12 @@ SIDE = 0.08
 
 PEN = "black"
 
+POSES = {"start_pose": "-50,30,0,0,0", "target_pose": "50,-30,10,0,30"}
+"""Of place-and-draw, where no pose is given or taught."""
+
+HIGHEST_POSE = 1.0
+"""How far from the paper a pose may be, m."""
+
 
 def batman(options: ArtworkOptions) -> Drawing:
     """The logo as 70 points: Seyi R. Afolayan's, from a UR5 project at Johns Hopkins University."""
@@ -58,8 +64,8 @@ def circle(options: ArtworkOptions) -> Drawing:
 
 def place_and_draw(options: ArtworkOptions) -> Drawing:
     """Three lines (over, down, over) from the start pose to the target pose, turning on the way."""
-    start, first = _read_pose(options.start_pose, "--start-pose")
-    target, last = _read_pose(options.target_pose, "--target-pose")
+    start, first = _read_pose(options.start_pose or POSES["start_pose"], "--start-pose")
+    target, last = _read_pose(options.target_pose or POSES["target_pose"], "--target-pose")
     if np.linalg.norm(target - start) < 0.001:
         raise Refusal(
             "--start-pose and --target-pose are at the same place, so there is nothing to draw. "
@@ -70,8 +76,9 @@ def place_and_draw(options: ArtworkOptions) -> Drawing:
     if angle > 0:
         last = min(last, last * (1 - 2 * np.pi / angle), key=lambda r: np.linalg.norm(r - first))
     middle = (start[0] + target[0]) / 2
-    stroke = np.array([start, [middle, start[1]], [middle, target[1]], target])
-    return Drawing([stroke], [PEN], rotations=np.array([first, last]))
+    stroke = np.array([start[:2], [middle, start[1]], [middle, target[1]], target[:2]])
+    heights = np.array([start[2], target[2]]) if start[2] or target[2] else None
+    return Drawing([stroke], [PEN], rotations=np.array([first, last]), heights=heights)
 
 
 SHAPES: dict[str, Callable[[ArtworkOptions], Drawing]] = {
@@ -88,26 +95,29 @@ def _centred(stroke: Array) -> Drawing:
 
 
 def _read_pose(text: str, option: str) -> tuple[Array, Array]:
-    """Read X,Y,ROLL,PITCH,YAW (mm, degrees) as a place (2,), m, and a rotation vector (3,), rad.
+    """Read X,Y,Z,ROLL,PITCH,YAW (mm, degrees) as a place (3,), m, and a rotation vector (3,), rad.
 
-    The pen turns about the paper's x, then its y, then its z.
+    Z may be left out. The pen turns from upright about the paper's x, then its y, then its z.
     """
     from scipy.spatial.transform import Rotation  # The other shapes start without SciPy.
 
     malformed = Refusal(
-        f"{option} is {text!r}, which is not five numbers with commas between them. Give "
-        "X,Y,ROLL,PITCH,YAW in mm and degrees, with a point for decimals: 50,-30.5,10,0,30."
+        f"{option} is {text!r}, which is not five or six numbers with commas between them. Give "
+        "X,Y,Z,ROLL,PITCH,YAW in mm and degrees, with a point for decimals: 50,-30.5,0,10,0,30."
     )
     try:
         numbers = np.array([float(part) for part in text.replace("−", "-").split(",")])
     except ValueError:
         raise malformed from None
-    if len(numbers) != 5 or not np.isfinite(numbers).all():
+    if len(numbers) not in (5, 6) or not np.isfinite(numbers).all():
         raise malformed
-    rotation = Rotation.from_euler("xyz", numbers[2:] % 360, degrees=True)
-    if rotation.as_matrix()[2, 2] < 1e-9:
+    place = np.append(numbers[:-3], 0.0)[:3] / 1000
+    rotation = Rotation.from_euler("xyz", numbers[-3:] % 360, degrees=True)
+    if abs(place[2]) > HIGHEST_POSE:
+        raise Refusal(f"{option} {text} is over {HIGHEST_POSE:g} m from the paper. Give Z in mm.")
+    if rotation.as_matrix()[2, 2] < 1e-9 and place[2] <= 0:
         raise Refusal(
             f"{option} {text} tilts the pen so far that it no longer points at the paper. "
             "Keep ROLL and PITCH between -90 and 90 degrees."
         )
-    return numbers[:2] / 1000, rotation.as_rotvec()
+    return place, rotation.as_rotvec()

@@ -59,11 +59,11 @@ def test_the_pen_turns_the_short_way_round():
 @pytest.mark.parametrize(
     ("pose", "cause"),
     [
-        ("", "five numbers"),
-        ("1,2,3", "five numbers"),
-        ("1,5,2,0,0,0", "five numbers"),
-        ("1;2;0;0;0", "five numbers"),
-        ("1,2,0,0,nan", "five numbers"),
+        ("1,2,3", "six numbers"),
+        ("1,5,2,5,0,0,0", "six numbers"),
+        ("1;2;0;0;0", "six numbers"),
+        ("1,2,0,0,nan", "six numbers"),
+        ("1,2,5000,0,0,0", "in mm"),
         ("1,2,120,0,0", "points at the paper"),
         ("-50,30,0,0,90", "same place"),
     ],

@@ -26,11 +26,13 @@ class Law:
     Attributes:
         given: The gains that the user set.
         gains: All its gains, as summary.json keeps them.
+        feels_for_paper: As a ``TorqueController`` declares it.
     """
 
     name: str
     given: dict[str, Any]
     gains: dict[str, Any]
+    feels_for_paper: bool = False
 
 
 def load_laws(settings: Settings, cell: Cell, on_hardware: bool) -> tuple[Law, Law]:
@@ -38,11 +40,19 @@ def load_laws(settings: Settings, cell: Cell, on_hardware: bool) -> tuple[Law, L
     given = GainOwners(settings, cell.arm.name).share(settings.gains)
     if settings.transpose_steps:
         given["scheme"]["steps"] = settings.transpose_steps
+    name = settings.controller
+    feels = name != "servo" and controller_type(name).feels_for_paper and cell.can_lift
+    if feels and (on_hardware or settings.scheme != "ik"):
+        raise Refusal(
+            f"{name} lets the pen leave its path to find the paper, which a streaming scheme would "
+            "undo and a robot's guard would stop. Use --scheme ik in a simulation, without "
+            "--hardware-torque."
+        )
     scheme = _scheme_gains(settings.scheme, cell, given["scheme"])
-    controller = _controller_gains(settings.controller, cell, given["controller"], on_hardware)
+    controller = _controller_gains(name, cell, given["controller"], on_hardware)
     return (
         Law(settings.scheme, given["scheme"], plain(scheme)),
-        Law(settings.controller, given["controller"], plain(controller)),
+        Law(name, given["controller"], plain(controller), feels),
     )
 
 

@@ -61,6 +61,8 @@ class RunOutcome:
         if self.complete and error:
             where = ", in the air" * (not summary["path_error_mm"])
             print(f"Path error  {error['max']:.3f} mm at most, {error['rms']:.3f} mm rms{where}")
+        if self.complete and (turn := summary.get("orientation_error_deg")):
+            print(f"Orientation {turn['max']:.3f}° off at most, {turn['rms']:.3f}° rms")
         inked = summary.get("inked_share")
         skipped = self.complete and inked is not None and inked < 0.995
         if skipped:
@@ -69,5 +71,6 @@ class RunOutcome:
             print(f"Draw time   {summary['draw_time_s']:.2f} s")
         print(f"Run folder  {one_line(folder)}")
         print(f"Report      {one_line(folder / 'report.html')}")
-        if not self.complete or (skipped and not summary.get("ramp")):
+        unfinished = not self.complete and not summary.get("heights")
+        if unfinished or (skipped and not summary.get("ramp")):
             print(f"To draw the rest: armdraw resume {shell_word(folder)}")

@@ -77,7 +77,7 @@ class RunSpec:
         settings, unkept = self.settings, {*DrawingOptions.model_fields, "out", "view", "namespace"}
         kept = settings.model_dump(mode="json", exclude=unkept)
         for name in ("cell", "plant"):  # Absolute, so that a run resumes from anywhere.
-            if kept[name] not in ("", *plant_settings.SHIPPED):
+            if kept[name] not in ("", *plant_settings.SHIPPED) and kept[name][0] != "{":
                 kept[name] = str(Path(kept[name]).expanduser().absolute())
         kept["paper"] = settings.paper or "x".join(
             f"{1e3 * side:g}" for side in self.cell.paper_size
@@ -85,6 +85,7 @@ class RunSpec:
         kept["effort_controller"] = kept.pop("hardware_torque")  # As run folder 1 names it.
         kept["playback"] = self.playback
         kept |= {"by_key": True} if self.by_key else {}
+        kept |= {"feels_for_paper": True} if self.controller.feels_for_paper else {}
         for role, law in {"scheme": self.scheme, "controller": self.controller}.items():
             kept |= {role: plugins.absolute(law.name)} | (
                 {f"{role}_gains": law.gains} if law.gains else {}

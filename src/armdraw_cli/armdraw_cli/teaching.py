@@ -12,7 +12,7 @@ from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line
 from armdraw_model import se3
 from armdraw_model.arrays import Array
-from armdraw_model.cell import Cell
+from armdraw_model.cell import UPRIGHT, Cell
 from armdraw_model.cell_advice import poor_fit
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.teach import CORNERS, fit_paper, fit_pen
@@ -65,6 +65,13 @@ CORNER_TOUCHES = tuple(
     Touch(f"the {name} corner", (0.5 - ("left" in name), 0.5 - ("bottom" in name)))
     for name in CORNERS
 )
+POSE_TOUCHES = {
+    "start": Touch("the start, on the paper or above it", (-0.15, 0.15)),
+    "target": Touch("the target, likewise", (0.15, -0.15), (TILT / 3, 0, 0)),
+}
+
+ON_THE_PAPER = 0.001
+"""A pose that is taught this near to the sheet is on it, m. So is one that presses the pen."""
 
 
 class Person:
@@ -174,6 +181,26 @@ class Lesson:
         self._save("paper", fit.section(), fit.residual, found)
         if self.cell.height_map:
             print("The old sheet's height map is dropped. Make a new one with `armdraw probe`.")
+
+    def poses(self) -> None:
+        """Teach the two poses of place-and-draw."""
+        print("\nThe poses. Hold the pen as it is to stand at each end of place-and-draw.")
+        poses = {}
+        for number, (name, touch) in enumerate(POSE_TOUCHES.items(), start=1):
+            pose = self.cell.pen_pose(self.person.touch(touch, f"[{number}/2]"))
+            height = float(self.cell.height_of(pose[:3, 3]))
+            if height < -self.cell.pen_travel:
+                raise Refusal(
+                    f"The pen is {-1000 * height:.1f} mm under the cell's paper, so the paper or "
+                    "the pen has changed. Teach them again: leave out --only."
+                )
+            position = np.append(pose[:2, 3], height * (height > ON_THE_PAPER))
+            rpy = se3.to_rpy(pose[:3, :3] @ UPRIGHT)
+            poses[name] = {"position_m": position.round(7) + 0.0, "rpy_rad": rpy.round(6) + 0.0}
+            turned = ", ".join(f"{angle:.2f}" for angle in np.degrees(rpy).round(2) + 0.0)
+            print(f"The {name}: {_mm(position)} on the paper, turned by ({turned})°.")
+        update_cell_file(self.file, **self.extra | {"poses": poses})
+        print(f"Saved the poses to {one_line(self.file)}.", flush=True)
 
     def _fitted(self, touches: Sequence[Touch], fit: Callable[[Array], Fit]) -> Fit:
         q = np.empty((len(touches), self.cell.arm.dof))

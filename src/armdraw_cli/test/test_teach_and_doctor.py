@@ -8,7 +8,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from controller_manager_msgs.srv import SwitchController
+from scipy.spatial.transform import Rotation
 
+import armdraw
 from armdraw_cli import calibration, diagnosis
 from armdraw_cli.commands import teach
 from armdraw_cli.teaching import CORNER_TOUCHES, PIVOT_TOUCHES, Lesson, Person
@@ -64,6 +66,19 @@ def test_a_moving_arm_and_a_bad_touch_are_asked_for_again(odd, tmp_path, monkeyp
     assert_same(load_cell(tmp_path / "cell.yaml"), odd, 1e-5)
 
 
+def test_taught_poses_are_those_of_place_and_draw(odd, tmp_path, monkeypatch):
+    turns = Rotation.from_euler("xyz", [[5, -10, 40], [-15, 0, -20]], degrees=True).as_rotvec()
+    poses = odd.upright_poses([[-0.03, 0.02, -0.002], [0.04, -0.01, 0.025]], turns)
+    watched = iter(odd.joints_for(poses, odd.arm.home))
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n\n"))
+    Lesson(tmp_path / "odd.yaml", odd, Person(lambda _: np.atleast_2d(next(watched))), {}).poses()
+    plan = armdraw.plan("place-and-draw", cell=tmp_path / "odd.yaml")
+    assert plan.summary["start_pose"] == "-30,20,0,5,-10,40"  # A pressed pen is on the paper.
+    assert plan.summary["target_pose"] == "40,-10,25,-15,0,-20"
+    assert plan.drawing.rotations == pytest.approx(turns, abs=1e-5)
+    assert plan.drawing.heights == pytest.approx([0, 0.025])
+
+
 def test_a_bad_paper_loses_neither_the_new_pen_nor_the_old_paper(odd, tmp_path, monkeypatch):
     watched = [*touching(load_cell(), PIVOT_TOUCHES), *touching(odd, CORNER_TOUCHES)[::-1]]
     monkeypatch.setattr("sys.stdin", io.StringIO("\n" * 9))
@@ -80,6 +95,7 @@ def test_a_bad_paper_loses_neither_the_new_pen_nor_the_old_paper(odd, tmp_path, 
     ("options", "cause"),
     [
         ({"only": "paper"}, "no pen yet"),
+        ({"only": "poses", "target": "robot"}, "on the paper"),
         ({"target": "mock"}, "by hand"),
         ({"robot": "planar2"}, "fixed pen"),
         ({"speed_cap": 0.1}, "mm/s"),

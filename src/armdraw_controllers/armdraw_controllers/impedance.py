@@ -32,7 +32,7 @@ class ImpedanceGains(Gains):
     press: Gain = 2.0
     stiffness: Gain = 100.0
     damping: Gain = 100.0
-    reach: Gain = Field(default=0.002, le=0.005)
+    reach: Gain = Field(default=0.0015, le=0.005)
     kp: Gain = 3600.0
     kd: Gain = 120.0
     learn_friction: bool = True

@@ -27,6 +27,8 @@ UPRIGHT = np.diag([-1.0, 1.0, -1.0])
 SMALL_TILT, WRISTLESS_TILT = np.radians([15, 45])
 """How far the pen may lean, unless the cell says: with five joints or more, and with fewer."""
 
+Triple = tuple[float, float, float]
+
 _SAME_MARK = 1e-5  # m
 _UPRIGHT_GIVE, _WRISTLESS_GIVE, _LEANING_GIVE = 1e-7, 1e-3, 0.05  # as a Posture has it
 
@@ -76,6 +78,7 @@ class Cell:
     measurements of the ``pen``, the ``paper`` and the ``map`` missed their fits, where known.
     ``pen_travel`` is how far the pen's spring gives before it meets its hard end. ``taught_mark``
     is the ``geometry_mark`` of the arm through which the paper was measured, where known.
+    ``poses`` are place-and-draw's: the tip in ``paper``, and roll, pitch and yaw from upright.
     ``mounting`` is the rotation (3, 3) of ``base_link`` in the level ``world``. On an arm from
     a file, a pen that ``pen_leans`` tilts to spare the joints, by up to ``tilt_limit`` (rad).
     """
@@ -94,6 +97,7 @@ class Cell:
     height_map: HeightMap | None = None
     residuals: Mapping[str, float] = field(default_factory=dict)
     pen_travel: float = 0.005
+    poses: Mapping[Literal["start", "target"], tuple[Triple, Triple]] = field(default_factory=dict)
     taught_mark: tuple[float, float, float] | None = None
     mounting: Array = field(default_factory=lambda: np.eye(3))
     pen_leans: bool = False

@@ -175,7 +175,8 @@ def _build(given: CellFile, path: Path, robot: str | Path | None, paper: str | N
     if paper is not None:
         measured = given.paper.taught == "on a robot"
         size = _within_sheet(paper, size, path) if measured else paper_size(paper)
-    cell = replace(cell, paper_size=size, safety=_safety(given.safety, cell))
+    poses = {name: (pose.position_m, pose.rpy_rad) for name, pose in given.poses.items()}
+    cell = replace(cell, paper_size=size, safety=_safety(given.safety, cell), poses=poses)
     if given.home_rad is None:
         return with_clear_start(cell)
     return with_home([replace(cell, arm=_at_home(cell.arm, given.home_rad, path))], keep_home=True)

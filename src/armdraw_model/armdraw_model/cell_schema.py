@@ -157,6 +157,11 @@ class TuningSection(Section):
     delay_s: list[Delay]
 
 
+class PoseSection(Section):
+    position_m: Point
+    rpy_rad: Angles
+
+
 class JointSection(JointLimitsSection):
     torque_nm: Positive | None = None
     rotor_inertia_kg_m2: Mass | None = None
@@ -204,6 +209,7 @@ class CellFile(ArmKeys, Heading):
     table_height_m: Place | None = None
     safety: SafetySection = Field(default={}, validate_default=True)
     tuning: TuningSection | None = None
+    poses: dict[Literal["start", "target"], PoseSection] = {}
 
 
 class JointOrigin(Section):

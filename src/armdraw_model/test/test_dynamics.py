@@ -61,3 +61,16 @@ def test_a_result_outlives_the_next_call():
     kept = np.array(results)
     dynamics.inverse_dynamics(*second), dynamics.gravity(second[0])
     assert_allclose(results, kept, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_the_pens_state_matches_differences_of_its_pose(robot):
+    cell, step = load_cell(robot=robot), 1e-6
+    dynamics = Dynamics(cell)
+    for q, v in states(cell.arm.dof, 2):
+        pen, after, before = (dynamics.pen(q + t * v, v) for t in (0, step, -step))
+        rate = (after.pose - before.pose) / (2 * step)
+        spin = rate[:3, :3] @ pen.pose[:3, :3].T
+        assert_allclose(pen.pose, cell.pen_pose(q), atol=1e-9)
+        assert_allclose(pen.twist, [*rate[:3, 3], spin[2, 1], spin[0, 2], spin[1, 0]], atol=1e-7)
+        assert_allclose(pen.drift, (after.twist - before.twist) / (2 * step), atol=1e-7)

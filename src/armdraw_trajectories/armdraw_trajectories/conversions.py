@@ -1,13 +1,14 @@
 """Between /draw goals and orders."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from armdraw_interfaces.action import Draw
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.formats import source_kind
+from armdraw_artwork.shapes import HIGHEST_POSE
 from armdraw_common.errors import Refusal
 from armdraw_common.validation import validated
 from armdraw_common.yaml_editing import dump_yaml
@@ -27,6 +28,7 @@ class _Record(BaseModel):
     remainder_of: str = ""
     sources: tuple[str, ...] = ()
     pen_colors: dict[str, str] = {}
+    heights: list[Annotated[float, Field(ge=-HIGHEST_POSE, le=HIGHEST_POSE)]] = []
 
 
 def order_to_goal(order: Order) -> Draw.Goal:
@@ -80,9 +82,10 @@ def _as_given(goal: Draw.Goal, record: _Record) -> Drawing:
     strokes, pens = strokes_from_messages(goal.strokes)
     if np.abs(np.concatenate(strokes)).max() > 10:
         raise Refusal("The strokes reach more than 10 m from the paper's centre. Give metres.")
+    kept = dict(record) | {"heights": np.array(record.heights) if record.heights else None}
     if not goal.rotations:
-        return Drawing(strokes, pens, **dict(record))
+        return Drawing(strokes, pens, **kept)
     rotations = np.array(goal.rotations)
     if len(rotations) != 6 * len(strokes) or not np.isfinite(rotations).all():
         raise Refusal("A goal with rotations needs six finite values for each stroke.")
-    return Drawing(strokes, pens, rotations=rotations.reshape(-1, 3), **dict(record))
+    return Drawing(strokes, pens, rotations=rotations.reshape(-1, 3), **kept)

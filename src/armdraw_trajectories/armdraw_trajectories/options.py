@@ -1,9 +1,11 @@
 """The options of one drawing, described once for the command line, launch files and /draw."""
 
+import math
 from functools import partial
 from typing import Literal, TypeVar
 
 from armdraw_artwork.options import ArtworkOptions
+from armdraw_artwork.shapes import POSES
 from armdraw_common.errors import Refusal
 from armdraw_common.options import option
 from armdraw_common.validation import flag_of
@@ -39,6 +41,14 @@ class DrawingOptions(ArtworkOptions):
     ramp: bool = motion(
         False, "Press from 0 at the sheet's left edge to the press depth at its right."
     )
+
+    def with_poses(self: Own, cell: Cell | None) -> Own:
+        """Fill in the poses that were not given, with those that the cell was taught, if any."""
+        poses = dict(POSES)
+        for name, (position, rpy) in cell.poses.items() if cell else ():
+            numbers = (*(1000 * each for each in position), *map(math.degrees, rpy))
+            poses[f"{name}_pose"] = ",".join(f"{round(each, 4) + 0.0:.10g}" for each in numbers)
+        return self.model_copy(update={k: v for k, v in poses.items() if not getattr(self, k)})
 
     def for_cell(self: Own, cell: Cell) -> Own:
         """Return the options as they apply to a cell: a speed that nobody gave yields to its cap.

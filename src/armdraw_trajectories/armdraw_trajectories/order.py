@@ -30,5 +30,6 @@ class Order:
         own = self.options.in_effect(self.drawing.sources)
         own = {name: unit for name, unit in own.items() if cell.can_lift or name not in LIFTING}
         in_effect = own | graph_settings.get("in_effect", {})
-        settings = {"what": self.what or "strokes", **self.options.model_dump(), **graph_settings}
+        options = self.options.with_poses(cell) if "start_pose" in own else self.options
+        settings = {"what": self.what or "strokes", **options.model_dump(), **graph_settings}
         return settings | self.drawing.record() | {"in_effect": in_effect}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from armdraw_artwork.drawing import Drawing
-from armdraw_artwork.geometry.plane import owners
+from armdraw_artwork.geometry.plane import as_points, distances_along, owners
 from armdraw_common.errors import Refusal
 from armdraw_core.pen_path import PenPath
 from armdraw_core.spline import Spline
@@ -74,6 +74,9 @@ def stroke_track(drawing: Drawing, options: DrawingOptions, cell: Cell) -> Track
     tolerance, leeway = options.tolerance / 1000, Budget.of(options).leeway
     piece, height = owners(drawing.strokes), Heights.of(options, cell).drawing
     points = np.column_stack([np.concatenate(drawing.strokes), np.full(len(piece), height)])
+    if drawing.heights is not None:  # Only an end that is on the paper presses.
+        ends = drawing.heights + cell.press_depth * (drawing.heights != 0)
+        points = np.concatenate(list(map(_climbing, drawing.strokes, height + ends.reshape(-1, 2))))
     lines = Polylines(points, piece, np.full(len(piece), leeway)).without_repeats()
     lines = simplify(lines, tolerance / 4)
     if options.timing != "optimal":
@@ -81,6 +84,13 @@ def stroke_track(drawing: Drawing, options: DrawingOptions, cell: Cell) -> Track
     if drawing.rotations is None or not cell.can_lift:
         return blend(lines)
     return blend(lines, drawing.rotations.reshape(-1, 2, 3))
+
+
+def _climbing(stroke: Array, heights: Array) -> Array:
+    """Return a stroke (n, 3) that climbs evenly from the first of two heights to the last."""
+    along = distances_along(as_points(stroke))
+    shares = along / along[-1] if along[-1] else np.linspace(0, 1, len(stroke))
+    return np.column_stack([stroke, np.interp(shares, (0, 1), heights)])
 
 
 def _schedule(ticks: Array, can_lift: bool, landing: int) -> tuple[Array, Array]:
@@ -117,6 +127,10 @@ def _check(drawing: Drawing, options: DrawingOptions, cell: Cell) -> None:
         raise Refusal("A point of the drawing is not a finite number. Correct or remove it.")
     if drawing.rotations is not None and len(drawing.rotations) != 2 * len(drawing.strokes):
         raise Refusal("A pen that turns needs a first and a last rotation for every stroke.")
+    if drawing.heights is not None and len(drawing.heights) != 2 * len(drawing.strokes):
+        raise Refusal("A pen that leaves the paper needs a first and a last height in each stroke.")
+    if drawing.heights is not None and not cell.can_lift:
+        raise Refusal(f"{cell.arm.name} cannot lift its pen. Give poses with a Z of 0.")
     length = drawing.pen_down_length + drawing.pen_up_length
     if length > LONGEST_TRACK:
         raise Refusal(

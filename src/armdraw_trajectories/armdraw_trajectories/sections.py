@@ -21,9 +21,13 @@ def split_by_pen(drawing: Drawing) -> list[Drawing]:
 
 
 def _part(drawing: Drawing, first: int, stop: int) -> Drawing:
-    """Copy the strokes from ``first`` up to ``stop``, with their pens and rotations."""
-    turns = None if drawing.rotations is None else drawing.rotations[2 * first : 2 * stop].copy()
-    return Drawing(list(drawing.strokes[first:stop]), drawing.pens[first:stop], (), turns)
+    """Copy the strokes from ``first`` up to ``stop``, with their pens, rotations and heights."""
+    turns, heights = (
+        None if ends is None else ends[2 * first : 2 * stop].copy()
+        for ends in (drawing.rotations, drawing.heights)
+    )
+    strokes, pens = list(drawing.strokes[first:stop]), drawing.pens[first:stop]
+    return Drawing(strokes, pens, rotations=turns, heights=heights)
 
 
 def plan_figures(drawing: Drawing, paths: list[PenPath]) -> dict[str, float]:
@@ -44,7 +48,11 @@ def rest_of(drawing: Drawing, path: PenPath, reached: float) -> Drawing | None:
     rest = _part(drawing, begun - halfway, len(drawing.strokes))
     if halfway:
         start, end = path.stroke_times[begun - 1]
+        whole = distances_along(as_points(rest.strokes[0]))[-1]
         rest.strokes[0] = _tail(rest.strokes[0], path, start, reached, end)
+        if rest.heights is not None and whole:
+            left = distances_along(as_points(rest.strokes[0]))[-1] / whole
+            rest.heights[0] += (1 - left) * (rest.heights[1] - rest.heights[0])
         if rest.rotations is not None and path.rotation:
             rest.rotations[0] = path.rotation.sample(reached)[0]
     return rest if rest.strokes else None

@@ -59,7 +59,7 @@ def load_drawing(
     kind = source_kind(what)
     sources = (kind,) if kind else None  # ``drawing_of`` refuses a source of no known kind.
     options.refuse_idle(sources)
-    drawing = drawing_of(what, options, paper_size, PlannedPace(options, cell))
+    drawing = drawing_of(what, options.with_poses(cell), paper_size, PlannedPace(options, cell))
     return replace(drawing, sources=sources or ())
 
 

@@ -47,6 +47,7 @@ def command(
 
 def _drawing(run: Run, settings: Settings) -> Drawing:
     summary, rotations = run.summary, None
+    heights = np.array(summary["heights"]) if summary.get("heights") else None
     if summary.get("rotations"):
         try:
             rotations = np.array(summary["rotations"], dtype=float).reshape(2 * len(run.strokes), 3)
@@ -56,7 +57,7 @@ def _drawing(run: Run, settings: Settings) -> Drawing:
         rotations = SHAPES["place-and-draw"](settings.drawing_options()).rotations  # An older run.
     notices, whole = tuple(summary.get("notices", ())), str(summary.get("remainder_of", ""))
     sources, colors = tuple(summary.get("sources", ())), summary.get("pen_colors", {})
-    return Drawing(run.strokes, run.pens, notices, rotations, whole, sources, colors)
+    return Drawing(run.strokes, run.pens, notices, rotations, whole, sources, colors, heights)
 
 
 def _differences(run: Run, settings: Settings) -> list[str]:

@@ -12,6 +12,7 @@ from armdraw_bringup.settings import Settings
 from armdraw_cli.earlier_run import inherit
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.running import run_drawing
+from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line
 from armdraw_metrics.measuring.cell_changes import cell_changes, require_same_sheet
 from armdraw_metrics.measuring.remainder import last_pen, missing_strokes
@@ -39,6 +40,10 @@ def command(
     Example: armdraw resume runs/batman --out runs/batman-rest
     """
     run = load_run(directory)
+    if run.summary.get("heights"):
+        raise Refusal(
+            "That run left the paper, so no ink tells what is missing. Use armdraw rerun."
+        )
     settings = inherit(run, settings.given, "resume", live_cell=True)
     pictured = read_inspection(run.folder)
     strokes, pens = pictured_gaps(run, pictured) if pictured else missing_strokes(run)

@@ -49,7 +49,8 @@ FOR_THE_DRIVER = ("headless", "driver_args", "steady_readings")
 def command(
     settings: Settings,
     only: Annotated[
-        Literal["pen", "paper"] | None, typer.Option(help="Teach one part and keep the other.")
+        Literal["pen", "paper", "poses"] | None,
+        typer.Option(help="Teach one part and keep the rest. poses are those of place-and-draw."),
     ] = None,
     speed_cap: Annotated[
         float | None,
@@ -81,7 +82,9 @@ def command(
         raise Refusal(
             f"{file} has no pen yet, and the paper is measured with it. Leave out --only."
         )
-    if only != "paper" and given.arm.dof < FEWEST_JOINTS:
+    if only == "poses" and on_robot and not given.taught:
+        raise Refusal(f"The poses are on the paper, which {file} lacks. First leave out --only.")
+    if only in (None, "pen") and given.arm.dof < FEWEST_JOINTS:
         raise Refusal(
             f"With {given.arm.dof} joints, the {given.arm.name} cannot turn its pen about one "
             f"point. Measure the tip, write it in {file} as pen.tip_m with 'taught: on a robot', "
@@ -100,18 +103,23 @@ def command(
                 f"The pen in {file} was taught {where}, and the paper is measured with it. "
                 "Leave out --only."
             )
+        elif only == "poses":
+            given.require_taught_on_robot()
         extra: dict[str, object] = {"robot": given.arm.name, "safety": {"speed_cap_m_s": cap}}
         rehearsed = given.taught_where == "in simulation" or not given.taught
         if given.tuning and rehearsed and measured.taught_where == "on a robot":
             extra["tuning"] = None
             print("The file's tuning is a simulation's, so it is dropped. Tune on the robot.")
-        keeps_a_part = only == "paper" or (only == "pen" and given.taught)
+        keeps_a_part = only in ("paper", "poses") or (only == "pen" and given.taught)
         if measured.calibration_file != given.calibration_file:
             extra |= _for_new_calibration(measured, file, keeps_a_part)
         lesson = Lesson(file, measured, person, extra)
-        tip = given.pen_in_tool[:3, 3] if only == "paper" else lesson.pen()
-        if only != "pen":
-            lesson.paper(tip)
+        if only == "poses":
+            lesson.poses()
+        else:
+            tip = given.pen_in_tool[:3, 3] if only == "paper" else lesson.pen()
+            if only != "pen":
+                lesson.paper(tip)
 
     print(f"\nThe speed cap is {1000 * cap:g} mm/s.")
     if measured.taught_where == "in simulation":
@@ -120,7 +128,9 @@ def command(
     for advice in advice_on(dataclasses.replace(taught, residuals={})):
         print(f"Warning: {advice.text} {advice.fix}")  # Each fit was judged as it was made.
     options = f"--cell {shell_word(file)}{' --target robot' * on_robot}"
-    if taught.taught and taught.taught_where == measured.taught_where:
+    if only == "poses":
+        print(f"Next: armdraw draw place-and-draw {options} --air")
+    elif taught.taught and taught.taught_where == measured.taught_where:
         print(f"Next: armdraw draw square {options} --air")
     else:
         print(f"Next: armdraw teach {options} --only paper")

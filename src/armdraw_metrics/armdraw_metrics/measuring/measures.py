@@ -6,6 +6,7 @@ import numpy as np
 
 from armdraw_metrics.measuring.lines import Indices, Lines
 from armdraw_metrics.measuring.path_error import Deviation, Distances, PathError, path_error
+from armdraw_metrics.measuring.poses import distances_in_space, max_and_rms, orientation_errors
 from armdraw_metrics.measuring.remainder import missing_strokes
 from armdraw_metrics.measuring.tracking import COST_UNITS, tracking_costs
 from armdraw_metrics.recording.contact_log import FORCE
@@ -22,6 +23,9 @@ LONGEST_HOLD = 0.25
 PAUSE = 0.5
 """Where the plan stands still for longer than this, s, the run has paused."""
 
+MOST_ROWS = 50_000
+"""What needs the arm's kinematics is measured in no more rows than this."""
+
 BESIDE = 2e-4
 """A lifted tip that is this much further from the strokes than any ink is not over them, m."""
 
@@ -32,7 +36,8 @@ class Measures:
     Attributes:
         times: Of each row, from the first, s.
         rehearsal: Whether the run was in the air, so that the tip stands in for the ink.
-        drawn: The rows that are ink; in a rehearsal, those over the planned strokes.
+        raised: Whether the strokes leave the paper. The tip stands in for the ink then too.
+        drawn: The rows that are ink, or else those over the planned strokes.
         lines: The tip's path over those rows.
     """
 
@@ -41,7 +46,8 @@ class Measures:
         self.times = run.trace["time_s"]
         self.times -= self.times[:1]
         self.rehearsal = run.summary.get("air") is True and not run.flags("pen_down").any()
-        self.drawn = run.flags("plan_pen_down" if self.rehearsal else "pen_down")
+        self.raised = bool(run.summary.get("heights"))
+        self.drawn = run.flags("plan_pen_down" if self.rehearsal or self.raised else "pen_down")
         self.lines = run.tip_lines(self.drawn)
         self.strokes = Lines.from_strokes(run.strokes)
         self.has_reference = run.flags("has_ref")
@@ -54,10 +60,11 @@ class Measures:
 
     def figures(self) -> Summary:
         """Return the measured part of summary.json."""
-        error = self.error.millimetres() if self.error else None
+        error = self._millimetres(ink_only=False)
         inked = self.clock[self.drawn & (not self.rehearsal)]
         speed, acceleration = self.pen_motion
-        partial = self.error.millimetres(ink_only=True) if self.error and self.interrupted else None
+        partial = self._millimetres(ink_only=True) if self.interrupted else None
+        resumable = self.interrupted and not (self.rehearsal or self.raised)
         paused = self.times - self.clock
         return {
             "draw_time_s": round(float(inked[-1] - inked[0]), 6) if len(inked) else None,
@@ -65,8 +72,9 @@ class Measures:
             "path_error_mm": None if self.rehearsal else error,
             "air_error_mm": error if self.rehearsal else None,
             "ink_error_mm": partial,
+            "orientation_error_deg": max_and_rms(np.degrees(self.orientation_error[1])),
             "inked_share": self.inked_share,
-            "drawn_share": self._drawn_share() if self.interrupted and not self.rehearsal else None,
+            "drawn_share": self._drawn_share() if resumable else None,
             **self._costs(),
             "peak_speed_mm_s": peak(1e3 * speed),
             "peak_accel_mm_s2": peak(1e3 * acceleration),
@@ -74,6 +82,24 @@ class Measures:
             "compute_ms": self._compute(),
             "samples": len(self.times),
         }
+
+    def _millimetres(self, ink_only: bool) -> dict[str, float] | None:
+        """Return the path error. That of raised strokes includes the tip's height."""
+        error = self.error.millimetres(ink_only) if self.error else None
+        if not (error and self.raised):
+            return error
+        spatial = (
+            max_and_rms(1e3 * distances_in_space(self.run, self.orientation_error[0])) or error
+        )
+        return {key: max(error[key], spatial[key]) for key in error}
+
+    @cached_property
+    def orientation_error(self) -> tuple[Indices, Array]:
+        """Up to ``MOST_ROWS`` of the rows in which the plan draws, and the error in each, rad."""
+        drawing = self.run.flags("plan_pen_down") if self.run.strokes else True
+        rows = np.flatnonzero(self.has_reference & drawing)
+        rows = rows[:: len(rows) // MOST_ROWS + 1]
+        return rows, orientation_errors(self.run, rows) if len(rows) else np.empty(0)
 
     @cached_property
     def advances(self) -> Array:
@@ -94,7 +120,11 @@ class Measures:
         """
         run = self.run
         tells = FORCE in run.trace or is_simulation(run.summary)
-        if not (tells and run.strokes and self.has_reference.any()) or self.rehearsal:
+        if (
+            not (tells and run.strokes and self.has_reference.any())
+            or self.rehearsal
+            or self.raised
+        ):
             return None
         asked, covered = float(self.strokes.lengths().sum()), float(self.advances.sum())
         if not asked:  # The drawing is all dots.
@@ -203,8 +233,8 @@ class Measures:
 
     @cached_property
     def manipulability(self) -> tuple[Array, Array]:
-        """The ``clock``, s, and the manipulability, at up to some 50,000 evenly spaced rows."""
-        rows = np.arange(0, len(self.times), len(self.times) // 50_000 + 1)
+        """The ``clock``, s, and the manipulability, at up to ``MOST_ROWS`` evenly spaced rows."""
+        rows = np.arange(0, len(self.times), len(self.times) // MOST_ROWS + 1)
         q = self.run.trace.stack(self.run.arm.joint_names, rows)
         values = [self.run.arm.manipulability(q[n : n + 5000]) for n in range(0, len(q), 5000)]
         return self.clock[rows], np.concatenate([np.empty(0), *values])

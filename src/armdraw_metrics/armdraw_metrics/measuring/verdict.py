@@ -6,10 +6,10 @@ import numpy as np
 
 from armdraw_metrics.measuring.lines import fraction_along
 from armdraw_metrics.measuring.measures import WINDOW, Measures
+from armdraw_metrics.measuring.poses import planned_and_measured
 from armdraw_metrics.recording.contact_log import BOTTOMED, DEPTH, FORCE, SENSED
 from armdraw_metrics.storage.run import PEN
 from armdraw_metrics.storage.summary import is_simulation
-from armdraw_model.description import joint_origins
 
 MOST_MISSED = 0.01
 """A good drawing lacks no more than this share of its line."""
@@ -80,15 +80,11 @@ def _pressing_flaws(run: Measures) -> Iterator[str]:
 
 def _straying(run: Measures) -> float:
     """Return how far the tip left the whole planned motion, m, if that passed the cell's limit."""
-    summary, trace, arm = run.run.summary, run.run.trace, run.run.arm
+    summary = run.run.summary
     rows = np.flatnonzero(run.has_reference)[:: run.lag]
     if summary.get("force") or summary.get("by_key") or not len(rows):  # It feels for its height.
         return run.error.ink.worst if run.error else 0.0
-    [pen] = joint_origins(run.run.urdf, ["tool0-pen_tip"])
-    tips, plan = (
-        arm.fk(trace.stack([joint + suffix for joint in arm.joint_names], rows))[:, :3] @ pen[:, 3]
-        for suffix in ("", "_ref")
-    )
+    plan, tips = (poses[:, :3, 3] for poses in planned_and_measured(run.run, rows))
     # The tip may only be late. So its distance at the same time is a bound, and no more.
     bounds, steps = np.linalg.norm(tips - plan, axis=1), np.diff(plan, axis=0, append=plan[-1:])
     worst, reach = 0.0, round(NEARBY / WINDOW)

@@ -28,6 +28,8 @@ Folders = Mapping[str, Path | str]
 COLUMNS = {
     "Max error, mm": findings.max_error,
     "RMS, mm": lambda run: error_of(run).get("rms"),
+    "Orientation, °": lambda run: (run["orientation_error_deg"] or {}).get("max"),
+    "RMS, °": lambda run: (run["orientation_error_deg"] or {}).get("rms"),
     "Drawn": lambda run: report.line_share(run) or None,
     "Time, s": lambda run: run["draw_time_s"],
     "Joint travel, rad": lambda run: run["joint_travel_rad"],
@@ -42,8 +44,8 @@ JOINT_COLUMNS = {
     "Least manipulability": lambda run: run["least_manipulability"],
 }
 TIMING = (
-    "Time is from the first ink to the last. Compute is the median time spent on one cycle, "
-    "and p99 its 99th percentile."
+    "Orientation is the largest error of the pen's. Time is from the first ink to the last. "
+    "Compute is the median time spent on one cycle, and p99 its 99th percentile."
 )
 PLANNED = (
     "* ik plans before the arm moves. Its figure holds that planning time, spread over the cycles, "
@@ -172,5 +174,6 @@ def _error_sections(runs: plots.Runs, prefix: str = "") -> Iterator[Section]:
     for title, figure in (
         (heading, plots.ink_figure(runs, factor)),
         ("the error along the path", plots.error_figure(runs)),
+        ("the error of the orientation", plots.orientation_figure(runs)),
     ):
         yield Section(prefix + title if prefix else title.capitalize(), figure=figure)

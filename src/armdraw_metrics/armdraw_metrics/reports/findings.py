@@ -21,6 +21,11 @@ LAWS = {
         "payload",
         "computed-torque",
     ),
+    "impedance": (
+        "is soft along the sheet's normal, so that the pen presses evenly on a sheet that is not "
+        "flat. Its joints leave the plan on purpose",
+        "",
+    ),
     "servo": ("is the robot's own position loop", ""),
 }
 """What each law is for, and the law that it sets out to improve on."""
@@ -44,11 +49,16 @@ def max_error(summary: Summary) -> float | None:
     return error_of(summary).get("max")
 
 
+def _max_turn(summary: Summary) -> float | None:
+    return (summary.get("orientation_error_deg") or {}).get("max")
+
+
 def ranking(summaries: Summaries, with_joints: bool = False) -> str:
     """Say which runs did best and worst. Only those that are done are ranked."""
     done = {label: summary for label, summary in summaries.items() if summary["status"] == "done"}
     sentences = [
         _spread(done, "The largest path error", max_error, "mm"),
+        _spread(done, "The largest error of the orientation", _max_turn, "degrees"),
         _spread(done, "The drawing time", lambda summary: summary["draw_time_s"], "s"),
     ]
     if with_joints:

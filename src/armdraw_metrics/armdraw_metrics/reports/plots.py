@@ -142,6 +142,17 @@ def error_figure(runs: Runs) -> Chart:
     )
 
 
+def orientation_figure(runs: Runs) -> Chart:
+    """Plot the error of the pen's orientation while the plan draws."""
+
+    def angles(run: Measures) -> Points:
+        rows, errors = run.orientation_error
+        gaps = np.flatnonzero(np.diff(rows) > np.diff(rows).min(initial=len(run.times))) + 1
+        return np.insert(run.clock[rows], gaps, np.nan), np.insert(np.degrees(errors), gaps, np.nan)
+
+    return _panels(runs, _Quantity(angles, "orientation's error, °"))
+
+
 def pen_motion_figure(runs: Runs) -> Chart:
     """Plot the inking tip's speed and acceleration against their limits."""
     return _panels(

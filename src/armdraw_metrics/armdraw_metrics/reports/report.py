@@ -48,6 +48,11 @@ METHOD = Section(
             "by length over both. Of an interrupted run only the first way counts: the ink error.",
         ],
         [
+            "Orientation error",
+            "The angle from the plan's orientation of the pen to the measured one at the same "
+            "instant, while the plan draws. Where the pen's spin is free, only its tilt counts.",
+        ],
+        [
             "Inked",
             "The share of the strokes' length over which the pen touched. It is left out where "
             "nothing can tell, as on a robot with no force sensor.",
@@ -148,6 +153,8 @@ def _headlines(run: Measures) -> dict[str, str]:
         f"{kind}, max": amount(error.get("max"), "mm"),
         f"{kind}, RMS": amount(error.get("rms"), "mm"),
     }
+    if turn := summary.get("orientation_error_deg"):
+        figures["Orientation error, max"] = f"{turn['max']:.3f}°"
     if share := line_share(summary):
         figures["Drawn" if run.interrupted else "Inked"] = share
     return figures | {
@@ -175,7 +182,7 @@ def _ink_sections(run: Measures) -> Iterator[Section]:
     if not run.run.strokes:
         return
     summary = run.run.summary
-    runs = {"tip in the air" if run.rehearsal else "measured ink": run}
+    runs = {"tip in the air" if run.rehearsal or run.raised else "measured ink": run}
     yield Section("The ink over the drawing", figure=plots.ink_figure(runs))
     if run.error is None:
         return
@@ -187,6 +194,7 @@ def _ink_sections(run: Measures) -> Iterator[Section]:
         f"The largest error is {amount(1e3 * worst.worst, 'mm')}, from {way}, "
         f"at ({x:.1f}, {y:.1f}) mm."
     )
+    largest += " That is seen from above. The figures at the top include the height." * run.raised
     if summary.get("tolerance"):
         largest += f" The plan itself may leave the drawing by {summary['tolerance']:g} mm."
     if factor > 1:
@@ -203,6 +211,9 @@ def _ink_sections(run: Measures) -> Iterator[Section]:
         + f" {largest}" * (factor == 1 and not run.interrupted),
         plots.error_figure(runs),
     )
+    if turn := summary.get("orientation_error_deg"):
+        text = f"The pen was at most {turn['max']:.3f}° from the plan, and {turn['rms']:.3f}° RMS."
+        yield Section("The error of the orientation", text, plots.orientation_figure(runs))
     if summary["peak_speed_mm_s"] is not None:
         text = (
             f"While drawing, the tip reached {_against(summary, 'peak_speed_mm_s', 'speed')} and "

@@ -25,6 +25,7 @@ MEASURED = (
     "path_error_mm",
     "air_error_mm",
     "ink_error_mm",
+    "orientation_error_deg",
     "inked_share",
     "drawn_share",
     "J_e",
@@ -50,7 +51,7 @@ DESCRIPTIVE = (
     "stroke_points",
     "versions",
 )
-OF_THE_DRAWING = ("notices", "remainder_of", "rotations", "sources", "pen_colors")
+OF_THE_DRAWING = ("notices", "remainder_of", "rotations", "heights", "sources", "pen_colors")
 
 
 def new_summary(
@@ -70,7 +71,9 @@ def new_summary(
         **dict.fromkeys(MEASURED),
         **own,
         "cost_window": "path",
-        "limits": _limits(cell, feels=bool(settings.get("force") or settings.get("by_key"))),
+        "limits": _limits(
+            cell, feels=any(map(settings.get, ("force", "by_key", "feels_for_paper")))
+        ),
         "versions": versions(),
         "robot": cell.arm.name,
         "paper_size_mm": [round(1e3 * float(side), 6) for side in cell.paper_size],
@@ -114,11 +117,13 @@ def compute_of(summary: Summary, kind: str = "median") -> float | None:
 
 def figures_of(summary: Summary) -> dict[str, float | None]:
     """Pick the figures by which runs are compared. One that a run lacks is None."""
-    error = error_of(summary)
+    error, turn = error_of(summary), summary.get("orientation_error_deg") or {}
     return {
         **{cost: summary.get(cost) for cost in ("J_e", "J_max", "J_tau")},
         "max_error_mm": error.get("max"),
         "rms_error_mm": error.get("rms"),
+        "max_orientation_deg": turn.get("max"),
+        "rms_orientation_deg": turn.get("rms"),
         "draw_time_s": summary.get("draw_time_s"),
         "compute_ms": compute_of(summary),
     }
@@ -181,7 +186,7 @@ def read_summary(folder: Path) -> Summary:
 
 def _check_values(path: Path, summary: Summary) -> None:
     paper, pens = summary.get("paper_size_mm"), summary.get("pen_changes", [])
-    notices = summary.get("notices", [])
+    notices, heights = summary.get("notices", []), summary.get("heights", [])
     valid = {
         "status": summary.get("status") in STATUSES,
         "robot": isinstance(summary.get("robot"), str),
@@ -191,6 +196,7 @@ def _check_values(path: Path, summary: Summary) -> None:
         "pen_changes": isinstance(pens, list)
         and all(isinstance(pen, dict) and {"name", "first_stroke"} <= set(pen) for pen in pens),
         "pen_colors": isinstance(summary.get("pen_colors", {}), dict),
+        "heights": isinstance(heights, list) and all(isinstance(z, int | float) for z in heights),
         "in_effect": isinstance(summary.get("in_effect", {}), dict),
         "notices": isinstance(notices, list) and all(isinstance(each, str) for each in notices),
     }

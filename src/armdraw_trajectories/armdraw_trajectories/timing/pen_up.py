@@ -41,15 +41,16 @@ def landing_rest(cell: Cell | None) -> float:
 
 def moves_around(stroke_ends: Array, heights: Heights) -> Polylines:
     """Return the strokes + 1 moves around strokes that have these ends, (strokes, 2, 3), m."""
-    corners, surface, lift = between(stroke_ends), heights.surface, heights.lift
+    corners, lift = between(stroke_ends), heights.lift
     if not lift:  # An arm that cannot lift slides in straight lines on the paper.
         return _joined(corners, np.zeros(len(corners)))
+    floors = np.maximum(corners[..., 2], heights.surface)  # A stroke may end above the paper.
     corners = corners.repeat(3, axis=1)
     radius = np.minimum(ARCH_SHARE * norm(corners[:, -1] - corners[:, 0]), WIDEST_ARCH)
-    corners[:, [1, 4], 2] = surface + min(GENTLE_HEIGHT, lift)
-    corners[:, [2, 3], 2] = surface + lift + radius[:, None]
-    corners[0, :4, 2] = surface + max(REST_HEIGHT, lift)
-    corners[-1, 2:, 2] = surface + max(REST_HEIGHT, lift, heights.park)
+    corners[:, [1, 4], 2] = floors + min(GENTLE_HEIGHT, lift)
+    corners[:, [2, 3], 2] = (floors.max(axis=1) + lift + radius)[:, None]
+    corners[0, :4, 2] = floors[0, 0] + max(REST_HEIGHT, lift)
+    corners[-1, 2:, 2] = max(floors[-1, 0] + max(REST_HEIGHT, lift), heights.surface + heights.park)
     # With no leeway at all, a lift on the spot would stop at every point on its way up.
     return _joined(corners, np.maximum(radius, SAME_POINT) * np.tan(np.pi / 8))
 
