@@ -6,7 +6,6 @@ from scipy.spatial.transform import Rotation
 
 import armdraw
 from armdraw_controllers.computed_torque import ComputedTorque
-from armdraw_controllers.impedance import Impedance
 from armdraw_model import load_cell
 from armdraw_model.cell import UPRIGHT
 
@@ -52,11 +51,11 @@ def test_impedance_inks_a_sheet_that_the_plan_misses():
     low_place = [[(0.13, -0.09), (0.13, -0.08)]]
     options = {"plant": "warped", "place": "page", "margin": 0}
     assert armdraw.simulate(low_place, **options).summary["inked_share"] == 0
-    run = armdraw.simulate(low_place, controller=Impedance, **options)
+    run = armdraw.simulate(low_place, controller="impedance", **options)
     assert (run.status, run.summary["inked_share"]) == ("done", 1)
     assert run.summary["path_error_mm"]["max"] < 0.1
     with pytest.raises(armdraw.Refusal, match="--scheme ik"):
-        armdraw.plan("square", controller=Impedance, scheme="resolved-rate")
+        armdraw.plan("square", controller="impedance", scheme="resolved-rate")
 
 
 @pytest.mark.parametrize("robot", ["ur5e", "ur5"])
@@ -73,7 +72,9 @@ def test_a_law_gets_the_force_where_there_is_a_sensor(robot):
     q = cell.joints_for(pressed, cell.arm.home)[[0, 1, 1]]
     plant = {"base": "ideal", "pen_stiffness_n_m": 1000, "pen_drag": 0, "force_bias_n": 5}
     reference = armdraw.Reference([0, 0.1, 0.2], q, 0 * q)
-    run = armdraw.simulate(reference, robot=robot, plant=plant, controller=Feeling, gains={"kp": 3600, "kd": 120})
+    run = armdraw.simulate(
+        reference, robot=robot, plant=plant, controller=Feeling, gains={"kp": 3600, "kd": 120}
+    )
     if robot == "ur5":
         assert set(felt) == {None}
     else:

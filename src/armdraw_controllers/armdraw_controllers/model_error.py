@@ -49,10 +49,10 @@ class ModelError:
         """Take a period's measured state, and the torque that answers it."""
         self._samples.append((q, v, torque))
         if len(self._samples) > self._steps:
-            self._update(*np.array(self._samples).swapaxes(0, 1), pen)
+            self._update(pen, *np.array(self._samples).swapaxes(0, 1))
             del self._samples[:-1]
 
-    def _update(self, angles: Array, speeds: Array, torques: Array, pen: "PenState") -> None:
+    def _update(self, pen: "PenState", angles: Array, speeds: Array, torques: Array) -> None:
         q, v, rest = angles[:-1].mean(axis=0), speeds[:-1].mean(axis=0), self._rest
         a = (speeds[-1] - speeds[0]) / (self._steps * self._period)
         nominal = self._dynamics.inverse_dynamics(q, v, a)

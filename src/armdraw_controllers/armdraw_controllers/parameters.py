@@ -25,7 +25,7 @@ class ControllerOptions(CellOptions):
     controller: str = option(
         "servo",
         "servo (the robot's own position loop), or a torque plugin: pd, pd-gravity, "
-        "computed-torque, adaptive, or your own, as file.py:Class.",
+        "computed-torque, adaptive, impedance, or your own, as file.py:Class.",
         with_reference=True,
     )
     gains: Annotated[dict[str, Any], BeforeValidator(read_gains)] = option(

@@ -141,7 +141,7 @@ def test_a_comparison_ranks_only_the_runs_that_are_done(make_run, tmp_path):
         path.write_text(path.read_text().replace("aborted", "done"))
     table, _ = write_comparison(tmp_path, runs, "Laws", [("Other", "Text", {"pd": runs["pd"]})])
     assert [row[1] for row in table[1:]] == ["done", "done", "aborted", "refused"]
-    assert (table[1][2], table[3][4]) == ("0.300", "48%")
+    assert (table[1][2], table[3][table[0].index("Drawn")]) == ("0.300", "48%")
     assert float(table[3][2]) < 1e-3  # Its ink is exact, though half of it is missing.
     own = (runs["$mine"] / "report.html").read_text()
     assert f"<dd>{table[3][2]} mm</dd>" in own and "<title>$mine: test on the UR5" in own

@@ -82,7 +82,8 @@ def _as_given(goal: Draw.Goal, record: _Record) -> Drawing:
     strokes, pens = strokes_from_messages(goal.strokes)
     if np.abs(np.concatenate(strokes)).max() > 10:
         raise Refusal("The strokes reach more than 10 m from the paper's centre. Give metres.")
-    kept = dict(record) | {"heights": np.array(record.heights) if record.heights else None}
+    kept: dict[str, Any] = dict(record)
+    kept["heights"] = np.array(record.heights) if record.heights else None
     if not goal.rotations:
         return Drawing(strokes, pens, **kept)
     rotations = np.array(goal.rotations)

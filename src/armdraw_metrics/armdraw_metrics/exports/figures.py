@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from html import escape
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from armdraw_common.errors import Refusal
@@ -107,7 +108,7 @@ def _as_pdf(plots: Plots) -> bytes:
         #for svg in json(bytes(sys.inputs.plots)) { page(image(bytes(svg), width: 9in)) }
     """
     inputs = {"plots": json.dumps([svg.decode() for svg in plots.values()])}
-    fonts = [Path(mpl.get_data_path(), "fonts", "ttf")]
+    fonts: Any = [Path(mpl.get_data_path(), "fonts", "ttf")]
     return typst.compile(source.encode(), font_paths=fonts, sys_inputs=inputs)
 
 
