@@ -92,7 +92,7 @@ def _files(chosen: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _owners(draft: Settings) -> GainOwners:
-    return GainOwners(draft, draft.robot or draft.load_cell().arm.name)
+    return GainOwners(draft, draft.load_cell().arm.name)
 
 
 def _resolve(

@@ -35,7 +35,7 @@ def check_force(settings: Settings, cell: Cell, plant: PlantSettings | None) -> 
     if not needs_sensor(settings):
         return
     if not cell.can_lift:
-        raise Refusal(f"The {cell.arm.name} cannot move its pen toward the paper. Use a UR arm.")
+        raise Refusal(f"The {cell.arm.name} cannot move its pen toward the paper. Use another arm.")
     if not settings.target.has_dynamics:
         raise Refusal("Mock hardware has no force sensor and no paper. Rehearse with --target sim.")
     if not settings.wrench:

@@ -107,7 +107,7 @@ def resolve(settings: Settings, by_key: bool = False, to_teach: bool = False) ->
     settings.refuse_idle()
     cell = settings.load_cell()
     cell.arm.robot.require("draws")
-    settings = settings.changed(robot=cell.arm.name, target=settings.target)
+    settings = settings.changed(robot=cell.arm.source, target=settings.target)
     if settings.target.uses_driver:
         require_driver(settings, cell)
     scheme, controller = _load_laws(settings, cell)

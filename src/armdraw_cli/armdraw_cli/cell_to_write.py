@@ -2,9 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from armdraw_common.errors import Refusal
 from armdraw_common.yaml_file import read_yaml
+from armdraw_model.arm import Arm
 
 
 def writable_cell_file(name: str, command: str) -> Path:
@@ -24,10 +26,23 @@ def writable_cell_file(name: str, command: str) -> Path:
     return file
 
 
+def robot_key(file: Path, arm: Arm) -> dict[str, object]:
+    """Return the ``robot`` to save, unless the file has one. One beside it gets a short path."""
+    if _saved(file).get("robot"):
+        return {}
+    source, folder = Path(arm.source), file.absolute().parent
+    return {"robot": str(source.relative_to(folder) if source.is_relative_to(folder) else source)}
+
+
+def _saved(file: Path) -> dict[str, Any]:
+    return (read_yaml(file) if file.exists() else None) or {}
+
+
 def keep_real_teaching(file: Path, command: str) -> None:
     """Refuse to write a simulation's results into a valid cell that was taught on a robot."""
-    saved = (read_yaml(file) if file.exists() else None) or {}
-    if any((saved.get(part) or {}).get("taught") == "on a robot" for part in ("pen", "paper")):
+    if any(
+        (_saved(file).get(part) or {}).get("taught") == "on a robot" for part in ("pen", "paper")
+    ):
         raise Refusal(
             f"{file} was taught on a robot, and this arm is simulated. Rehearse in another file, "
             f"or {command} on the robot with --target robot."

@@ -9,8 +9,11 @@ from armdraw_common import plugins
 from armdraw_common.errors import Refusal
 from armdraw_common.printing import one_line
 from armdraw_common.validation import validated
+from armdraw_common.yaml_file import read_yaml
 from armdraw_metrics.storage import inputs
+from armdraw_metrics.storage.arm_copy import kept_arm, require_plain
 from armdraw_metrics.storage.run import Run
+from armdraw_model.catalog import CATALOG
 
 
 def inherit(
@@ -32,12 +35,26 @@ def inherit(
             option == "cell" and live_cell and Path(str(summary.get(option))).is_file()
         ):
             earlier[option] = str(copy.absolute())
+    if "robot" not in given and summary["robot"] not in CATALOG:
+        earlier["robot"] = _own_arm(run, given.get("cell", earlier.get("cell")))
     same = [role for role in ROLES if _is_the_same(role, summary, given)]
     if gains := {role: summary[f"{role}_gains"] for role in same if f"{role}_gains" in summary}:
         earlier["gains"] = gains
     elif "versions" in summary or "controller" not in same:  # An older run names its gains' file.
         earlier.pop("gains", None)
     return validated(Settings, earlier | given).overridden(given)
+
+
+def _own_arm(run: Run, cell: object) -> str:
+    """Return the folder's copy of an arm from a file, or nothing if the cell names an arm."""
+    document = read_yaml(Path(str(cell)).expanduser()) if cell else None
+    named = document.get("robot") if isinstance(document, dict) else None
+    if not named:
+        return str(kept_arm(run.folder))
+    file = Path(str(cell)).expanduser().parent / str(named)
+    if file.is_file() and file.resolve().is_relative_to(run.folder.resolve()):
+        require_plain(file)
+    return ""
 
 
 def _is_the_same(role: str, summary: dict[str, Any], given: dict[str, Any]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic import ValidationError
@@ -11,8 +11,13 @@ from pydantic import ValidationError
 from armdraw_common.errors import Refusal
 from armdraw_common.yaml_file import parse_yaml, read_shipped, read_yaml
 from armdraw_controllers.controller import Gains
+from armdraw_controllers.suiting import sizes_of
+from armdraw_model.catalog import CATALOG
 from armdraw_model.resources import package_file
 from armdraw_model.robots import UR_ROBOTS, ur_family
+
+if TYPE_CHECKING:
+    from armdraw_model.dynamics import Dynamics
 
 REFERENCE_UR = "ur5"
 """The UR for which the shipped gains and torque limits are written."""
@@ -69,15 +74,25 @@ def overridden(gains: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str
 
 
 def load_gains(
-    name: str, gains_type: type[Gains], robot: str, dof: int, given: GainsSource
+    name: str, gains_type: type[Gains], robot: str, dynamics: "Dynamics", given: GainsSource
 ) -> Gains:
     """Return the checked gains of the plugin ``name`` on ``robot``."""
     shipped = _shipped(name)
-    values = shipped.get(robot, {})
-    if robot not in shipped and robot in UR_ROBOTS:
+    if robot in UR_ROBOTS and robot not in shipped:
         values = scaled_gains(name, shipped.get(REFERENCE_UR, {}), robot)
+    elif robot in CATALOG:
+        values = shipped.get(robot, {})
+    else:
+        values = _suited(shipped.get("any", {}), dynamics)
     values = {**values, **for_robot(name, gains_type, robot, given)}
-    return checked_gains(gains_type, values, dof, f"The gains of {name}")
+    return checked_gains(gains_type, values, dynamics.dof, f"The gains of {name}")
+
+
+def _suited(gains: Mapping[str, Any], dynamics: "Dynamics") -> dict[str, Any]:
+    """Multiply out each gain that is written as ``[factor, size]``."""
+    sized = {key: gain for key, gain in gains.items() if isinstance(gain, list)}
+    sizes = sizes_of(dynamics) if sized else {}
+    return {**gains, **{key: plain(factor * sizes[size]) for key, (factor, size) in sized.items()}}
 
 
 def for_robot(name: str, gains_type: type[Gains], robot: str, gains: GainsSource) -> dict[str, Any]:

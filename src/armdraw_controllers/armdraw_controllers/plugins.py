@@ -61,7 +61,7 @@ def load_controller(
     """
     law_type = controller_type(name)
     try:
-        checked = load_gains(name, law_type.gains_type, robot, dynamics.dof, gains)
+        checked = load_gains(name, law_type.gains_type, robot, dynamics, gains)
         return Guarded(name, law_type(dynamics, checked, period))
     except Refusal:
         raise

@@ -41,6 +41,7 @@ class Dynamics:
     Joint vectors are (dof,), in rad, rad/s, rad/s² and N m. ``urdf`` replaces the cell's.
 
     Attributes:
+        arm: The arm, with its kinematics and limits.
         dof: The number of joints.
         joint_names: Their names, from the base outward.
         rotor_inertia: What each motor adds to the diagonal of M, (dof,), kg m².
@@ -50,7 +51,7 @@ class Dynamics:
     def __init__(
         self, cell: Cell, gravity: bool = True, urdf: str | None = None, g: float = STANDARD_GRAVITY
     ) -> None:
-        self.dof = cell.arm.dof
+        self.arm, self.dof = cell.arm, cell.arm.dof
         self.joint_names = tuple(cell.arm.joint_names)
         self.rotor_inertia = np.array(cell.arm.rotor_inertia, dtype=float)
         self._model = pinocchio.buildModelFromXML(urdf or cell.urdf())

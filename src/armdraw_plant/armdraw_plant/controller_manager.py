@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from armdraw_common.errors import Refusal
 from armdraw_core import names
-from armdraw_model.catalog import find_robot
+from armdraw_model.catalog import Robot
 
 SCALED, PLAIN = names.TRAJECTORY_CONTROLLERS
 POSITION = names.FORWARD_POSITION_CONTROLLER
@@ -29,7 +29,11 @@ BROADCASTERS = {
 
 
 def after_switch(
-    active: str | None, activate: Sequence[str], deactivate: Sequence[str], strict: bool, robot: str
+    active: str | None,
+    activate: Sequence[str],
+    deactivate: Sequence[str],
+    strict: bool,
+    robot: Robot,
 ) -> str | None:
     """Return the motion controller that a request leaves active, or refuse the whole request.
 
@@ -50,7 +54,7 @@ def after_switch(
     if len(wanted) > 1:
         raise Refusal(f"{wanted[0]} and {wanted[1]} command the same joints. Deactivate one.")
     if EFFORT in wanted:
-        find_robot(robot).require("takes_torque")
+        robot.require("takes_torque")
     return wanted[0] if wanted else None
 
 

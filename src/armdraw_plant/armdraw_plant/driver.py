@@ -155,7 +155,7 @@ class SimulatedDriver:
 
     def switch(self, activate: Sequence[str], deactivate: Sequence[str], strict: bool) -> None:
         """Switch controllers, or raise a ``Refusal`` and change nothing."""
-        wanted = after_switch(self.active, activate, deactivate, strict, self.arm.name)
+        wanted = after_switch(self.active, activate, deactivate, strict, self.arm.robot)
         if wanted and self.loaded.get(wanted) != "inactive":
             raise Refusal(f"{wanted} is not loaded and configured.")
         if wanted != self.active or self.active in deactivate:

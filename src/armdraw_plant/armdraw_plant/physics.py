@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from armdraw_common.errors import RunFailure
 from armdraw_model.arrays import Array
+from armdraw_model.catalog import CATALOG
 from armdraw_model.cell import Cell
-from armdraw_model.dynamics import STANDARD_GRAVITY
+from armdraw_model.dynamics import STANDARD_GRAVITY, Dynamics
 from armdraw_plant.contact import SprungPen
 from armdraw_plant.plant_settings import PlantSettings
 
@@ -18,6 +19,8 @@ STEP = 0.001
 """The integrator's default step, and the period of every torque law, s."""
 
 _NOISE_BLOCK = 1000
+_USUAL_FRICTION = (2.0, 1.0)  # N m s/rad and N m, assumed of a UR
+_USUAL_INERTIAS = (0.8, 4.0)  # kg m²: a wrist's joint and a large one that have that friction
 _SEIZED_INERTIA = 1e9
 _DIVERGED = int(mujoco.mjtWarning.mjWARN_BADQACC)
 
@@ -203,10 +206,23 @@ def _compile(
     if settings.payload_kg:
         model.body("payload").mass[:] = settings.payload_kg
         model.body("payload").ipos[:] = 0.0
-    wrists = ["wrist" in name for name in cell.arm.joint_names]
-    share = np.where(wrists, settings.wrist_friction_share, 1.0)
+    viscous, coulomb = _friction(cell, settings)
     model.dof_armature[:] = cell.arm.rotor_inertia
-    model.dof_damping[:] += settings.viscous_friction_nms * share
-    model.dof_frictionloss[:] += settings.coulomb_friction_nm * share
+    model.dof_damping[:] += viscous
+    model.dof_frictionloss[:] += coulomb
     mujoco.mj_setConst(model, mujoco.MjData(model))
     return model
+
+
+def _friction(cell: Cell, settings: PlantSettings) -> tuple[Array, Array]:
+    """Return each joint's viscous friction, N m s/rad, and its Coulomb friction, N m."""
+    arm, given = cell.arm, (settings.viscous_friction_nms, settings.coulomb_friction_nm)
+    wrist = np.arange(arm.dof) >= 3
+    share, size = np.where(wrist, settings.wrist_friction_share, 1.0), np.ones(arm.dof)
+    if None in given and arm.name not in CATALOG:
+        size = Dynamics(cell).mass_matrix(arm.home).diagonal() / np.where(wrist, *_USUAL_INERTIAS)
+    viscous, coulomb = (
+        share * (usual * size if figure is None else figure)
+        for figure, usual in zip(given, _USUAL_FRICTION, strict=True)
+    )
+    return viscous, coulomb

@@ -1,7 +1,6 @@
 """armdraw probe."""
 
 import re
-import shutil
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -13,12 +12,14 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.outcome import RunOutcome
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
-from armdraw_cli.cell_to_write import keep_real_teaching, writable_cell_file
+from armdraw_cli.cell_to_write import keep_real_teaching, robot_key, writable_cell_file
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.running import run_trial
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_common.printing import one_line
 from armdraw_common.signals import interrupts_noted
+from armdraw_common.yaml_editing import edited, replace_file
+from armdraw_common.yaml_file import read_yaml_text
 from armdraw_metrics.measuring.probing import Grid, survey
 from armdraw_metrics.storage import run_folder
 from armdraw_metrics.storage.run import load_run
@@ -101,7 +102,7 @@ def command(
         raise RunFailure(f"{advice.text} {advice.fix} {one_line(file)} is unchanged.")
     where = "on a robot" if on_robot else "in simulation"
     section = found.section() | {"taught": where}
-    update_cell_file(file, robot=cell.arm.name, paper={"height_map": section})
+    update_cell_file(file, **robot_key(file, cell.arm), paper={"height_map": section})
     print(f"Wrote the height map to {one_line(file)}.")
     if not cell.press_depth:
         print("There is no press depth yet. Find one with `armdraw press-test`.")
@@ -110,8 +111,10 @@ def command(
 def _copy_without_map(file: Path, cell: Cell, folder: Path) -> str:
     """Write the cell to probe with. An old map is of another sheet, and would mislead the pen."""
     copy = folder / "cell.yaml"
-    shutil.copyfile(file, copy)
-    update_cell_file(copy, calibration=cell.calibration_file, paper={"height_map": None})
+    files = {"robot": cell.arm.source, "calibration": cell.calibration_file}  # By absolute paths.
+    replace_file(
+        copy, edited(read_yaml_text(file), files | {"paper": {"height_map": None}}, str(file))
+    )
     return str(copy.absolute())
 
 
@@ -125,7 +128,7 @@ def _for_probing(settings: Settings) -> RunSpec:
 def _require_possible(spec: RunSpec, file: Path) -> None:
     cell = spec.cell
     if not cell.can_lift:
-        raise Refusal(f"The {cell.arm.name} cannot move its pen toward the paper. Use a UR arm.")
+        raise Refusal(f"The {cell.arm.name} cannot move its pen toward the paper. Use another arm.")
     if not spec.target.has_dynamics:
         raise Refusal("Mock hardware has no paper to touch. Rehearse with --target sim.")
     if not spec.target.may_be_physical:

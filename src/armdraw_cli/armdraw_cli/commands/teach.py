@@ -13,7 +13,7 @@ from armdraw_bringup.processes import Processes
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_cli.calibration import calibrated
-from armdraw_cli.cell_to_write import keep_real_teaching, writable_cell_file
+from armdraw_cli.cell_to_write import keep_real_teaching, robot_key, writable_cell_file
 from armdraw_cli.flags import all_but, with_settings
 from armdraw_cli.teaching import AVERAGING, FEWEST_JOINTS, Lesson, Person, Rehearsal
 from armdraw_common.errors import Refusal
@@ -105,7 +105,7 @@ def command(
             )
         elif only == "poses":
             given.require_taught_on_robot()
-        extra: dict[str, object] = {"robot": given.arm.name, "safety": {"speed_cap_m_s": cap}}
+        extra: dict[str, object] = robot_key(file, given.arm) | {"safety": {"speed_cap_m_s": cap}}
         rehearsed = given.taught_where == "in simulation" or not given.taught
         if given.tuning and rehearsed and measured.taught_where == "on a robot":
             extra["tuning"] = None

@@ -10,7 +10,7 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_bringup.terminal import print_table
-from armdraw_cli.cell_to_write import keep_real_teaching, writable_cell_file
+from armdraw_cli.cell_to_write import keep_real_teaching, robot_key, writable_cell_file
 from armdraw_cli.flags import LAYOUT, Yes, with_settings
 from armdraw_cli.running import run_trial
 from armdraw_common.printing import one_line
@@ -66,7 +66,7 @@ def command(settings: Settings, yes: Yes = False) -> None:
         "lag_s": [round(fit.lag, 5) for fit in fits.values()],
         "delay_s": [round(fit.delay, 5) for fit in fits.values()],
     }
-    update_cell_file(file, robot=cell.arm.name, tuning=tuning)
+    update_cell_file(file, **robot_key(file, cell.arm), tuning=tuning)
     print_table(fit_table(fits))
     print(f"Wrote the tuning to {one_line(file)}.")
     after = _trace(

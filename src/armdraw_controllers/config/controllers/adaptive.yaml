@@ -16,3 +16,14 @@ planar2:
   payload_rate: 50
   viscous_rate: 1000
   coulomb_rate: 1000
+# For an arm from a file. [factor, size] is a multiple of that size of the arm.
+any:
+  slope: 40
+  kd: [50, inertia]
+  link_size: [1, length]
+  link_rate: [5, mass]
+  payload_rate: [50, mass]
+  viscous_rate: [500, inertia]
+  coulomb_rate: [200, inertia]
+  max_extra_mass: [10, heft]
+  max_friction: [10, heft]

@@ -4,6 +4,7 @@ ur5: &ur5
   kp: 3600
   kd: 120
 planar2: *ur5
+any: *ur5  # an arm from a file
 pendulum:
   kp: 100
   kd: 20

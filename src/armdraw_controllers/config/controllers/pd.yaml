@@ -10,3 +10,7 @@ planar2:
 pendulum:
   kp: 100
   kd: 20
+# For an arm from a file. [factor, size] is a multiple of that size of the arm.
+any:
+  kp: [8000, inertia]
+  kd: [110, inertia]

@@ -10,6 +10,7 @@ from pathlib import Path
 from armdraw_common.errors import Refusal
 from armdraw_common.yaml_editing import dump_yaml, edited
 from armdraw_common.yaml_file import parse_yaml, read_yaml_text
+from armdraw_model.catalog import is_file_name
 
 FOLDER = "inputs"
 
@@ -37,6 +38,10 @@ def read_inputs(cell: str, plant: str) -> Inputs:
             path = Path(given).expanduser()
             text = read_yaml_text(path)
         document = parse_yaml(text, str(path))
+        if isinstance(document, dict) and option == "cell":  # arm/ holds such an arm, expanded.
+            named = is_file_name(str(document.get("robot")))
+            if gone := ["robot"] * named + ["xacro_args"] * ("xacro_args" in document):
+                text = edited(text, dict.fromkeys(gone), str(path))
         for key, copy in NAMED_FILES.items():
             if isinstance(document, dict) and isinstance(document.get(key), str) and document[key]:
                 source = path.parent / Path(document[key]).expanduser()

@@ -1,17 +1,19 @@
 """A run folder, read back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from armdraw_common.errors import Refusal
 from armdraw_metrics.measuring.lines import Flags, Lines
+from armdraw_metrics.storage.arm_copy import require_plain
 from armdraw_metrics.storage.columns import RESTORE, Columns
 from armdraw_metrics.storage.summary import Summary, pens_of, read_summary
 from armdraw_model import load_arm
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
+from armdraw_model.catalog import CATALOG
 
 PEN = ("pen_x_m", "pen_y_m", "pen_z_m")
 STROKE_COLUMNS = ("stroke", "x_m", "y_m")
@@ -25,7 +27,7 @@ class Run:
         strokes: Each (n, 2) in the ``paper`` frame, m.
         pens: The name of each stroke's pen.
         trace: The columns of trace.csv by name.
-        arm: The nominal arm, for its joints' names and limits.
+        arm: The nominal arm, for its joints' names and limits. One from a file is robot.urdf's.
     """
 
     folder: Path
@@ -68,17 +70,21 @@ def load_run(folder: Path | str) -> Run:
     """Read a run folder, even one whose run was killed. Anything else is refused."""
     folder = Path(folder).expanduser()
     summary = read_summary(folder)
-    arm = load_arm(summary["robot"])
     strokes = read_strokes(folder)
-    trace = Columns(folder / "trace.csv", ["time_s", *arm.joint_names, *PEN, "pen_down"])
     try:
         urdf = (folder / "robot.urdf").read_text(encoding="utf-8-sig")
     except (OSError, UnicodeDecodeError) as error:
         raise Refusal(f"Cannot read {folder / 'robot.urdf'}: {error}. {RESTORE}.") from error
+    if "</robot>" not in urdf:
+        raise Refusal(f"{folder / 'robot.urdf'} is cut short, as by a full disk. {RESTORE}.")
+    if (name := summary["robot"]) in CATALOG:
+        arm = load_arm(name)
+    else:
+        arm = replace(load_arm(require_plain(folder / "robot.urdf")), name=name)
+    trace = Columns(folder / "trace.csv", ["time_s", *arm.joint_names, *PEN, "pen_down"])
     whole = {
         "strokes.csv": sum(map(len, strokes)) >= (summary.get("stroke_points") or 0),
         "trace.csv": len(trace["time_s"]) >= (summary.get("samples") or 0),
-        "robot.urdf": "</robot>" in urdf,
     }
     for name in (name for name in whole if not whole[name]):
         raise Refusal(f"{folder / name} is cut short, as by a full disk. {RESTORE}.")

@@ -18,6 +18,7 @@ from armdraw_metrics.recording.trace_writer import trace_header
 from armdraw_metrics.reports.drawing_svg import drawing_svg
 from armdraw_metrics.reports.report import write_report
 from armdraw_metrics.storage import inputs, inspection
+from armdraw_metrics.storage.arm_copy import keep_arm, remove_arm
 from armdraw_metrics.storage.files import refusing_failure, whole_file, write_text
 from armdraw_metrics.storage.run import STROKE_COLUMNS, load_run
 from armdraw_metrics.storage.summary import (
@@ -88,11 +89,11 @@ def copy_run(folder: Path, target: Path) -> Path:
     with refusing_failure(target), contextlib.ExitStack() as undo:
         undo.callback(discard_run, target, keep_folder=True)
         target.mkdir(parents=True, exist_ok=True)
-        copies = [path.relative_to(folder) for path in (folder / inputs.FOLDER).glob("*")]
+        copies = [path.relative_to(folder) for path in (folder / inputs.FOLDER).rglob("*")]
         # summary.json, which makes it a run, is last.
         for name in (*copies, *map(Path, inspection.FILES + FILES[::-1])):
             if (folder / name).is_file():
-                (target / name).parent.mkdir(exist_ok=True)
+                (target / name).parent.mkdir(parents=True, exist_ok=True)
                 with whole_file(target / name) as draft:
                     shutil.copyfile(folder / name, draft)
         undo.pop_all()
@@ -110,6 +111,7 @@ def open_run(folder: Path, start: RunStart, cell: Cell) -> None:
     """Open a run with an empty trace. It counts as ``aborted`` until ``finish_run``."""
     lines = _write_strokes(folder, start.strokes)
     write_text(folder / "robot.urdf", cell.urdf())
+    keep_arm(folder, cell.arm)
     write_text(folder / "trace.csv", trace_header(cell))
     summary = new_summary("run", start.pens, start.settings, start.plan, cell)
     opened = {"status": "aborted", "reason": UNFINISHED, "stroke_points": len(lines)}
@@ -156,6 +158,7 @@ def discard_run(folder: Path, keep_folder: bool) -> None:
     """Remove the files of a run in which nothing moved, and nothing else."""
     for name in FILES + inspection.FILES:
         (folder / name).unlink(missing_ok=True)
+    remove_arm(folder)
     inputs.remove_inputs(folder)
     if not keep_folder and folder.is_dir() and not any(folder.iterdir()):
         folder.rmdir()

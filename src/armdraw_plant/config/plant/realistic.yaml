@@ -14,9 +14,9 @@ velocity_noise_rad_s: 1.0e-4
 # The mechanism.
 mass_error: 0.03              # every link is this fraction heavier than in the URDF
 payload_kg: 0.0               # a point mass at tool0
-coulomb_friction_nm: 1.0
-viscous_friction_nms: 2.0
-wrist_friction_share: 0.2     # of both frictions
+coulomb_friction_nm: null     # null is 1 N m, or for an arm from a file 1 for each 4 kg m² moved
+viscous_friction_nms: null    # null is twice as much, in N m s/rad
+wrist_friction_share: 0.2     # of both frictions, from the fourth joint on
 origin_error_m: 0.0           # joint origins move by up to this along each axis
 origin_error_rad: 0.0         # and turn by up to this about each
 origin_errors_hidden: false   # true keeps those errors out of /robot_description
