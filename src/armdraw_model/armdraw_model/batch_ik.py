@@ -14,7 +14,8 @@ TOLERANCE = 1e-10
 """Of the whole error, in which half the arm's reach counts as a radian."""
 
 _TABLE = 2048  # poses
-_ROUNDS = ((1, 12), (3, 16), (12, 25), (48, 40), (192, 60))  # starts for each pose, and steps
+_ROUNDS = ((1, 10), (4, 12), (12, 25), (48, 40), (192, 60))  # starts for each pose, and steps
+_FREE = 300  # searches that take little longer than one, so few poses get more starts each
 _DAMPING = 0.05  # λ² over the squared error
 _PATIENCE = 4  # steps in which a search must shrink its error to a share of:
 _PROGRESS = 0.8
@@ -43,7 +44,7 @@ class Solver:
         self._low, self._high = (end[:, None] for end in one_turn(lower, upper))
         self._turns = self._high - self._low > _TURN - 1e-9
         self._table = spread(lower, upper, _TABLE)
-        self._poses = chain.pose(self._table)
+        self._known: dict[int, np.ndarray] = {}
 
     def solve(self, poses: Array, rows: int = 6, near: Array | None = None) -> Array:
         """Return joints (n, dof) for poses (n, 4, 4), NaN where none are found.
@@ -59,6 +60,7 @@ class Solver:
         tried = 0
         for count, steps in _ROUNDS:
             left = left[np.isnan(q[left, 0])]
+            count = max(count, min(_FREE // max(len(left), 1), 16 * count, _ROUNDS[-1][0]))
             for part in chunks(len(left), 4096 // count):
                 some = left[part]
                 starts = self.starts(poses[some], rows, tried + count)[:, tried:]
@@ -76,9 +78,11 @@ class Solver:
 
     def starts(self, poses: Array, rows: int, count: int) -> Array:
         """Return the table's joints (n, count, dof) whose poses are nearest, the nearest first."""
-        known = self._features(self._poses, rows)
-        distances = self._features(poses, rows) @ (-2 * known.T)
-        distances += (known * known).sum(axis=1)
+        if rows not in self._known:
+            known = self._features(self._chain.pose(self._table), rows)
+            self._known[rows] = np.column_stack([-2 * known, (known * known).sum(axis=1)]).T.copy()
+        features = np.pad(self._features(poses, rows), ((0, 0), (0, 1)), constant_values=1)
+        distances = features @ self._known[rows]  # Squared, and less a constant for each pose.
         if count == 1:
             return self._table[distances.argmin(axis=1)[:, None]]
         nearest = np.argpartition(distances, count, axis=1)[:, :count]
@@ -148,14 +152,12 @@ class Solver:
         columns *= 1.0 - 0.99 * pushing[:, None]
         size = len(error)
         system = np.empty((size, size + 1, len(squared)))
-        for row in range(size):  # The upper triangle is all that the elimination reads.
-            np.einsum("jn,jan->an", columns[:, row], columns[:, row:], out=system[row, row:size])
-            system[row, row] += _DAMPING * squared + 1e-13
+        np.einsum("jan,jbn->abn", columns, columns, out=system[:, :size])
+        np.einsum("aan->an", system[:, :size])[:] += _DAMPING * squared + 1e-13
         system[:, size] = error
-        for row in range(size - 1):
-            factors = system[row, row + 1 : size] / system[row, row]
-            for below, factor in enumerate(factors, start=row + 1):
-                system[below, below:] -= factor * system[row, below:]
+        for row in range(1, size):  # LAPACK would take longer to be called than to solve these.
+            pivot = system[row - 1]
+            system[row:, row:] -= (pivot[row:size] / pivot[row - 1])[:, None] * pivot[row:]
         pull = system[:, size]
         for row in reversed(range(size)):
             pull[row] /= system[row, row]

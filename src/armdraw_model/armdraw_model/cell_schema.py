@@ -187,6 +187,7 @@ class ArmKeys(Section):
     xacro_args: dict[str, bool | int | float | str] = {}
     joints: dict[str, JointSection] = {}
     links: dict[str, LinkSection] = {}
+    may_touch: list[tuple[str, str]] = []
 
     @property
     def arguments(self) -> dict[str, str]:

@@ -55,7 +55,7 @@ def found_cell(
     from armdraw_model.described import pens  # No other arm needs coal.
 
     if arm.lacks:
-        raise Refusal(arm.lacks[0])
+        raise Refusal(arm.lacks)
     arm.robot.require("draws", "Two joints draw only if their axes are parallel.")
     held = [pens.pen_along(arm, se3.from_rpy(rpy))] if rpy else pens.likely_pens(arm)
     held = [se3.make_pose(tip, pen[:3, :3]) if tip else pen for pen in held]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from armdraw_common.errors import Refusal
+from armdraw_model import se3
 from armdraw_model.arm import Arm, one_pose
 from armdraw_model.arrays import Array
 from armdraw_model.chain import pose_error
@@ -58,8 +59,9 @@ def solve(
 ) -> Result:
     """Search from q0 for joints that put ``tool0`` at a pose in ``base``.
 
-    The error e is the position error with the axis-angle error, in the tool's axes; the planar arms
-    use the position in their plane alone. ``pinv`` takes the pseudo-inverse of the body Jacobian.
+    The error e is the position error with the axis-angle error, in the tool's axes. Five joints
+    leave out the turn about z, and fewer, or a planar arm's, use the position alone.
+    ``pinv`` takes the pseudo-inverse of the body Jacobian.
     ``dls`` takes  J^T (J J^T + damping^2 I)^-1,  by default with a damping that shrinks with the
     error. After a failure it tries up to ``restarts`` seeded random starts, and returns the first
     attempt that converges, or else the one that ended nearest. Joint limits are not applied.
@@ -88,6 +90,15 @@ def solve(
     return best
 
 
+def matched_error(pose: Array, target: Array, rows: int) -> Array:
+    """Return the first ``rows`` of the pose error. With five, the turn only aligns z."""
+    if rows == 5:
+        target = se3.make_pose(
+            target[:3, 3], pose[:3, :3] @ se3.z_onto(target[:3, 2] @ pose[:3, :3])
+        )
+    return pose_error(pose, target)[:rows]
+
+
 def _descend(
     arm: Arm,
     target: Array,
@@ -97,12 +108,12 @@ def _descend(
     tolerance: float,
     max_iterations: int,
 ) -> Result:
-    rows = 6 if arm.dof == 6 else 2
+    rows = arm.matched_rows
     identity = np.eye(rows)
     path, errors = [], []
     while True:
         pose, jacobian = arm.chain.pose_and_jacobian(q)
-        error, jacobian = pose_error(pose, target)[:rows], jacobian[:rows]
+        error, jacobian = matched_error(pose, target, rows), jacobian[:rows]
         path.append(q)
         errors.append(error)
         squared = float(error @ error)

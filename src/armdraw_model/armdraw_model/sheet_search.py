@@ -21,10 +21,12 @@ SCALES = np.array([0.18, 0.25, 0.35, 0.5, 0.6, 0.71, 0.85, 1.0])
 """The rings' sizes, as shares of the sheet's."""
 
 _RING = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]) / 2
-_ENOUGH = 4  # rings, which make A6 of A4: a place that has as many is taken before the next kind
+_ENOUGH, _TOO_FEW = 6, 3  # rings, A5 and A7 of A4: to stay on the table, and to leave the level
 _TRIALS = 40  # that are judged at once
 _LIMIT_ROOM, _SINGULAR_ROOM, _ROOM = 0.1, 0.045, 0.002  # rad, rad and m
-_RADII = np.arange(2, 9) / 10  # of the reach: from the first joint to the sheet's centre
+_RADII = np.linspace(
+    0.15, 0.75, 7
+)  # of the pen's reach: from the first joint to the sheet's centre
 _LEVELS = (-0.25, -0.5, -0.8, 0.25)  # of the reach, from the first joint, where the floor fails
 
 
@@ -51,8 +53,12 @@ def with_sheet(cells: list[Cell]) -> Cell:
     attempts = [(cell, place) for cell in cells for place in places]
     if arm.dof < 5:  # With no wrist to turn it, the pen points as the place needs.
         attempts.sort(key=lambda attempt: places.index(attempt[1]))
+    if cells[0].can_lift and arm.dof >= 5:  # Its joints may be unable to hold any pen upright.
+        attempts += [(replace(cell, pen_leans=True), place) for cell, place in attempts]
     best = _Found(cells[0], 0.0)
     for cell, place in attempts:
+        if (place is _anywhere or cell.pen_leans) and best.rings > _TOO_FEW:
+            break
         found = _best(cell, *place(cell), movable=True)
         best = found if found.rings > best.rings else best
         if best.rings >= _ENOUGH:
@@ -61,7 +67,7 @@ def with_sheet(cells: list[Cell]) -> Cell:
         raise Refusal(
             f"No sheet was found that the {arm.name} can draw on. Check the flange, the joints' "
             "axes and limits, and that the last joint moves the pen. Or give the cell file your "
-            "own pen.tip_m and pen.rpy_rad, and the paper's pose."
+            "own pen.tip_m and pen.rpy_rad, and the paper's pose. A plan then says what is wrong."
         )
     width, height = (SCALES[best.rings - 1] * np.array(best.cell.paper_size)).round(3).tolist()
     return replace(best.cell, paper_size=(width, height))
@@ -73,7 +79,10 @@ def with_home(cells: list[Cell], keep_home: bool = False) -> Cell:
     A home that serves the whole sheet is kept. With ``keep_home``, any home is.
     """
     best = _Found(cells[0], 0.0)
-    for cell in cells:
+    leaning = [replace(cell, pen_leans=True) for cell in cells if cell.arm.dof >= 5]
+    for cell in cells + leaning:
+        if cell in leaning and best.merit:
+            break
         paper, home = cell.paper_in_base[None], cell.arm.home[None]
         above = cell.pen_pose(home[0])[2, 3] > _height(cell) / 2 or not cell.can_lift
         found = [best, _best(cell, paper, home)] if above or keep_home else [best]
@@ -96,7 +105,7 @@ def _on_the_table(cell: Cell) -> tuple[Array, Array]:
 
 def _level(cell: Cell) -> tuple[Array, Array]:
     shoulder = _first_joint(cell)[2]
-    levels = [0.0, *(round(shoulder + share * cell.arm.reach, 2) for share in _LEVELS)]
+    levels = [0.0, *(round(shoulder + share * _posture(cell).chain.reach, 2) for share in _LEVELS)]
     return _with_homes(cell, _level_sheets(cell, levels, 8), 2)
 
 
@@ -104,7 +113,7 @@ def _level_sheets(cell: Cell, levels: list[float], directions: int) -> Array:
     """Return sheets (k, 4, 4) all round the first joint, each with its top toward it."""
     turns = 2 * np.pi * np.arange(directions) / directions
     angle, radius, z = (
-        grid.ravel() for grid in np.meshgrid(turns, _RADII * cell.arm.reach, levels)
+        grid.ravel() for grid in np.meshgrid(turns, _RADII * _posture(cell).chain.reach, levels)
     )
     around = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
     centres = np.column_stack([(_first_joint(cell)[:2] + around).round(2), z])

@@ -60,7 +60,18 @@ def load_drawing(
     sources = (kind,) if kind else None  # ``drawing_of`` refuses a source of no known kind.
     options.refuse_idle(sources)
     drawing = drawing_of(what, options.with_poses(cell), paper_size, PlannedPace(options, cell))
-    return replace(drawing, sources=sources or ())
+    notices = drawing.notices + (_about_the_arm(drawing, cell) if cell else ())
+    return replace(drawing, sources=sources or (), notices=notices)
+
+
+def _about_the_arm(drawing: Drawing, cell: Cell) -> tuple[str, ...]:
+    """Say what was assumed of an arm from a file, and which of the pen's turns it will not make."""
+    arm = cell.arm
+    if arm.closed_form or drawing.rotations is None or not cell.can_lift:
+        return arm.notes
+    spin = f"The {arm.name} leaves the pen's spin free, so it does not follow the poses' yaw."
+    tilt = f"It follows their tilt only to within pen.max_tilt_rad, {cell.max_tilt:.2g}."
+    return (*arm.notes, f"{spin} {tilt}" if cell.pen_leans or arm.dof < 5 else spin)
 
 
 def arrange(

@@ -7,9 +7,12 @@ import numpy as np
 import typer
 
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_model import load_cell, numerical_ik, se3
+from armdraw_model import load_arm, numerical_ik, se3
 from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
+from armdraw_model.batch_ik import one_turn
+from armdraw_model.catalog import DEFAULT_ROBOT
+from armdraw_model.cell_file import read_cell_arm
 from armdraw_model.chain import pose_error
 from armdraw_model.singularity import margins
 
@@ -33,12 +36,19 @@ def command(
     joints: Annotated[
         str | None, typer.Option(metavar="Q1,Q2,...", help="Or the pose that these joints give.")
     ] = None,
-    robot: Annotated[str | None, typer.Option(help="Any arm, such as ur3e. Default: ur5.")] = None,
-    cell: Annotated[Path | None, typer.Option(help="A cell file, for its calibration.")] = None,
+    robot: Annotated[
+        str | None, typer.Option(help="An arm such as ur3e, or a URDF or DH file. Default: ur5.")
+    ] = None,
+    cell: Annotated[
+        Path | None, typer.Option(help="A cell file, for its calibration or its flange.")
+    ] = None,
     method: Annotated[
-        Literal["closed-form", "dls", "pinv"],
-        typer.Option(help="All solutions, or one by damped least squares or the pseudo-inverse."),
-    ] = "closed-form",
+        Literal["closed-form", "dls", "pinv"] | None,
+        typer.Option(
+            help="One solution, by damped least squares or the pseudo-inverse. Default: all of "
+            "them, in closed form or, for an arm from a file, by a search within its limits."
+        ),
+    ] = None,
     start: Annotated[
         str | None,
         typer.Option(
@@ -58,23 +68,30 @@ def command(
 
     Example: armdraw ik --xyz -0.5,0.1,0.2
     """
-    arm = load_cell(cell, robot).arm
+    arm = read_cell_arm(cell, robot) if cell else load_arm(robot or DEFAULT_ROBOT)
     pose = _target(arm, xyz, rpy, rotvec, joints)
     near = arm.home if start is None else _numbers("--start", start, arm.dof)
     if damping is not None and method != "dls":
         raise Refusal("--damping is for --method dls. Give that too, or leave it out.")
-    if method == "closed-form":
+    if method == "closed-form" and not arm.closed_form:
+        raise Refusal(f"The {arm.name} has no closed form here. Leave out --method.")
+    if method is None or method == "closed-form":
         if (step, iterations) != (_STEP, _ITERATIONS):
             raise Refusal("--step and --iterations need --method dls or --method pinv.")
         solutions = arm.ik(pose)
         if not len(solutions):
+            why = (
+                "too near to the first joint's axis" if arm.closed_form else "past a joint's limit"
+            )
             raise Refusal(
                 f"The {arm.name} cannot reach {_listed(pose[:3, 3])} m in this orientation. "
-                "It is too far from the base, or too near to the first joint's axis."
+                f"It is too far from the base, or {why}."
             )
         order = np.linalg.norm(se3.wrap(solutions - near), axis=1).argsort()
         print(f"Solutions for the {arm.name}: {len(solutions)}, nearest to {_listed(near)} first:")
         _print_solutions(arm, pose, solutions[order])
+        if arm.dof > 6 or (arm.matched_rows <= 3 and arm.dof > len(arm.task_rows) and xyz):
+            print("The arm has a joint to spare, so it has endless others.")
         return
 
     result = numerical_ik.solve(
@@ -89,7 +106,8 @@ def command(
             + (f"The pose can be reached. {advice}" if reachable else "The pose is out of reach.")
         )
     print(f"Converged in {result.iterations} iterations:")
-    _print_solutions(arm, pose, se3.wrap(result.q)[None])
+    middle = np.mean(one_turn(arm.lower, arm.upper), axis=0) * (not arm.closed_form)
+    _print_solutions(arm, pose, (middle + se3.wrap(result.q - middle))[None])
 
 
 def _target(
@@ -105,14 +123,20 @@ def _target(
     position = _numbers("--xyz", xyz, 3)
     if np.abs(position).max() > _FARTHEST:
         raise Refusal(f"--xyz {xyz} is far out of reach. It is in metres, not millimetres.")
-    if arm.dof < 6 and (position[1] or rpy or rotvec):
+    if arm.matched_rows == 2 and (position[1] or rpy or rotvec):
         raise Refusal(
             f"The {arm.name} reaches positions in its plane only. Give --xyz X,0,Z alone."
         )
+    if _position_only(arm) and (rpy or rotvec):
+        raise Refusal(f"The {arm.name} has joints only for a position. Give --xyz alone.")
     if rotvec is not None:
         return se3.make_pose(position, se3.so3_exp(_numbers("--rotvec", rotvec, 3)))
     angles = (np.pi, 0, 0) if rpy is None else _numbers("--rpy", rpy, 3)
     return se3.make_pose(position, se3.from_rpy(angles))
+
+
+def _position_only(arm: Arm) -> bool:
+    return arm.dof == len(arm.task_rows) < 5
 
 
 def _numbers(option: str, text: str, count: int) -> Array:
@@ -132,15 +156,18 @@ def _listed(numbers: Array) -> str:
 
 def _print_solutions(arm: Arm, pose: Array, solutions: Array) -> None:
     names = "".join(f"{f'q{joint + 1} rad':>10}" for joint in range(arm.dof))
-    print(f"branch{names}  error m  error rad  manipulability")
+    print(f"{'branch' * arm.closed_form}{names}  error m  error rad  manipulability")
     for q in solutions:
         error = pose_error(arm.fk(q), pose)
-        turn = f"{np.linalg.norm(error[3:]):.0e}" if arm.dof == 6 else "-"
+        turn = "-" if _position_only(arm) else f"{np.linalg.norm(error[3:]):.0e}"
+        branch = f"{arm.branch(q):6d}" if arm.closed_form else ""
+        beyond = [arm.joint_names[j] for j in np.flatnonzero((q < arm.lower) | (q > arm.upper))]
         singular = [name for name, margin in margins(arm, q).items() if margin < _NEAR_SINGULAR]
         print(
-            f"{arm.branch(q):6d}{''.join(f'{angle:10.6f}' for angle in q.round(6) + 0.0)}"
+            f"{branch}{''.join(f'{angle:10.6f}' for angle in q.round(6) + 0.0)}"
             f"{np.linalg.norm(error[:3]):9.0e}{turn:>11}{arm.manipulability(q):16.5f}"
             + (f"  singular: {', '.join(singular)}" if singular else "")
+            + (f"  past its limit: {', '.join(beyond)}" if beyond and not branch else "")
         )
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 
 from armdraw.results import Plan
@@ -11,6 +12,8 @@ from armdraw_bringup.preflight import prepare, summarise
 from armdraw_bringup.settings import Settings
 from armdraw_cli.flags import What, with_settings
 from armdraw_common.printing import one_line, printable
+from armdraw_model import se3
+from armdraw_model.arrays import Array
 from armdraw_schemes.guard import Bounds
 from armdraw_trajectories.timing.estimates import time_spent
 
@@ -33,6 +36,8 @@ def command(what: What, settings: Settings, trajectory: Trajectory = None) -> No
     for notice in order.drawing.notices:
         print(f"Note: {printable(notice)}")
     print(summarise(spec, order))
+    if not cell.arm.closed_form:
+        _print_cell(plan)
     print("Checked     reach, joint limits and speeds, branch, singularities, clearance")
     bounds = Bounds.of(cell, scheme_parameters(spec))
     off, deep = 1000 * bounds.path, 1000 * bounds.depth
@@ -46,3 +51,22 @@ def command(what: What, settings: Settings, trajectory: Trajectory = None) -> No
     print(f"Preview     {one_line(folder / 'drawing.svg')}")
     if written:
         print(f"Trajectory  {one_line(written)}")
+
+
+def _print_cell(plan: Plan) -> None:
+    """Say where the pen, the sheet and the home of an arm from a file are, as they may be found."""
+    cell = plan.cell
+
+    def listed(numbers: Array) -> str:
+        return f"[{', '.join(f'{number:g}' for number in numbers.round(3) + 0.0)}]"
+
+    width, height = 1000 * np.array(cell.paper_size)
+    paper, pen = cell.paper_in_base, cell.pen_in_tool
+    print(
+        f"Sheet       {width:.0f} x {height:.0f} mm, at {listed(paper[:3, 3])} m and rpy "
+        f"{listed(se3.to_rpy(paper[:3, :3]))} rad in base"
+    )
+    drawing = np.concatenate([motion.values[motion.times >= 0] for motion in plan.motions])
+    tilt = np.degrees(np.arccos(min(1.0, -cell.pen_pose(drawing)[:, 2, 2].max())))
+    print(f"Pen         its tip at {listed(pen[:3, 3])} m in the flange, leaning up to {tilt:.1f}°")
+    print(f"Home        {listed(cell.arm.home)} rad")

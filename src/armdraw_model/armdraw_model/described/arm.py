@@ -34,7 +34,7 @@ class DescribedArm(Arm):
         bodies: What stands still, and then what each joint moves.
         shapes: What clearance needs of those.
         assumed: Sentences on what the file did not say.
-        lacks: Sentences on what a cell needs and the file lacks, each with its fix.
+        lacks: What a cell needs and the file lacks, with the fix. Kinematics does without it.
     """
 
     file: Path
@@ -44,7 +44,7 @@ class DescribedArm(Arm):
     bodies: tuple[Body, ...]
     shapes: Shapes
     assumed: tuple[str, ...] = ()
-    lacks: tuple[str, ...] = ()
+    lacks: str = ""
 
     closed_form = False
 

@@ -161,13 +161,14 @@ class Body:
 
 @dataclass(frozen=True, eq=False)
 class Shapes:
-    """Each body's ``solids``, and the links' frames (dof, 4, 3, n) in a few seeded poses.
+    """Each body's ``solids``, link frames (dof, 4, 3, n) in seeded poses, and pairs of link names.
 
-    No cell changes either, so what follows from them is worked out once.
+    They outlast a change of limits or home, so what follows from them is worked out once.
     """
 
     solids: tuple[tuple[Shape, ...], ...]
     sample_frames: Array
+    may_touch: list[set[str]]
 
 
 def rods_to(link: str, start: Array, end: Array, radius: float) -> tuple[Shape, ...]:

@@ -7,8 +7,8 @@ from armdraw_model.arrays import Array
 from armdraw_model.described.arm import DescribedArm
 from armdraw_model.described.solids import solids
 
-LENGTH = 0.12  # m beyond the flange, or on a small arm this share of the reach:
-_SHARE = 0.15
+LENGTH = 0.12  # m beyond the flange
+_SMALL = 0.6  # m of reach: an arm with less, or a planar one, gets as short a pen as will do
 _BEYOND = 0.04  # m: the least that it sticks out of a gripper
 _Z = np.array([0.0, 0.0, 1.0])
 
@@ -30,7 +30,7 @@ def pen_along(arm: DescribedArm, rotation: Array) -> Array:
     """Return the pose in ``tool0`` of a pen with this rotation, long enough to clear the hand."""
     way = rotation[:, 2]
     beyond = float((_hand(arm) @ way).max()) + _BEYOND
-    length = max(beyond, _BEYOND, 0.0 if arm.is_planar else min(LENGTH, _SHARE * arm.reach))
+    length = max(beyond, _BEYOND, 0.0 if arm.is_planar or arm.reach < _SMALL else LENGTH)
     return se3.make_pose(np.ceil(200 * length - 1e-6) / 200 * way, rotation)
 
 

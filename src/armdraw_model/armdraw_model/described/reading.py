@@ -1,6 +1,7 @@
 """From a file to an arm: the chain to the flange, with all else held fixed and lumped."""
 
 import functools
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -120,19 +121,25 @@ def _held(joint: Element, position: float | None) -> Array:
 
 
 class _Reader:
-    """Builds one arm. ``notes`` gathers what it assumes, and ``lacks`` what drawing still needs."""
+    """Builds one arm. ``notes`` gathers what it assumes, and the ``no_`` lists what is missing."""
 
     def __init__(self, path: Path, urdf: str, keys: ArmKeys, notes: list[str]) -> None:
         self.path, self.urdf, self.keys, self.notes = path, urdf, keys, notes
-        self.lacks: list[str] = []
+        self.no_limits: dict[str, list[str]] = {}
+        self.no_inertia: list[str] = []
+        self.no_mesh: list[Shape] = []
         robot = parse(urdf)
         self.tree = Tree(robot)
         self.extras = {joint.get("name"): joint for joint in robot.findall("armdraw/joint")}
         self.flange = keys.flange or "tool0"
-        for key, known in (("joints", self.tree.joints), ("links", self.tree.links)):
-            for name in getattr(keys, key).keys() - known.keys():
+        for key, named, known in (
+            ("joints", keys.joints, self.tree.joints),
+            ("links", keys.links, self.tree.links),
+            ("may_touch", [link for pair in keys.may_touch for link in pair], self.tree.links),
+        ):
+            if unknown := [name for name in named if name not in known]:
                 raise Refusal(
-                    f"The cell file's {key} names {name}, which {path} lacks. It has "
+                    f"The cell file's {key} names {unknown[0]}, which {path} lacks. It has "
                     f"{', '.join(list(known)[:30])}."
                 )
         self.held = {n: j.held_at for n, j in keys.joints.items() if j.held_at is not None}
@@ -152,6 +159,8 @@ class _Reader:
         names = [self.tree.root, *(end_of(joint, "child") for joint in joints)]
         bodies = tuple(self._body(index, name, places, chain) for index, name in enumerate(names))
         lower, upper, speed, torque, acceleration, rotors = np.array([*map(self._limits, joints)]).T
+        if np.isnan([lower, upper, speed]).any():
+            raise Refusal(" ".join(self._lacks()))
         home = dexterous_pose(chain, lower, upper)
         if np.isnan(acceleration).any():
             self.notes.append(f"Acceleration limits of up to {ACCELERATION:g} rad/s² are assumed.")
@@ -177,10 +186,12 @@ class _Reader:
             root_in_base=root_in_base,
             bodies=bodies,
             shapes=Shapes(
-                tuple(body.solids for body in bodies), chain.link_frames(spread(lower, upper, 16))
+                tuple(body.solids for body in bodies),
+                chain.link_frames(spread(lower, upper, 40)),
+                [set(pair) for pair in self.keys.may_touch],
             ),
             assumed=tuple(self.notes),
-            lacks=tuple(self.lacks),
+            lacks=" ".join(self._lacks()),
         )
 
     def _chain(self) -> list[Element]:
@@ -221,7 +232,7 @@ class _Reader:
         return pose if body == 0 and pose[2, 2] > 1 - 1e-9 else np.eye(4)
 
     def _limits(self, joint: Element) -> list[float]:
-        """Return a joint's ends, speed, torque, acceleration and rotor. The last two may be NaN."""
+        """Return a joint's ends, speed, torque, acceleration and rotor. NaN where it has none."""
         name, limit = joint.attrib["name"], joint.find("limit")
         with reading(joint):
             keys = ("lower", "upper", "velocity", "effort", "acceleration")
@@ -245,10 +256,7 @@ class _Reader:
         found = {"rotor_inertia_kg_m2": rotor if rotor >= 0 else np.nan} | in_file | given
         needed = ["min_rad", "max_rad", "speed_rad_s", "torque_nm"]
         if missing := [key for key in needed if key not in found]:
-            raise Refusal(
-                f"In {self.path}, the <limit> of {name} is missing, or is zero. Correct it, or "
-                f"give the cell file 'joints: {{{name}: {{{': ..., '.join(missing)}: ...}}}}'."
-            )
+            self.no_limits[name] = missing
         return [found.get(key, np.nan) for key in (*needed, "accel_rad_s2", "rotor_inertia_kg_m2")]
 
     def _body(
@@ -267,18 +275,9 @@ class _Reader:
                 )
             solids += solid or shown
             visuals += shown if shown and not any(s.is_missing for s in shown) else solid
-        for shape in [shape for shape in solids if shape.is_missing][:1]:
-            self.lacks.append(
-                f"{self.path} gives {shape.link} the mesh {shape.mesh}, which is not found, so "
-                f"clearance cannot be checked. {packages.HOW_TO_FIND}"
-            )
+        self.no_mesh += [shape for shape in solids if shape.is_missing]
         inertia = Inertia.lumped(inertias)
-        if index and not inertia.mass:
-            self.lacks.append(
-                f"In {self.path}, the link {name} has no inertia. Give it an <inertial>, or give "
-                f"the cell file 'links: {{{name}: {{mass_kg: ..., centre_m: [X, Y, Z], "
-                "inertia_kg_m2: [IXX, IYY, IZZ]}}'."
-            )
+        self.no_inertia += [name] if index and not inertia.mass else []
         physical = inertia.physical()
         if index and np.abs(physical.tensor - inertia.tensor).max() > 1e-6:
             self.notes.append(f"No body can have the inertia of {name}, so it is raised.")
@@ -287,6 +286,28 @@ class _Reader:
         rods = rods_to(name, start, ends[index][:3, 3], radius)
         visuals = [shape for shape in visuals if not shape.is_missing]
         return Body(name, physical, tuple(visuals) or rods, tuple(solids) or rods, rods)
+
+    def _lacks(self) -> Iterator[str]:
+        """Name all that is missing, each kind with its fix."""
+        if self.no_limits:
+            name, keys = next(iter(self.no_limits.items()))
+            yield (
+                f"In {self.path}, a <limit> is missing or zero for {', '.join(self.no_limits)}. "
+                "Correct the file, or supply each in the cell file, as in "
+                f"'joints: {{{name}: {{{': ..., '.join(keys)}: ...}}}}'."
+            )
+        if self.no_inertia:
+            yield (
+                f"In {self.path}, the inertia is missing for {', '.join(self.no_inertia)}. Add an "
+                "<inertial>, or supply each in the cell file, as in "
+                f"'links: {{{self.no_inertia[0]}: {{mass_kg: ..., centre_m: [X, Y, Z], "
+                "inertia_kg_m2: [IXX, IYY, IZZ]}}'."
+            )
+        for shape in self.no_mesh[:1]:
+            yield (
+                f"{self.path} gives {shape.link} the mesh {shape.mesh}, which is not found, so "
+                f"clearance cannot be checked. {packages.HOW_TO_FIND}"
+            )
 
     def _foot(self, places: dict[str, tuple[int, Array]], chain: Chain) -> Array:
         """Return the point under the first joint, level with the root."""

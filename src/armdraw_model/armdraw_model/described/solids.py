@@ -4,6 +4,7 @@ coal measures one pose at a time, so most poses of a path are settled without it
 the shapes, or because they lie near a measured pose. Poses are (4, 3, n): axes, then the origin.
 """
 
+import contextlib
 import functools
 import itertools
 import re
@@ -24,6 +25,8 @@ from armdraw_model.described.bodies import Shape, Shapes
 NEAR = 0.02
 """A gap that the spheres show to be wider than this, m, is not measured more closely."""
 
+_OFTEN, _MOSTLY = 0.35, 0.7  # of all poses
+_THICKNESS = 1e-4  # m, that a flat mesh gets
 _ROUND = np.exp(2j * np.pi * np.arange(32) / 32) / np.cos(np.pi / 32)  # a polygon round a circle
 
 
@@ -77,21 +80,27 @@ def _solids(shapes: Shapes) -> tuple[Solid, ...]:
 
 @functools.lru_cache(maxsize=64)
 def _hull(file: Path, *scale: float) -> tuple[Any, Array]:
+    """Return a mesh's convex hull, and its corners (k, 3)."""
     try:
         with file.open("rb") as opened:  # coal leaves out a COLLADA file's unit.
             unit = re.search(rb"<unit[^>]*meter=.([\d.eE+-]+)", opened.read(20_000))
         mesh = coal.MeshLoader().load(str(file), np.array(scale) * float(unit[1] if unit else 1))
-        points = np.array(mesh.vertices())
-        if np.linalg.matrix_rank(points - points[0], 1e-6) < 3:  # A flat mesh has no hull.
-            thickened = coal.StdVec_Vec3s()
-            thickened.extend([*(points[:, None] + 1e-4 * np.tri(4, 3, -1)).reshape(-1, 3)])
-            hull = coal.ConvexBase.convexHull(thickened, False, "Qt")
-        else:
-            mesh.buildConvexHull(False, "Qt")
-            hull = mesh.convex
+        hull = _hull_of(mesh)
     except (OSError, ValueError, RuntimeError, IndexError):
         raise Refusal(f"{file} cannot be read as a mesh. Export it again, as STL.") from None
     return hull, np.array(hull.points())
+
+
+def _hull_of(mesh: Any) -> Any:
+    """coal's quick way crashes on a flat mesh, and fails on a face with hundreds of corners."""
+    points = np.array(mesh.vertices()).reshape(-1, 3)
+    if np.linalg.matrix_rank(points - points[0], _THICKNESS) == 3:
+        with contextlib.suppress(RuntimeError):
+            mesh.buildConvexHull(False, "Qt")
+            return mesh.convex
+    corners = coal.StdVec_Vec3s()
+    corners.extend([*points, *points[0] + _THICKNESS * np.eye(3)])
+    return coal.ConvexBase.convexHull(corners, False, "QJ")  # Qhull joggles the points.
 
 
 @functools.lru_cache(maxsize=16)
@@ -110,7 +119,8 @@ def body_frames(links: Array) -> Array:
 def pairs_to_check(arm: DescribedArm, pen: Solid) -> list[tuple[Solid, Solid]]:
     """List the solids that may collide: those of bodies that are no neighbours.
 
-    Hulls that overlap in most poses are left out too. They lie round one joint, as in a wrist.
+    Left out too are those that the cell says may touch, and hulls that overlap in most poses, or in
+    many if only one body is between them. Those lie round one joint, as in a wrist.
     """
     return _pairs_to_check(arm.shapes, pen)
 
@@ -120,7 +130,12 @@ def _pairs_to_check(shapes: Shapes, pen: Solid) -> list[tuple[Solid, Solid]]:
     parts = _solids(shapes)
     pairs = [(far, near) for far in (*parts, pen) for near in parts if far.body > near.body + 1]
     frames = body_frames(shapes.sample_frames)
-    return [pair for pair, gap in between(pairs, frames) if (gap < 0).mean() < 0.7]
+    return [
+        (far, near)
+        for (far, near), gap in between(pairs, frames)
+        if (gap < 0).mean() < (_OFTEN if far.body == near.body + 2 else _MOSTLY)
+        and {far.name, near.name} not in shapes.may_touch
+    ]
 
 
 def between(

@@ -18,7 +18,6 @@ from armdraw_model.described import packages
 LARGEST = 5_000_000  # bytes
 MOST_LINKS = 1000
 
-_ARGUMENT_ADVICE = " Arguments go under xacro_args in the cell file."
 _KINDS = ("revolute", "continuous", "fixed", "prismatic", "floating", "planar")
 
 
@@ -69,14 +68,14 @@ def parse(source: str) -> Element:
 def _expanded(path: Path, source: str, arguments: Mapping[str, str]) -> str:
     import xacro.substitution_args  # most nodes never need it
 
-    def find(package: str) -> str:
-        if folder := packages.find_package(package, path):
-            return str(folder)
-        raise Refusal(f"{path} needs the package {package}. {packages.HOW_TO_FIND}")
+    unknown: list[str] = []
 
-    for name in arguments:
-        if f'name="{name}"' not in source.replace("'", '"') and f"$(arg {name})" not in source:
-            raise Refusal(f"{path} has no argument {name}. Correct xacro_args in the cell file.")
+    def find(package: str) -> str:
+        if not (folder := packages.find_package(package, path)):
+            unknown.append(package)
+        return str(folder or package)
+
+    given = _Arguments(arguments)
     # xacro asks only a sourced ROS installation for a package.
     finder = xacro.substitution_args
     with (
@@ -87,12 +86,32 @@ def _expanded(path: Path, source: str, arguments: Mapping[str, str]) -> str:
         try:
             xacro.init_stacks(str(path))
             document = xacro.parse(source)
-            xacro.process_doc(document, mappings=dict(arguments))
+            xacro.process_doc(document, mappings=given)
         except Exception as error:
             why = " ".join(str(error).split())[:400].rstrip(".")
-            advice = "" if packages.HOW_TO_FIND[:-1] in why else _ARGUMENT_ADVICE
-            raise Refusal(f"xacro cannot expand {path}: {why}.{advice}") from None
+            raise Refusal(
+                f"{path} needs the package {unknown[0]}. {packages.HOW_TO_FIND}"
+                if unknown
+                else f"xacro cannot expand {path}: {why}. Its arguments go under xacro_args in "
+                "the cell file."
+            ) from None
+    for name in sorted(arguments.keys() - given.used):
+        raise Refusal(
+            f"{path} never uses the argument {name}. Correct xacro_args in the cell file."
+        )
     return str(document.documentElement.toxml())
+
+
+class _Arguments(dict[str, str]):
+    """xacro's arguments, which note their use. xacro itself ignores one that is misspelt."""
+
+    def __init__(self, given: Mapping[str, str]) -> None:
+        super().__init__(given)
+        self.used: set[str] = set()
+
+    def __getitem__(self, name: str) -> str:
+        self.used.add(name)
+        return super().__getitem__(name)
 
 
 class Tree:

@@ -13,6 +13,8 @@ from armdraw_schemes.touch.feeling import Feeler
 FURTHEST_FROM_PLAN = 0.2
 """How far a law may take a joint from the motion that was checked, rad."""
 
+_DAMPING = 1e-3  # a motion that moves the pen by less than this share of itself is a spare one
+
 
 class Stream:
     """Follows the pen path with a Cartesian law, and the approach and any stop in joint space.
@@ -71,7 +73,7 @@ class Stream:
             wanted = self._pose_at(before) if self._target is None else self._target
             self._target = self._pose_at(self.time)
             goal = self._law.command(q, self._last, wanted, self._target, period)
-            self._offset = goal - planned
+            self._offset = self._moving_the_pen(goal - planned, planned)
         if not np.abs(self._offset).max() < FURTHEST_FROM_PLAN:
             raise RunFailure(
                 "The error grew until the joints left the checked plan. Check that nothing holds "
@@ -87,14 +89,29 @@ class Stream:
         self._sent = self._sent + limit_step(led - self._sent, longest)
         return self._sent
 
+    def _moving_the_pen(self, offset: Array, planned: Array) -> Array:
+        """Return the part of an offset from the plan that the pen's task needs.
+
+        The rest would let a redundant arm drift from the motion that was checked.
+        """
+        rows = self._cell.task_rows
+        if len(rows) == len(offset):
+            return offset
+        jacobian = self._cell.arm.chain.scaled(self._cell.pen_jacobian(planned))[rows]
+        squared = jacobian.dot(jacobian.T) + _DAMPING**2 * np.eye(len(rows))
+        return np.asarray(np.linalg.solve(squared, jacobian.dot(offset)).dot(jacobian))
+
     def _pose_at(self, time: float) -> Array:
-        """Return the path's pose of ``pen_tip`` in ``paper``."""
+        """Return the path's pose of ``pen_tip`` in ``paper``, with the plan's own spin and tilt."""
         path = self.plan.path
         position = path.position.value_at(time)
         if self._feeler:
             position[2] += self._feeler.offset
-        if path.rotation:
+        if not self._cell.arm.closed_form:
+            pose = self._cell.pen_pose(self.plan.joints.value_at(time))
+        elif path.rotation:
             return self._cell.upright_poses(position, path.rotation.value_at(time))
-        pose = self._upright.copy()
+        else:
+            pose = self._upright.copy()
         pose[:3, 3] = position
         return pose

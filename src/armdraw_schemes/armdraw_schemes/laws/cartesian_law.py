@@ -36,9 +36,20 @@ class CartesianLaw(ABC):
 
     A subclass is a scheme, and its annotated attributes with a default are its gains. A package
     names one in the entry point group ``armdraw.schemes``. Each motion gets a new instance.
+    Where an arm has more joints than ``cell.task_rows``, the spare ones keep to the checked plan,
+    whatever the law commands.
     """
 
     cell: Cell
+
+    def task_scales(self, rotation_length: float = 1.0) -> Array:
+        """Return a factor for each of the cell's ``task_rows``, so that gains suit any size of arm.
+
+        The lengths of an arm from a file count in units of its reach.
+        """
+        arm = self.cell.arm
+        per_metre = 1.0 if arm.closed_form else 1 / arm.reach
+        return np.array([per_metre if row < 3 else rotation_length for row in arm.task_rows])
 
     @abstractmethod
     def command(self, q: Array, last: Array, wanted: Array, target: Array, period: float) -> Array:

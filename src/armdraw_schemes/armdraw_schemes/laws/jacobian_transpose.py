@@ -29,7 +29,7 @@ class JacobianTranspose(CartesianLaw):
     def command(self, q: Array, last: Array, wanted: Array, target: Array, period: float) -> Array:
         pose, jacobian = self.cell.pen_pose_and_jacobian(q)
         rows = self.cell.task_rows
-        scales = np.array([1.0 if row < 3 else self.rotation_length for row in rows])  # W^½
+        scales = self.task_scales(self.rotation_length)  # W^½
         jacobian = scales[:, None] * jacobian[rows]
         error = scales * pose_error(pose, target)[rows]
         # A step α Jᵀ e changes the error by -α J Jᵀ e. The Jacobian barely changes in a cycle.

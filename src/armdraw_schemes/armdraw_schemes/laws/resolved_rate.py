@@ -25,14 +25,15 @@ class ResolvedRate(CartesianLaw):
         pose, jacobian = self.cell.pen_pose_and_jacobian(q)
         error = pose_error(pose, wanted)
         path_step = pose_error(pose, target) - error  # V times the period, in the pen's axes
-        rows = self.cell.task_rows
-        return last + self.invert(jacobian[rows], (path_step + self.gain * period * error)[rows])
+        rows, scales = self.cell.task_rows, self.task_scales()
+        twist = scales * (path_step + self.gain * period * error)[rows]
+        return last + self.invert(scales[:, None] * jacobian[rows], twist)
 
     def invert(self, jacobian: Array, twist: Array) -> Array:
         """Solve J q̇ = twist: exactly, except along singular values below ``damping_below``.
 
         Those get σ / (σ² + λ²) in place of 1 / σ, with λ² rising from 0 as σ falls.
         """
-        left, values, right = np.linalg.svd(jacobian)
+        left, values, right = np.linalg.svd(jacobian, full_matrices=False)
         gains = values / np.maximum(values, self.damping_below) ** 2
         return (gains * twist.dot(left)).dot(right)

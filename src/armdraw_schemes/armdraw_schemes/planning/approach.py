@@ -22,8 +22,8 @@ from armdraw_schemes.planning.moves import joint_move, rise
 LONGEST_ON_ROBOT = np.radians(90)
 """The most that any joint of a real robot may turn on its way to the paper, rad."""
 
-DETOUR_HEIGHT = 0.2
-"""How high above the paper a detour passes, m."""
+DETOUR_HEIGHT, DETOUR_SHARE = 0.2, 0.28
+"""How high above the paper a detour passes, m, or on a small arm this share of its reach."""
 
 TURN = 2 * np.pi
 
@@ -75,12 +75,15 @@ def _routes(cell: Cell, start: Array, end: Array) -> Iterator[list[Spline]]:
     yield [*legs, joint_move(cell, here, end)]
     if not cell.can_lift:
         return
-    above = _rise_if_possible(cell, end, DETOUR_HEIGHT)
+    height = min(DETOUR_HEIGHT, DETOUR_SHARE * cell.arm.reach)
+    above = _rise_if_possible(cell, end, height)
     via = above.values[-1] if above else end
     down = joint_move(cell, via, end)
     yield [*legs, joint_move(cell, here, via), down]
-    if up := _rise_if_possible(cell, start, DETOUR_HEIGHT):
+    if up := _rise_if_possible(cell, start, height):
         yield [up, joint_move(cell, up.values[-1], via), down]
+    if not cell.arm.closed_form:  # Nothing tells which of its joints is a shoulder.
+        return
     # Raise the upper arm first, turn the other joints up there, and come down last.
     raised = [np.concatenate([q[:1], [via[1] - _lean(via[1])], q[2:]]) for q in (here, via)]
     corners = [here, *raised, via]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from armdraw_common import progress
 from armdraw_common.errors import Refusal
@@ -18,6 +18,9 @@ LIMIT_MARGIN = 0.05
 
 SINGULARITY_MARGIN = 0.02
 """How near to a singularity a pen path may come, about rad."""
+
+LEAP = 0.25
+"""Where an arm has no numbered branches, a step this long between two samples changes one, rad."""
 
 APPROACH_HEIGHT = 0.005
 """How far above the paper the tip stays until its path begins, m."""
@@ -77,6 +80,12 @@ def require_taught(cell: Cell) -> None:
         raise Refusal(
             "A real robot needs a speed cap. Set speed_cap_m_s under `safety` in the cell file."
         )
+
+
+def pen_poses(cell: Cell, path: PenPath, times: Array) -> Array:
+    """Return the poses (n, 4, 4) of ``pen_tip`` in ``paper`` at ``times`` (n,) along a path."""
+    rotations = path.rotation.sample(times)[0] if path.rotation else None
+    return cell.upright_poses(path.position.sample(times)[0], rotations)
 
 
 def samples(spline: Spline) -> Iterator[Array]:
@@ -176,13 +185,26 @@ def _check_branch(cell: Cell, times: Array, q: Array) -> None:
         require(np.abs(margin) > SINGULARITY_MARGIN, times, _saying(why), MOVE_PAPER)
     branches = np.asarray(cell.arm.branch(q))
     why = "the arm would have to change its branch to stay on the path"
-    require(branches == branches[0], times, _saying(why), MOVE_PAPER)
+    leaps = np.abs(np.diff(q, axis=0, prepend=q[:1])).max(axis=1) > LEAP
+    require(
+        (branches == branches[0]) & (cell.arm.closed_form | ~leaps), times, _saying(why), MOVE_PAPER
+    )
 
 
 def _check_following(cell: Cell, path: PenPath, times: Array, q: Array) -> None:
-    miss = np.linalg.norm(cell.pen_pose(q)[:, :3, 3] - path.position.sample(times)[0], axis=1)
+    pens = cell.pen_pose(q)
+    miss = np.linalg.norm(pens[:, :3, 3] - path.position.sample(times)[0], axis=1)
     why = "the joints cannot keep the pen on a path that is this fast"
     require(miss < INTERPOLATION_ERROR, times, _saying(why), SLOW_DOWN)
+    if cell.can_lift and not cell.arm.closed_form:
+        asked = pen_poses(cell, path, times)
+        why = f"the pen would lean by more than pen.max_tilt_rad, {cell.max_tilt:.2g}"
+        require(is_within_tilt(cell, pens, asked), times, _saying(why), MOVE_PAPER)
+
+
+def is_within_tilt(cell: Cell, pens: Array, asked: Array) -> NDArray[np.bool_]:
+    """Tell which of the pen's poses (n, 4, 4) lean from those asked by no more than it may."""
+    return np.asarray((pens[:, :3, 2] * asked[:, :3, 2]).sum(axis=1) > np.cos(cell.max_tilt))
 
 
 def _check_positions(cell: Cell, times: Array, q: Array) -> None:

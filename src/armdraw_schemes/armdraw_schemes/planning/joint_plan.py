@@ -121,12 +121,6 @@ class JointPlan:
         return dataclasses.replace(self, commands=lead(self.joints, tuning), tuning=tuning)
 
 
-def pen_poses(cell: Cell, path: PenPath, times: Array) -> Array:
-    """Return the poses (n, 4, 4) of ``pen_tip`` in ``paper`` at ``times`` (n,) along a path."""
-    rotations = path.rotation.sample(times)[0] if path.rotation else None
-    return cell.upright_poses(path.position.sample(times)[0], rotations)
-
-
 def make_plan(cell: Cell, path: PenPath, start: Array, real: bool = False) -> JointPlan:
     """Plan and check the way from the joint angles ``start`` to a pen path and along it.
 
@@ -170,7 +164,7 @@ def _seeds(cell: Cell, path: PenPath, start: Array) -> list[Array]:
     """
     if not cell.arm.closed_form:
         return [cell.arm.home] + [start] * bool(np.abs(start - cell.arm.home).max() > 0.1)
-    pen = pen_poses(cell, path, np.zeros(1))[0]
+    pen = check.pen_poses(cell, path, np.zeros(1))[0]
     solutions = cell.arm.ik(cell.paper_in_base @ pen @ se3.inverse(cell.pen_in_tool))
     seeds = [q + nearest_turns(cell, q[None], start) for q in solutions] or [cell.arm.home]
     return sorted(seeds, key=lambda seed: float(np.abs(seed - start).sum()))
@@ -199,7 +193,7 @@ def _solve(cell: Cell, path: PenPath, seed: Array) -> Spline:
         part = slice(first, first + check.CHUNK)
         velocities = path.position.sample(times[part])[1], _angular_velocities(path, times[part])
         q[part], rates[part] = cell.joint_motion(
-            pen_poses(cell, path, times[part]), seed, *velocities
+            check.pen_poses(cell, path, times[part]), seed, *velocities
         )
         check.require(
             np.isfinite(q[part]).all(axis=1),

@@ -24,8 +24,13 @@ def is_reachable(cell: Cell, points: Array) -> NDArray[np.bool_]:
     flat = points.reshape(-1, 2)
     reached = np.ones(len(flat), dtype=bool)
     for height in _HEIGHTS if cell.can_lift else _HEIGHTS[:1]:
-        q = cell.joints_for(cell.upright_poses(np.insert(flat, 2, height, axis=1)), cell.arm.home)
+        poses = cell.upright_poses(np.insert(flat, 2, height, axis=1))
+        q = cell.joints_for(poses, cell.arm.home)
         reached &= np.isfinite(q).all(axis=1)
+        if not cell.arm.closed_form:  # Its joints have no whole turn to spare.
+            room = np.minimum(q - cell.arm.lower, cell.arm.upper - q).min(axis=1)
+            reached &= room > 1.2 * check.LIMIT_MARGIN
+            reached &= check.is_within_tilt(cell, cell.pen_pose(q), poses) | (not cell.can_lift)
         for margin in cell.margins(np.nan_to_num(q)).values():
             reached &= np.abs(margin) > 2 * check.SINGULARITY_MARGIN
     return reached.reshape(points.shape[:-1])
