@@ -8,6 +8,7 @@ import numpy as np
 
 from armdraw_common.arrays import Array
 from armdraw_common.errors import Refusal
+from armdraw_common.yaml_file import read_yaml
 from armdraw_inspection.calibration_fit import TOO_FEW, Fit, fit_ink
 from armdraw_inspection.inspecting import keep, measure_run
 from armdraw_inspection.run_poses import link_poses, target_of
@@ -15,6 +16,7 @@ from armdraw_metrics.measuring.cell_changes import cell_changes
 from armdraw_metrics.storage import inputs
 from armdraw_metrics.storage.run import Run
 from armdraw_model import load_cell, se3
+from armdraw_model.catalog import CATALOG
 from armdraw_model.cell import UPRIGHT, Cell
 from armdraw_model.cell_file import update_cell_file
 from armdraw_model.height_map import HeightMap
@@ -118,7 +120,14 @@ def _cell_of(run: Run, file: Path) -> Cell:
     if not file.exists() and inputs.copy_of(run.folder, "cell"):
         raise Refusal(f"There is no cell file {file}. Give the one that drew the pattern.")
     size = "{:g}x{:g}".format(*run.summary["paper_size_mm"])
-    cell = load_cell(file if file.exists() else None, run.arm.name, size)
+    robot = None  # An arm from a file is the one that the cell names.
+    if run.arm.name in CATALOG:
+        robot = run.arm.name
+    elif not (file.exists() and "robot" in (read_yaml(file) or {})):
+        raise Refusal(
+            f"{file} must name the arm that drew the pattern, as 'robot: FILE'. Add that."
+        )
+    cell = load_cell(file if file.exists() else None, robot, size)
     if not cell.can_lift:
         raise Refusal(
             f"The {cell.arm.name} has a fixed pen and paper, so there is nothing to correct."

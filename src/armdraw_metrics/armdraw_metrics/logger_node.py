@@ -23,6 +23,7 @@ from armdraw_metrics.recording.recorder import LoggerParameters, Recorder
 from armdraw_metrics.storage.summary import STATUSES, Summary
 from armdraw_model import se3
 from armdraw_model.arrays import Array
+from armdraw_model.described.arm import DescribedArm
 from armdraw_model.mounting import pose_in_root
 from armdraw_ros import qos
 from armdraw_ros.cell_source import CellSource
@@ -78,10 +79,17 @@ class MetricsLogger(GraphNode):
     def _described(self) -> None:
         if self._publish_frames:
             cell = self._source.cell
+            flange, base, paper = "tool0", "base", cell.paper_in_base
+            if (
+                isinstance(arm := cell.arm, DescribedArm)
+                and "pen_tip" not in self._source.description
+            ):
+                flange, base = arm.flange, arm.bodies[0].name  # Its driver has the file's links.
+                paper = se3.inverse(arm.base_link_in_base) @ paper
             level_in_paper = se3.inverse(pose_in_root(cell.urdf(), "paper"))
             frames = [
-                fixed_frame("tool0", "pen_tip", cell.pen_in_tool),
-                fixed_frame("base", "paper", cell.paper_in_base),
+                fixed_frame(flange, "pen_tip", cell.pen_in_tool),
+                fixed_frame(base, "paper", paper),
                 fixed_frame("paper", names.LEVEL_FRAME, level_in_paper),
             ]
             self._frames.publish(TFMessage(transforms=frames))

@@ -215,7 +215,7 @@ def _compare(
     outcomes = bench.run(trials, orders, [*runs.values()])
     _require_a_row(trials, outcomes, folder)
     extra, cell = [], trials[0].spec.cell
-    if everything and not trials[0].spec.target.uses_driver and cell.can_lift:
+    if everything and not trials[0].spec.target.uses_driver and cell.arm.robot.series:
         singular = _near_singularity(bench, cell, trials, folder / "near-singularity")
         extra.append(("Near a singularity", NEAR_SINGULARITY.format(angle=ELBOW_ANGLE), singular))
     endings = {label: (o.status, o.message) for label, o in zip(runs, outcomes, strict=True)}

@@ -41,6 +41,8 @@ def command(settings: Settings, what: What = "batman") -> None:
     file = writable_cell_file(settings.cell or "cell.yaml", "guide")
     robot = settings.robot or (None if file.exists() else _ask_for_model())
     cell = load_cell(file if file.exists() else None, robot)
+    if not cell.arm.robot.series:
+        raise Refusal("The guide is for a UR. For another arm, see docs/your-own-arm.md.")
     driver_command(settings, cell)  # Refuses wrong arguments, and a missing driver.
     own = ["--cell", str(file)]
     on_robot = [*own, "--target", "robot", *_driver_words(settings)]

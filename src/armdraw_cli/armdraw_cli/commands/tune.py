@@ -57,17 +57,19 @@ def command(settings: Settings, yes: Yes = False) -> None:
     first = resolve(untuned.changed(scheme="ik", transpose_steps=None, air=cell.can_lift))
     star = np.column_stack([STAR.real, STAR.imag])
     placed = arrange([star], [""], settings.drawing_options(), cell.paper_size)
-    figure = replace(placed, rotations=TILT if cell.can_lift else None)
+    figure = replace(placed, rotations=TILT if cell.arm.dof > 5 else None)
     folder = run_folder.new_folder(settings.out, "tune")
 
     before = _trace(figure, first, folder / "before", yes)
     fits = fit_run(before)
-    tuning = {
-        "lag_s": [round(fit.lag, 5) for fit in fits.values()],
-        "delay_s": [round(fit.delay, 5) for fit in fits.values()],
-    }
+    found = {joint: (fit.lag, fit.delay) for joint, fit in fits.items()}
+    usual = np.median([*found.values()], axis=0)
+    lags, delays = np.round([found.get(joint, usual) for joint in cell.arm.joint_names], 5).T
+    tuning = {"lag_s": lags, "delay_s": delays}
     update_cell_file(file, **robot_key(file, cell.arm), tuning=tuning)
     print_table(fit_table(fits))
+    for joint in (joint for joint in cell.arm.joint_names if joint not in fits):
+        print(f"{one_line(joint)} hardly moved, so it gets the median of the others.")
     print(f"Wrote the tuning to {one_line(file)}.")
     after = _trace(
         figure, resolve(settings.changed(out=None, air=cell.can_lift)), folder / "after", yes

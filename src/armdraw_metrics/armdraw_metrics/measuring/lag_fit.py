@@ -75,13 +75,17 @@ def fit_lag(times: Array, commands: Array, angles: Array) -> LagFit:
 
 
 def fit_run(run: Run) -> dict[str, LagFit]:
-    """Fit each joint of an untuned run of the IK scheme, whose reference is its command."""
+    """Fit each joint of an untuned run of the IK scheme, whose reference is its command.
+
+    Where the pen's spin is free, some joints need not move. Those are left out.
+    """
     rows = run.flags("has_ref")
-    times, fits = run.trace["time_s"][rows], {}
+    times, fits, still = run.trace["time_s"][rows], {}, []
     for joint in run.arm.joint_names:
         commands = run.trace[f"{joint}_ref"][rows]
         if not len(commands) or np.ptp(commands) < LEAST_TRAVEL:
-            raise RunFailure(f"{joint} hardly moved, so its lag is unknown. Raise --size.")
+            still.append(joint)
+            continue
         fits[joint] = fit = fit_lag(times, commands, run.trace[joint][rows])
         if fit.residual > max(0.3 * fit.measured.std(), 1e-4):
             raise RunFailure(
@@ -89,4 +93,6 @@ def fit_run(run: Run) -> dict[str, LagFit]:
                 "was. Check that nothing touches the arm, and close other programs. Then tune "
                 "again."
             )
+    if len(still) > (run.arm.dof // 2 if run.arm.dof > 2 and run.arm.spin_is_free else 0):
+        raise RunFailure(f"{still[0]} hardly moved, so its lag is unknown. Raise --size.")
     return fits

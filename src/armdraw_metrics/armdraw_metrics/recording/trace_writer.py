@@ -1,12 +1,15 @@
 """trace.csv as it grows: joint states, joined with the plan's reference, which comes later."""
 
 import os
+import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from armdraw_common.errors import Refusal
 from armdraw_metrics.measuring.lines import Flags
 from armdraw_metrics.recording.contact_log import ContactLog, Witnesses
 from armdraw_metrics.storage.files import whole_file
@@ -22,9 +25,11 @@ LONGEST_SKIP = 1.0
 
 
 def _formats(
-    cell: Cell, torque_known: bool, contact: ContactLog | None = None, fills: bool = False
+    joints: Sequence[str],
+    torque_known: bool,
+    contact: ContactLog | None = None,
+    fills: bool = False,
 ) -> dict[str, str]:
-    joints = cell.arm.joint_names
     return {
         "time_s": "%.6f",
         **dict.fromkeys([*joints, *PEN], "%.9f"),
@@ -42,8 +47,16 @@ def _formats(
 
 
 def trace_header(cell: Cell) -> str:
-    """Return the first line of a trace.csv that has no rows yet."""
-    return ",".join(_formats(cell, torque_known=False)) + "\n"
+    """Return the first line of a trace.csv that has no rows yet, or refuse a joint's name."""
+    joints = cell.arm.joint_names
+    for joint in joints:
+        others = _formats([name for name in joints if name != joint], True, fills=True)
+        if joint in others or re.search(r'[,"\r\n]|^[\s=+@-]|\s$', joint):
+            raise Refusal(
+                f"{joint!r} cannot name a column of trace.csv. Rename that joint in "
+                f"{cell.arm.source}, with letters, digits and underscores."
+            )
+    return ",".join(_formats(joints, torque_known=False)) + "\n"
 
 
 class TraceWriter:
@@ -69,7 +82,7 @@ class TraceWriter:
         fills: bool = False,
     ) -> None:
         self.contact = contact or ContactLog(cell, Witnesses(), holds_force=False)
-        self._formats = formats = _formats(cell, torque_known, self.contact, fills)
+        self._formats = formats = _formats(cell.arm.joint_names, torque_known, self.contact, fills)
         self._fills, self._last_state = fills, list[list[float]]()
         self.states: list[list[float]] = []
         self.covered = -np.inf
