@@ -100,7 +100,10 @@ def browser():
         pytest.skip("Chromium is not installed.")
     playwright.expect.set_options(timeout=90_000)
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=found, args=["--enable-unsafe-swiftshader"])
+        camera = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+        yield driver.chromium.launch(
+            executable_path=found, args=["--enable-unsafe-swiftshader", *camera]
+        )
 
 
 @pytest.fixture

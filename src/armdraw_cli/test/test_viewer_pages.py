@@ -12,7 +12,7 @@ import time
 
 import numpy as np
 import pytest
-from PIL import Image, ImageColor
+from PIL import Image
 
 from armdraw_core.reports import RunStart
 from armdraw_metrics.recording.trace_writer import TraceWriter
@@ -20,7 +20,6 @@ from armdraw_metrics.reports.comparison import COLUMNS
 from armdraw_metrics.reports.page import Link, Section, new_figure, write_page
 from armdraw_metrics.storage import run_folder
 from armdraw_model import load_cell
-from armdraw_viewer.sheet import Sheet
 
 playwright = pytest.importorskip("playwright.sync_api")
 
@@ -48,18 +47,19 @@ def serving(*arguments):
     command = [sys.executable, "-m", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:
-            yield re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
+            yield re.search(r"http://127\.0\.0\.1:\S+", process.stdout.readline())[0]
             process.send_signal(signal.SIGTERM)
             process.wait(PATIENCE)
         finally:
             process.kill()
 
 
-def ink_pixels(page):
-    """Count the scene's pixels that have about the colour of the ink's key."""
-    picture = page.screenshot(clip=page.locator("#scene").bounding_box())
+def ink_pixels(page, view="#sheet"):
+    """Count a view's pixels that are dark blue, as only the ink is."""
+    picture = page.screenshot(clip=page.locator(view).bounding_box())
     pixels = np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"), dtype=int)
-    return int((np.abs(pixels - ImageColor.getrgb(Sheet().pens.colours[0])).max(axis=2) < 35).sum())
+    red, green, blue = np.moveaxis(pixels, 2, 0)
+    return int(((red < 140) & (green < 150) & (blue > red + 45)).sum())
 
 
 def wait_for(condition):
@@ -113,12 +113,14 @@ def test_no_table_is_cut_on_a4_and_no_label_is_tiny_in_a_narrow_window(page, tmp
 
 def test_a_replay_follows_its_slider_and_plays(page, folder):
     with serving("armdraw_cli.cli", "view", str(folder), "--port", "18480") as url:
+        page.set_viewport_size({"width": 700, "height": 520})
         page.goto(url)
         playwright.expect(page.get_by_text("Largest error: 0.200 mm")).to_be_visible()
         assert page.title() == f"{TITLE} · armdraw"
         assert page.get_by_role("slider").bounding_box()["width"] > 300
-        page.get_by_role("button", name="From above").click()
         wait_for(lambda: ink_pixels(page) > 60)
+        wait_for(lambda: ink_pixels(page, "#scene") > 10)
+        page.locator("#scene").evaluate("scene => scene.remove()")  # It is slow to render.
         page.get_by_role("slider").press("Home")
         playwright.expect(page.get_by_text("0.0 s of 1.0 s")).to_be_visible()
         wait_for(lambda: ink_pixels(page) < 20)
@@ -160,16 +162,16 @@ def test_the_live_view_shows_the_graph_and_its_buttons_call_the_services(page, r
     spinner.start()
     try:
         with serving("armdraw_viewer.viewer_node", "--ros-args", "-p", "port:=18490") as url:
+            page.route("**/index.html?*", lambda scene: scene.fulfill(body=""))  # It is slow.
             page.goto(url)
             playwright.expect(page.get_by_text("Stroke 1 of 2, 50%")).to_be_visible()
-            playwright.expect(page.get_by_role("button", name="Continue")).to_be_disabled()
-            page.get_by_role("button", name="From above").click()
+            assert page.locator("#buttons button").all_inner_texts() == ["Stop", "Pause"]
             wait_for(lambda: ink_pixels(page) > 60)
             stop = page.get_by_role("button", name="Stop").bounding_box()
             for label, _, phase in steps:
+                assert page.get_by_role("button", name="Stop").bounding_box() == stop
                 page.get_by_role("button", name=label).click()
                 playwright.expect(page.get_by_role("heading")).to_have_text(phase.capitalize())
-                assert page.get_by_role("button", name="Stop").bounding_box() == stop
     finally:
         ros_node.executor.shutdown()
         spinner.join()

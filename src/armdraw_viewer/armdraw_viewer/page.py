@@ -1,6 +1,6 @@
-"""The page: viser's scene in a frame, beside a panel of our own, which static/ holds.
+"""The page, which static/ holds: the sheet from above, and viser's scene of the arm in a frame.
 
-The panel decides nothing. It shows the state that it is sent, and sends back what the user does.
+The page decides nothing. It shows the state that it is sent, and sends back what the user does.
 """
 
 import contextlib
@@ -22,13 +22,18 @@ from websockets.datastructures import Headers
 from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Response
 
-from armdraw_viewer.gate import HOST, guarded_server
+from armdraw_metrics.recording.display import PEN_UP_COLOUR
+from armdraw_model.arrays import Array
+from armdraw_viewer.gate import HOST, Entrance, Handler, guarded_server
+from armdraw_viewer.sheet import Sheet, packed
 from armdraw_viewer.stage import Stage
 
 PORT = 8080
 
 FRAME = 1 / 30
 """The least time between two updates of the page, s."""
+
+PEN_UP = f"rgb{PEN_UP_COLOUR}"
 
 STATIC = Path(__file__).with_name("static")
 
@@ -37,15 +42,28 @@ Command = dict[str, Any]
 
 
 class Page:
-    """Serves on ``port``, or on the next one that is free."""
+    """Serves on ``port``, or on the next one that is free.
 
-    def __init__(self, urdf: str, paper_size: tuple[float, float], port: int) -> None:
+    Args:
+        secret: Its address has a random part, as it must if the page can move an arm.
+
+    Attributes:
+        sheet: What is shown on the paper.
+    """
+
+    def __init__(
+        self, urdf: str, paper_size: tuple[float, float], port: int, secret: bool = True
+    ) -> None:
         self._files = {f"/{file.name}": file for file in STATIC.iterdir()}
-        self._files["/"] = STATIC / "panel.html"
+        self._files["/"] = STATIC / "page.html"
         self._commands: queue.SimpleQueue[Command] = queue.SimpleQueue()
         self._panels: set[ServerConnection] = set()
-        self._state: dict[str, Any] = {}
-        self.server = guarded_server(port, self._respond, {"/panel": self._serve_panel})
+        self._state: dict[str, Any] = {"paper": [1e3 * side for side in paper_size]}
+        self.sheet, self._pale = Sheet(), True
+        self._lines: dict[str, Array] = {}
+        self._entrance = Entrance(secret)
+        sockets: dict[str, Handler] = {"/panel": self._serve_panel}
+        self.server = guarded_server(port, self._entrance, self._respond, sockets)
         try:
             self.stage = Stage(self.server, urdf, paper_size)
         except ValueError:
@@ -55,7 +73,10 @@ class Page:
     @property
     def url(self) -> str:
         """The page's address."""
-        return f"http://{HOST}:{self.server.get_port()}"
+        return self._address(self._entrance.root)
+
+    def _address(self, path: str) -> str:
+        return f"http://{HOST}:{self.server.get_port()}{path}"
 
     def announce(self) -> None:
         """Print the address, and open it where there is a desktop or BROWSER is set."""
@@ -63,7 +84,8 @@ class Page:
         erase = "\r\x1b[2K" if sys.stdout.isatty() else ""
         print(f"{erase}The view is at {self.url}", flush=True)
         if any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")):
-            threading.Thread(target=webbrowser.open, args=[self.url], daemon=True).start()
+            once = self._address(self._entrance.ticket())
+            threading.Thread(target=webbrowser.open, args=[once], daemon=True).start()
 
     def show(self, state: Mapping[str, Any]) -> None:
         """Send the panels those parts of the state that have changed."""
@@ -73,14 +95,30 @@ class Page:
             loop = self.server.get_event_loop()
             loop.call_soon_threadsafe(broadcast, self._panels, json.dumps(changed))
 
+    def show_sheet(self, sheet: Sheet, pale: bool) -> None:
+        """Show a sheet's earlier ink and its plan, which is ``pale`` where ink is to cover it."""
+        if sheet is not self.sheet or pale != self._pale:
+            self.sheet, self._pale, self._lines = sheet, pale, {}
+            self.stage.show_lines("plan", sheet.plan)
+            self.stage.show_lines("earlier", sheet.earlier)
+            self.show({"plan": packed(sheet.plan), "earlier": packed(sheet.earlier)})
+            self.show({"pale": pale, "pens": sheet.key()})
+
+    def show_lines(self, layer: str, segments: Array) -> None:
+        """Show the segments (k, 2, 3) of the plan, the ink or the pen-up moves, if they are new."""
+        if segments is self._lines.get(layer):
+            return
+        self._lines[layer] = segments
+        if layer == "pen_up":
+            self.stage.show_lines(layer, {PEN_UP: segments})
+        else:
+            self.stage.show_lines(layer, coloured := self.sheet.by_pen(segments))
+            self.show({layer: packed(coloured)})
+
     def commands(self) -> Iterator[Command]:
-        """Yield what the user has done since the last call. The camera's buttons are served."""
+        """Yield what the user has done since the last call."""
         while not self._commands.empty():
-            command = self._commands.get()
-            if command["do"] == "look":
-                self.stage.look(bool(command.get("above")))
-            else:
-                yield command
+            yield self._commands.get()
 
     def report_link(self, directory: str) -> str:
         """Serve a run's report, and return its address. Empty if it has none."""
@@ -90,7 +128,7 @@ class Page:
         known = (address for address, file in self._files.items() if file == report)
         address = next(known, f"/report-{len(self._files)}")
         self._files[address] = report
-        return address
+        return f".{address}"
 
     def close(self) -> None:
         """Stop serving the page."""

@@ -15,6 +15,7 @@ from armdraw_viewer.page import FRAME, Page
 from armdraw_viewer.playback import SPEEDS, Playback
 from armdraw_viewer.robot import with_makers_meshes
 from armdraw_viewer.sheet import Sheet
+from armdraw_viewer.steps import Step
 
 MOST_POSES = 200_000
 
@@ -48,10 +49,10 @@ class Replay:
         self._playback = Playback(
             math.floor(100 * times[0]) / 100, math.ceil(100 * times[-1]) / 100
         )
-        sheet = Sheet.of_run(run.folder)
-        self.page = Page(with_makers_meshes(run.urdf, run.arm.name), run.paper_size, port)
-        self.page.stage.show_sheet(sheet)
-        self.page.show({"key": sheet.key()})
+        sheet, urdf = Sheet.of_run(run.folder), with_makers_meshes(run.urdf, run.arm.name)
+        self.page = Page(urdf, run.paper_size, port, secret=False)  # It moves no arm.
+        self.page.show_sheet(sheet, pale=True)
+        self.page.show({"label": {"report": self.page.report_link(str(run.folder))}})
         self.advance(0.0)
 
     def advance(self, elapsed: float) -> None:
@@ -79,19 +80,17 @@ class Replay:
             self.advance(last - before)
 
     def _show(self, now: float) -> None:
-        stage, run = self.page.stage, self._run
-        start, end = self._playback.start, self._playback.end
+        page, run = self.page, self._run
         row = max(int(np.searchsorted(self._times, now, "right")) - 1, 0)
-        stage.robot.move(dict(zip(run.arm.joint_names, self._q[row], strict=True)))
+        page.stage.robot.move(dict(zip(run.arm.joint_names, self._q[row], strict=True)))
         laid = int(np.searchsorted(self._laid_at, now, "right"))
         if laid != self._shown[1]:
-            stage.show_lines("ink", self._segments[:laid])
+            page.show_lines("ink", self._segments[:laid])
         self._shown = now, laid
         inked = np.searchsorted(self._worst_times, now, "right")
         ended = ending(run.summary)
-        lines = [
-            f"This run {ended}" if ended else "",
-            f"{now:.1f} s of {end:.1f} s",
+        facts = [
+            f"{now:.1f} s of {self._playback.end:.1f} s",
             f"Largest error: {1e3 * self._worst[inked - 1]:.3f} mm" if inked else "No ink yet",
             *(
                 f"A pause of {wait:.0f} s is cut out."
@@ -99,11 +98,6 @@ class Replay:
                 if abs(now - at) < 1
             ),
         ]
-        status = {
-            "heading": stage.sheet.title,
-            "tone": run.summary["status"],
-            "progress": (now - start) / (end - start) if end > start else 1.0,
-            "lines": lines,
-            "report": self.page.report_link(str(run.folder)),
-        }
-        self.page.show({"status": status})
+        message = f"This run {ended}" if ended else ""
+        step = Step(page.sheet.title, tone=run.summary["status"], message=message, facts=facts)
+        page.show({"step": step.shown()})

@@ -24,7 +24,6 @@ class ArmShapes:
     def __init__(self, scene: viser.SceneApi, urdf: str) -> None:
         self._scene = scene
         self._turning: dict[str, tuple[viser.FrameHandle, SO3, Array]] = {}
-        self._arm_shapes: list[viser.FrameHandle] = []
         self._frames: dict[str, tuple[str, SE3]] = {}
         try:
             self._urdf = ElementTree.fromstring(urdf)
@@ -45,17 +44,11 @@ class ArmShapes:
             if np.isfinite(angles.get(name, np.nan)):
                 frame.wxyz = (origin @ SO3.exp(axis * angles[name])).wxyz
 
-    def show_arm(self, shown: bool) -> None:
-        """Show or hide all but the paper and the pen."""
-        for shapes in self._arm_shapes:
-            shapes.visible = shown
-
     def _add_link(self, name: str, path: str, pose: SE3) -> None:
         self._frames[name] = path, pose
         for link in self._urdf.findall("link"):
             if link.get("name") == name:
                 shapes = self._scene.add_frame(f"{path}/shapes", show_axes=False)
-                self._arm_shapes += [shapes] * (name != "paper" and not name.startswith("pen"))
                 for number, visual in enumerate(link.findall("visual")):
                     self._add_shape(f"{shapes.name}/{number}", visual)
         for joint in self._urdf.findall("joint"):

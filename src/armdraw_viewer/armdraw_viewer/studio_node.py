@@ -1,15 +1,12 @@
 """The studio's node: the live view, and a client of /draw for the jobs that are chosen on it."""
 
 from armdraw_bringup.nodes.draw_caller import NO_SERVER, DrawCaller
-from armdraw_bringup.preflight import plan_motion
-from armdraw_bringup.run_spec import resolve
-from armdraw_bringup.settings import Settings
 from armdraw_core.reports import Status
 from armdraw_ros.node import run_node
-from armdraw_trajectories.order import Order
 from armdraw_viewer.studio.jobs import Job
 from armdraw_viewer.studio.plans import Planner
 from armdraw_viewer.studio.studio import Studio
+from armdraw_viewer.studio.worker import Worker
 from armdraw_viewer.viewer_node import Viewer
 
 
@@ -18,25 +15,24 @@ class StudioNode(Viewer):
 
     def __init__(self) -> None:
         super().__init__()
-        spec = resolve(Settings.model_validate_json(self.setting("settings", "{}")))
-        self._caller = DrawCaller(self)
-        planner = Planner(
-            spec.cell,
-            spec.options,
-            lambda drawing, options: plan_motion(spec, Order("", drawing, options))[0],
-        )
-        self.live.studio = Studio(planner, self.stepper, self._see_through, spec.settings.real)
+        self._caller, self._worker = DrawCaller(self), Worker()
+        planner = Planner(self.setting("settings", "{}"))
+        self.live.studio = Studio(planner, self.stepper, self._worker.call, self._see_through)
 
     async def _see_through(self, job: Job) -> tuple[Status, str, str]:
-        plan = job.plan
         result = await self._caller.call(
-            Order(plan.title, plan.drawing, plan.options, ask_for_pen=plan.new_pen),
+            job.plan.order,
             lambda feedback: setattr(job, "directory", feedback.directory),
             give_up=lambda: self.stopping,
         )
         if result is None:
             return Status.ABORTED, NO_SERVER, ""
         return Status(result.status), result.message, result.directory
+
+    def close(self) -> None:
+        """Stop the page and the planner's process."""
+        super().close()
+        self._worker.close()
 
 
 def main() -> None:

@@ -16,11 +16,10 @@ from armdraw_core.supervisor import Role
 from armdraw_ros import qos
 from armdraw_ros.cell_source import CellSource
 from armdraw_ros.node import GraphNode, run_node
-from armdraw_viewer.live import Live
+from armdraw_viewer.live import HEARD, Live
 from armdraw_viewer.page import FRAME, PORT, Page
 from armdraw_viewer.robot import with_makers_meshes
-from armdraw_viewer.stage import LAYERS
-from armdraw_viewer.status_text import DrawState
+from armdraw_viewer.steps import DrawState
 
 
 class Viewer(GraphNode):
@@ -60,7 +59,7 @@ class Viewer(GraphNode):
 
     def _store_markers(self, markers: MarkerArray) -> None:
         for marker in markers.markers:
-            if marker.ns in LAYERS:
+            if marker.ns in HEARD:
                 points = np.array([(point.x, point.y, point.z) for point in marker.points])
                 self.live.hear_lines(marker.ns, points.reshape(-1, 2, 3))
 

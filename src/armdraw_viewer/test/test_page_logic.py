@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import trimesh
 
+from armdraw_artwork.drawing import Drawing
 from armdraw_core.reports import Phase, Status
 from armdraw_metrics.measuring.lines import Lines
-from armdraw_metrics.recording.display import shown_segments
 from armdraw_model import load_cell
 from armdraw_viewer import framing
 from armdraw_viewer.colour_names import in_words
@@ -17,7 +17,7 @@ from armdraw_viewer.page import Page
 from armdraw_viewer.playback import Playback
 from armdraw_viewer.robot import with_makers_meshes
 from armdraw_viewer.sheet import Sheet
-from armdraw_viewer.status_text import DrawState, status_text
+from armdraw_viewer.steps import DrawState, run_step
 
 
 @pytest.mark.parametrize(
@@ -32,27 +32,33 @@ from armdraw_viewer.status_text import DrawState, status_text
 )
 def test_an_ending_says_how_and_why_and_what_to_do_next(outcome, heading, advice):
     drawing = DrawState(Phase.IDLE, 0.4, 2, 5, "The cause.", "", outcome, "/my runs/a")
-    told = status_text(drawing, "batman", 5e-5, own=False)
-    assert told["heading"].startswith(heading)
-    assert told["lines"][0] == "The cause."
-    assert advice in told["advice"]
-    assert told["progress"] == 0.4
+    told = run_step(drawing, 5e-5, print, own=False)
+    assert told.heading.startswith(heading)
+    assert (told.message, told.buttons) == ("The cause.", [])
+    assert advice in told.advice
     assert outcome not in (Status.ABORTED, Status.FLAWED) or "0.050" not in str(told)
 
 
+@pytest.mark.parametrize(("own", "labels"), [(True, ["Stop", "Arm"]), (False, ["Stop"])])
+def test_the_page_arms_only_its_own_drawing(own, labels):
+    told = run_step(DrawState(Phase.UNARMED, directory="/runs/a"), 0.0, print, own)
+    assert [button.label for button in told.buttons] == labels
+
+
 def test_the_pen_in_use_is_named_and_no_colour_is_a_bare_code():
-    told = status_text(DrawState(Phase.DRAWING, pen="sky, #0050a0"), "", 0.0, own=True)
-    assert told["lines"] == ["Pen in use: sky, dark blue (#0050a0)"]
+    told = run_step(DrawState(Phase.DRAWING, pen="sky, #0050a0"), 0.0, print, own=True)
+    assert told.facts == ["Pen in use: sky, dark blue (#0050a0)"]
     codes = {"#111111": "black", "#e01b24": "red", "#8b4513": "brown", "#90ee90": "light green"}
     assert [in_words(code) for code in codes] == [f"{n} ({code})" for code, n in codes.items()]
 
 
 def test_ink_keeps_its_pen_s_colour_where_it_crosses_another_s():
     across = np.linspace((-0.01, 0), (0.01, 0), 41)
-    sheet = Sheet("", [across, across[:, ::-1]], ["red", "#0050a0"])
+    sheet = Sheet("", Drawing([across, across[:, ::-1]], ["red", "#0050a0"]))
     ink = Lines.from_strokes([across + 3e-4, across[:, ::-1] + 3e-4]).segments()
-    assert sheet.colours_for(ink).tolist() == [[255, 0, 0]] * 40 + [[0, 80, 160]] * 40
-    assert sheet.colours_for(shown_segments(Lines.from_strokes([]))).shape == (0, 3)
+    sorted_ink = sheet.by_pen(ink)
+    assert sorted_ink["red"].tolist() == ink[:40].tolist()
+    assert sorted_ink["#0050a0"].tolist() == ink[40:].tolist()
 
 
 @pytest.mark.parametrize("robot", ["ur5", "planar2"])
@@ -60,14 +66,13 @@ def test_the_whole_sheet_is_in_view_in_any_window(robot):
     cell = load_cell(robot=robot)
     with contextlib.closing(Page(cell.urdf(), cell.paper_size, 0)) as page:
         corners = [page.stage.robot.paper_pose @ c for c in framing.corners(cell.paper_size)]
-        for above, aspect in [(a, b) for a in (False, True) for b in (500 / 800, 640 / 360)]:
-            page.stage.look(above)
+        for aspect in (500 / 800, 640 / 360):
             eye, target = page.stage.viewpoint(aspect)
             ahead = (target - eye) / np.linalg.norm(target - eye)
             right = np.cross(ahead, [0, 0, 1]) / np.linalg.norm(np.cross(ahead, [0, 0, 1]))
             x, y, depth = np.array([right, np.cross(right, ahead), ahead]) @ (corners - eye).T
             extent = np.abs([x / aspect, y] / depth).max() / np.tan(framing.FIELD / 2)
-            assert (0.9 if above else 0.2) < extent < 1
+            assert 0.2 < extent < 1
 
 
 @pytest.mark.parametrize(("typed", "taken"), [(9999, 12), (-5, -2), (3.5, 3.5), (None, 12)])

@@ -1,4 +1,4 @@
-// The few ways in which the panel touches the page. Text only ever goes in as text.
+// The few ways in which the scripts touch the page. Text only ever goes in as text.
 
 export const $ = (id) => document.getElementById(id);
 
@@ -8,14 +8,21 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
-export function paragraphs(id, texts = []) {
-  $(id).replaceChildren(...texts.map((text) => make("p", {}, text)));
+export function write(id, text = "") {
+  if ($(id).textContent !== text) $(id).textContent = text; // A screen reader hears each change.
 }
 
-export function swatches(id, entries = []) {
-  $(id).replaceChildren(...entries.map(({ name, colour }) => {
-    const swatch = make("i");
-    swatch.style.background = colour;
-    return make("span", {}, swatch, name);
-  }));
+// Makes an element's children anew only if they would differ, so that a click on one is not lost.
+export function fill(id, items, child) {
+  const made = JSON.stringify(items);
+  if ($(id).made === made) return false;
+  $(id).made = made;
+  $(id).replaceChildren(...items.map(child));
+  return true;
+}
+
+export function dot(colour) {
+  const element = make("i", { className: "dot" });
+  element.style.background = colour;
+  return element;
 }

@@ -3,11 +3,10 @@
 export const state = {};
 let socket;
 
-export function connect(onChange, onOnline) {
-  socket = new WebSocket(`ws://${location.host}/panel`);
+export function connect(onChange, onLoss) {
+  socket = new WebSocket(`ws://${location.host}${location.pathname}panel`);
   socket.onopen = () => {
-    if (Object.keys(state).length) location.reload(); // Another armdraw has started.
-    onOnline(true);
+    if (Object.keys(state).length) location.reload(); // The link is back, perhaps to another replay.
   };
   socket.onmessage = ({ data }) => {
     const changed = JSON.parse(data);
@@ -15,8 +14,8 @@ export function connect(onChange, onOnline) {
     onChange(changed);
   };
   socket.onclose = () => {
-    onOnline(false);
-    setTimeout(connect, 1000, onChange, onOnline);
+    onLoss();
+    setTimeout(connect, 1000, onChange, onLoss);
   };
 }
 

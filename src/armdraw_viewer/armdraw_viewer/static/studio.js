@@ -1,106 +1,112 @@
-// The studio's widgets: the form, the preview and the list of jobs.
+// The studio's widgets: the form, and the cards of the jobs.
 
-import { $, make, paragraphs, swatches } from "/dom.js";
-import { send, state } from "/link.js";
+import { button } from "./buttons.js";
+import { closeCamera, openCamera } from "./camera.js";
+import { $, dot, fill, make, write } from "./dom.js";
+import { send, state } from "./link.js";
 
-const inputs = {};
+const fields = {};
 
-function enableButtons() {
-  const { preview = {}, can = {} } = state;
-  $("queue").disabled = !preview.choice;
-  $("draw").disabled = !(preview.choice && can.start);
-  $("next").disabled = !(can.next && can.start);
-  $("waiting").textContent = $("next").disabled ? "" : "Lay a fresh sheet, then press Next sheet.";
-  for (const button of document.querySelectorAll(".resume")) button.disabled = !can.start;
-}
+// On a phone, the sheet may have been scrolled away.
+const showSheet = () => $("room").scrollTo({ top: 0, behavior: "smooth" });
 
-function field({ name, label, help, choices, default: usual }) {
-  const input = choices.length
-    ? make("select", {}, make("option", { value: "" }, usual ?? "auto"),
-      ...choices.filter((choice) => choice !== usual).map((choice) => make("option", {}, choice)))
-    : make("input", { inputMode: "decimal", placeholder: usual ?? "auto" });
-  input.oninput = () => {
-    const values = Object.entries(inputs).map(([key, each]) => [key, each.value.trim()]);
-    send("options", { values: Object.fromEntries(values) });
-  };
-  inputs[name] = input;
-  return make("label", { title: help, hidden: true }, label, input);
-}
-
-function inspect(job) {
-  const input = $("picture");
-  input.value = "";
-  input.onchange = () => {
-    const [file] = input.files;
-    if (file) send("inspect", { job, name: file.name, size: file.size }, sendable(file));
-  };
-  input.click();
+function choose(kind, details, file) {
+  closeCamera();
+  send(kind, details, file);
+  showSheet();
 }
 
 const sendable = (file) => (file.size > state.offer.most_bytes ? null : file);
 
-function job({ number, title, state: where, message, report, waits, resumable, inspectable, findings }) {
-  const button = (name, label) =>
-    make("button", { className: name, onclick: () => send(name, { job: number }) }, label);
-  const row = make("li", {}, make("b", {}, title), ` ${where}`);
-  if (report) row.append(make("a", { href: report, target: "_blank" }, "Report"));
-  if (waits) row.append(button("remove", "Remove"));
-  if (resumable) row.append(button("resume", "Resume"));
-  if (inspectable) row.append(make("button", { className: "inspect", onclick: () => inspect(number) }, "Inspect a picture"));
-  row.append(...[message, ...findings].map((text) => make("p", {}, text)));
-  return row;
+function upload(file) {
+  if (file && state.offer) choose("upload", { name: file.name, size: file.size }, sendable(file));
+}
+
+// What somebody is typing is newer than what armdraw has heard.
+function restore(input, text) {
+  if (!(input === document.activeElement && document.hasFocus())) input.value = text;
+}
+
+// Returns a field's element, and how to show what it holds.
+function field({ name, label, unit, help, main, number, choices, default: usual }) {
+  const set = (text) => send("field", { name, text: text === usual ? "" : text });
+  if (main && choices.length) {
+    const chips = choices.map(([value, text]) => make("button", { value, onclick: () => set(value) }, text));
+    const group = make("div", { className: "chips" }, ...chips);
+    const show = (text) => chips.forEach((chip) => (chip.ariaPressed = chip.value === (text || usual)));
+    return [make("fieldset", { title: help, className: "wide" }, make("legend", {}, label), group), show];
+  }
+  const options = [...(usual === null ? [["", "Auto"]] : []), ...choices];
+  const input = choices.length
+    ? make("select", {}, ...options.map(([value, text]) => make("option", { value }, text)))
+    : make("input", { inputMode: number ? "decimal" : "text", placeholder: usual === 0 ? 0 : usual || "auto" });
+  input.oninput = () => set(input.value);
+  const show = (text) => restore(input, text || (choices.length && usual) || "");
+  return [make("label", { title: help }, make("span", {}, unit ? `${label}, ${unit}` : label), input), show];
+}
+
+function pickInk(ink) {
+  const { inks, most_inks: most } = state.form;
+  const picked = inks.includes(ink) ? inks.filter((other) => other !== ink) : [...inks, ink];
+  send("inks", { text: picked.slice(-most).join(" ") });
+}
+
+function card({ title, thumbnail, state: where, current, key, buttons }) {
+  const words = make("span", {}, make("b", {}, title), make("small", {}, where));
+  const face = make("button", { className: "face", title, onclick: () => send("press", { key }) });
+  face.append(make("img", { src: thumbnail, alt: "" }), words);
+  const element = make("li", { ariaCurrent: current }, face, ...buttons.map(button));
+  element.dataset.state = where;
+  return element;
 }
 
 export const studioParts = {
-  offer({ examples, fields, suffixes, paper_mm: [width, height], real }) {
-    $("studio").hidden = $("next").hidden = false;
-    $("arm").hidden = !real;
-    $("example").append(...examples.map((name) => make("option", {}, name)));
-    $("file").accept = suffixes.join();
-    $("fields").append(...fields.map(field));
-    $("sheet").setAttribute("viewBox", [-width / 2, -height / 2, width, height].join(" "));
-  },
-  form({ fields, values }) {
-    for (const [name, input] of Object.entries(inputs)) {
-      input.parentElement.hidden = !fields.includes(name);
-      if (input !== document.activeElement) input.value = values[name] ?? "";
+  offer(offer) {
+    document.body.classList.add("studio");
+    $("form").hidden = false;
+    $("file").accept = offer.suffixes.join();
+    for (const each of offer.fields) {
+      fields[each.name] = field(each);
+      $(each.main ? "main-fields" : "more-fields").append(fields[each.name][0]);
     }
   },
-  stage(stage) {
-    $("stage").textContent = stage && `${stage}…`;
+  gallery(examples) {
+    fill("gallery", examples, ([name, thumbnail]) => {
+      const onclick = ({ detail }) => detail > 1 || choose("example", { name: name === state.form.example ? "" : name });
+      const picture = thumbnail ? make("img", { src: thumbnail, alt: "" }) : make("i");
+      return make("button", { name, onclick, ariaPressed: name === state.form.example }, picture, name);
+    });
   },
-  preview({ title = "", refusal = "", figures = "", pens, notices, paths }) {
-    $("refusal").textContent = refusal;
-    $("preview").hidden = !paths;
-    $("chosen").textContent = title;
-    $("figures").textContent = figures;
-    swatches("pens", pens);
-    paragraphs("notices", notices);
-    $("sheet").replaceChildren(...Object.entries(paths ?? {}).map(([colour, moves]) => {
-      const path = document.createElementNS("http://www.w3.org/2000/svg", "path");
-      path.setAttribute("stroke", colour);
-      path.setAttribute("d", moves);
-      return path;
-    }));
-    enableButtons();
+  form({ example, file, words, inks, most_inks: most, fields: shown, typed, wrong, used }) {
+    $("clear").hidden = !used;
+    for (const tile of $("gallery").children) tile.ariaPressed = tile.name === example;
+    $("chosen").hidden = !file;
+    write("file-name", file);
+    write("words-label", example || file ? "Caption" : "Words");
+    $("words").placeholder = example || file ? "A name for the picture" : "Or write a name";
+    restore($("words"), words);
+
+    $("inks").hidden = !most;
+    write("inks-hint", most > 1 ? "pick several for colour" : "");
+    fill("swatches", [...new Set([...state.offer.inks, ...inks])], (ink) =>
+      make("button", { value: ink, title: ink, ariaLabel: ink, onclick: () => pickInk(ink) }, dot(ink)));
+    for (const swatch of $("swatches").children) swatch.ariaPressed = inks.includes(swatch.value);
+
+    for (const [name, [element, show]] of Object.entries(fields)) {
+      element.hidden = !shown.includes(name);
+      element.classList.toggle("wrong", wrong.includes(name));
+      show(typed[name]);
+    }
+    const more = shown.filter((name) => $("more").contains(fields[name][0]));
+    const changed = more.filter((name) => typed[name]).length;
+    $("more").hidden = !more.length;
+    $("more").open ||= more.some((name) => wrong.includes(name));
+    write("more-count", changed ? `${changed} changed` : "");
   },
-  jobs(jobs) {
-    $("queued").hidden = !jobs.length;
-    $("jobs").replaceChildren(...jobs.map(job));
-    enableButtons();
+  cards(cards) {
+    fill("cards", cards, card);
   },
-  can: enableButtons,
 };
-
-function choose(kind, details, file) {
-  for (const other of ["example", "words", "file"]) if (other !== kind) $(other).value = "";
-  send(kind, details, file);
-}
-
-function upload(file) {
-  if (!file || !state.offer) return;
-  choose("upload", { name: file.name, size: file.size }, sendable(file));
-}
 
 export function acceptDrops(target) {
   const mark = (dropping) => document.body.classList.toggle("dropping", dropping && !!state.offer);
@@ -116,7 +122,26 @@ export function acceptDrops(target) {
   };
 }
 
-for (const kind of ["example", "words"]) $(kind).oninput = () => choose(kind, { name: $(kind).value });
+// Lets the user pick a file, even the same one again.
+function browse(input, take) {
+  input.value = "";
+  input.onchange = () => input.files[0] && take(input.files[0]);
+  input.click();
+}
+
 $("file").onchange = () => upload($("file").files[0]);
-for (const name of ["draw", "queue"]) $(name).onclick = () => send(name, { choice: state.preview.choice });
-$("next").onclick = () => send("next", { job: state.can.next });
+$("browse").onclick = () => browse($("file"), upload);
+$("inspect").onclick = () => {
+  const job = state.label.inspect;
+  browse($("picture"), (file) => send("inspect", { job, name: file.name, size: file.size }, sendable(file)));
+};
+$("camera-on").onclick = () => {
+  openCamera(upload);
+  showSheet();
+};
+$("unchoose").onclick = () => send("example");
+$("clear").onclick = () => choose("clear");
+$("words").oninput = () => send("words", { text: $("words").value });
+$("ink").onchange = () => pickInk($("ink").value);
+// A phone's keyboard leaves the focus in a field, whose text would then never be restored.
+$("bar").onpointerdown = () => document.activeElement.blur();

@@ -1,31 +1,19 @@
-"""What can be chosen on the page: something to draw, and a few of its options."""
+"""What has been chosen on the page: something to draw, words, pens and options."""
 
 import re
-import typing
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from armdraw_artwork.formats import FORMATS, source_kind
+from armdraw_artwork.formats import FORMATS, TEXT_PREFIX, source_kind
 from armdraw_artwork.shapes import SHAPES
 from armdraw_trajectories.options import DrawingOptions
+from armdraw_viewer.studio.fields import FIELDS, read_field
 
 SUFFIXES = [suffix for kind in FORMATS for suffix in kind.suffixes.split()]
 
-FIELDS = {
-    "size": "Size, mm",
-    "place": "Place",
-    "rotate": "Turn, °",
-    "style": "Style",
-    "minutes": "Minutes",
-    "pens": "Pens",
-    "hatch": "Hatch, mm",
-    "units": "Units",
-}
-"""The options that the page offers, and their labels. None of them names a file."""
-
-_TRIED = {"pens": "layer"}
-"""A value with which to ask whether an option applies, where its default never does."""
+INKS = ["black", "blue", "red", "green", "orange", "yellow", "cyan", "magenta"]
+"""The pens' colours that the page offers. Any other is given by its code."""
 
 
 @dataclass(frozen=True)
@@ -46,46 +34,76 @@ class Source:
         return cls(name.encode()[-200:].decode(errors="ignore").lstrip(".") or "drawing", data)
 
     @property
-    def kinds(self) -> list[str]:
+    def kind(self) -> str:
         """Its kind of source, as the options' rules take it."""
-        return [source_kind(self.what if self.data is None else f"./{self.what}") or ""]
+        return source_kind(self.what if self.data is None else f"./{self.what}") or ""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """All that the form holds.
+
+    Attributes:
+        picture: An example or a file.
+        words: The picture's caption or, with no picture, the drawing itself.
+        inks: The colours of the pens, in the order in which they were picked.
+        typed: What is in each of ``FIELDS`` that is not empty.
+    """
+
+    picture: Source | None = None
+    words: str = ""
+    inks: tuple[str, ...] = ()
+    typed: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def source(self) -> Source | None:
+        """What is drawn."""
+        return self.picture or (Source(TEXT_PREFIX + self.words) if self.words.strip() else None)
+
+    @property
+    def is_photograph(self) -> bool:
+        """Whether its colours can be separated for several pens."""
+        return bool(self.picture and self.picture.kind == "picture")
+
+    @property
+    def most_inks(self) -> int:
+        """How many colours can be picked. A file that is drawn with several pens has its own."""
+        if self.is_photograph:
+            return len(INKS)
+        by_file = self.picture and self.picture.kind not in ("shape", "CSV")
+        return 0 if by_file and self.typed.get("pens") in ("layer", "color") else 1
+
+    @property
+    def used_inks(self) -> tuple[str, ...]:
+        """Those of ``inks`` that it is drawn with: the last ones picked."""
+        return self.inks[max(len(self.inks) - self.most_inks, 0) :]
 
     def fields(self, defaults: DrawingOptions) -> list[str]:
         """Name those of ``FIELDS`` that have an effect on it."""
-        options = defaults.changed(**_TRIED)
-        return [name for name in FIELDS if options.applies(name, self.kinds)]
+        if not self.source:
+            return []
+        # "auto" pens never apply. A photograph's pens are its ``inks``.
+        options = defaults.changed(pens="layer", **self._caption)
+        shown = (name for name in FIELDS if not (name == "colors" and self.is_photograph))
+        return [name for name in shown if options.applies(name, [self.source.kind])]
+
+    def given(self, defaults: DrawingOptions) -> dict[str, object]:
+        """Return the options that it sets, or raise ``Refusal``."""
+        typed = (name for name in self.fields(defaults) if name in self.typed)
+        given: dict[str, object] = {name: read_field(name, self.typed[name]) for name in typed}
+        if self.is_photograph and self.inks:
+            several = len(self.inks) > 1
+            given |= {"colors": ",".join(self.used_inks) * several, "pens": "auto"}
+        return given | self._caption
+
+    @property
+    def _caption(self) -> dict[str, str]:
+        return {"caption": self.words} if self.picture and self.words.strip() else {}
 
 
 def examples() -> dict[str, Source]:
-    """List the built-in shapes and, in a checkout, the files of its examples folder."""
-    found = {name: Source(name) for name in SHAPES if name != "place-and-draw"}
-    for file in sorted(Path(__file__).resolve().parents[4].glob("examples/*")):
-        if file.suffix in SUFFIXES:
-            found[file.name] = Source(str(file))
-    return found
-
-
-def describe_fields(defaults: DrawingOptions) -> list[dict[str, Any]]:
-    """Describe each of ``FIELDS`` for the page. One with no ``choices`` takes a number."""
-    return [
-        {
-            "name": name,
-            "label": label,
-            "help": DrawingOptions.model_fields[name].description,
-            "choices": _choices(DrawingOptions.model_fields[name].annotation),
-            "default": getattr(defaults, name),
-        }
-        for name, label in FIELDS.items()
-    ]
-
-
-def in_page_terms(message: str) -> str:
-    """Name options by their labels, where a message names those that the page has by flag."""
-    flags = rf"--({'|'.join(FIELDS)})(?![\w-])"
-    return re.sub(flags, lambda flag: f"“{FIELDS[flag[1]].partition(',')[0]}”", message)
-
-
-def _choices(annotation: object) -> list[str]:
-    if isinstance(annotation, str):
-        return [annotation]
-    return [choice for part in typing.get_args(annotation) for choice in _choices(part)]
+    """List by their labels the built-in shapes and, in a checkout, its examples folder's files."""
+    files = sorted(Path(__file__).resolve().parents[4].glob("examples/*"))
+    names = [str(file) for file in files if file.suffix in SUFFIXES]
+    names += [name for name in SHAPES if name != "place-and-draw"]
+    return {Path(name).stem.replace("-", " ").capitalize(): Source(name) for name in names}

@@ -5,22 +5,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from armdraw_core.reports import Status
+from armdraw_viewer.steps import ENDINGS
 from armdraw_viewer.studio.plans import Plan
 
 
-@dataclass
+@dataclass(eq=False)
 class Job:
     """One sheet's drawing.
 
     Attributes:
         outcome, message: How it ended, and why.
         directory: Its run folder, once there is one.
+        finishes: The job whose rest it draws.
         resumed: Another job has taken over what it left undrawn.
         findings, has_gaps: What a picture of its sheet showed, or why that was refused.
     """
 
     number: int
     plan: Plan
+    finishes: "Job | None" = None
     started: bool = False
     outcome: Status | None = None
     message: str = ""
@@ -30,9 +33,16 @@ class Job:
     has_gaps: bool | None = None
 
     @property
+    def state(self) -> str:
+        """In a word or two."""
+        if self.outcome:
+            return ENDINGS[self.outcome].partition(":")[0]
+        return "Under way" if self.started else "In the queue"
+
+    @property
     def inspectable(self) -> bool:
         """Whether it has ended, with a sheet of its own."""
-        return bool(self.outcome and self.directory) and not self.plan.drawing.remainder_of
+        return bool(self.outcome and self.directory) and not self.finishes
 
     @property
     def resumable(self) -> bool:
@@ -52,14 +62,14 @@ class Jobs:
     def __iter__(self) -> Iterator[Job]:
         return iter(self._jobs)
 
-    def add(self, plan: Plan) -> Job:
+    def add(self, plan: Plan, finishes: Job | None = None) -> Job:
         """Put a plan at the end of the queue."""
-        self._jobs.append(Job(next(self._numbers), plan))
+        self._jobs.append(Job(next(self._numbers), plan, finishes))
         return self._jobs[-1]
 
     def remove(self, job: Job) -> None:
-        """Take a job out of the queue, unless it has started."""
-        self._jobs = [other for other in self if other is not job or other.started]
+        """Take a job out of the queue."""
+        self._jobs.remove(job)
 
     @property
     def next(self) -> Job | None:

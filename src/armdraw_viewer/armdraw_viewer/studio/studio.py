@@ -1,232 +1,283 @@
-"""What the user's choices and buttons do in the studio. No job starts without a button."""
+"""What the studio shows, which step it offers next, and what its buttons do.
 
-import traceback
+One thing at a time is the *subject*: the draft, a job, or a drawing that another program sent. The
+page shows its sheet and, while the arm is free, its next step. No job starts without a button.
+"""
+
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from armdraw_artwork.drawing import Drawing
-from armdraw_artwork.limits import FILE_BYTES
-from armdraw_common import progress
 from armdraw_common.errors import Refusal
-from armdraw_core.reports import Status
-from armdraw_core.stepper import Abandoned, Stepper
-from armdraw_metrics.reports.inspection_report import findings
-from armdraw_metrics.storage.run import load_run
+from armdraw_core.reports import Phase, Status
+from armdraw_core.stepper import Stepper
 from armdraw_viewer.sheet import Sheet
-from armdraw_viewer.status_text import ENDINGS
-from armdraw_viewer.studio import choices
-from armdraw_viewer.studio.choices import Source
+from armdraw_viewer.steps import BEFORE_RESUMING, ENDINGS, MOVING, Button, DrawState, Step
+from armdraw_viewer.studio.draft import COMMANDS, Draft, uploaded
+from armdraw_viewer.studio.fields import in_page_terms
 from armdraw_viewer.studio.jobs import Job, Jobs
-from armdraw_viewer.studio.plans import Plan, Planner, describe
-
-TYPING = 0.25
-"""A choice is planned once it has stood for this long, s."""
+from armdraw_viewer.studio.plans import Planner, duration, inspect
+from armdraw_viewer.studio.worker import Work
 
 Send = Callable[[Job], Awaitable[tuple[Status, str, str]]]
 """Has a job drawn, and returns its status, the cause and the run folder."""
 
+BLANK = Sheet()
+
 
 class Studio:
-    """Keeps the preview of the newest choice, and the jobs.
+    """Keeps the draft and the jobs.
 
     Args:
-        real: The arm must be armed for each job.
+        work: Does all that is slow.
 
     Attributes:
-        arm_is_free: Set it to whether the graph is idle. Another client may be drawing.
+        running: The job that has been sent to the graph.
     """
 
-    def __init__(self, planner: Planner, stepper: Stepper, send: Send, real: bool) -> None:
-        self._planner, self._stepper, self._send = planner, stepper, send
-        self.jobs, self.arm_is_free = Jobs(), True
-        self._examples = choices.examples()
-        self._source: Source | None = None
-        self._values: dict[str, object] = {}
-        self._plan: Plan | None = None
-        self._choice = 0  # Counts the choices, so that work on an older one can end.
-        self._preview: dict[str, Any] = {}
-        self._stage, self._planning, self._drawing = "", False, False
+    def __init__(self, planner: Planner, stepper: Stepper, work: Work, send: Send) -> None:
+        self._planner, self._stepper, self._work, self._send = planner, stepper, work, send
+        self.draft, self.jobs = Draft(planner, stepper, work), Jobs()
+        self.running: Job | None = None
+        self._graph = DrawState()
+        self._subject: Draft | Job | None = self.draft
+        self._on_table: Job | None = None  # Nobody has been told to take its sheet away.
+        self._resuming = False
         self._inspecting: Job | None = None
-        self._offer = {
-            "examples": list(self._examples),
-            "fields": choices.describe_fields(planner.defaults),
-            "suffixes": choices.SUFFIXES,
-            "most_bytes": FILE_BYTES.most,
-            "paper_mm": [1e3 * side for side in planner.cell.paper_size],
-            "real": real,
-        }
+
+    def hear_status(self, drawing: DrawState) -> None:
+        """Take the graph's status. Another program may draw too."""
+        if self._graph.phase is Phase.IDLE is not drawing.phase and not self.running:
+            self._show(None)
+        self._graph = drawing
+
+    def handle(self, command: Mapping[str, Any]) -> None:
+        """Take a change to the form, or a picture of a job's sheet."""
+        job = self.jobs.numbered(command.get("job"))
+        if command["do"] in COMMANDS:
+            self.draft.change(command)
+            self._show(self.draft)
+        elif command["do"] == "inspect" and job and job.inspectable and not self._inspecting:
+            self._inspecting, self._on_table = job, None
+            self._stepper.start(self._inspect(job, command))
+
+    # What is shown.
+
+    @property
+    def _busy(self) -> bool:
+        return bool(self.running) or self._resuming or self._graph.phase is not Phase.IDLE
+
+    @property
+    def _shown(self) -> Draft | Job | None:
+        """The subject, except that a drawing that waits to be armed is always in view."""
+        idle_draft = self._subject is self.draft and not self.draft.choice.source
+        if self._graph.phase is Phase.UNARMED or (self._busy and idle_draft):
+            return self.running
+        return self._subject
 
     @property
     def preview(self) -> Sheet | None:
-        """The sheet of the newest choice, if that has passed the check."""
-        return self._plan.sheet if self._plan else None
+        """The sheet to show in place of the graph's run, if any."""
+        shown = self._shown
+        if shown is None or shown is self.jobs.of_run(self._graph.directory):
+            return None
+        return shown.plan.sheet if shown.plan else BLANK
 
-    @property
-    def _free(self) -> bool:
-        return self.arm_is_free and not self._drawing
+    def step(self, of_graph: Step) -> Step:
+        """Return the state and its next step, given what the graph's status alone would say."""
+        shown = self._shown
+        if self._busy:
+            return self._busy_step(of_graph)
+        if shown is None:
+            return replace(of_graph, buttons=[Button("Go on", "", self._go_on, "main")])
+        if isinstance(shown, Draft):
+            return self._draft_step()
+        if shown.outcome:
+            return self._ended_step(shown, shown.outcome, of_graph)
+        label = "Next sheet" if shown is self.jobs.next else "Draw this next"
+        step = Step("In the queue", f"Lay a fresh sheet, then press {label}.")
+        step.buttons.append(Button(label, shown.number, partial(self._start, shown), "main"))
+        return step
 
-    def _resumable(self, job: Job) -> bool:
-        return job.resumable and job is not self._inspecting
+    def _busy_step(self, step: Step) -> Step:
+        if self._graph.phase is Phase.IDLE:
+            step = Step("Planning", tone=Phase.PLANNING.value)
+        if self.running and self._graph.phase in MOVING:
+            left = (self.running.plan.seconds or 0) * (1 - self._graph.progress)
+            step.facts.insert(0, f"About {duration(left)} to go")
+        if self._subject is self.draft and self.draft.refusal:
+            step.alert = f"The next drawing: {self.draft.refusal}"
+        return replace(step, message=in_page_terms(step.message))
 
-    def handle(self, command: Mapping[str, Any]) -> None:
-        """Do what the user asks, if it can be done now.
+    def _draft_step(self) -> Step:
+        draft = self.draft
+        if draft.refusal:
+            advice = "Change it, or choose something else."
+            return Step("This cannot be drawn", advice, Status.REFUSED.value, draft.refusal)
+        if draft.stage:
+            return Step("Preparing the drawing", f"{draft.stage}…", Phase.PLANNING.value)
+        if not draft.ready:
+            advice = "Take a photograph, choose a file or an example, or write some words."
+            return Step("What shall the arm draw?", advice)
+        draw = Button("Draw", draft.number, lambda: self._start(self._take_draft()), "main")
+        buttons = [self._queue_button(), draw]
+        return Step("Ready to draw", "Lay a fresh sheet, then press Draw.", buttons=buttons)
 
-        A button names the preview or the job that it was shown with, so a late or a double click
-        starts nothing that the user has not seen.
-        """
-        do, job = command["do"], self.jobs.numbered(command.get("job"))
-        plan = self._plan if command.get("choice") == self._choice else None
-        if do in ("example", "words", "upload", "options"):
-            self._choose(command)
-        elif do == "queue" and plan:
-            self.jobs.add(plan)
-        elif do == "draw" and plan and self._free:
-            self._start(self.jobs.add(plan))
-        elif do == "next" and job and job is self.jobs.next and self._free:
-            self._start(job)
-        elif do == "resume" and job and self._resumable(job) and self._free:
-            self._drawing = True
-            self._stepper.start(self._resume(job))
-        elif do == "inspect" and job and job.inspectable and not self._inspecting:
-            self._inspecting = job
-            self._stepper.start(self._inspect(job, command))
-        elif do == "remove" and job:
-            self.jobs.remove(job)
+    def _ended_step(self, job: Job, outcome: Status, of_graph: Step) -> Step:
+        step = Step(ENDINGS[outcome], tone=outcome.value, message=in_page_terms(job.message))
+        if job is self.jobs.of_run(self._graph.directory):
+            step.facts, step.progress = of_graph.facts, of_graph.progress
+        on_table = job is self._on_table
+
+        def offer(advice: str, label: str, action: Callable[[Job], None]) -> None:
+            step.advice = f"{BEFORE_RESUMING.get(outcome, '')}{advice}, then press {label}."
+            main = Button(label, job.number, partial(action, job), "main")
+            step.buttons = [Button("Not now", job.number, self._go_on), main]
+
+        if job is self._inspecting:
+            step.advice = "Measuring the picture…"
+        elif job.resumable and on_table:
+            offer("Leave the sheet where it is", "Resume", self._resume)
+        elif job.resumable:
+            advice = "Lay this drawing's own sheet back, exactly where it was"
+            offer(advice, "The sheet is back", self._resume)
+        elif on_table and not job.directory:
+            advice = "Nothing was drawn. Put right what was wrong"
+            offer(advice, "Try again", self._start)
+        elif waiting := self.jobs.next:
+            step.advice = "Take the sheet. " * on_table + "Lay a fresh one, then press Next sheet."
+            start = partial(self._start, waiting)
+            step.buttons = [Button("Next sheet", waiting.number, start, "main")]
+        else:
+            step.advice = "The sheet can be taken." * on_table
+            step.buttons = [Button("Next drawing", job.number, self._go_on, "main")]
+        return step
+
+    def _queue_button(self) -> Button:
+        return Button("Add to queue", self.draft.number, self._queue_draft)
+
+    def _subject_buttons(self) -> list[Button]:
+        shown = self._shown
+        if shown is self.draft and self.draft.ready and self._busy:  # The bar is the run's.
+            return [self._queue_button()]
+        if isinstance(shown, Job) and shown.outcome and not shown.finishes:
+            return [
+                Button("Draw again", shown.number, lambda: self._show(self.jobs.add(shown.plan)))
+            ]
+        return []
+
+    def _cards(self) -> list[tuple[Draft | Job, Button, list[Button]]]:
+        """List the draft and the jobs, those to come first, with the buttons of each."""
+        jobs = sorted(self.jobs, key=lambda job: (bool(job.outcome), not job.started))
+        ended = [job for job in reversed(jobs) if job.outcome]
+        cards: list[tuple[Draft | Job, Button, list[Button]]] = []
+        if jobs and self.draft.plan and not self.draft.taken:
+            cards.append((self.draft, Button("Show", "", partial(self._show, self.draft)), []))
+        for job in [job for job in jobs if not job.outcome] + ended:
+            show, own = partial(self._show, job), []
+            if not job.started:
+                own.append(Button("Remove", job.number, partial(self._remove, job)))
+            elif job.resumable and job is not self._shown:
+                own.append(Button("Resume…", job.number, show))
+            cards.append((job, Button("Show", job.number, show), own))
+        return cards
+
+    def buttons(self) -> list[Button]:
+        """List the buttons outside the bar. None of them moves the arm."""
+        of_cards = [button for _, show, own in self._cards() for button in (show, *own)]
+        return self._subject_buttons() + of_cards
 
     def state(self, report_link: Callable[[str], str]) -> dict[str, Any]:
         """Return the studio's part of the page."""
-        waiting, source = self.jobs.next, self._source
-        return {
-            "offer": self._offer,
-            "form": {
-                "fields": source.fields(self._planner.defaults) if source else [],
-                "values": self._values,
-            },
-            "preview": self._preview,
-            "stage": self._stage,
-            "can": {"start": self._free, "next": waiting.number if waiting else 0},
-            "jobs": [
-                {
-                    "number": job.number,
-                    "title": job.plan.sheet.title,
-                    "state": _state_of(job),
-                    "message": choices.in_page_terms(job.message),
-                    "report": report_link(job.directory) if job.outcome else "",
-                    "waits": not job.started,
-                    "resumable": self._resumable(job),
-                    "inspectable": job.inspectable and not self._inspecting,
-                    "findings": job.findings,
-                }
-                for job in self.jobs
-            ],
-        }
+        shown = self._shown
+        cards = [
+            {
+                "title": each.plan.sheet.title,
+                "thumbnail": each.plan.thumbnail,
+                "state": each.state if isinstance(each, Job) else "Preview",
+                "current": each is shown,
+                "key": show.key,
+                "buttons": [button.shown() for button in own],
+            }
+            for each, show, own in self._cards()
+            if each.plan
+        ]
+        state = self.draft.state() | {"cards": cards}
+        return state | {"label": self._label(shown, report_link)} if shown else state
 
-    def _choose(self, command: Mapping[str, Any]) -> None:
-        name, values = str(command.get("name", "")), command.get("values")
-        self._choice += 1
-        self._plan, self._preview = None, {}
-        if command["do"] == "example":
-            self._source = self._examples.get(name)
-        elif command["do"] == "words":
-            words = name.encode(errors="replace").decode().replace("\0", "")
-            self._source = Source(f"text:{words}") if words.strip() else None
-        elif command["do"] == "upload":
-            self._source = Source.upload(name, command["data"])
-            try:  # The page sends only the size of a file that is too large.
-                FILE_BYTES.check(size if isinstance(size := command.get("size"), int) else 0)
-            except Refusal as refusal:
-                self._source, self._preview = None, {"title": name, "refusal": str(refusal)}
-        elif isinstance(values, dict):
-            self._values = {key: values[key] for key in choices.FIELDS if values.get(key)}
-        if not self._planning:
-            self._planning = True
-            self._stepper.start(self._plan_newest())
+    def _label(self, shown: Draft | Job, report_link: Callable[[str], str]) -> dict[str, Any]:
+        """Describe the subject, under its sheet."""
+        label: dict[str, Any] = {"buttons": [each.shown() for each in self._subject_buttons()]}
+        if plan := shown.plan:
+            notes = [note for note in map(in_page_terms, plan.order.drawing.notices) if note]
+            label |= {"title": plan.sheet.title, "figures": plan.figures, "notes": notes}
+        if isinstance(shown, Draft):
+            return label | {"working": bool(shown.stage), "blank": not (plan or shown.stage)}
+        if shown.outcome:
+            label |= {"notes": shown.findings, "report": report_link(shown.directory)}
+        return label | {"inspect": shown.number * (shown.inspectable and not self._inspecting)}
 
-    async def _plan_newest(self) -> None:
-        """Plan one choice at a time, until the newest is planned."""
-        planned = 0
-        while planned != self._choice and (source := self._source):
-            planned, self._stage = self._choice, "Reading"
-            await self._stepper.sleep(TYPING)
-            if planned == self._choice:
-                plan, preview = await self._stepper.in_thread(partial(self._try, source, planned))
-                if planned == self._choice:
-                    self._plan, self._preview = plan, preview
-        self._stage, self._planning = "", False
+    # What the buttons do.
 
-    def _try(self, source: Source, choice: int) -> tuple[Plan | None, dict[str, Any]]:
-        """Plan in a thread. The strokes are shown before the check, and beside its refusal."""
-        shown: dict[str, Any] = {}
+    def _show(self, subject: Draft | Job | None) -> None:
+        if subject is not self._subject:
+            self._subject, self._on_table = subject, None
 
-        def hear(stage: str, _share: float = 0.0) -> None:
-            if choice != self._choice:
-                raise Abandoned("Something else has been chosen.")
-            self._stage = stage
+    def _go_on(self) -> None:
+        """Turn to the first job that waits, or else to the next drawing."""
+        if self.draft.taken and not self.jobs.next:
+            self.draft.put_away()
+        self._show(self.jobs.next or self.draft)
 
-        def show(sheet: Sheet, drawing: Drawing) -> None:
-            shown.update(describe(sheet, drawing))
-            hear("Checking")
-            self._preview = shown
+    def _take_draft(self) -> Job:
+        assert self.draft.ready
+        self.draft.taken = True
+        return self.jobs.add(self.draft.ready)
 
-        fields = source.fields(self._planner.defaults)
-        given = {name: value for name, value in self._values.items() if name in fields}
-        try:
-            with progress.reported_to(hear):
-                plan = self._planner.plan(source, given, show)
-            return plan, describe(plan.sheet, plan.drawing, plan.seconds) | {"choice": choice}
-        except Exception as error:  # The graph would end with this node, in mid-drawing too.
-            return None, shown | {"refusal": _cause(error)}
+    def _queue_draft(self) -> None:
+        self._take_draft()
+        self._show(self.running or self.jobs.next)
+
+    def _remove(self, job: Job) -> None:
+        self.jobs.remove(job)
+        if job is self._subject:
+            self._show(self.running or self.jobs.next or self.draft)
 
     def _start(self, job: Job) -> None:
-        self._drawing = job.started = True
+        job.started, job.outcome, job.message = True, None, ""
+        self.running = job
+        self._show(job)
         self._stepper.start(self._draw(job))
 
     async def _draw(self, job: Job) -> None:
         job.outcome, job.message, job.directory = await self._send(job)
-        self._drawing = False
+        if job.finishes:  # If nothing moved, that job can be resumed again.
+            job.finishes.resumed = bool(job.directory)
+        self._subject = self._on_table = job
+        self.running = None
 
-    async def _inspect(self, job: Job, upload: Mapping[str, Any]) -> None:
-        job.findings = ["Measuring the picture…"]
+    def _resume(self, stopped: Job) -> None:
+        self._resuming = True
+        self._stepper.start(self._draw_rest(stopped))
+
+    async def _draw_rest(self, stopped: Job) -> None:
+        rest = partial(self._planner.rest, stopped.plan.order, stopped.directory)
         try:
-            job.findings, job.has_gaps = await self._stepper.in_thread(
-                partial(_inspected, job.directory, upload)
-            )
+            plan = await self._stepper.in_thread(partial(self._work, rest, len))
+            stopped.resumed = True
+            self._start(self.jobs.add(plan, finishes=stopped))
+        except Refusal as refusal:
+            stopped.message = str(refusal)
+        self._resuming = False
+
+    async def _inspect(self, job: Job, command: Mapping[str, Any]) -> None:
+        try:
+            picture = uploaded(command)
+            measure = partial(inspect, job.directory, picture.what, picture.data or b"")
+            found = await self._stepper.in_thread(partial(self._work, measure, len))
+            job.findings, job.has_gaps = found
             job.resumed = False  # The picture shows whatever has been drawn since.
-        except Exception as error:
-            job.findings = [_cause(error)]
+        except Refusal as refusal:
+            job.findings = [in_page_terms(str(refusal))]
         self._inspecting = None
-
-    async def _resume(self, stopped: Job) -> None:
-        try:
-            plan = await self._stepper.in_thread(
-                partial(self._planner.rest, stopped.plan, stopped.directory)
-            )
-        except Exception as error:
-            stopped.message, self._drawing = _cause(error), False
-            return
-        job = self.jobs.add(plan)
-        job.started = stopped.resumed = True
-        await self._draw(job)
-        stopped.resumed = bool(job.directory)  # If nothing moved, it can be tried again.
-
-
-def _inspected(directory: str, upload: Mapping[str, Any]) -> tuple[list[str], bool]:
-    """Measure a picture of a run's sheet. Return the findings, and whether there are gaps."""
-    from armdraw_inspection.inspecting import inspect_run  # It loads scikit-image.
-
-    FILE_BYTES.check(size if isinstance(size := upload.get("size"), int) else 0)
-    found = inspect_run(load_run(directory), str(upload.get("name", "")), upload["data"])
-    advice = ["To draw the gaps, lay the sheet back exactly, and press Resume."] * bool(found.gaps)
-    return findings(found) + advice, bool(found.gaps)
-
-
-def _state_of(job: Job) -> str:
-    return ENDINGS[job.outcome] if job.outcome else "Under way" if job.started else "In the queue"
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, Refusal | Abandoned):
-        return choices.in_page_terms(str(error))
-    traceback.print_exception(error)
-    return f"armdraw failed on this drawing ({error!r}). Try other options, or another file."

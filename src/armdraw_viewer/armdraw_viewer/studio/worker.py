@@ -1,0 +1,118 @@
+"""A process for the studio's slow work.
+
+In a thread of the node, a library that holds Python's lock could keep the node silent for seconds,
+and the graph would abort the drawing under way. A crash would end it too.
+"""
+
+import contextlib
+import math
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from multiprocessing.connection import Connection, Pipe
+from typing import Any
+
+from armdraw_common import progress
+from armdraw_common.errors import Refusal
+from armdraw_core.stepper import Abandoned
+
+PATIENCE = 10.0
+"""Work that was called off may take so long to notice, s. Then its process is ended."""
+
+FAILED = "armdraw failed on this drawing ({}). Try other options, or another file."
+
+Work = Callable[[Callable[[], Any], Callable[[str], object]], Any]
+"""``Worker.call``."""
+
+
+class Worker:
+    """Does one piece of work at a time, in a process that starts when it is first needed."""
+
+    def __init__(self) -> None:
+        self._turn = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def call(self, work: Callable[[], Any], hear: Callable[[str], object]) -> Any:
+        """Wait for the result of ``work``, which must be picklable, or raise ``Refusal``.
+
+        Args:
+            hear: Is told the work's stage again and again. It raises ``Abandoned`` to call it off.
+        """
+        with self._turn:
+            if self._process is None or self._process.poll() is not None:
+                self._line, theirs = Pipe()
+                with theirs:
+                    command = [sys.executable, "-m", __name__, str(theirs.fileno())]
+                    self._process = subprocess.Popen(command, pass_fds=[theirs.fileno()])
+            try:
+                self._line.send(work)
+                return self._wait(hear)
+            except (EOFError, OSError):
+                self.close()
+                raise Refusal(FAILED.format("its planner ended")) from None
+
+    def _wait(self, hear: Callable[[str], object]) -> Any:
+        stage, deadline = "", math.inf
+        while time.monotonic() < deadline:
+            if self._line.poll(0.05):
+                kind, value = self._line.recv()
+                if kind == "result":
+                    return value
+                if kind == "refusal":
+                    raise Refusal(value)
+                stage = value
+            try:
+                hear(stage)
+            except Abandoned:
+                if deadline == math.inf:
+                    self._line.send(None)
+                    deadline = time.monotonic() + PATIENCE
+        self.close()
+        raise Abandoned("The work was called off.")
+
+    def close(self) -> None:
+        """End the process. It gets a moment to delete its copy of a dropped file."""
+        if process := self._process:
+            process.terminate()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(1)
+            process.kill()
+            process.wait()
+
+
+def _serve(line: Connection) -> None:
+    """Do each piece of work that comes. Anything that comes meanwhile calls it off."""
+    told = ""
+
+    def tell(stage: str, _share: float) -> None:
+        nonlocal told
+        if line.poll():
+            raise Abandoned("The work was called off.")
+        if stage != told:
+            line.send(("stage", told := stage))
+
+    while True:
+        if (work := line.recv()) is None:
+            continue
+        try:
+            with progress.reported_to(tell):
+                answer = "result", work()
+        except Refusal as refusal:
+            answer = "refusal", str(refusal)
+        except Exception as error:
+            traceback.print_exception(error)
+            answer = "refusal", FAILED.format(repr(error))
+        line.send(answer)
+
+
+if __name__ == "__main__":
+    os.nice(5)  # The nodes that move the arm come first.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with contextlib.suppress(EOFError, OSError):  # The node has ended.
+        _serve(Connection(int(sys.argv[1])))
