@@ -20,6 +20,7 @@ NAMES = (
     "hangs",
     "tuning",
     "contact",
+    "impedance",
     "inspection",
     "force",
     "long",

@@ -6,6 +6,7 @@
   <maintainer email="maintainers@users.noreply.armdraw.example">Armdraw maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>armdraw_artwork</exec_depend>
   <exec_depend>armdraw_common</exec_depend>
   <exec_depend>armdraw_controllers</exec_depend>
   <exec_depend>armdraw_metrics</exec_depend>

@@ -15,8 +15,8 @@ def armdraw(*words):
     return result.output
 
 
-def test_alone_it_lists_the_twelve_labs():
-    assert [line.split()[0] for line in armdraw("lab").splitlines()[:12]] == list(LABS)
+def test_alone_it_lists_the_labs():
+    assert [line.split()[0] for line in armdraw("lab").splitlines()[: len(LABS)]] == list(LABS)
 
 
 @pytest.mark.parametrize("name", LABS)

@@ -31,7 +31,7 @@ class ImpedanceGains(Gains):
 
     press: Gain = 2.0
     stiffness: Gain = 100.0
-    damping: Gain = 100.0
+    damping: Gain = 150.0
     reach: Gain = Field(default=0.0015, le=0.005)
     kp: Gain = 3600.0
     kd: Gain = 120.0

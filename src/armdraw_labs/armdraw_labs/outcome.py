@@ -80,7 +80,7 @@ def _terms_used(results: Results, terms: Terms | None) -> dict[str, Term]:
 
 
 def _heading(name: str, term: Term) -> str:
-    words = name if name in COSTS else re.sub(r"_(mm|m|rad|kg)$", "", name).replace("_", " ")
+    words = name if name in COSTS else re.sub(r"_(mm|ms|m|rad|kg|hz)$", "", name).replace("_", " ")
     return f"{words}, {term.unit}" if term.unit else words
 
 

@@ -23,6 +23,12 @@ def panels(
     return figure, list(row.flat)
 
 
+def key_below(figure: Figure, axes: Axes) -> None:
+    """Put the key of one plot's labelled lines under the whole figure."""
+    lines = axes.get_legend_handles_labels()[0]
+    figure.legend(handles=lines, loc="outside lower center", ncols=min(len(lines), 4))
+
+
 def log_plot(axes: Axes, x: ArrayLike, errors: ArrayLike, style: str = "", **line: Any) -> None:
     """Plot errors on a logarithmic scale, with those of 0 at the size of a rounding error."""
     axes.semilogy(x, np.maximum(errors, 1e-16), style, **line)

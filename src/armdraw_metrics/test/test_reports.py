@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 import pytest
 
+from armdraw_metrics.exports.figures import export_plots
 from armdraw_metrics.measuring.lines import Lines
 from armdraw_metrics.measuring.measures import Measures
 from armdraw_metrics.reports.chart import Axis, Chart, Curve, Panel
@@ -178,3 +179,15 @@ def test_a_preview_with_very_many_pens_keeps_every_stroke_and_a_short_key(tmp_pa
     assert "".join(strokes).count("M") == 50
     assert svg.findall("{*}g/{*}text")[-1].text == "39 more pens: strokes"
     assert len(json.loads((tmp_path / "summary.json").read_text())["pen_changes"]) == 50
+
+
+def test_every_plot_of_a_report_is_exported(make_run, tmp_path):
+    folder = make_run([LINE])
+    [pdf] = export_plots(folder, tmp_path / "all.pdf")
+    count = (folder / "report.html").read_text(encoding="utf-8").count("<img")
+    [stacked] = export_plots(folder, tmp_path / "all.svg")
+    each = export_plots(folder, tmp_path / "each/{}.svg")
+    assert f"/Count {count}".encode() in pdf.read_bytes()
+    assert len(ElementTree.parse(stacked).findall("{*}svg")) == len(each) == count > 3
+    assert each[0].name == "1-the-ink-over-the-drawing.svg"
+    assert "x on the paper, mm" in "".join(ElementTree.parse(each[0]).getroot().itertext())

@@ -20,6 +20,11 @@ BOARD = 0.03
 """The sheet lies on a board that is this thick, and this much wider all round, m."""
 
 
+def pressing_force(depth: float, settings: PlantSettings) -> float:
+    """Return the force of a pen whose unloaded tip is ``depth`` under the surface, N."""
+    return settings.pen_stiffness * depth + HARD_END * max(depth - settings.pen_travel_m, 0.0)
+
+
 class SprungPen:
     """A pen on a spring. ``pen_tip`` is the unloaded tip, so its depth compresses the spring.
 
@@ -47,6 +52,6 @@ class SprungPen:
         self._last, self.depth = (x, y), 0.0
         if abs(x) < self._half_width and abs(y) < self._half_height and abs(z) < BOARD:
             self.depth = max((float(self._surface.at(tip)) if self._surface else 0.0) - z, 0.0)
-        normal = self._settings.pen_stiffness * self.depth + HARD_END * self.crush
+        normal = pressing_force(self.depth, self._settings)
         drag = self._settings.pen_drag * normal / max(math.hypot(vx, vy), SLIDING)
         self.force = np.array([-drag * vx, -drag * vy, normal])

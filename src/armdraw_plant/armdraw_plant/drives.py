@@ -12,6 +12,7 @@ import numpy as np
 
 from armdraw_controllers.controller import TorqueController
 from armdraw_core.spline import Spline
+from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_model.dynamics import Dynamics
 from armdraw_plant.physics import STEP, Physics
@@ -22,8 +23,11 @@ POSITION_GAIN = 200.0
 INTEGRAL_GAIN = 25.0
 """The servo's cascade, each in 1/s. The mass matrix scales it, so every joint behaves alike."""
 
-RECOVERY_SPEED = 0.3
-"""The servo closes a large error at this speed, rad/s, from which its motors can stop in time."""
+SMALL_ERROR = 0.0015
+"""Within this, rad, the cascade is linear. A larger error it would close too fast to stop."""
+
+BRAKING_SHARE = 0.5
+"""So it closes that at the speed from which this share of its spare torque can stop the arm."""
 
 FASTEST_COMMAND = 20.0
 """The robot ignores a position that it could reach only faster than this, rad/s."""
@@ -76,9 +80,9 @@ class Servo:
     """
 
     def __init__(
-        self, physics: Physics, dynamics: Dynamics, settings: PlantSettings, steps: int
+        self, arm: Arm, physics: Physics, dynamics: Dynamics, settings: PlantSettings, steps: int
     ) -> None:
-        self._physics, self._dynamics, self._steps = physics, dynamics, steps
+        self._arm, self._physics, self._dynamics, self._steps = arm, physics, dynamics, steps
         self._delay = settings.servo_delay_cycles
         self._weights = [_servo_weights(steps, lag, settings) for lag in (0, settings.servo_lag_s)]
         self.lagging = True
@@ -102,21 +106,32 @@ class Servo:
         self._delayed.append(self._accepted)
         self._state[2:4] = self._delayed.popleft()
         q, v = self._physics.measure()
-        error = self._state[-1] - q
+        error, mass = self._state[-1] - q, self._dynamics.mass_matrix(q)
         rows = self._weights[self.lagging].dot(self._state)
-        self._state, demands = rows[:7], rows[7:]
-        if _within(error, RECOVERY_SPEED / POSITION_GAIN):
+        before, self._state, demands = self._state, rows[:7], rows[7:]
+        if _within(error, SMALL_ERROR):
             self._integral += INTEGRAL_GAIN * POSITION_GAIN * VELOCITY_GAIN * period * error
         else:
-            demands -= VELOCITY_GAIN * POSITION_GAIN * self._excess(error)
-        mass = self._dynamics.mass_matrix(q)
+            demands -= VELOCITY_GAIN * POSITION_GAIN * self._excess(error, q, mass, before)
         torques = demands.dot(mass) + self._dynamics.inverse_dynamics(q, v, self._integral)
         feedback, read, step = mass.dot(self._cascade), self._physics.read, self._physics.step
         return [step(torque - feedback.dot(read())) for torque in torques]
 
-    def _excess(self, error: Array) -> Array:
-        """Return how much of a large error each step leaves for later, (steps, dof), rad."""
-        closed = RECOVERY_SPEED * (1 / POSITION_GAIN + STEP * np.arange(self._steps)[:, None])
+    def _excess(self, error: Array, q: Array, mass: Array, before: Array) -> Array:
+        """Return how much of a large error each step leaves for later, (steps, dof), rad.
+
+        ``before`` is the state at the cycle's start. The setpoint's own speed counts too.
+        """
+        spare = np.maximum(self._arm.max_torque - np.abs(self._dynamics.gravity(q)), 1e-9)
+        # Braking along the error at ``braking`` times it, 1/s², takes that share of a motor.
+        braking = BRAKING_SHARE / max((np.abs(mass.dot(error)) / spare).max(), 1e-9)
+        elapsed = STEP * np.arange(self._steps)[:, None]
+        speeds = (math.sqrt(2 * braking) - braking * elapsed) * np.abs(error)
+        first, last = (np.abs(state[-1] - state[-2]) / STEP for state in (before, self._state))
+        own = np.linspace(first, last, self._steps, endpoint=False)
+        speeds = np.minimum(speeds, self._arm.max_velocity) - own
+        speeds = np.maximum(speeds, SMALL_ERROR * POSITION_GAIN)
+        closed = speeds / POSITION_GAIN + STEP * (speeds.cumsum(axis=0) - speeds)
         return error - np.clip(error, -closed, closed)
 
 

@@ -54,7 +54,7 @@ class SimulatedRobot:
         self._steps = round(1 / (cell.arm.rate_hz * STEP))
         self._averaging = np.full(self._steps, 1 / self._steps)
         dynamics = Dynamics(cell, gravity=gravity)
-        self.servo = Servo(self.physics, dynamics, settings, self._steps)
+        self.servo = Servo(cell.arm, self.physics, dynamics, settings, self._steps)
         self._effort = EffortDrive(self.physics, dynamics, settings, self._steps)
         self.plugin = None
         self._position_drive: Servo | PluginDrive = self.servo

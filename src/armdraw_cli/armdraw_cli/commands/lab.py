@@ -37,7 +37,7 @@ def _list_labs(context: typer.Context) -> None:
     """
     if context.invoked_subcommand is None:
         for name, title in LABS.items():
-            print(f"{name:<19}{title}")
+            print(f"{name:<20}{title}")
         print("\nRun one with: armdraw lab NAME. See its options with: armdraw lab NAME --help")
 
 
@@ -75,6 +75,8 @@ def _option(field: str, text: str, default: object) -> inspect.Parameter:
     if isinstance(default, bool):
         return _keyword(field, Annotated[bool, typer.Option(help=text)], default)
     metavar = {"list": "N,N,...", "str": "TEXT"}.get(type(default).__name__, "N")
+    if isinstance(default, list) and isinstance(default[0], str):
+        metavar = "NAME,NAME,..."
     option = typer.Option(flag_of(field), metavar=metavar, help=text, show_default=typed(default))
     return _keyword(field, Annotated[str | None, option], None)
 
