@@ -1,6 +1,6 @@
 """Go to a start pose, and draw over, down and over to a target pose.
 
-ros2 launch place_and_draw.launch.py target_pose:=60,-40,0,15,45
+ros2 launch place_and_draw.launch.py target_pose:=60,-40,0,0,15,45
 """
 
 from launch import LaunchDescription
