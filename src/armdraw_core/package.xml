@@ -8,6 +8,9 @@
 
   <exec_depend>armdraw_common</exec_depend>
   <exec_depend>armdraw_model</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
 

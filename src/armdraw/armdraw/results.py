@@ -65,6 +65,11 @@ class Result:
         """Why the run is not ``done``, or empty."""
         return self.summary.get("reason") or ""
 
+    @property
+    def learning(self) -> list[float]:
+        """The largest path error of each rehearsal under ``learn``, mm."""
+        return [trial["max"] for trial in self.summary.get("learning", {}).get("trials", [])]
+
     @cached_property
     def _run(self) -> Run:
         return load_run(self.folder)

@@ -26,6 +26,7 @@ from armdraw_plant.plant_settings import PlantSettings
 from armdraw_plant.rehearsal import parse_fault, parse_start
 from armdraw_schemes.laws import catalog
 from armdraw_schemes.planning.check import require_taught
+from armdraw_schemes.rehearsal import require_learning
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.order import Order
 
@@ -120,6 +121,8 @@ def resolve(settings: Settings, by_key: bool = False, to_teach: bool = False) ->
         cell = replace(cell, tuning=None)
     options = settings.drawing_options().for_cell(cell)
     check_force(settings, cell, plant)
+    if settings.learns:
+        require_learning(settings)
     if settings.out:
         run_folder.check_free(settings.out)
     sensor, playback = sensor_topic(settings, cell, plant), _choose_playback(settings)
@@ -132,6 +135,7 @@ def _choose_playback(settings: Settings) -> Playback:
     if settings.playback == "robot" and obstacle:
         raise Refusal(f"{obstacle} Give --playback computer.")
     possible = settings.starts_driver and settings.robot_can_play and not obstacle
+    possible = possible and not settings.learns
     return settings.playback or (
         "robot" if possible and not has_realtime_priority() else "computer"
     )

@@ -60,7 +60,13 @@ class Progress:
 
 @dataclass(frozen=True)
 class MotionResult:
-    """How a motion ended. After a check, ``message`` says what the check found."""
+    """How a motion ended. After a check, ``message`` says what the check found.
+
+    Attributes:
+        tips: Where the tip was at a rehearsal's sample times, less the rehearsal's height, (n, 3),
+            m. None unless all of it ran at the plan's pace. After its check, where it is to be.
+        joints: After a rehearsal's check, the plan's angles at those times, (n, dof), rad.
+    """
 
     status: Status
     message: str = ""
@@ -68,6 +74,8 @@ class MotionResult:
     moved: bool = False
     reached: float = -1.0
     waited: bool = False
+    tips: Array | None = None
+    joints: Array | None = None
 
 
 @dataclass
@@ -75,13 +83,24 @@ class Leg:
     """One pen path that the scheme is asked to check or to follow.
 
     Whoever asks may set ``cancel_asked``. The scheme sets ``progress``, and at last ``result``.
+
+    Attributes:
+        rehearsal: Follow the path in the air, and measure it. The logger gets no reference for it.
+        correction: What to add to the command. The arm is still judged against ``path``.
     """
 
     path: PenPath
     check_only: bool = False
+    rehearsal: bool = False
+    correction: Array | None = None
     cancel_asked: bool = False
     progress: Progress = field(default_factory=Progress)
     result: MotionResult | None = None
+
+    @property
+    def learns(self) -> bool:
+        """Whether it is a rehearsal, or has a correction."""
+        return self.rehearsal or self.correction is not None
 
 
 class References(NamedTuple):

@@ -16,6 +16,13 @@ from armdraw_core.spline import Spline
 from armdraw_model.arrays import Array
 
 
+def points_from(values: Sequence[float]) -> Array | None:
+    """Return a message's x, y, z, x, y, z, ... as (n, 3), or None if it has none."""
+    if len(values) % 3:
+        raise Refusal(f"{len(values)} numbers are not x, y and z for each of some points.")
+    return np.array(values).reshape(-1, 3) if len(values) else None
+
+
 def floats(values: ArrayLike) -> array.array:
     """Flatten to the type that a ``float64[]`` field takes without checking each element."""
     return array.array("d", np.asarray(values, dtype=float).tobytes())

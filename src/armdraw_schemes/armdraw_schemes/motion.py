@@ -5,6 +5,7 @@ by returning an event, or is cancelled when another event comes first.
 """
 
 import dataclasses
+import math
 import time
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
@@ -18,15 +19,18 @@ from armdraw_core.robot_status import PAUSED
 from armdraw_core.stepper import Stepper, Task
 from armdraw_core.supervisor import Activity, Role, Supervisor
 from armdraw_model.identity import PLANT_MARK
+from armdraw_schemes import rehearsal
 from armdraw_schemes.commanding.commander import Commander
 from armdraw_schemes.driver.lateness import LATE_DRIVER, SYMPTOMS, Lateness
 from armdraw_schemes.driver.readiness import Readiness
 from armdraw_schemes.driver.robot_view import STATES_FROZEN
 from armdraw_schemes.guard import LONGEST_LAG, MOVED, Stall, find_straying
 from armdraw_schemes.planning.backing_off import backing_off
+from armdraw_schemes.planning.correcting import with_correction
 from armdraw_schemes.planning.joint_plan import JOGGED, JointPlan, describe_plan
-from armdraw_schemes.planning.landings import Retimed, with_slow_landings
+from armdraw_schemes.planning.landings import Retimed, careful_speed, with_slow_landings
 from armdraw_schemes.reference_log import ReferenceLog
+from armdraw_schemes.rehearsal import Rehearsal
 from armdraw_schemes.states import COMMANDING, TRANSITIONS, Event, State
 from armdraw_schemes.touch.force_guard import ForceGuard
 from armdraw_schemes.touch.force_sensor import PenFailure
@@ -49,6 +53,7 @@ class _Run:
         retimed: The leg's path, with its landings slowed where a sensor could stop them.
         checked: The whole plan, as it was checked.
         description: What the user should know of that plan before arming it.
+        rehearsal: Measures the leg, if it is one.
         engaged: Whether the watchdog was told that the arm moves.
         reached: How far the arm has been commanded, s on the checked plan's clock.
     """
@@ -58,6 +63,7 @@ class _Run:
     guard: ForceGuard | None = None
     checked: JointPlan | None = None
     description: str = ""
+    rehearsal: Rehearsal | None = None
     engaged: bool = False
     moved: bool = False
     reached: float = -1.0
@@ -173,7 +179,15 @@ class Motion:
             self._fire(event)
 
     async def _wait(self) -> Event:
-        await self._readiness.wait(patient=not self._run.leg.check_only)
+        leg, robot = self._run.leg, self._robot
+        if leg.learns:
+            rehearsal.require_learning(robot.parameters)
+        await self._readiness.wait(patient=leg.learns or not leg.check_only)
+        runs = leg.rehearsal and not leg.check_only
+        if runs and not await self._stepper.until(
+            lambda: robot.scaling >= rehearsal.FULL_PACE or robot.halted, rehearsal.SPEEDING_UP
+        ):
+            raise Refusal(rehearsal.SLIDER)
         return Event.FINISHED
 
     async def _check(self) -> Event:
@@ -183,17 +197,25 @@ class Motion:
             cell = dataclasses.replace(cell, tuning=None)
 
         speed, known = commander.landing_speed, bool(cell.height_map) or robot.parameters.feels
+        if (leg := run.leg).learns:
+            speed = careful_speed(
+                commander.reaction + rehearsal.steady_latency(robot.sensor.latency)
+            )
 
         def plan_and_check() -> JointPlan:
             began = time.thread_time()
             if robot.sensor_topic:
                 run.retimed = with_slow_landings(cell, run.leg.path, speed, first_only=known)
-            plan = commander.checked_plan(cell, run.retimed.path, start, real)
+            path = rehearsal.raised(run.retimed.path) if leg.rehearsal else run.retimed.path
+            plan = commander.checked_plan(cell, path, start, real)
+            if leg.correction is not None:
+                plan = with_correction(cell, plan, leg.correction)
             commander.planning_time = time.thread_time() - began
             return plan
 
         run.checked = commander.plan = await self._stepper.in_thread(plan_and_check)
-        run.description = describe_plan(commander.plan)
+        run.description = describe_plan(commander.plan, leg.rehearsal)
+        run.rehearsal = Rehearsal(cell, commander.plan) if leg.rehearsal else None
         if run.leg.check_only:
             return Event.CHECK_ONLY
         return Event.NEEDS_ARMING if real else Event.ARMED
@@ -334,7 +356,13 @@ class Motion:
             status = Status.DONE
         notices, waited = self._robot.notices, self._readiness.waited
         notices += self._commander.remarks(run.checked) if run.checked else ()
-        return MotionResult(status, message, notices, run.moved, run.path_reached, waited)
+        tips = joints = None
+        if run.rehearsal and status is Status.DONE and run.leg.check_only:
+            tips, joints = run.rehearsal.planned()
+        elif run.rehearsal and status is Status.DONE:
+            tips = run.rehearsal.measured()
+        reached = run.path_reached
+        return MotionResult(status, message, notices, run.moved, reached, waited, tips, joints)
 
     def _progress(self) -> Progress:
         run = self._run
@@ -356,8 +384,9 @@ class Motion:
             self.fail(cause)
 
     def _tell_references(self, batch: References) -> None:
-        along = self._run.retimed.asked_time(batch.plan_times)
-        self._send_references(batch._replace(plan_times=along))
+        if not self._run.leg.rehearsal:
+            along = self._run.retimed.asked_time(batch.plan_times)
+            self._send_references(batch._replace(plan_times=along))
 
     def _trace_last_ink(self, elapsed: float) -> None:
         """A robot that plays the plan has drawn on through a stall until its program ended."""
@@ -385,6 +414,9 @@ class Motion:
             return self.fail(str(failure))
         plan = commander.plan
         run.moved |= bool(clock > plan.commands.times[0])
+        if run.rehearsal:
+            on_pace = plan.braking_from == math.inf and plan.on_pace_from <= 0
+            run.rehearsal.add(commander.clock, robot.scaling * on_pace, robot.q)
         if self._log.add(robot.stamp, commander.clock, robot.q, compute_time, lifted):
             measured = self._log.flush(plan)
             run.reached = float(plan.path_time(commander.clock))

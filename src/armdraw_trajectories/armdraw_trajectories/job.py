@@ -10,7 +10,10 @@ from armdraw_core.pen_path import PenPath
 from armdraw_core.reports import GO_ON, Leg, MotionResult, Phase, RunEnd, RunStart, Status
 from armdraw_core.stepper import Abandoned, Stepper, next_tick
 from armdraw_core.supervisor import HALTING, Role, Supervisor
+from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
+from armdraw_trajectories.learning.course import with_rests
+from armdraw_trajectories.learning.rehearsals import Rehearsals
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.order import Order
 from armdraw_trajectories.planner import plan_path
@@ -72,7 +75,8 @@ class DrawingJob:
     """Runs a drawing as legs, each one pen path.
 
     A pause cancels the current leg. The rest of the drawing is then planned and checked again.
-    So it is after a late driver has ended a leg, but then it needs a new arming.
+    So it is after a late driver has ended a leg, but then it needs a new arming. So does each
+    rehearsal, and the drawing after them.
 
     Args:
         read: Reads, places and orders the strokes. It may be slow, and may refuse.
@@ -100,7 +104,8 @@ class DrawingJob:
         self.paused = self.cancelled = False
         self._alarm = self._interruption = ""
         self._told: set[str] = set()
-        self._moved = False
+        self._moved = self._rehearsed = False
+        self._rehearsals: Rehearsals | None = None
         self._time_left = self._total_time = 1.0
 
     def alarm(self, cause: str) -> None:
@@ -127,16 +132,24 @@ class DrawingJob:
         return await self._close_run(status, message)
 
     async def _draw(self) -> None:
-        order = await self._work(self._read)
+        order = await self.work(self._read)
         drawing, options = order.drawing, order.options
         self.notices += drawing.notices
         sections = split_by_pen(drawing)
         paths = [await self._plan(section, options) for section in sections]
         self.status.strokes = len(drawing.strokes)
-        self._total_time = self._time_left = sum(path.duration for path in paths)
+        one_pass = sum(path.duration for path in paths)
+        self._total_time = self._time_left = (1 + options.learn) * one_pass
         for path in paths:
-            await self._send(Leg(path, check_only=True))
+            await self.send(Leg(path, check_only=True))
+        if options.learns:
+            self._rehearsals = Rehearsals(self, order, self._graph_settings, self._cell)
+            await self._rehearsals.prepare(sections, paths)
         await self._open_run(order, paths)
+        corrections: list[Array | None] = [None] * len(paths)
+        if self._rehearsals:
+            await self._rehearsals.run(self.status.directory)
+            corrections, self._time_left = self._rehearsals.learner.corrections, one_pass
         for number, (section, path) in enumerate(zip(sections, paths, strict=True)):
             self._time_left -= path.duration
             self.status.pen = pen = section.pens[0]
@@ -145,21 +158,27 @@ class DrawingJob:
                 await self._sit_out_pause(f"Change to the pen for {pen}.")
             elif len(sections) > 1:
                 self.notices.append(f"The first pen is {pen}.")
-            await self._draw_section(section, path, options)
+            await self._draw_section(section, Leg(path, correction=corrections[number]), options)
         self.status.progress = 1.0
 
-    async def _draw_section(self, section: Drawing, path: PenPath, options: DrawingOptions) -> None:
+    async def _draw_section(self, section: Drawing, leg: Leg, options: DrawingOptions) -> None:
         """Draw with one pen, planning the rest anew after each pause."""
         last_stroke = self.status.stroke + len(section.strokes)
         while True:
             await self._sit_out_pause("")
             self.status.stroke = last_stroke - len(section.strokes)
-            followed = await self._send(Leg(path))
-            rest = rest_of(section, path, followed.reached)
+            followed = await self.send(leg)
+            rest = rest_of(section, leg.path, followed.reached)
             if rest is None:
                 self.status.stroke = last_stroke
                 return
-            section, path = rest, await self._plan(rest, options)
+            if followed.reached < leg.path.stroke_times[0, 0]:  # All of the plan still holds.
+                leg = Leg(leg.path, correction=leg.correction)
+                continue
+            section, leg = rest, Leg(await self._plan(rest, options))
+            if self._rehearsals:
+                await self._sit_out_pause("")  # A check needs a robot that is ready.
+                leg.correction = await self._rehearsals.for_rest(rest, leg.path)
 
     async def _sit_out_pause(self, why: str) -> None:
         if self.paused:
@@ -168,9 +187,10 @@ class DrawingJob:
             self.status.phase, self.status.message = Phase.PLANNING, ""
 
     async def _plan(self, drawing: Drawing, options: DrawingOptions) -> PenPath:
-        return await self._work(lambda: plan_path(drawing, options, self._cell))
+        path = await self.work(lambda: plan_path(drawing, options, self._cell))
+        return with_rests(path) if options.learns else path
 
-    async def _work(self, work: Callable[[], Result]) -> Result:
+    async def work(self, work: Callable[[], Result]) -> Result:
         """Do slow work in a thread, unless the drawing fails or is cancelled first."""
         self._require_going()
         try:
@@ -201,19 +221,22 @@ class DrawingJob:
         if not held:
             raise RunFailure(missing)
 
-    async def _send(self, leg: Leg) -> MotionResult:
+    async def send(self, leg: Leg) -> MotionResult:
         """Have the scheme check or follow a leg, and return its result if done or cancelled.
 
         Once a leg is sent, nothing ends this wait but its result or the loss of the scheme. So no
         leg is ever left running with nobody to cancel it.
         """
+        if leg.rehearsal and not leg.check_only:
+            await self._sit_out_pause("")
         await self._wait(self._port.scheme_ready, "No scheme node is running.")
         first_stroke, approved = self.status.stroke, self._moved
+        anew = bool(self._interruption) or self._rehearsed
         self._port.send(leg)
         while leg.result is None and not self._supervisor.has_lost(Role.SCHEME):
             leg.cancel_asked |= bool(self._fault) or self.cancelled
             leg.cancel_asked |= self.paused and not leg.check_only
-            self._relay(leg, first_stroke, approved and not self._interruption)
+            self._relay(leg, first_stroke, approved and not anew)
             await next_tick()
         result, withdrawn, leg.cancel_asked = leg.result, leg.cancel_asked, True
         if result is None:
@@ -223,7 +246,9 @@ class DrawingJob:
         self.notices += [notice for notice in result.notices if notice not in self._told]
         self._told.update(result.notices)
         if result.moved:
-            self._interruption = ""
+            self._interruption, self._rehearsed = "", leg.rehearsal
+        if leg.rehearsal and result.tips is not None and not leg.check_only:
+            self._time_left -= leg.path.duration
         if result.message.endswith(GO_ON):
             self._interruption, self.status.waited = result.message.removesuffix(GO_ON), True
             self.notices.append(result.message)
@@ -239,6 +264,15 @@ class DrawingJob:
             raise RunFailure(self._fault + self._where())
         return result
 
+    async def objection(self, leg: Leg) -> str:
+        """Have the scheme check a leg, and return why it is refused, or nothing."""
+        try:
+            await self.send(leg)
+        except RunFailure as failure:
+            self._require_going()
+            return str(failure)
+        return ""
+
     def _relay(self, leg: Leg, first_stroke: int, approved: bool) -> None:
         """Show a leg's progress as the drawing's."""
         progress, status = leg.progress, self.status
@@ -248,9 +282,10 @@ class DrawingJob:
         status.waited |= progress.waited
         self._moved |= progress.phase in (Phase.APPROACHING, Phase.DRAWING)
         if progress.reached >= 0:
-            left = self._time_left + leg.path.duration - progress.reached
+            left = self._time_left + leg.path.duration * (not leg.rehearsal) - progress.reached
             status.progress = max(status.progress, 1 - left / self._total_time)
-            status.stroke = first_stroke + int(leg.path.strokes_begun(progress.reached))
+            if not leg.rehearsal:
+                status.stroke = first_stroke + int(leg.path.strokes_begun(progress.reached))
 
     def _where(self) -> str:
         status = self.status

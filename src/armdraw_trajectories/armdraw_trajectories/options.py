@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from pathlib import Path
 from typing import Literal, TypeVar
 
 from armdraw_artwork.options import ArtworkOptions
@@ -13,8 +14,11 @@ from armdraw_model.cell import Cell
 
 Own = TypeVar("Own", bound="DrawingOptions")
 
-LIFTING = ("air", "lift", "park", "ramp")
+LIFTING = ("air", "learn", "learnt", "lift", "park", "ramp")
 """The options that need an arm which can lift its pen."""
+
+LEARNING_TOLERANCE = 0.02
+"""The default tolerance when learning, mm. With the usual one, the plan would be the main error."""
 
 motion = partial(option, group="Motion")
 
@@ -38,9 +42,18 @@ class DrawingOptions(ArtworkOptions):
         0, "End so high above the paper. That helps to change the sheet.", unit="mm", ge=0, le=300
     )
     air: bool = motion(False, "Rehearse 20 mm above the paper.")
+    learn: int = motion(
+        0, "First rehearse in the air so often, and learn the command from the errors.", ge=0, le=50
+    )
+    learnt: str = motion("", "Reuse the command that this run folder's rehearsals learnt.")
     ramp: bool = motion(
         False, "Press from 0 at the sheet's left edge to the press depth at its right."
     )
+
+    @property
+    def learns(self) -> bool:
+        """Whether the command is corrected by rehearsals, of this run or of an earlier one."""
+        return bool(self.learn or self.learnt)
 
     def with_poses(self: Own, cell: Cell | None) -> Own:
         """Fill in the poses that were not given, with those that the cell was taught, if any."""
@@ -60,7 +73,17 @@ class DrawingOptions(ArtworkOptions):
         """
         for name in () if cell.can_lift else set(LIFTING) & set(self.unusual):
             raise Refusal(f"{cell.arm.name} cannot lift its pen. Leave out {flag_of(name)}.")
-        cap = cell.safety.speed_cap
+        return self._for_learning()._under_cap(cell.safety.speed_cap)
+
+    def _for_learning(self: Own) -> Own:
+        changes: dict[str, object] = {}
+        if self.learns and "tolerance" not in self.model_fields_set:
+            changes["tolerance"] = LEARNING_TOLERANCE
+        if self.learnt:  # Another process reads it.
+            changes["learnt"] = str(Path(self.learnt).expanduser().absolute())
+        return self.model_copy(update=changes)
+
+    def _under_cap(self: Own, cap: float | None) -> Own:
         if cap is None or self.speed / 1000 <= cap * (1 + 1e-9):
             return self
         if "speed" in self.model_fields_set:

@@ -52,6 +52,8 @@ BY_KEY = (
     *(set(LAYOUT) - {"margin"}),
     "air",
     "ramp",
+    "learn",
+    "learnt",
     "hardware_torque",
     scheme="resolved-rate",  # Only it can stop at a touch.
     controller="servo",

@@ -33,6 +33,8 @@ PLACING = ("size", "rotate", "margin", "place", "offset")
     "untuned",
     "air",
     "ramp",
+    "learn",
+    "learnt",
     "force",
     controller="servo",
     playback="computer",

@@ -38,12 +38,13 @@ class Curve(NamedTuple):
 
 
 class Axis(NamedTuple):
-    """An axis from ``low`` to ``high``."""
+    """An axis from ``low`` to ``high``. One that counts has only ``whole`` numbers as ticks."""
 
     label: str
     low: float
     high: float
     log: bool = False
+    whole: bool = False
 
     @classmethod
     def around(cls, label: str, values: Sequence[Array]) -> "Axis":
@@ -65,7 +66,7 @@ class Axis(NamedTuple):
         if self.log:
             first, last = math.ceil(math.log10(self.low)), math.floor(math.log10(self.high))
             return 10.0 ** np.arange(first, last + 1, math.ceil((last - first + 1) / most))
-        least = (self.high - self.low) / most
+        least = max((self.high - self.low) / most, self.whole)
         decade = 10.0 ** math.floor(math.log10(least))
         step = next(decade * each for each in (1, 2, 5, 10) if decade * each >= least)
         return step * np.arange(math.ceil(self.low / step), math.floor(self.high / step) + 1)

@@ -13,6 +13,7 @@ from armdraw_metrics.reports.circumstances import notes, warning
 from armdraw_metrics.reports.contact_report import contact_sections
 from armdraw_metrics.reports.drawing_svg import drawing_svg
 from armdraw_metrics.reports.inspection_report import inspection_headlines, inspection_sections
+from armdraw_metrics.reports.learning_report import learning_sections
 from armdraw_metrics.reports.page import Section, write_page
 from armdraw_metrics.reports.settings_table import shown_settings
 from armdraw_metrics.storage.files import write_text
@@ -120,6 +121,7 @@ def write_report(run: Measures) -> None:
     sections = [
         *inspection_sections(run.run, pictured),
         *_ink_sections(run),
+        *learning_sections(summary),
         *contact_sections(run),
         *_arm_sections(run),
         *_table_sections(summary),

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from armdraw_common.errors import Refusal
+from armdraw_core import learnt
 from armdraw_core.reports import RunStart
 from armdraw_metrics.measuring.lines import Lines
 from armdraw_metrics.measuring.measures import Measures
@@ -33,7 +34,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 
 FILES = ("summary.json", "strokes.csv", "trace.csv", "robot.urdf", "drawing.svg", "report.html")
-OTHER_FILES = (inputs.FOLDER, *inspection.FILES, "sweep.csv", "comparison.csv")
+OTHER_FILES = (inputs.FOLDER, *inspection.FILES, learnt.FILE, "sweep.csv", "comparison.csv")
 UNFINISHED = "The run has not finished, or was killed before it could."
 
 
@@ -91,7 +92,7 @@ def copy_run(folder: Path, target: Path) -> Path:
         target.mkdir(parents=True, exist_ok=True)
         copies = [path.relative_to(folder) for path in (folder / inputs.FOLDER).rglob("*")]
         # summary.json, which makes it a run, is last.
-        for name in (*copies, *map(Path, inspection.FILES + FILES[::-1])):
+        for name in (*copies, *map(Path, (learnt.FILE, *inspection.FILES, *FILES[::-1]))):
             if (folder / name).is_file():
                 (target / name).parent.mkdir(parents=True, exist_ok=True)
                 with whole_file(target / name) as draft:
@@ -144,6 +145,10 @@ def finish_run(
         write_summary(folder, read_summary(folder) | ending)
     run = load_run(folder)
     run.summary.update(ending)
+    if (folder / learnt.FILE).exists():
+        run.summary["learning"] = learnt.Learnt.read(folder).model_dump(
+            include={"trials", "outcome"}
+        )
     measures = Measures(run)
     run.summary.update(measures.figures())
     if status == "done":
@@ -156,7 +161,7 @@ def finish_run(
 
 def discard_run(folder: Path, keep_folder: bool) -> None:
     """Remove the files of a run in which nothing moved, and nothing else."""
-    for name in FILES + inspection.FILES:
+    for name in (*FILES, *inspection.FILES, learnt.FILE):
         (folder / name).unlink(missing_ok=True)
     remove_arm(folder)
     inputs.remove_inputs(folder)

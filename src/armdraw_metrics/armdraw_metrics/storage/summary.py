@@ -46,6 +46,7 @@ DESCRIPTIVE = (
     "pen_changes",
     "cost_window",
     "label",
+    "learning",
     "in_effect",
     "limits",
     "stroke_points",

@@ -31,7 +31,7 @@ TRANSIT = 0.15
 """The least time that a goal is allowed for its way to the controller, s."""
 
 SLIDER_STEP, BLENDING = 0.05, 0.3
-"""Once the speed scaling has changed by this much, a tuned plan's lead follows in this long, s."""
+"""Once the speed scaling has changed by this much, a plan's lead follows in this long, s."""
 
 PLAIN = names.TRAJECTORY_CONTROLLERS[1]
 IGNORES_SLIDER = (
@@ -142,7 +142,7 @@ class TrajectorySender(Commander):
     def _must_lead_anew(self) -> bool:
         """A slower arm trails by less, so the lead must follow the speed slider."""
         plan, scaling = self.plan, self.robot.scaling
-        if self._braking or not plan.tuning or abs(scaling - self._led_for) < SLIDER_STEP:
+        if self._braking or not plan.leads or abs(scaling - self._led_for) < SLIDER_STEP:
             return False
         begun = max(self._led_from, float(plan.commands.times[0]))
         return scaling > 0 and begun < self.clock < plan.commands.duration - 1.0

@@ -18,8 +18,10 @@ from armdraw_core.stepper import next_tick
 from armdraw_core.supervisor import Activity, Role
 from armdraw_ros import qos
 from armdraw_ros.conversions import (
+    floats,
     in_chain_order,
     pen_path_from_message,
+    points_from,
     references_to_message,
     seconds,
 )
@@ -124,8 +126,10 @@ class SchemeNode(GraphNode):
         return response
 
     async def _execute(self, goal: ServerGoalHandle) -> Result:
+        asked = goal.request
         try:
-            leg = Leg(pen_path_from_message(goal.request.path), goal.request.check_only)
+            path, correction = pen_path_from_message(asked.path), points_from(asked.correction)
+            leg = Leg(path, asked.check_only, asked.rehearsal, correction)
         except Refusal as refusal:
             return Result(status=Status.REFUSED.value, message=str(refusal), reached=-1.0)
         self._motion.begin(leg)
@@ -138,7 +142,9 @@ class SchemeNode(GraphNode):
                     FollowPenPath.Feedback(**vars(told) | {"phase": told.phase.value})
                 )
             await next_tick()
-        return Result(**vars(result) | {"status": result.status.value})
+        samples = {"tips": result.tips, "joints": result.joints}
+        flat = {name: floats([] if each is None else each) for name, each in samples.items()}
+        return Result(**vars(result) | flat | {"status": result.status.value})
 
 
 def main() -> None:

@@ -148,15 +148,21 @@ def _check_tip(cell: Cell, times: Array, tip: Array, velocity: Array) -> None:
         )
 
 
-def check_joints(cell: Cell, joints: Spline, path: PenPath | None = None) -> None:
-    """Check a motion as the controller will interpolate it; with ``path``, as a drawing too."""
+def check_joints(
+    cell: Cell, joints: Spline, path: PenPath | None = None, hardest: float = 1.0
+) -> None:
+    """Check a motion as the controller will interpolate it; with ``path``, as a drawing too.
+
+    It may use ``hardest`` times the joints' acceleration limits.
+    """
+    limits = hardest * cell.arm.max_acceleration
     for times in samples(joints):
         q, rates, accelerations = joints.sample(times)
         if path is not None:
-            _check_branch(cell, times, q)
+            check_branch(cell, times, q)
         _check_positions(cell, times, q)
         _check_size(cell, times, rates, cell.arm.max_velocity, "speed", "rad/s")
-        _check_size(cell, times, accelerations, cell.arm.max_acceleration, "acceleration", "rad/s²")
+        _check_size(cell, times, accelerations, limits, "acceleration", "rad/s²")
         # This comes after the limits. A path that is too fast fails here too, but the limits'
         # message is more useful.
         if path is not None:
@@ -164,7 +170,7 @@ def check_joints(cell: Cell, joints: Spline, path: PenPath | None = None) -> Non
         for pair, clearance in clearances(cell, q).items():
             why = f"there is no clearance between {pair}"
             why += ", or what that lies on" * pair.endswith("the paper")
-            require(clearance > 0, times, _saying(why), MOVE_PAPER)
+            require(clearance > 0, times, saying(why), MOVE_PAPER)
 
 
 def check_commands(cell: Cell, commands: Spline) -> None:
@@ -175,19 +181,21 @@ def check_commands(cell: Cell, commands: Spline) -> None:
         _check_size(cell, times, rates, cell.arm.max_velocity, "commanded speed", "rad/s")
 
 
-def _saying(why: str) -> Callable[[int], str]:
+def saying(why: str) -> Callable[[int], str]:
+    """Give ``require`` the same cause for every sample."""
     return lambda _: why
 
 
-def _check_branch(cell: Cell, times: Array, q: Array) -> None:
+def check_branch(cell: Cell, times: Array, q: Array) -> None:
+    """Check that the joints ``q`` (n, dof) stay on one branch, and away from singularities."""
     for name, margin in cell.margins(q).items():
         why = f"the arm comes too near its {name} singularity"
-        require(np.abs(margin) > SINGULARITY_MARGIN, times, _saying(why), MOVE_PAPER)
+        require(np.abs(margin) > SINGULARITY_MARGIN, times, saying(why), MOVE_PAPER)
     branches = np.asarray(cell.arm.branch(q))
     why = "the arm would have to change its branch to stay on the path"
     leaps = np.abs(np.diff(q, axis=0, prepend=q[:1])).max(axis=1) > LEAP
     require(
-        (branches == branches[0]) & (cell.arm.closed_form | ~leaps), times, _saying(why), MOVE_PAPER
+        (branches == branches[0]) & (cell.arm.closed_form | ~leaps), times, saying(why), MOVE_PAPER
     )
 
 
@@ -195,11 +203,11 @@ def _check_following(cell: Cell, path: PenPath, times: Array, q: Array) -> None:
     pens = cell.pen_pose(q)
     miss = np.linalg.norm(pens[:, :3, 3] - path.position.sample(times)[0], axis=1)
     why = "the joints cannot keep the pen on a path that is this fast"
-    require(miss < INTERPOLATION_ERROR, times, _saying(why), SLOW_DOWN)
+    require(miss < INTERPOLATION_ERROR, times, saying(why), SLOW_DOWN)
     if cell.can_lift and not cell.arm.closed_form:
         asked = pen_poses(cell, path, times)
         why = f"the pen would lean by more than pen.max_tilt_rad, {cell.max_tilt:.2g}"
-        require(is_within_tilt(cell, pens, asked), times, _saying(why), MOVE_PAPER)
+        require(is_within_tilt(cell, pens, asked), times, saying(why), MOVE_PAPER)
 
 
 def is_within_tilt(cell: Cell, pens: Array, asked: Array) -> NDArray[np.bool_]:

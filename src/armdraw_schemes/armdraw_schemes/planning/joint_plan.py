@@ -24,6 +24,9 @@ from armdraw_schemes.planning.pace import PaceLimits, ink_acceleration
 KNOT_SPACING = 0.04
 """The longest time between two points of a joint trajectory, s."""
 
+CLOSEST_KNOTS = 0.002
+"""A correction's knot that is nearer than this to one of the plan's is left out, s."""
+
 BEHIND = np.arange(-0.6, 0.1, 0.001)
 """Where on the plan to look for a paused arm, s from the last command, as the servo lags."""
 
@@ -37,8 +40,9 @@ class JointPlan:
     Attributes:
         path: What the pen is to do.
         joints: How the joints are to move, rad.
-        commands: What to command for that: ``joints``, led by ``tuning`` if there is any.
+        commands: What to command for that: ``joints``, with any ``correction`` and ``tuning``.
         tuning: The lag and delay that the commands make up for.
+        correction: What has been learnt to add to the joints, on the path's clock, rad.
         braking_from: When the motion leaves the plan's pace to stop early, s.
         braking_time: How long that stop takes, s.
         on_pace_from: When a motion that starts in mid-plan has reached the plan's pace, s.
@@ -55,6 +59,7 @@ class JointPlan:
     on_pace_from: float = -math.inf
     starting_time: float = moves.BRAKING_TIME
     ink_acceleration: float | None = None
+    correction: Spline | None = None
 
     def path_time(self, times: ArrayLike) -> Array:
         """Return how far along the pen path the motion is at ``times``, s."""
@@ -105,8 +110,32 @@ class JointPlan:
         joints = moves.speed_up(self.joints, at, duration, q)
         return self._with(joints, on_pace_from=at + duration / 2, starting_time=duration)
 
-    def _with(self, joints: Spline, **pace: Any) -> "JointPlan":
-        return dataclasses.replace(self, joints=joints, commands=lead(joints, self.tuning), **pace)
+    def _with(self, joints: Spline, **changes: Any) -> "JointPlan":
+        plan = dataclasses.replace(self, joints=joints, **changes)
+        return dataclasses.replace(plan, commands=lead(plan.corrected_joints(), plan.tuning))
+
+    def corrected_by(self, correction: Spline) -> "JointPlan":
+        """Return the plan whose commands have a correction. They are not checked here."""
+        return self._with(self.joints, correction=correction)
+
+    def corrected_joints(self) -> Spline:
+        """Return ``joints`` plus the correction, which fades with the pace in a stop or a start."""
+        if (correction := self.correction) is None:
+            return self.joints
+        knots, own = self.joints.times, correction.times
+        own = own[(own > knots[0]) & (own < knots[-1])]
+        after = knots.searchsorted(own)
+        apart = np.minimum(knots[after] - own, own - knots[after - 1]) > CLOSEST_KNOTS
+        joints = self.joints.on(np.union1d(knots, own[apart]))
+
+        def added(times: Array) -> Array:
+            braking = moves.braking_clock(times - self.braking_from, self.braking_time)[1]
+            starting = moves.braking_clock(self.on_pace_from - times, self.starting_time)[1]
+            return (braking * starting)[:, None] * correction.sample(self.path_time(times))[0]
+
+        rates = (added(joints.times + 1e-6) - added(joints.times - 1e-6)) / 2e-6
+        rates[[0, -1]] = 0
+        return Spline(joints.times, joints.values + added(joints.times), joints.rates + rates)
 
     def limits(self, cell: Cell) -> PaceLimits:
         """Return what a change of this plan's pace must keep to."""
@@ -115,10 +144,19 @@ class JointPlan:
 
     def at_pace(self, scaling: float) -> "JointPlan":
         """Return the plan for a robot that is slowed to ``scaling``, and so trails by less."""
-        if self.tuning is None or not 0 < scaling < 1:
+        if not (self.leads and 0 < scaling < 1):
             return self
-        tuning = Tuning(scaling * self.tuning.lag, scaling * self.tuning.delay)
-        return dataclasses.replace(self, commands=lead(self.joints, tuning), tuning=tuning)
+        tuning, correction = self.tuning, self.correction
+        tuning = tuning and Tuning(scaling * tuning.lag, scaling * tuning.delay)
+        correction = correction and Spline(
+            correction.times, scaling * correction.values, scaling * correction.rates
+        )
+        return self._with(self.joints, tuning=tuning, correction=correction)
+
+    @property
+    def leads(self) -> bool:
+        """Whether the commands differ from the joints, to make up for the servo."""
+        return bool(self.tuning or self.correction)
 
 
 def make_plan(cell: Cell, path: PenPath, start: Array, real: bool = False) -> JointPlan:
@@ -147,13 +185,15 @@ def make_plan(cell: Cell, path: PenPath, start: Array, real: bool = False) -> Jo
         raise fault.on(path) from None
 
 
-def describe_plan(plan: JointPlan) -> str:
+def describe_plan(plan: JointPlan, rehearsal: bool = False) -> str:
     """Say what a user should know of a plan before arming it."""
     approach = plan.joints.values[plan.joints.times <= 0]
     turn = np.degrees(np.ptp(approach, axis=0).max())
+    does = "rehearses in the air" if rehearsal else "draws"
+    how = " with a corrected command" * bool(plan.correction)
     return (
         f"The arm takes {-plan.joints.times[0]:.1f} s to reach the paper, turning no joint more "
-        f"than {turn:.0f}°, and then draws for {plan.path.duration:.1f} s."
+        f"than {turn:.0f}°, and then {does}{how} for {plan.path.duration:.1f} s."
     )
 
 

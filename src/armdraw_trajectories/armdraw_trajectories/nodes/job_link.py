@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import numpy as np
 from armdraw_interfaces.action import FollowPenPath
 from armdraw_interfaces.msg import PenPath
 from armdraw_interfaces.srv import FinishRun, StartRun
@@ -14,7 +15,7 @@ from armdraw_core import names
 from armdraw_core.reports import Leg, MotionResult, Phase, Progress, RunEnd, RunStart, Status
 from armdraw_core.supervisor import LAST_REPLY, Role
 from armdraw_ros import qos
-from armdraw_ros.conversions import pen_path_to_message, strokes_to_messages
+from armdraw_ros.conversions import floats, pen_path_to_message, points_from, strokes_to_messages
 from armdraw_ros.node import GraphNode
 
 
@@ -45,9 +46,9 @@ class JobLink:
         path = pen_path_to_message(leg.path)
         if not leg.check_only:
             self._pen_path.publish(path)
-        answer = self._follow.send_goal_async(
-            FollowPenPath.Goal(path=path, check_only=leg.check_only), hear
-        )
+        goal = FollowPenPath.Goal(path=path, check_only=leg.check_only, rehearsal=leg.rehearsal)
+        goal.correction = floats([] if leg.correction is None else leg.correction)
+        answer = self._follow.send_goal_async(goal, hear)
         await self._node.until(answer.done)
         ended = answer.result().get_result_async()
         await self._node.until(lambda: ended.done() or leg.cancel_asked)
@@ -55,6 +56,7 @@ class JobLink:
             answer.result().cancel_goal_async()
             await self._node.until(ended.done)
         told = ended.result().result
+        tips = points_from(told.tips)
         leg.result = MotionResult(
             Status(told.status or Status.ABORTED),
             told.message if told.status else "The scheme's result is empty. Run `armdraw doctor`.",
@@ -62,6 +64,8 @@ class JobLink:
             told.moved,
             told.reached,
             told.waited,
+            tips,
+            np.reshape(told.joints, (len(tips), -1)) if tips is not None and told.joints else None,
         )
 
     def arm(self) -> None:

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
+from armdraw_core.correction import AIR_HEIGHT
 from armdraw_model.cell import Cell
 from armdraw_trajectories.options import DrawingOptions
-
-AIR_HEIGHT = 0.02
-"""How much higher a rehearsal runs, m."""
 
 REST_HEIGHT = 0.02
 """Where the path starts and ends, m above the surface, unless the pen travels higher."""

@@ -1,0 +1,45 @@
+"""A learnt correction: what is added to a pen path's command, and how far that command may go.
+
+It is the tip's offset in the ``paper`` frame, (n, 3), m, at each of the path's ``sample_times``.
+Offsets of the tip, unlike those of the joints, hold on the paper as they did in the air.
+"""
+
+import numpy as np
+
+from armdraw_core.spline import Spline
+from armdraw_model.arrays import Array
+from armdraw_model.cell import Cell
+
+STEP = 0.008
+"""The time between two samples, s."""
+
+AIR_HEIGHT = 0.02
+"""How much higher a rehearsal runs, m."""
+
+ACCELERATION_SHARE, CAP_SHARE = 2.0, 1.5
+"""How much of the joints' acceleration limits, and of the cell's speed cap, a command may ask.
+
+A servo that lags and rings keeps to a plan only if its command is quicker than that plan.
+"""
+
+LONGEST_LEAD = 0.15
+"""How far a command may run ahead of its plan, s."""
+
+
+def sample_times(duration: float) -> Array:
+    """Return the times, s, of the samples along a path of some ``duration``."""
+    return STEP * np.arange(int(duration / STEP + 1e-6) + 1)
+
+
+def through(samples: Array) -> Spline:
+    """Return the smoothest curve through samples (n, d) that starts and ends at rest."""
+    from scipy.interpolate import CubicSpline
+
+    times = STEP * np.arange(len(samples))
+    return Spline(times, samples, CubicSpline(times, samples, bc_type="clamped")(times, 1))
+
+
+def furthest(cell: Cell, tips: Array) -> float:
+    """Return the longest offset that is allowed on a path with these samples, (n, 3), m."""
+    fastest = np.linalg.norm(np.diff(tips, axis=0), axis=1).max(initial=0) / STEP
+    return cell.safety.max_path_error + LONGEST_LEAD * float(fastest)
