@@ -43,6 +43,9 @@ def test_a_sagging_pen_shows_in_the_errors_of_its_height_and_its_orientation():
 def test_a_pose_that_cannot_be_is_refused():
     with pytest.raises(armdraw.Refusal, match="paper"):
         armdraw.plan("place-and-draw", target_pose="0,0,-10,0,0,0")
+    feeling = {"robot": "ur5e", "scheme": "resolved-rate", "force": 2}
+    with pytest.raises(armdraw.Refusal, match="--force keeps"):
+        armdraw.simulate("place-and-draw", target_pose="0,0,10,0,0,0", **feeling)
     with pytest.raises(armdraw.Refusal, match="cannot lift"):
         armdraw.plan("place-and-draw", target_pose="0,0,10,0,0,0", robot="planar2")
 

@@ -184,6 +184,8 @@ def test_a_preview_with_very_many_pens_keeps_every_stroke_and_a_short_key(tmp_pa
 def test_every_plot_of_a_report_is_exported(make_run, tmp_path):
     folder = make_run([LINE])
     [pdf] = export_plots(folder, tmp_path / "all.pdf")
+    assert not (folder / "report.html").exists()
+    finish_run(folder)
     count = (folder / "report.html").read_text(encoding="utf-8").count("<img")
     [stacked] = export_plots(folder, tmp_path / "all.svg")
     each = export_plots(folder, tmp_path / "each/{}.svg")

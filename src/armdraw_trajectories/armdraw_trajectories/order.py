@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from armdraw_artwork.drawing import Drawing
+from armdraw_common.errors import Refusal
 from armdraw_model.cell import Cell
 from armdraw_trajectories.options import LIFTING, DrawingOptions
 
@@ -26,7 +27,13 @@ class Order:
     ask_for_pen: bool = False
 
     def record(self, graph_settings: Mapping[str, Any], cell: Cell) -> dict[str, Any]:
-        """Return what summary.json says of the settings, given what it says of the graph."""
+        """Return what summary.json says of the settings, given what it says of the graph.
+
+        Raises:
+            Refusal: That graph cannot draw this order.
+        """
+        if self.drawing.heights is not None and graph_settings.get("force"):
+            raise Refusal("--force keeps the pen on the paper. Leave it out, or give a Z of 0.")
         own = self.options.in_effect(self.drawing.sources)
         own = {name: unit for name, unit in own.items() if cell.can_lift or name not in LIFTING}
         in_effect = own | graph_settings.get("in_effect", {})

@@ -28,3 +28,11 @@ def test_the_rest_is_whole_strokes_while_the_pen_is_up():
     assert len(rest_of(DRAWING, PATH, -1.0).strokes) == 2
     assert len(rest_of(DRAWING, PATH, PATH.stroke_times[0, 1] + 0.05).strokes) == 1
     assert rest_of(DRAWING, PATH, PATH.duration) is None
+
+
+def test_the_rest_of_a_climbing_stroke_starts_at_the_height_that_was_reached():
+    drawing = Drawing([np.array([[0, 0], [0.04, 0]])], [""], heights=np.array([0, 0.02]))
+    path = plan_path(drawing, DrawingOptions(), load_cell())
+    rest = rest_of(drawing, path, path.stroke_times[0].mean())
+    assert rest.heights == pytest.approx([rest.strokes[0][0, 0] / 2, 0.02])
+    assert rest.heights[0] == pytest.approx(0.01, abs=2e-4)

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import tempfile
 from collections.abc import Mapping
 from html import escape
 from pathlib import Path
@@ -11,7 +12,8 @@ from xml.etree import ElementTree
 
 from armdraw_common.errors import Refusal
 from armdraw_metrics.storage.files import new_file
-from armdraw_metrics.storage.run_folder import finish_run
+from armdraw_metrics.storage.run_folder import copy_run, finish_run
+from armdraw_metrics.storage.summary import read_summary
 
 EACH = "{}"
 """In a file's name, this stands for a plot's, and gives every plot a file of its own."""
@@ -47,12 +49,15 @@ def export_plots(folder: Path | str, file: Path | str) -> list[Path]:
 
 
 def read_plots(folder: Path) -> Plots:
-    """Read the plots of a folder's report. A run that has no report yet is given one."""
+    """Read the plots of a folder's report. For a run with none, a copy of it is given one."""
     from bs4 import BeautifulSoup
 
     page = folder / "report.html"
     if not page.is_file():
-        finish_run(folder)
+        read_summary(folder)  # Any other folder is refused by its own name.
+        with tempfile.TemporaryDirectory() as scratch:
+            finish_run(copy_run(folder, Path(scratch)))
+            return read_plots(Path(scratch))
     plots: dict[str, bytes] = {}
     for image in BeautifulSoup(page.read_bytes(), "html.parser").find_all("img"):
         source, title = str(image.get("src")), str(image.get("alt")).removeprefix("Plot: ")
