@@ -165,6 +165,10 @@ def test_a_stopped_job_is_resumed_once_with_its_earlier_ink_shown(rig):
     rig.press("Add to queue")
     assert "fresh" not in rig.stop_a_square()["advice"]
     assert "Next sheet" not in rig.offered
+    rig.page._commands.put({"do": "press", "key": rig.offered["Resume"]})
+    rig.do("press", key="Stop ")  # While the rest is being planned.
+    rig.step()
+    assert rig.jobs == ["In the queue", "Stopped"]
     rig.press("Resume")
     rig.until_heading("Finished")
     assert rig.jobs == ["In the queue", "Stopped", "Finished"]

@@ -49,11 +49,12 @@ class Entrance:
         self._ticket = f"/{secrets.token_hex(16)}"
         return self._ticket
 
-    def redeems(self, path: str) -> bool:
-        """Tell whether a path is the ticket, which is then used up."""
-        if found := bool(self._ticket) and _same(path, self._ticket):
+    def leads_in(self, path: str) -> bool:
+        """Tell whether a path is the ticket, which is then used up, or ``root`` less its slash."""
+        if self._ticket and _same(path, self._ticket):
             self._ticket = ""
-        return found
+            return True
+        return _same(f"{path}/", self.root)
 
     def inside(self, path: str) -> str:
         """Return a path from ``root`` on, starting with a slash. Empty if it is not under it."""
@@ -91,7 +92,7 @@ def guarded_server(
         def admit(connection: ServerConnection, request: Request) -> Response | None:
             if not is_own(request.headers):
                 return connection.respond(HTTPStatus.FORBIDDEN, _KEEP_OUT)
-            if entrance.redeems(request.path):
+            if entrance.leads_in(request.path):
                 onward = connection.respond(HTTPStatus.SEE_OTHER, "")
                 onward.headers["Location"] = entrance.root
                 return onward

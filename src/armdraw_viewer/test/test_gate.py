@@ -71,3 +71,4 @@ def test_the_browser_s_command_line_shows_only_a_ticket_that_works_once(served, 
     assert root.strip("/") not in ticket
     assert ask(served, ticket, {}, secret=False).getheader("Location") == root
     assert ask(served, ticket, {}, secret=False).status == 403
+    assert ask(served, "", {}).getheader("Location") == root

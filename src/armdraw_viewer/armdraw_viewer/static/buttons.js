@@ -1,6 +1,6 @@
 // The buttons that armdraw offers. A click must never land on one that has only just come under it.
 
-import { make } from "./dom.js";
+import { make, stopTyping } from "./dom.js";
 import { send } from "./link.js";
 
 const SETTLING_MS = 500;
@@ -24,6 +24,7 @@ export function button({ label, key, look }) {
   const onclick = (click) => {
     if (look !== "stop" && (timer !== null || click.detail > 1)) return;
     send("press", { key });
+    stopTyping();
     settle();
   };
   const ariaDisabled = look !== "stop" && timer !== null;

@@ -21,6 +21,11 @@ export function fill(id, items, child) {
   return true;
 }
 
+// A field that has the focus keeps its text, even where armdraw has cleared it.
+export function stopTyping() {
+  if (document.activeElement.matches("input, textarea")) document.activeElement.blur();
+}
+
 export function dot(colour) {
   const element = make("i", { className: "dot" });
   element.style.background = colour;

@@ -6,12 +6,7 @@ import { connect, send, state } from "./link.js";
 import { sheetParts } from "./sheet.js";
 import { acceptDrops, studioParts } from "./studio.js";
 
-const OFFLINE = {
-  heading: "armdraw is not running",
-  advice: "Start it again, and open the address that it prints.",
-  tone: "aborted",
-  progress: null,
-};
+const OFFLINE = "armdraw is not running, or is out of reach. This page is out of date, and cannot stop the arm.";
 
 function step({ heading, advice, tone, message, alert, facts = [], progress, swatch, buttons = [] }) {
   document.title = `${heading} · armdraw`;
@@ -85,7 +80,7 @@ connect(
     for (const name in parts) if (name in changed) parts[name](changed[name]);
   },
   () => {
-    step(OFFLINE);
+    step({ heading: "armdraw", progress: null, ...state.step, alert: OFFLINE, advice: "", buttons: [] });
     $("form").inert = $("cards").inert = $("label").inert = $("playback").inert = true;
   },
 );

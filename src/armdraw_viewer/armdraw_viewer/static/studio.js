@@ -2,7 +2,7 @@
 
 import { button } from "./buttons.js";
 import { closeCamera, openCamera } from "./camera.js";
-import { $, dot, fill, make, write } from "./dom.js";
+import { $, dot, fill, make, stopTyping, write } from "./dom.js";
 import { send, state } from "./link.js";
 
 const fields = {};
@@ -12,6 +12,7 @@ const showSheet = () => $("room").scrollTo({ top: 0, behavior: "smooth" });
 
 function choose(kind, details, file) {
   closeCamera();
+  stopTyping();
   send(kind, details, file);
   showSheet();
 }
@@ -143,5 +144,3 @@ $("unchoose").onclick = () => send("example");
 $("clear").onclick = () => choose("clear");
 $("words").oninput = () => send("words", { text: $("words").value });
 $("ink").onchange = () => pickInk($("ink").value);
-// A phone's keyboard leaves the focus in a field, whose text would then never be restored.
-$("bar").onpointerdown = () => document.activeElement.blur();

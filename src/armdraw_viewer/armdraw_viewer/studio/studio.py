@@ -11,7 +11,7 @@ from typing import Any
 
 from armdraw_common.errors import Refusal
 from armdraw_core.reports import Phase, Status
-from armdraw_core.stepper import Stepper
+from armdraw_core.stepper import Stepper, Task
 from armdraw_viewer.sheet import Sheet
 from armdraw_viewer.steps import BEFORE_RESUMING, ENDINGS, MOVING, Button, DrawState, Step
 from armdraw_viewer.studio.draft import COMMANDS, Draft, uploaded
@@ -43,7 +43,7 @@ class Studio:
         self._graph = DrawState()
         self._subject: Draft | Job | None = self.draft
         self._on_table: Job | None = None  # Nobody has been told to take its sheet away.
-        self._resuming = False
+        self._resuming: Task[None] | None = None
         self._inspecting: Job | None = None
 
     def hear_status(self, drawing: DrawState) -> None:
@@ -66,7 +66,7 @@ class Studio:
 
     @property
     def _busy(self) -> bool:
-        return bool(self.running) or self._resuming or self._graph.phase is not Phase.IDLE
+        return bool(self.running or self._resuming) or self._graph.phase is not Phase.IDLE
 
     @property
     def _shown(self) -> Draft | Job | None:
@@ -102,7 +102,8 @@ class Studio:
 
     def _busy_step(self, step: Step) -> Step:
         if self._graph.phase is Phase.IDLE:
-            step = Step("Planning", tone=Phase.PLANNING.value)
+            step = Step("One moment", tone=Phase.PLANNING.value)
+            step.buttons = [Button("Stop", "", self._drop_resume, "stop")] * bool(self._resuming)
         if self.running and self._graph.phase in MOVING:
             left = (self.running.plan.seconds or 0) * (1 - self._graph.progress)
             step.facts.insert(0, f"About {duration(left)} to go")
@@ -143,10 +144,10 @@ class Studio:
             advice = "Lay this drawing's own sheet back, exactly where it was"
             offer(advice, "The sheet is back", self._resume)
         elif on_table and not job.directory:
-            advice = "Nothing was drawn. Put right what was wrong"
-            offer(advice, "Try again", self._start)
+            first = "Do as it says" if outcome is Status.REFUSED else "Leave the sheet where it is"
+            offer(f"Nothing was drawn. {first}", "Try again", self._start)
         elif waiting := self.jobs.next:
-            step.advice = "Take the sheet. " * on_table + "Lay a fresh one, then press Next sheet."
+            step.advice = "Take the drawing. " * on_table + "Lay a fresh sheet, then press Next sheet."
             start = partial(self._start, waiting)
             step.buttons = [Button("Next sheet", waiting.number, start, "main")]
         else:
@@ -258,8 +259,12 @@ class Studio:
         self.running = None
 
     def _resume(self, stopped: Job) -> None:
-        self._resuming = True
-        self._stepper.start(self._draw_rest(stopped))
+        self._resuming = self._stepper.start(self._draw_rest(stopped))
+
+    def _drop_resume(self) -> None:
+        assert self._resuming
+        self._resuming.cancel()
+        self._resuming = None
 
     async def _draw_rest(self, stopped: Job) -> None:
         rest = partial(self._planner.rest, stopped.plan.order, stopped.directory)
@@ -269,7 +274,7 @@ class Studio:
             self._start(self.jobs.add(plan, finishes=stopped))
         except Refusal as refusal:
             stopped.message = str(refusal)
-        self._resuming = False
+        self._resuming = None
 
     async def _inspect(self, job: Job, command: Mapping[str, Any]) -> None:
         try:

@@ -111,7 +111,7 @@ def _serve(line: Connection) -> None:
 
 
 if __name__ == "__main__":
-    os.nice(5)  # The nodes that move the arm come first.
+    os.nice(10)  # The nodes that move the arm come first.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with contextlib.suppress(EOFError, OSError):  # The node has ended.
