@@ -11,23 +11,23 @@ import pytest
 import armdraw
 from armdraw_model import load_cell
 
-NOTEBOOK = Path(__file__).parents[3] / "examples" / "sliding_mode.ipynb"
+NOTEBOOK = Path(__file__).parents[3] / "examples" / "marking.ipynb"
 HOME = load_cell().arm.home
 STEP = armdraw.Reference([0, 0.2], [HOME, HOME + 0.01])
 
 
-def test_the_notebook_finds_the_gain_between_too_weak_and_chattering(capsys, unspaced_plots):
+def test_the_notebook_marks_three_laws_and_plots_a_learning_curve(capsys, unspaced_plots):
     cells = json.loads(NOTEBOOK.read_bytes())["cells"]
     code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     style, names = dict(mpl.rcParams), {"__name__": "__main__"}
     exec(code, names)
-    sweep, best = names["sweep"], names["sweep"].best("J_e")
-    assert len(code.splitlines()) <= 30
-    assert "[20/20]" in capsys.readouterr().out
-    assert sweep["k"][0] < best["k"] < sweep["k"][-1]
-    assert sweep["J_tau"][-1] > 2 * best["J_tau"]
-    assert names["best"].summary["J_e"] == best["J_e"]  # It ran in another process then.
-    assert all("<img" in each._repr_html_() for each in (sweep, names["best"]))
+    names["plt"].close()
+    sweep, marks, [curve] = names["sweep"], names["marks"], names["axes"].lines
+    assert "[6/6]" in capsys.readouterr().out
+    assert marks["Sliding"] < marks["Integral"] < marks["Linear"] < 1
+    assert sweep.best("J_e")["controller"] == "Sliding"
+    assert curve.get_ydata()[-1] < curve.get_ydata()[0] / 3
+    assert all("<img" in each._repr_html_() for each in (sweep, names["learnt"]))
     assert dict(mpl.rcParams) == style
 
 

@@ -72,7 +72,7 @@ class Measures:
             "path_error_mm": None if self.rehearsal else error,
             "air_error_mm": error if self.rehearsal else None,
             "ink_error_mm": partial,
-            "orientation_error_deg": max_and_rms(np.degrees(self.orientation_error[1])),
+            "orientation_error_deg": max_and_rms(np.degrees(self.orientation_error[1]).round(5)),
             "inked_share": self.inked_share,
             "drawn_share": self._drawn_share() if resumable else None,
             **self._costs(),

@@ -35,7 +35,10 @@ MARKS = (
 def sweep_figure(rows: Rows, varied: Sequence[str]) -> "Figure":
     """Plot each cost against the number that takes most values, with lines for the others."""
     numeric = [name for name in varied if not any(isinstance(row[name], str) for row in rows)]
-    along = max(numeric or varied, key=lambda name: len({row[name] for row in rows}))
+    counts = {name: len({row[name] for row in rows}) for name in varied}
+    if any(counts[name] > len(COLOURS) for name in varied if name not in numeric):
+        numeric = []  # A class has more laws than there are colours.
+    along = max(numeric or varied, key=counts.__getitem__)
     places = list(dict.fromkeys(row[along] for row in rows))
     lines: dict[str, list[Mapping[str, Any]]] = {}
     for row in sorted(rows, key=lambda row: row[along]) if numeric else rows:
@@ -63,12 +66,20 @@ def sweep_figure(rows: Rows, varied: Sequence[str]) -> "Figure":
         if numeric:
             _scale(axes, "x", places)
         else:
-            axes.set_xticks(range(len(places)), [Path(str(place)).name for place in places])
+            _name_ticks(axes, [str(place) for place in places])
     figure.supxlabel(along, fontsize=10)
     if key := {label: line for label, line in key.items() if label}:
         figure.legend(key.values(), key, loc="outside upper center", ncols=min(len(key), 4))
     page.plain_log_labels(figure)
     return figure
+
+
+def _name_ticks(axes: "Axes", places: Sequence[str]) -> None:
+    """Label the x axis with names, upright where they would collide. A file's needs no folder."""
+    names = [Path(place).name for place in places]
+    names = [name[-30:] for name in (names if len(set(names)) == len(names) else places)]
+    crowded = len(names) * max(map(len, names)) > 50
+    axes.set_xticks(range(len(names)), names, rotation=90 * crowded)
 
 
 def _scale(axes: "Axes", axis: str, values: Sequence[float]) -> None:
