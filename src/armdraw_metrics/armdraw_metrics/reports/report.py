@@ -156,7 +156,7 @@ def _headlines(run: Measures) -> dict[str, str]:
         f"{kind}, RMS": amount(error.get("rms"), "mm"),
     }
     if turn := summary.get("orientation_error_deg"):
-        figures["Orientation error, max"] = f"{turn['max']:.3f}°"
+        figures["Orientation error"] = f"{turn['max']:.3f}°"
     if share := line_share(summary):
         figures["Drawn" if run.interrupted else "Inked"] = share
     return figures | {
