@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import io
+import pickle
 import time
 from pathlib import Path
 
@@ -30,6 +31,11 @@ TWO_PENS = b"""<svg xmlns="http://www.w3.org/2000/svg" width="2cm" height="2cm" 
 <path d="M0 0H20" stroke="#0050a0"/><path d="M0 9H20" stroke="red"/></svg>"""
 
 
+def as_if_elsewhere(work, hear=None):
+    """Do work at once, on copies such as another process would get and give."""
+    return pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(work))()))
+
+
 class Rig:
     """A studio whose jobs go to a bench. It stands in for the studio's node."""
 
@@ -38,7 +44,7 @@ class Rig:
         self.stepper = Stepper(lambda: bench.network.time, threads=False)
         planner = Planner(bench.settings.model_dump_json(exclude_unset=True))
         self.live = Live(page, self.stepper, self._call)
-        self.live.studio = Studio(planner, self.stepper, lambda work, _: work(), self._send)
+        self.live.studio = Studio(planner, self.stepper, as_if_elsewhere, self._send)
         self.step()
 
     def _call(self, service):
@@ -114,7 +120,7 @@ class Rig:
 
 @pytest.fixture
 def rig(bench, monkeypatch):
-    monkeypatch.setattr(Planner, "gallery", lambda _: {})
+    monkeypatch.setattr("armdraw_viewer.studio.plans.examples", dict)  # They need no pictures.
     with contextlib.ExitStack() as stack:
 
         def make(**settings):

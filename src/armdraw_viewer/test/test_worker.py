@@ -30,19 +30,19 @@ def call_off(stage):
 
 
 def test_work_is_done_in_another_process_which_outlives_work_that_is_called_off(worker):
-    process = worker.call(os.getpid, len)
+    process = worker.call(os.getpid)
     assert process != os.getpid()
     with pytest.raises(Refusal, match="called off"):
         worker.call(partial(exec, FOR_EVER), lambda stage: stage == "Thinking" and call_off(stage))
     with pytest.raises(Refusal, match=r"armdraw failed.*ValueError"):
-        worker.call(partial(int, "a"), len)
-    assert worker.call(os.getpid, len) == process
+        worker.call(partial(int, "a"))
+    assert worker.call(os.getpid) == process
 
 
 def test_a_process_that_dies_or_does_not_listen_is_replaced(worker, monkeypatch):
     with pytest.raises(Refusal, match="its planner ended"):
-        worker.call(partial(os._exit, 1), len)
+        worker.call(partial(os._exit, 1))
     monkeypatch.setattr("armdraw_viewer.studio.worker.PATIENCE", 0.1)
     with pytest.raises(Abandoned):
         worker.call(partial(time.sleep, 600), call_off)
-    assert worker.call(partial(int, "7"), len) == 7
+    assert worker.call(partial(int, "7")) == 7

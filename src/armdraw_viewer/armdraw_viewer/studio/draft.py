@@ -121,9 +121,7 @@ class Draft:
         """Picture the examples, and then plan the newest choice whenever there is one."""
         stepper = self._stepper
         with contextlib.suppress(Refusal):  # The examples can do without their pictures.
-            self._gallery |= await stepper.in_thread(
-                partial(self._work, self._planner.gallery, len)
-            )
+            self._gallery |= await stepper.in_thread(partial(self._work, self._planner.gallery))
         while await stepper.until(lambda: self.stage):
             number, read = self.number, None
             await stepper.sleep(TYPING)

@@ -76,6 +76,13 @@ class Jobs:
         """The first job that waits."""
         return next((job for job in self if not job.started), None)
 
+    def by_urgency(self) -> list[Job]:
+        """List the job under way, then those that wait, then the others from the newest back."""
+        open_jobs = sorted(
+            (job for job in self if not job.outcome), key=lambda job: not job.started
+        )
+        return open_jobs + [job for job in reversed(self._jobs) if job.outcome]
+
     def numbered(self, number: object) -> Job | None:
         """Find a job by its number."""
         return next((job for job in self if job.number == number), None)

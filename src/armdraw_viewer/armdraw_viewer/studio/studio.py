@@ -48,7 +48,8 @@ class Studio:
 
     def hear_status(self, drawing: DrawState) -> None:
         """Take the graph's status. Another program may draw too."""
-        if self._graph.phase is Phase.IDLE is not drawing.phase and not self.running:
+        begins = self._graph.phase is Phase.IDLE and drawing.phase is not Phase.IDLE
+        if begins and not self.running:
             self._show(None)
         self._graph = drawing
 
@@ -147,7 +148,9 @@ class Studio:
             first = "Do as it says" if outcome is Status.REFUSED else "Leave the sheet where it is"
             offer(f"Nothing was drawn. {first}", "Try again", self._start)
         elif waiting := self.jobs.next:
-            step.advice = "Take the drawing. " * on_table + "Lay a fresh sheet, then press Next sheet."
+            step.advice = (
+                "Take the drawing. " * on_table + "Lay a fresh sheet, then press Next sheet."
+            )
             start = partial(self._start, waiting)
             step.buttons = [Button("Next sheet", waiting.number, start, "main")]
         else:
@@ -169,13 +172,12 @@ class Studio:
         return []
 
     def _cards(self) -> list[tuple[Draft | Job, Button, list[Button]]]:
-        """List the draft and the jobs, those to come first, with the buttons of each."""
-        jobs = sorted(self.jobs, key=lambda job: (bool(job.outcome), not job.started))
-        ended = [job for job in reversed(jobs) if job.outcome]
+        """List the draft and the jobs, each with the button that shows it, and its others."""
         cards: list[tuple[Draft | Job, Button, list[Button]]] = []
+        jobs = self.jobs.by_urgency()
         if jobs and self.draft.plan and not self.draft.taken:
             cards.append((self.draft, Button("Show", "", partial(self._show, self.draft)), []))
-        for job in [job for job in jobs if not job.outcome] + ended:
+        for job in jobs:
             show, own = partial(self._show, job), []
             if not job.started:
                 own.append(Button("Remove", job.number, partial(self._remove, job)))
@@ -269,7 +271,7 @@ class Studio:
     async def _draw_rest(self, stopped: Job) -> None:
         rest = partial(self._planner.rest, stopped.plan.order, stopped.directory)
         try:
-            plan = await self._stepper.in_thread(partial(self._work, rest, len))
+            plan = await self._stepper.in_thread(partial(self._work, rest))
             stopped.resumed = True
             self._start(self.jobs.add(plan, finishes=stopped))
         except Refusal as refusal:
@@ -280,7 +282,7 @@ class Studio:
         try:
             picture = uploaded(command)
             measure = partial(inspect, job.directory, picture.what, picture.data or b"")
-            found = await self._stepper.in_thread(partial(self._work, measure, len))
+            found = await self._stepper.in_thread(partial(self._work, measure))
             job.findings, job.has_gaps = found
             job.resumed = False  # The picture shows whatever has been drawn since.
         except Refusal as refusal:

@@ -26,7 +26,7 @@ PATIENCE = 10.0
 
 FAILED = "armdraw failed on this drawing ({}). Try other options, or another file."
 
-Work = Callable[[Callable[[], Any], Callable[[str], object]], Any]
+Work = Callable[..., Any]
 """``Worker.call``."""
 
 
@@ -37,7 +37,7 @@ class Worker:
         self._turn = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
-    def call(self, work: Callable[[], Any], hear: Callable[[str], object]) -> Any:
+    def call(self, work: Callable[[], Any], hear: Callable[[str], object] = lambda _: None) -> Any:
         """Wait for the result of ``work``, which must be picklable, or raise ``Refusal``.
 
         Args:
