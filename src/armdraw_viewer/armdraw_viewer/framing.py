@@ -12,9 +12,21 @@ FIELD = 0.6
 FILLED = 0.92
 """The share of the window that the subject may fill."""
 
-FROM_ABOVE = np.array([0.0, -0.002, 1.0])
+UP = np.array([0.0, 0.0, 1.0])
+
 FROM_THE_READER = np.array([0.3, -0.7, 0.65])
-"""Directions from the subject to the eye, in the ``paper`` frame."""
+"""The direction from a lying sheet to the eye, in the ``paper`` frame."""
+
+
+def direction(paper: Array, flat_arm: bool) -> Array:
+    """Return the way to the eye in the scene, for a sheet whose axes there are ``paper`` (3, 3).
+
+    An upright sheet is seen from its side, as the arm is in front of it, unless the arm is flat.
+    """
+    normal = paper[:, 2]
+    if abs(normal[2]) > 0.7:
+        return paper @ FROM_THE_READER
+    return normal if flat_arm else normal + np.cross(UP, normal) + 0.4 * UP
 
 
 def corners(paper_size: tuple[float, float]) -> Array:

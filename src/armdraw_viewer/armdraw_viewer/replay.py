@@ -10,14 +10,36 @@ from armdraw_metrics.measuring.lines import Lines
 from armdraw_metrics.measuring.measures import Measures
 from armdraw_metrics.recording.display import DOT_SIZE, MOST_SEGMENTS
 from armdraw_metrics.reports.circumstances import ending
+from armdraw_metrics.storage.arm_copy import kept_arm
+from armdraw_metrics.storage.inputs import copy_of
 from armdraw_metrics.storage.run import Run
+from armdraw_model import load_arm
+from armdraw_model.catalog import CATALOG
+from armdraw_model.cell_file import read_cell_arm
+from armdraw_model.described.arm import DescribedArm
+from armdraw_model.described.writing import cell_urdf
+from armdraw_model.description import make_urdf, meshes_installed
 from armdraw_viewer.page import FRAME, Page
 from armdraw_viewer.playback import SPEEDS, Playback
-from armdraw_viewer.robot import with_makers_meshes
+from armdraw_viewer.robot import with_meshes
 from armdraw_viewer.sheet import Sheet
 from armdraw_viewer.steps import Step
 
 MOST_POSES = 200_000
+
+
+def _dressed(run: Run) -> str:
+    """Return a URDF with the meshes of a run's arm: the folder's copies, or the maker's."""
+    if run.arm.name in CATALOG:
+        has_meshes = run.arm.robot.series and meshes_installed()
+        return make_urdf(run.arm.name, meshes=True) if has_meshes else run.urdf
+    try:
+        file, cell = kept_arm(run.folder), copy_of(run.folder, "cell")
+        arm = read_cell_arm(cell, file) if cell else load_arm(file)
+    except Refusal:
+        return run.urdf  # Its rods will do.
+    assert isinstance(arm, DescribedArm)
+    return cell_urdf(arm, (np.eye(4), 0.1), (np.eye(4), run.paper_size), meshes=True)
 
 
 class Replay:
@@ -49,7 +71,7 @@ class Replay:
         self._playback = Playback(
             math.floor(100 * times[0]) / 100, math.ceil(100 * times[-1]) / 100
         )
-        sheet, urdf = Sheet.of_run(run.folder), with_makers_meshes(run.urdf, run.arm.name)
+        sheet, urdf = Sheet.of_run(run.folder), with_meshes(run.urdf, _dressed(run))
         self.page = Page(urdf, run.paper_size, port, secret=False)  # It moves no arm.
         self.page.show_sheet(sheet, pale=True)
         self.page.show({"label": {"report": self.page.report_link(str(run.folder))}})

@@ -1,6 +1,7 @@
 """A URDF's links as nested frames of a viser scene, with their shapes."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,23 +9,24 @@ import viser
 from viser.transforms import SE3, SO3
 
 from armdraw_common.errors import Refusal
+from armdraw_common.printing import one_line
 from armdraw_model.arrays import Array
-from armdraw_model.catalog import find_robot
-from armdraw_model.description import installed_file, make_urdf, meshes_installed
+from armdraw_model.description import installed_file
 
 
 class ArmShapes:
-    """Shows boxes, cylinders and spheres, and the meshes of packages that are installed.
+    """Shows boxes, cylinders and spheres, and the meshes that are on this computer.
 
     Attributes:
-        paper: The scene's name for the ``paper`` frame.
-        paper_pose: That frame in the scene.
+        paper, base: The scene's names for the frames ``paper`` and ``base_link``.
+        paper_pose, base_pose: Those frames in the scene.
     """
 
     def __init__(self, scene: viser.SceneApi, urdf: str) -> None:
         self._scene = scene
         self._turning: dict[str, tuple[viser.FrameHandle, SO3, Array]] = {}
         self._frames: dict[str, tuple[str, SE3]] = {}
+        self._placed: list[viser.FrameHandle] = []
         try:
             self._urdf = ElementTree.fromstring(urdf)
             children = {child.attrib["link"] for child in self._urdf.findall("joint/child")}
@@ -32,6 +34,7 @@ class ArmShapes:
                 if link.attrib["name"] not in children:
                     self._add_link(link.attrib["name"], "/robot", SE3.identity())
             self.paper, self.paper_pose = self._frames["paper"]
+            self.base, self.base_pose = self._frames["base_link"]
         except (ElementTree.ParseError, KeyError, ValueError, TypeError) as error:
             raise Refusal(
                 f"robot.urdf is not a description of an arm with its paper ({error!r}). "
@@ -44,6 +47,15 @@ class ArmShapes:
             if np.isfinite(angles.get(name, np.nan)):
                 frame.wxyz = (origin @ SO3.exp(axis * angles[name])).wxyz
 
+    def outline(self) -> Array:
+        """Return where the joints are in the scene now, (n, 3), m, with the base first."""
+        poses = {"/robot": SE3.identity()}
+        for frame in self._placed:
+            own = SE3(np.concatenate([frame.wxyz, frame.position]))
+            poses[frame.name] = poses[frame.name.rpartition("/")[0]] @ own
+        joints = [poses[frame.name] for frame, _, _ in self._turning.values()]
+        return np.array([pose.translation() for pose in (self.base_pose, *joints)])
+
     def _add_link(self, name: str, path: str, pose: SE3) -> None:
         self._frames[name] = path, pose
         for link in self._urdf.findall("link"):
@@ -54,7 +66,9 @@ class ArmShapes:
         for joint in self._urdf.findall("joint"):
             if _attributes(joint, "parent")["link"] == name:
                 child, origin = _attributes(joint, "child")["link"], _origin(joint)
-                frame = self._scene.add_frame(f"{path}/{child}", show_axes=False, **_placed(origin))
+                named = f"{path}/{child.replace('/', '_')}"
+                frame = self._scene.add_frame(named, show_axes=False, **_placed(origin))
+                self._placed.append(frame)
                 if joint.get("type") != "fixed":
                     axis = _numbers(_attributes(joint, "axis").get("xyz", "1 0 0"))
                     self._turning[joint.attrib["name"]] = frame, origin.rotation(), axis
@@ -65,7 +79,8 @@ class ArmShapes:
             material.get("name"): _attributes(material, "color").get("rgba")
             for material in self._urdf.findall("material")
         }
-        rgba = colours.get(_attributes(visual, "material").get("name")) or "0.7 0.7 0.7 1"
+        named = colours.get(_attributes(visual, "material").get("name"))
+        rgba = _attributes(visual, "material/color").get("rgba") or named or "0.7 0.7 0.7 1"
         common: dict = {"color": tuple(round(255 * part) for part in _numbers(rgba)[:3].tolist())}
         placed = _placed(_origin(visual))
         common |= placed
@@ -76,28 +91,48 @@ class ArmShapes:
             self._scene.add_box(path, dimensions=_numbers(box["size"]), **common)
         elif sphere := _attributes(visual, "geometry/sphere"):
             self._scene.add_icosphere(path, float(sphere["radius"]), **common)
-        elif (mesh := _attributes(visual, "geometry/mesh")) and (
-            file := installed_file(mesh["filename"])
-        ):
-            import trimesh
+        elif (mesh := _attributes(visual, "geometry/mesh")) and (file := _file_of(mesh)):
+            self._add_mesh(path, file, _numbers(mesh.get("scale", "1 1 1")), common)
 
-            self._scene.add_glb(path, trimesh.load_scene(file).export(file_type="glb"), **placed)
+    def _add_mesh(self, path: str, file: Path, scale: Array, common: dict) -> None:
+        """An STL file has no colours, so it takes the URDF's."""
+        import trimesh
+
+        try:
+            scene = trimesh.load_scene(file)
+            scene = scene.convert_units("meters") if scene.units else scene  # COLLADA has its own.
+            scene.apply_transform(np.diag([*scale, 1.0]))
+            if file.suffix.lower() == ".stl":
+                whole = scene.to_mesh()
+                self._scene.add_mesh_simple(
+                    path, whole.vertices, whole.faces, flat_shading=True, **common
+                )
+            else:
+                placed = {key: common[key] for key in ("wxyz", "position")}
+                self._scene.add_glb(path, scene.export(file_type="glb"), **placed)
+        except Exception as error:  # Each format's reader has errors of its own.
+            print(f"The view leaves out the mesh {one_line(file)}: {one_line(str(error))}")
 
 
-def with_makers_meshes(urdf: str, robot: str) -> str:
-    """Give the arm's links ur_description's meshes, if it is installed. No joint changes."""
-    if not (meshes_installed() and find_robot(robot).series):
-        return urdf
+def with_meshes(urdf: str, dressed: str) -> str:
+    """Give each link the meshes that it has in ``dressed``, if they are there. No joint changes."""
     try:
         ours = ElementTree.fromstring(urdf)
     except ElementTree.ParseError:
         return urdf  # ArmShapes refuses it.
     links = {link.get("name"): link for link in ours.findall("link")}
-    for makers in ElementTree.fromstring(make_urdf(robot, meshes=True)).findall("link"):
-        mesh, link = _attributes(makers, "visual/geometry/mesh"), links.get(makers.get("name"))
-        if mesh and link is not None and installed_file(mesh["filename"]):
-            link[:] = makers.findall("visual")
+    for theirs in ElementTree.fromstring(dressed).findall("link"):
+        mesh, link = _attributes(theirs, "visual/geometry/mesh"), links.get(theirs.get("name"))
+        if mesh and link is not None and _file_of(mesh):
+            link[:] = theirs.findall("visual")
     return ElementTree.tostring(ours, encoding="unicode")
+
+
+def _file_of(mesh: Mapping[str, str]) -> Path | None:
+    address = mesh["filename"]
+    if address.startswith("file://"):
+        return Path(address.removeprefix("file://"))
+    return installed_file(address)
 
 
 def _attributes(element: ElementTree.Element, path: str) -> dict[str, str]:

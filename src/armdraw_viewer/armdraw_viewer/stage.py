@@ -18,6 +18,11 @@ LAYERS = {
 }
 """Each layer's width in pixels, and how far it is raised to stay in sight, m."""
 
+WOOD = (112, 86, 58)
+
+ELBOW_ROOM = 0.13
+"""What is kept in view around each joint, as a share of the scene's size."""
+
 PALE = 0.6
 """How much white is in the colour of a stroke that is only planned."""
 
@@ -39,14 +44,7 @@ class Stage:
         server.gui.configure_theme(show_logo=False, show_share_button=False)
         server.scene.configure_default_lights(cast_shadow=False)
         self.robot = ArmShapes(server.scene, urdf)
-        self._reach = reach = float(np.linalg.norm(self.robot.paper_pose.translation()))
-        side = max(paper_size) + 2.6 * reach
-        server.scene.add_box(
-            f"{self.robot.paper}/table",
-            (112, 86, 58),
-            (side, side, 0.01),
-            position=(0, 0, -0.008 if reach < 1 else -0.06),
-        )
+        self._add_furniture()
         first = server.initial_camera
         first.position, first.look_at = self.viewpoint(1.5)
         first.fov = framing.FIELD
@@ -74,14 +72,27 @@ class Stage:
 
     def viewpoint(self, aspect: float) -> tuple[Array, Array]:
         """Return the eye and its target in the scene, for a window's width over its height."""
-        pose, up = self.robot.paper_pose, np.array([0.0, 0.0, 1.0])
+        pose, joints = self.robot.paper_pose, self.robot.outline()
         turn = np.asarray(pose.rotation().as_matrix(), dtype=np.float64)
-        subject = framing.corners(self._paper_size) @ turn.T + pose.translation()
-        lying = turn[2, 2] > 0.7
-        elbow = pose.translation() / 2 + 1.25 * self._reach * up  # The arm stands at the origin.
-        subject = np.vstack([subject, np.zeros(3), *[elbow] * int(lying)])
-        side = framing.FROM_THE_READER if lying else framing.FROM_ABOVE
-        return framing.frame(subject, turn @ side, turn[:, 2] if lying else up, aspect)
+        sheet = framing.corners(self._paper_size) @ turn.T + pose.translation()
+        size = np.ptp(np.vstack([sheet, joints]), axis=0).max()
+        arm = joints[:, None] + ELBOW_ROOM * size * np.vstack([np.eye(3), -np.eye(3)])
+        flat = np.ptp(joints @ turn[:, 2]) < 0.1 * size
+        direction = framing.direction(turn, flat)
+        return framing.frame(np.vstack([sheet, *arm]), direction, framing.UP, aspect)
+
+    def _add_furniture(self) -> None:
+        """Put one table under the arm and the sheet if they share a plane, or else two boards."""
+        robot, scene, sheet = self.robot, self._server.scene, np.array(self._paper_size)
+        base = (robot.paper_pose.inverse() @ robot.base_pose).translation()
+        reach = float(np.linalg.norm(base))
+        if abs(base[2]) < 0.05 * reach:
+            sides, depth = np.full(2, sheet.max() + 2.6 * reach), 0.008 if reach < 1 else 0.06
+        else:
+            sides, depth = sheet + 0.5 * sheet.min(), 0.008
+            plate = (0.4 * reach, 0.4 * reach, 0.01)
+            scene.add_box(f"{robot.base}/plate", WOOD, plate, position=(0, 0, -0.006))
+        scene.add_box(f"{robot.paper}/table", WOOD, np.append(sides, 0.01), position=(0, 0, -depth))
 
     def _aim(self, camera: viser.CameraHandle) -> None:
         with camera.client.atomic():

@@ -18,7 +18,7 @@ from armdraw_ros.cell_source import CellSource
 from armdraw_ros.node import GraphNode, run_node
 from armdraw_viewer.live import HEARD, Live
 from armdraw_viewer.page import FRAME, PORT, Page
-from armdraw_viewer.robot import with_makers_meshes
+from armdraw_viewer.robot import with_meshes
 from armdraw_viewer.steps import DrawState
 
 
@@ -28,7 +28,7 @@ class Viewer(GraphNode):
     def __init__(self) -> None:
         super().__init__("viewer", Role.VIEWER)
         cell = CellSource(self).cell
-        urdf = with_makers_meshes(cell.urdf(), cell.arm.name)
+        urdf = with_meshes(cell.urdf(), cell.urdf(meshes=True))
         self._page = Page(urdf, cell.paper_size, self.setting("port", PORT))
         self._page.stage.robot.move(dict(zip(cell.arm.joint_names, cell.arm.home, strict=True)))
         self.live = Live(self._page, self.stepper, self._call)

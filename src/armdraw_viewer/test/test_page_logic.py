@@ -15,7 +15,7 @@ from armdraw_viewer import framing
 from armdraw_viewer.colour_names import in_words
 from armdraw_viewer.page import Page
 from armdraw_viewer.playback import Playback
-from armdraw_viewer.robot import with_makers_meshes
+from armdraw_viewer.robot import with_meshes
 from armdraw_viewer.sheet import Sheet
 from armdraw_viewer.steps import DrawState, run_step
 
@@ -85,10 +85,10 @@ def test_a_replay_s_time_stays_within_the_run(typed, taken):
 def test_the_maker_s_meshes_replace_the_shapes_of_the_links_that_have_one(tmp_path, monkeypatch):
     cell = load_cell()
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
-    assert with_makers_meshes(cell.urdf(), "ur5") == cell.urdf()
+    assert "<mesh" not in with_meshes(cell.urdf(), cell.urdf(meshes=True))
     (folder := tmp_path / "share/ur_description/meshes/ur5/visual").mkdir(parents=True)
     trimesh.creation.box((0.1, 0.1, 0.1)).export(folder / "forearm.dae")
-    urdf = with_makers_meshes(cell.urdf(), "ur5")
+    urdf = with_meshes(cell.urdf(), cell.urdf(meshes=True))
     meshed = ElementTree.fromstring(urdf).findall("link/visual/geometry/mesh/../../..")
     assert [link.get("name") for link in meshed] == ["forearm_link"]
     added = []

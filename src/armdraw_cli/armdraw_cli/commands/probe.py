@@ -122,7 +122,13 @@ def _copy_without_map(file: Path, cell: Cell, folder: Path) -> str:
 
 def _for_probing(settings: Settings) -> RunSpec:
     """Choose how the touches are felt: by a sensor, or else by a person with a key."""
-    if settings.load_cell().arm.robot.has_force_sensor or settings.wrench or settings.force:
+    robot = settings.load_cell().arm.robot
+    if settings.target.uses_driver and not robot.series:
+        raise Refusal(
+            f"With a driver, probe needs a UR's speed scaling and program state, which the "
+            f"{robot.name} lacks. Use a sprung pen, and find its depth with armdraw press-test."
+        )
+    if robot.has_force_sensor or settings.wrench or settings.force:
         return resolve(settings.changed(force=settings.force or FORCE))
     return resolve(settings, by_key=True)
 
