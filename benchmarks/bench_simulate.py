@@ -62,7 +62,7 @@ def _take_turns(name: str, *workers: "subprocess.Popen[str]") -> Row:
     apart = _apart(*(ink for _, ink in rounds[0]))
     return Row(
         f"`simulate`, CPU time for Batman {name}",
-        f"{ours:.2f} s, or {ours / theirs:.2f} of it, with ink {apart} mm from its own",
+        f"{ours:.2f} s, or {ours / theirs:.2f} of the time, with ink {apart} mm apart",
         f"{RELEASE}: {theirs:.2f} s",
         "a half",
         bool(ours <= theirs / 2),

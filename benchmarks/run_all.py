@@ -19,6 +19,7 @@ NAMES = (
     "simulate",
     "hangs",
     "tuning",
+    "learning",
     "contact",
     "impedance",
     "inspection",

@@ -1,7 +1,7 @@
 """A user's joint reference on the simulated arm. No planner or scheme takes part."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from armdraw_metrics.storage.inputs import read_inputs
 from armdraw_model.arm import Arm
 from armdraw_plant.plant_settings import load_plant_settings
 from armdraw_plant.rehearsal import parse_start
+from armdraw_trajectories.learning.learner import GIVEN
 from armdraw_trajectories.reference import Reference
 
 LONGEST = 600.0
@@ -24,10 +25,11 @@ LONGEST = 600.0
 
 @dataclass(frozen=True)
 class ReferenceOrder:
-    """A joint reference, and the folder for its run."""
+    """A joint reference, the folder for its run, and what to command if not the reference."""
 
     reference: Reference
     out: str
+    command: Reference | None = None
     what = "reference"
 
     @classmethod
@@ -39,15 +41,28 @@ class ReferenceOrder:
         _check_motion(reference, spec.cell.arm)
         return cls(reference, spec.settings.out)
 
+    def commanded_by(self, command: object, arm: Arm) -> "ReferenceOrder":
+        """Return the order with another motion as its command, or refuse that."""
+        if not isinstance(command, Reference):
+            raise Refusal("The command for a Reference is another Reference.")
+        times, own = self.reference.times[[0, -1]], command.times[[0, -1]]
+        if not np.allclose(times, own, rtol=0, atol=1e-9):
+            raise Refusal(
+                f"The command runs from {own[0]:g} to {own[1]:g} s, and its target from "
+                f"{times[0]:g} to {times[1]:g} s. Give both the same span."
+            )
+        _check_motion(command, arm, "command")
+        return replace(self, command=command)
 
-def _check_motion(reference: Reference, arm: Arm) -> None:
+
+def _check_motion(reference: Reference, arm: Arm, name: str = "reference") -> None:
     if reference.q.shape[1] != arm.dof:
         raise Refusal(
-            f"The reference has {reference.q.shape[1]} joints, and the {arm.name} has {arm.dof}."
+            f"The {name} has {reference.q.shape[1]} joints, and the {arm.name} has {arm.dof}."
         )
     if (outside := ((reference.q < arm.lower) | (reference.q > arm.upper)).any(axis=0)).any():
         raise Refusal(
-            f"The reference takes {arm.joint_names[outside.argmax()]} past its limit. Give radians."
+            f"The {name} takes {arm.joint_names[outside.argmax()]} past its limit. Give radians."
         )
     if not 2 / arm.rate_hz <= reference.duration <= LONGEST:
         raise Refusal(
@@ -70,6 +85,8 @@ def follow(
     robot.release(np.zeros(arm.dof) if settings.start else wanted.v[0])
     unused = {name for name, use in Settings.uses().items() if not use.with_reference}
     record = {key: value for key, value in spec.record().items() if key not in unused}
+    if order.command:
+        record["notices"] = [GIVEN]
     run = OpenRun(
         RunStart(order.out, {"what": order.what} | record, {}, [], []),
         cell.with_description(robot.urdf),
@@ -80,7 +97,8 @@ def follow(
     try:
         none = np.zeros(len(wanted.times))
         run.trace.add_references(wanted.times, wanted.times, wanted.q, none, none)
-        spans = np.stack([wanted.q[:-1], wanted.v[:-1], wanted.q[1:], wanted.v[1:]], axis=1)
+        sent = order.command.resampled(1 / arm.rate_hz) if order.command else wanted
+        spans = np.stack([sent.q[:-1], sent.v[:-1], sent.q[1:], sent.v[1:]], axis=1)
         run.trace.states.append([0.0, *robot.q, *robot.torque])
         status = "done"
         for time, span in zip(wanted.times[1:].tolist(), spans, strict=True):

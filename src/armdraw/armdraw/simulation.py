@@ -12,7 +12,7 @@ from armdraw_bringup.outcome import RunOutcome
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal, RunFailure
-from armdraw_trajectories.order import Order
+from armdraw_trajectories.order import Command, Order
 from armdraw_trajectories.reference import Reference
 
 Subject = Order | ReferenceOrder
@@ -37,12 +37,17 @@ def plan(what: What, **options: Any) -> Plan:
     return planned
 
 
-def simulate(what: What | Reference, **options: Any) -> Result:
+def simulate(
+    what: What | Reference, *, command: Reference | Command | None = None, **options: Any
+) -> Result:
     """Draw, or follow a joint ``Reference``, on the simulated arm. Every call gives the same run.
 
     A law that diverges or raises gives a result whose status is ``aborted``.
 
     Args:
+        command: What the arm is told, if not ``what``, against which it is still measured. For a
+            ``Reference`` it is another. For a drawing it is a function from each pen's planned
+            times (n,), s, and tips (n, 3), m, to the tips to command, which are then checked.
         options: Those of ``armdraw draw``, in its units. ``controller`` and ``scheme`` may be
             classes, and ``gains`` a dict.
 
@@ -53,6 +58,8 @@ def simulate(what: What | Reference, **options: Any) -> Result:
         spec = resolve(in_one_process(settings))
         scratch = None if settings.out else Scratch()
         subject = read_subject(what, spec)
+        if command is not None:
+            subject = _commanded(subject, command, spec)
         subject = replace(subject, out=str(scratch.path)) if scratch else subject
         return result_of(run_here(spec, subject, report=not scratch), scratch)
 
@@ -70,6 +77,18 @@ def read_subject(what: What | Reference, spec: RunSpec) -> Subject:
     if isinstance(what, Reference):
         return ReferenceOrder.checked(what, spec)
     return read_order(what, spec)
+
+
+def _commanded(subject: Subject, command: Reference | Command, spec: RunSpec) -> Subject:
+    if isinstance(subject, ReferenceOrder):
+        return subject.commanded_by(command, spec.cell.arm)
+    if not callable(command):
+        raise Refusal("The command for a drawing is a function: command(times, tips) -> tips.")
+    if spec.options.learns:
+        raise Refusal("command takes the place of a learnt one. Leave out learn and learnt, or it.")
+    if not spec.cell.can_lift:
+        raise Refusal(f"{spec.cell.arm.name} cannot lift its pen. Command it with a Reference.")
+    return replace(subject, command=command)
 
 
 def run_here(

@@ -7,6 +7,8 @@ import sys
 
 import numpy as np
 import pytest
+from scipy import signal
+from scipy.interpolate import CubicSpline
 
 import armdraw
 from armdraw_labs.simulation import Rig, clock
@@ -151,3 +153,36 @@ def test_a_reference_costs_the_same_at_any_spacing():
 def test_an_option_of_the_graph_is_refused_where_none_runs(call, option):
     with pytest.raises(armdraw.Refusal, match=next(iter(option))):
         call("square", **option)
+
+
+def test_a_servo_rings_as_its_transfer_function_does():
+    times = np.linspace(0, 1, 126)
+    turn = 0.01 * np.sin(np.pi * np.minimum(times / 0.2, 1) / 2) ** 4
+    q = load_cell().arm.home + np.outer(turn, np.eye(6)[0])
+    plant = {"base": "ideal", "servo_lag_s": 0.01, "servo_resonance_hz": 5, "servo_damping": 0.2}
+    moved = armdraw.simulate(armdraw.Reference(times, q), plant=plant).q[:, 0] - q[0, 0]
+    omega, fine = 2 * np.pi * 5, np.linspace(0, 1, 1001)
+    system = ([1], np.polymul([1 / omega**2, 0.4 / omega, 1], [0.01, 1]))
+    expected = signal.lsim(system, CubicSpline(times, turn)(fine), fine)[1][::8]
+    assert expected.max() > 0.012 and moved == pytest.approx(expected, abs=2e-6)
+    with pytest.raises(armdraw.Refusal, match="give servo_resonance_hz too"):
+        armdraw.simulate("square", plant={"servo_damping": 0.2})
+
+
+def test_a_command_is_followed_and_its_target_is_what_is_measured():
+    times, home = np.linspace(0, 0.4, 51), load_cell().arm.home
+    target = armdraw.Reference.fixed(times, home)
+    command = armdraw.Reference(
+        times, home + np.outer(np.sin(np.pi * times / 0.8) ** 4, [0.01] * 6)
+    )
+    run = armdraw.simulate(target, command=command)
+    assert run.q == pytest.approx(command.q, abs=2e-5)
+    assert run.summary["J_max"] == pytest.approx(0.01 * 6**0.5, rel=0.01)
+    with pytest.raises(armdraw.Refusal, match="the same span"):
+        armdraw.simulate(target, command=armdraw.Reference.fixed(times / 2, home))
+
+    def aside(times, tips):
+        return tips + np.outer(np.sin(np.pi * times / times[-1]) ** 2, [0, 0.001, 0])
+
+    run = armdraw.simulate([(0, 0), (0.01, 0)], command=aside)
+    assert run.summary["path_error_mm"]["max"] == pytest.approx(1, abs=0.01)

@@ -8,6 +8,9 @@ from armdraw_core.spline import Spline
 from armdraw_plant.description import with_origin_errors
 from armdraw_plant.rehearsal import parse_start
 from armdraw_schemes.factory import commander_type
+from armdraw_schemes.rehearsal import raised
+from armdraw_trajectories.learning import reuse
+from armdraw_trajectories.learning.rehearsals import require_short
 from armdraw_trajectories.order import Order
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sections import split_by_pen
@@ -28,12 +31,18 @@ def plan_motion(spec: RunSpec, order: Order) -> tuple[list[PenPath], list[Spline
     """
     settings, cell = spec.settings, spec.cell
     paths = [plan_path(part, order.options, cell) for part in split_by_pen(order.drawing)]
+    if order.options.learns:
+        require_short(paths)
+    if order.options.learnt:
+        reuse.read_fitting(order, reuse.circumstances(order, spec.record(), cell))
     if spec.plant and not spec.target.uses_driver:
         cell = cell.with_description(with_origin_errors(cell.urdf(), spec.plant))
     start = parse_start(settings.start, cell.arm)
     motions = []
     for path in paths:
         plan = commander_type(settings).checked_plan(cell, path, start, real=False)
+        if order.options.learn:
+            commander_type(settings).checked_plan(cell, raised(path), start, real=False)
         motions.append(plan.joints)
         start = plan.joints.values[-1]
     return paths, motions
@@ -47,4 +56,6 @@ def summarise(spec: RunSpec, order: Order) -> str:
         f"{one_line(order.what)}: {strokes}, {1000 * drawing.pen_down_length:.0f} mm of line at up "
         f"to {options.speed:g} mm/s{', in the air' * options.air}, on {spec.cell.arm.name} "
         f"({spec.target}, {spec.scheme.name}, {spec.controller.name})"
+        + f", after up to {options.learn} rehearsal{'s' * (options.learn > 1)}"
+        * bool(options.learn)
     )

@@ -16,7 +16,7 @@ STEP = 0.008
 AIR_HEIGHT = 0.02
 """How much higher a rehearsal runs, m."""
 
-ACCELERATION_SHARE, CAP_SHARE = 2.0, 1.5
+ACCELERATION_SHARE, CAP_SHARE = 2.5, 1.5
 """How much of the joints' acceleration limits, and of the cell's speed cap, a command may ask.
 
 A servo that lags and rings keeps to a plan only if its command is quicker than that plan.

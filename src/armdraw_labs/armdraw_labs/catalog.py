@@ -13,6 +13,7 @@ LABS = {
     "step-response": "One joint's answer to a step, under any law",
     "frequency-response": "One joint's loop by frequency, and its margins, under any law",
     "impedance": "A stiff and a soft pen on a warped sheet",
+    "learning": "Three ways to learn a ringing servo's command by repeating a motion",
     "profiles": "Cubic against quintic, and joint space against Cartesian space",
     "workspace": "The 2-link arm's reach, IK branches and manipulability",
     "pick-and-place": "Waypoints, analytic IK, quintic moves and PD",

@@ -14,7 +14,6 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_trajectories.learning.course import with_rests
 from armdraw_trajectories.learning.rehearsals import Rehearsals
-from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.order import Order
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sections import plan_figures, rest_of, split_by_pen
@@ -136,13 +135,13 @@ class DrawingJob:
         drawing, options = order.drawing, order.options
         self.notices += drawing.notices
         sections = split_by_pen(drawing)
-        paths = [await self._plan(section, options) for section in sections]
+        paths = [await self._plan(section, order) for section in sections]
         self.status.strokes = len(drawing.strokes)
         one_pass = sum(path.duration for path in paths)
         self._total_time = self._time_left = (1 + options.learn) * one_pass
         for path in paths:
             await self.send(Leg(path, check_only=True))
-        if options.learns:
+        if order.corrects:
             self._rehearsals = Rehearsals(self, order, self._graph_settings, self._cell)
             await self._rehearsals.prepare(sections, paths)
         await self._open_run(order, paths)
@@ -158,10 +157,10 @@ class DrawingJob:
                 await self._sit_out_pause(f"Change to the pen for {pen}.")
             elif len(sections) > 1:
                 self.notices.append(f"The first pen is {pen}.")
-            await self._draw_section(section, Leg(path, correction=corrections[number]), options)
+            await self._draw_section(section, Leg(path, correction=corrections[number]), order)
         self.status.progress = 1.0
 
-    async def _draw_section(self, section: Drawing, leg: Leg, options: DrawingOptions) -> None:
+    async def _draw_section(self, section: Drawing, leg: Leg, order: Order) -> None:
         """Draw with one pen, planning the rest anew after each pause."""
         last_stroke = self.status.stroke + len(section.strokes)
         while True:
@@ -175,7 +174,7 @@ class DrawingJob:
             if followed.reached < leg.path.stroke_times[0, 0]:  # All of the plan still holds.
                 leg = Leg(leg.path, correction=leg.correction)
                 continue
-            section, leg = rest, Leg(await self._plan(rest, options))
+            section, leg = rest, Leg(await self._plan(rest, order))
             if self._rehearsals:
                 await self._sit_out_pause("")  # A check needs a robot that is ready.
                 leg.correction = await self._rehearsals.for_rest(rest, leg.path)
@@ -186,9 +185,9 @@ class DrawingJob:
             await self._wait(lambda: not self.paused)
             self.status.phase, self.status.message = Phase.PLANNING, ""
 
-    async def _plan(self, drawing: Drawing, options: DrawingOptions) -> PenPath:
-        path = await self.work(lambda: plan_path(drawing, options, self._cell))
-        return with_rests(path) if options.learns else path
+    async def _plan(self, drawing: Drawing, order: Order) -> PenPath:
+        path = await self.work(lambda: plan_path(drawing, order.options, self._cell))
+        return with_rests(path) if order.corrects else path
 
     async def work(self, work: Callable[[], Result]) -> Result:
         """Do slow work in a thread, unless the drawing fails or is cancelled first."""
@@ -279,6 +278,8 @@ class DrawingJob:
         if approved and progress.phase is Phase.UNARMED and not progress.waited:
             return self._port.arm()  # The user armed this drawing, and has said to continue.
         status.phase, status.message = progress.phase, progress.message
+        if leg.rehearsal and progress.phase is Phase.DRAWING:
+            status.message = "This is a rehearsal, in the air."
         status.waited |= progress.waited
         self._moved |= progress.phase in (Phase.APPROACHING, Phase.DRAWING)
         if progress.reached >= 0:

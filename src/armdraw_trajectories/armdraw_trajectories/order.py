@@ -1,13 +1,17 @@
 """What a client asks of the drawing server."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal
+from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_trajectories.options import LIFTING, DrawingOptions
+
+Command = Callable[[Array, Array], Array]
+"""Gives the tips to command, from a path's times (n,), s, and its planned tips (n, 3), m."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Order:
         what: The drawing's title.
         out: The run folder, or empty for a new one.
         ask_for_pen: Pause before the first stroke too, until its pen is put in.
+        command: Corrects the command, as learning would. No goal can carry it.
     """
 
     what: str
@@ -25,6 +30,12 @@ class Order:
     options: DrawingOptions
     out: str = ""
     ask_for_pen: bool = False
+    command: Command | None = None
+
+    @property
+    def corrects(self) -> bool:
+        """Whether the arm may be commanded otherwise than it is to move."""
+        return self.options.learns or self.command is not None
 
     def record(self, graph_settings: Mapping[str, Any], cell: Cell) -> dict[str, Any]:
         """Return what summary.json says of the settings, given what it says of the graph.

@@ -18,7 +18,7 @@ def learning_sections(summary: Summary) -> Iterator[Section]:
         return
     trials, drawn = learning["trials"], error_of(summary)
     if not trials:
-        yield Section("The learnt command", learning["outcome"])
+        yield Section("The command", learning["outcome"])
         return
     numbers, curves = np.arange(1.0, len(trials) + 2), []
     for (kind, label), colour in zip(KINDS.items(), COLOURS, strict=False):

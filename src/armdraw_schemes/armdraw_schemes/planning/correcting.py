@@ -9,6 +9,7 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_schemes.planning import check
 from armdraw_schemes.planning.joint_plan import JointPlan
+from armdraw_schemes.planning.lead import Correction
 
 LEARN_ANEW = "Learn it anew, with a lower --speed or --accel."
 
@@ -23,7 +24,7 @@ def with_correction(cell: Cell, plan: JointPlan, offsets: Array) -> JointPlan:
         )
     if not np.isfinite(offsets).all() or offsets[[0, -1]].any():
         raise Refusal("A correction must be finite, and zero at both ends of its path.")
-    q = plan.joints.sample(times)[0]
+    q, rates, _ = plan.joints.sample(times)
     tips = cell.pen_pose(q)[:, :3, 3]
     try:
         most = correction.furthest(cell, tips)
@@ -31,7 +32,10 @@ def with_correction(cell: Cell, plan: JointPlan, offsets: Array) -> JointPlan:
         check.require(np.linalg.norm(offsets, axis=1) <= most, times, lambda _: why, LEARN_ANEW)
         turns = cell.joint_rates(q, offsets)
         turns += cell.joint_rates(q + turns, tips + offsets - cell.pen_pose(q + turns)[:, :3, 3])
-        corrected = plan.corrected_by(correction.through(turns))
+        delay = np.clip(
+            np.vdot(turns, rates) / (np.vdot(rates, rates) + 1e-12), 0, correction.LONGEST_LEAD
+        )
+        corrected = plan.corrected_by(Correction(correction.through(turns), float(delay)))
         command = corrected.corrected_joints().between(0.0, plan.path.duration)
         check.check_joints(cell, command, hardest=correction.ACCELERATION_SHARE)
         _check_tip(cell, command)

@@ -18,14 +18,11 @@ from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell, Tuning
 from armdraw_schemes.planning import check, moves, reach
 from armdraw_schemes.planning.approach import nearest_turns, plan_approach
-from armdraw_schemes.planning.lead import lead
+from armdraw_schemes.planning.lead import Correction, lead
 from armdraw_schemes.planning.pace import PaceLimits, ink_acceleration
 
 KNOT_SPACING = 0.04
 """The longest time between two points of a joint trajectory, s."""
-
-CLOSEST_KNOTS = 0.002
-"""A correction's knot that is nearer than this to one of the plan's is left out, s."""
 
 BEHIND = np.arange(-0.6, 0.1, 0.001)
 """Where on the plan to look for a paused arm, s from the last command, as the servo lags."""
@@ -42,7 +39,7 @@ class JointPlan:
         joints: How the joints are to move, rad.
         commands: What to command for that: ``joints``, with any ``correction`` and ``tuning``.
         tuning: The lag and delay that the commands make up for.
-        correction: What has been learnt to add to the joints, on the path's clock, rad.
+        correction: What has been learnt to add to the joints.
         braking_from: When the motion leaves the plan's pace to stop early, s.
         braking_time: How long that stop takes, s.
         on_pace_from: When a motion that starts in mid-plan has reached the plan's pace, s.
@@ -59,7 +56,7 @@ class JointPlan:
     on_pace_from: float = -math.inf
     starting_time: float = moves.BRAKING_TIME
     ink_acceleration: float | None = None
-    correction: Spline | None = None
+    correction: Correction | None = None
 
     def path_time(self, times: ArrayLike) -> Array:
         """Return how far along the pen path the motion is at ``times``, s."""
@@ -114,28 +111,21 @@ class JointPlan:
         plan = dataclasses.replace(self, joints=joints, **changes)
         return dataclasses.replace(plan, commands=lead(plan.corrected_joints(), plan.tuning))
 
-    def corrected_by(self, correction: Spline) -> "JointPlan":
+    def corrected_by(self, correction: Correction) -> "JointPlan":
         """Return the plan whose commands have a correction. They are not checked here."""
         return self._with(self.joints, correction=correction)
 
     def corrected_joints(self) -> Spline:
-        """Return ``joints`` plus the correction, which fades with the pace in a stop or a start."""
-        if (correction := self.correction) is None:
-            return self.joints
-        knots, own = self.joints.times, correction.times
-        own = own[(own > knots[0]) & (own < knots[-1])]
-        after = knots.searchsorted(own)
-        apart = np.minimum(knots[after] - own, own - knots[after - 1]) > CLOSEST_KNOTS
-        joints = self.joints.on(np.union1d(knots, own[apart]))
+        """Return ``joints`` plus any correction."""
+        return (
+            self.correction.added_to(self.joints, self._clock) if self.correction else self.joints
+        )
 
-        def added(times: Array) -> Array:
-            braking = moves.braking_clock(times - self.braking_from, self.braking_time)[1]
-            starting = moves.braking_clock(self.on_pace_from - times, self.starting_time)[1]
-            return (braking * starting)[:, None] * correction.sample(self.path_time(times))[0]
-
-        rates = (added(joints.times + 1e-6) - added(joints.times - 1e-6)) / 2e-6
-        rates[[0, -1]] = 0
-        return Spline(joints.times, joints.values + added(joints.times), joints.rates + rates)
+    def _clock(self, times: Array) -> tuple[Array, Array]:
+        """Return ``path_time`` and its rate."""
+        _, braking = moves.braking_clock(times - self.braking_from, self.braking_time)
+        _, starting = moves.braking_clock(self.on_pace_from - times, self.starting_time)
+        return self.path_time(times), braking * starting
 
     def limits(self, cell: Cell) -> PaceLimits:
         """Return what a change of this plan's pace must keep to."""
@@ -148,9 +138,7 @@ class JointPlan:
             return self
         tuning, correction = self.tuning, self.correction
         tuning = tuning and Tuning(scaling * tuning.lag, scaling * tuning.delay)
-        correction = correction and Spline(
-            correction.times, scaling * correction.values, scaling * correction.rates
-        )
+        correction = correction and dataclasses.replace(correction, scaling=scaling)
         return self._with(self.joints, tuning=tuning, correction=correction)
 
     @property

@@ -1,9 +1,51 @@
 """Commands that lead a lagging servo, so that the arm moves as planned."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 
 from armdraw_core.spline import Spline
+from armdraw_model.arrays import Array
 from armdraw_model.cell import Tuning
+
+CLOSEST_KNOTS = 0.002
+"""A correction's knot that is nearer than this to one of the motion's is left out, s."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What has been learnt to add to a path's joints.
+
+    At a lower pace, as in a stop, the part that makes up for the servo's delay shrinks with the
+    speed, and the rest with its square, as accelerations do.
+
+    Attributes:
+        turns: The correction at full pace, on the path's clock, rad.
+        delay: That first part is the joints' rates times this, s.
+        scaling: The robot's speed scaling, 0 to 1.
+    """
+
+    turns: Spline
+    delay: float
+    scaling: float = 1.0
+
+    def added_to(self, motion: Spline, clock: Callable[[Array], tuple[Array, Array]]) -> Spline:
+        """Correct a motion whose ``clock`` gives, for its times, the path's times and pace."""
+        knots, own = motion.times, self.turns.times
+        own = own[(own > knots[0]) & (own < knots[-1])]
+        after = knots.searchsorted(own)
+        apart = np.minimum(knots[after] - own, own - knots[after - 1]) > CLOSEST_KNOTS
+        finer = motion.on(np.union1d(knots, own[apart]))
+
+        def added(times: Array) -> Array:
+            path_times, pace = clock(times)
+            pace, ahead = self.scaling * pace[:, None], self.delay * motion.sample(times)[1]
+            return pace**2 * self.turns.sample(path_times)[0] + self.scaling * (1 - pace) * ahead
+
+        rates = (added(finer.times + 1e-6) - added(finer.times - 1e-6)) / 2e-6
+        rates[[0, -1]] = 0
+        return Spline(finer.times, finer.values + added(finer.times), finer.rates + rates)
 
 
 def lead(motion: Spline, tuning: Tuning | None) -> Spline:

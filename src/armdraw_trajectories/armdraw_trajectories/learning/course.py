@@ -18,8 +18,11 @@ REST = 0.4
 NEAR, IN_TRAVEL = 0.0012, 0.003
 """Higher than ``NEAR`` over the paper, m, the square of an error counts only by ``IN_TRAVEL``."""
 
-MARGIN = 0.92
-"""How much of a limit the law uses. On the paper the joints move a little unlike in the air."""
+MARGINS = (0.8, 0.6, 0.4)
+"""How much of the limits the law uses: the first of these at which the scheme's check passes.
+
+The law sees only samples of the plan, and on the paper the joints move a little unlike in the air.
+"""
 
 
 def with_rests(path: PenPath) -> PenPath:
@@ -60,7 +63,7 @@ class Course:
         steps = (np.tile(axis, (len(self.tips), 1)) for axis in np.eye(3))
         return np.stack([self.cell.joint_rates(self.joints, step) for step in steps], axis=2)
 
-    def usage(self, offsets: Array) -> Array:
+    def usage(self, offsets: Array, margin: float = MARGINS[0]) -> Array:
         """Return the share, (n,), that a correction takes of what the scheme's check allows."""
         cell, arm, tips = self.cell, self.cell.arm, self.tips + offsets
         command = correction.through(self.joints + np.einsum("njk,nk->nj", self._turns, offsets))
@@ -74,8 +77,8 @@ class Course:
             np.linalg.norm(offsets, axis=1) / correction.furthest(cell, self.tips),
             too_deep / max(cell.max_depth() - cell.press_depth, 1e-6),
         ]
-        # The plan itself may take the joints nearer than MARGIN to their speed limits.
-        return np.maximum(np.max(shares, axis=0) / MARGIN, np.abs(rates / arm.max_velocity).max(1))
+        # The plan itself may take the joints nearer than that margin to their speed limits.
+        return np.maximum(np.max(shares, axis=0) / margin, np.abs(rates / arm.max_velocity).max(1))
 
     def errors(self, measured: Array) -> tuple[float, Array, Array]:
         """Measure a trial against the strokes, by where its tip would have inked.

@@ -11,7 +11,7 @@ from armdraw_core.reports import Leg, MotionResult, Status
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
 from armdraw_trajectories.learning import reuse
-from armdraw_trajectories.learning.course import Course
+from armdraw_trajectories.learning.course import MARGINS, Course
 from armdraw_trajectories.learning.learner import Learner
 from armdraw_trajectories.order import Order
 from armdraw_trajectories.timing.heights import Heights
@@ -65,8 +65,10 @@ class Rehearsals:
             if whole := not order.drawing.remainder_of:
                 reuse.require_same_paths(learnt, folder, [course.tips for course in courses])
             await job.work(partial(self.learner.reuse, learnt, folder, whole))
-            if objection := await self._objection(rehearsal=False):
-                raise Refusal(objection)
+        elif order.command:
+            self.learner.take(order.command)
+        if self.learner.corrects and (objection := await self._objection(rehearsal=False)):
+            raise Refusal(objection)
 
     async def run(self, folder: str) -> None:
         """Rehearse as often as is asked and of use. What is learnt is written into ``folder``."""
@@ -78,21 +80,32 @@ class Rehearsals:
             job.notices.append(f"Trial {number} of {count}: the path error is {error:.3f} mm.")
             if number == count:
                 learner.conclude()
-            if not learner.stopped and (objection := await self._objection(number < count)):
-                learner.keep_best(objection)
+            if not learner.stopped:
+                await self._correct(rehearsed=number < count)
             await self._save(folder)
         if not count:
             await self._save(folder)
         job.notices.append(learner.outcome)
-        if learner.stopped and (objection := await self._objection(rehearsal=False)):
-            raise RunFailure(objection)
 
     async def for_rest(self, rest: Drawing, path: PenPath) -> Array | None:
         """Return the correction for what is left after a pause. That has had no rehearsal."""
         if not self.learner.corrects:
             return None
-        course = await self._course(rest, path)
-        return await self._job.work(partial(self.learner.carried_over, course))
+        job, course = self._job, await self._course(rest, path)
+        for margin in MARGINS:
+            correction = await job.work(partial(self.learner.carried_over, course, margin))
+            if not (objection := await job.objection(Leg(path, True, correction=correction))):
+                return correction
+        raise RunFailure(objection)
+
+    async def _correct(self, rehearsed: bool) -> None:
+        """Choose the next command. Any may be kept, so it must pass on the paper too."""
+        for margin in MARGINS:
+            await self._job.work(partial(self.learner.correct, margin))
+            objection = await self._objection(False) or (rehearsed and await self._objection(True))
+            if not objection:
+                return
+        self.learner.keep_best(str(objection))
 
     async def _course(self, section: Drawing, path: PenPath) -> Course:
         checked = await self._job.send(Leg(path, check_only=True, rehearsal=True))
