@@ -7,13 +7,14 @@
   <license>Apache-2.0</license>
 
   <exec_depend>armdraw_common</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-shapely</exec_depend>
   <!-- From requirements/libraries.txt, not from rosdep: HersheyFonts, cssselect2, ezdxf,
-       scikit-image, tinycss2, uharfbuzz. -->
+       OpenCV, pi-heif, scikit-image, tinycss2, uharfbuzz. -->
 
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

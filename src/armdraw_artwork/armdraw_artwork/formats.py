@@ -44,7 +44,7 @@ FORMATS = (
     Format("HPGL", ".hpgl .plt .hpg .hgl", "readers.hpgl.reader:read_hpgl"),
     Format("G-code", ".gcode .nc .ngc .gc .tap", "readers.gcode.reader:read_gcode"),
     Format("CSV", ".csv .tsv .txt .dat", "readers.csv_points:read_table"),
-    Format("picture", ".png .jpg .jpeg", "pictures.reader:read_picture"),
+    Format("picture", ".png .jpg .jpeg .jfif .heic .heif .webp", "pictures.reader:read_picture"),
 )
 BY_SUFFIX = {suffix: kind for kind in FORMATS for suffix in kind.suffixes.split()}
 

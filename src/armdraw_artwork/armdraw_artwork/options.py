@@ -11,6 +11,9 @@ Side = Literal[
     "top", "bottom", "left", "right", "top-left", "top-right", "bottom-left", "bottom-right"
 ]
 
+USUAL_PENS = "red,orange,yellow,green,blue"
+"""A picture in colour gets black and three of these, unless ``--colors`` names its pens."""
+
 
 def side_of(place: str) -> tuple[int, int]:
     """The way to a side or a corner from the centre: -1, 0 or 1 in x and in y."""
@@ -45,7 +48,7 @@ AREAS = Need("SVG, DXF and HPGL files, and text in a font file", _has_areas)
 HATCHED = Need("--hatch", lambda o, source: o.hatch and _has_areas(o, source))
 PENS = Need("a file with layers or colours to choose pens by", _has_pens)
 LAYERED = _for("SVG, DXF, HPGL and G-code files", "SVG", "DXF", "HPGL", "G-code")
-COLOURED = _for("SVG and DXF files", "SVG", "DXF")
+COLOURED = _for("SVG and DXF files, and pictures", "SVG", "DXF", "picture")
 MEASURED = ("SVG", "DXF", "G-code", "CSV", "strokes")
 PICTURE = _for("a photograph or a scan", "picture")
 POSES = _for("place-and-draw", "place-and-draw")
@@ -106,7 +109,13 @@ class ArtworkOptions(Options):
     layers: str = layout(
         "", "Draw only these layers, by name or number: 'sky,3', or all.", needs=LAYERED
     )
-    colors: str = layout("", "Draw only these colours: 'red,#0050a0', or all.", needs=COLOURED)
+    colors: str = layout(
+        "",
+        "Draw only these colours: 'red,#0050a0', or all. "
+        "Picture: the pens to mix its colours from. With --pens color: "
+        f"black, and the best three of {USUAL_PENS}.",
+        needs=COLOURED,
+    )
     pens: Literal["auto", "one", "layer", "color"] = layout(
         "auto",
         "Pause for another pen at each layer or colour, or use one pen. "
@@ -127,8 +136,11 @@ class ArtworkOptions(Options):
     line_spacing: float = layout(
         1.6, "Text: from line to line.", unit="capital heights", gt=0, le=100, needs=WORDS
     )
-    style: Literal["both", "shade", "lines"] = layout(
-        "both", "Picture: its tones as hatching, its lines, or both.", needs=PICTURE
+    style: Literal["auto", "portrait", "both", "shade", "lines"] = layout(
+        "auto",
+        "Picture: the heads and shoulders in it, its tones as hatching, its lines, or both. "
+        "auto: portrait if a face is found, else both.",
+        needs=PICTURE,
     )
     minutes: float | None = layout(
         None,

@@ -11,7 +11,6 @@ from skimage import data
 
 from armdraw_artwork import limits
 from armdraw_artwork.pictures import scan
-from armdraw_artwork.pictures.faces import face_coordinates
 from armdraw_artwork.pictures.raster import Raster
 from armdraw_artwork.pictures.reader import read_picture
 from armdraw_common.errors import Refusal
@@ -94,10 +93,8 @@ def test_a_photographs_contour_runs_along_its_edge(saved):
     assert shapely.LineString(contour).is_closed
 
 
-def test_a_face_is_found_and_only_line_art_is_a_scan():
+def test_only_line_art_is_a_scan():
     brightness = np.asarray(PORTRAIT.convert("L")) / 255
-    nose = np.unravel_index(np.abs(face_coordinates(brightness)).argmin(), brightness.shape)
-    assert nose == pytest.approx((122, 114), abs=12)
     assert not any(scan.is_scan(each) for each in (brightness, data.camera() / 255))
     assert scan.is_scan(data.page() / 255)
 
@@ -177,7 +174,7 @@ def test_bad_pictures_are_refused_with_the_cause(saved, tmp_path, monkeypatch):
     (tmp_path / "words.jpg").write_text("not a picture")
     for file, cause in [
         (tmp_path / "cut.png", "cut.png: The picture is damaged"),
-        (tmp_path / "words.jpg", "not a PNG or JPEG"),
+        (tmp_path / "words.jpg", "not a PNG, JPEG, HEIF or WEBP"),
         (saved(Image.new("RGBA", (9, 9)), "clear.png"), "nothing in it"),
         (saved(Image.new("L", (1, 1), 255), "dot.png"), "nothing in it"),
     ]:

@@ -16,7 +16,7 @@ What = Annotated[
     typer.Argument(
         metavar="WHAT",
         help="batman, batman-curve, square, circle, place-and-draw, calibration, text:WORDS, "
-        "or a file: SVG, DXF, HPGL, G-code, CSV, PNG or JPEG.",
+        "or a file: SVG, DXF, HPGL, G-code, CSV, or a picture (PNG, JPEG, HEIC, WebP).",
     ),
 ]
 Yes = Annotated[bool, typer.Option("--yes", help="Move a real robot without asking first.")]

@@ -23,12 +23,13 @@ class Caption:
         align = {-1: "left", 0: options.align, 1: "right"}[edge]
         changes = {"text_height": options.caption_height, "align": align}
         try:
-            strokes = read_text(options.caption, options.model_copy(update=changes)).strokes
+            words = read_text(options.caption, options.model_copy(update=changes))
         except Refusal as refusal:
             raise Refusal(f"--caption: {refusal}") from None
-        points = np.concatenate(strokes)
+        self.notices = words.notices
+        points = np.concatenate(words.strokes)
         self.size: Array = np.ptp(points, axis=0)
-        self._strokes = [stroke - points.min(axis=0) - self.size / 2 for stroke in strokes]
+        self._strokes = [stroke - points.min(axis=0) - self.size / 2 for stroke in words.strokes]
 
     def beside(self, box: Array) -> list[Array]:
         """Its strokes, for a drawing whose lowest and highest corners are ``box``, (2, 2), m."""

@@ -48,7 +48,7 @@ def place(
         points += side_of(options.place) * (layout.room - (high - low)) / 2 - (low + high) / 2
     points += _offset(options, points, paper_size)
 
-    notices = []
+    notices = list(layout.caption.notices if layout.caption else ())
     if scale < wanted * (1 - 1e-4):
         what = "the drawing with its caption" if layout.caption else "the drawing"
         where = " where its page has it" if options.place == "page" else ""

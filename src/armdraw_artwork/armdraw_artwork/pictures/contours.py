@@ -7,7 +7,7 @@ as an eyelid, gets one line and not two, and an edge gets a line just on its dar
 import numpy as np
 from scipy import ndimage
 
-from armdraw_artwork.geometry.plane import Points, length
+from armdraw_artwork.geometry.plane import Mask, Points, length
 from armdraw_artwork.pictures.skeleton import middle_lines, smoothed, values_along
 from armdraw_common.arrays import Array
 
@@ -21,13 +21,16 @@ _FAINTEST_POINT = 0.008
 _LIFT = 30  # pixels of line that take about as long as lifting the pen
 
 
-def find(darkness: Array, interest: Array, least_worth: float) -> list[Points]:
+def find(
+    darkness: Array, interest: Array, least_worth: float, within: Mask | bool = True
+) -> list[Points]:
     """Return the contours, those that show the most for their time first.
 
     Args:
         darkness: From 0 for white to 1.
         interest: How much a line counts at each pixel, about 1.
         least_worth: A contour's worth is its contrast, less for a short one.
+        within: Where there may be contours.
     """
     strength, across = _ridges(darkness)
     rows, columns = np.indices(darkness.shape)
@@ -40,7 +43,7 @@ def find(darkness: Array, interest: Array, least_worth: float) -> list[Points]:
     crests = strength >= beside
     # The eye judges contrast as a ratio of brightness, not a difference.
     strength /= 0.35 + ndimage.gaussian_filter(1 - darkness, 4 * SIGMA)
-    crests &= strength > _FAINTEST_POINT
+    crests &= (strength > _FAINTEST_POINT) & within
     lines = [line for line in middle_lines(crests, np.full(crests.shape, 2.0)) if len(line) > 5]
     lines = [smoothed(line, SIGMA) for line in lines]
     weight = strength * interest

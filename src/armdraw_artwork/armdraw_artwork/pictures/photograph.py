@@ -1,75 +1,75 @@
-"""A photograph's styles: what gets contours, what gets shading, and how they share the time."""
+"""The styles that draw all of a photograph: what gets contours, and what gets hatching."""
 
 import numpy as np
 from scipy import ndimage
 
 from armdraw_artwork.geometry.plane import Mask, Points, length
 from armdraw_artwork.pictures import contours, shading
-from armdraw_artwork.pictures.faces import face_coordinates
+from armdraw_artwork.pictures.faces import Face, on_nearest, oval
+from armdraw_artwork.pictures.inks import LUMA, Inked, Inks
+from armdraw_artwork.pictures.sharing import LIFT, TURN, Sharing, running_costs
+from armdraw_artwork.pictures.skeleton import pixels_along
 from armdraw_common.arrays import Array
 
 CONTOURS_SHARE = 0.5
 """The part of the time that the contours get where there is shading too, unless they need less."""
 
-_LIFT, _TURN = 40, 8  # pen widths of line that take about as long as a lift, and as a sharp turn
+_PENS_TURN = 35  # degrees between the hatching of one pen and the next, so that none hides another
 
 
-class Photograph:
-    """The lines of one photograph in one style.
+def photograph(
+    colours: Array, faces: list[Face], pen: float, inks: Inks, style: str, is_thorough: bool
+) -> Sharing:
+    """Return the lines of a photograph in one style.
 
     Args:
-        brightness: From 0 for black to 1.
+        colours: From 0 to 1, (rows, columns, 3).
+        faces: Those in it, whose contours come first and whose shading is kept clean.
         pen: The width of a line, pixels.
-        style: As ``--style``.
+        inks: The pens.
+        style: ``both``, ``shade`` or ``lines``.
         is_thorough: There may be time to spare, so ``lines`` goes on to the faint contours.
     """
+    colours = _stretched(colours)
+    darkness, tones = 1 - colours @ LUMA, inks.covers(colours)
+    place = on_nearest(faces, darkness.shape)
+    distance = oval(place, 0.13j, 0.85, 1.06)  # 0.5 at a face's edge
+    neat = distance < 0.5
+    found: list[Points] = []
+    if style != "shade":
+        interest = np.interp(distance, [0.5, 1.5], [1, 0.6 if faces else 1])
+        least = contours.FAINT if is_thorough and style == "lines" else contours.CLEAR
+        found = _eyes(darkness, (distance < 0.33) & (place.imag < 0.09), pen)
+        found += contours.find(darkness, interest, least)
+    lines = [(inks.darkest, line) for line in found]
+    if style == "lines":
+        lines = [(int(inks.nearest(pixels_along(colours, each).mean(0))), each) for each in found]
+    elif style == "both":
+        tones[-1] = _under_contours(tones[-1], distance)
+    elif faces:  # Tone alone has to show the features, so it exaggerates them.
+        features = darkness - ndimage.gaussian_filter(darkness, np.sqrt(neat.sum()) / 20)
+        tones[-1] += np.interp(distance, [0.4, 0.6], [1.2, 0]) * features
 
-    def __init__(self, brightness: Array, pen: float, style: str, is_thorough: bool) -> None:
-        self._pen = pen
-        self._tone = darkness = _stretched(1 - brightness)
-        on_face = face_coordinates(brightness)
-        distance = np.abs(on_face)
-        self._neat = distance < 0.5
-        self._style = style
-        self._contours: list[Points] = []
-        if style != "shade":
-            interest = np.interp(distance, [0.5, 1.5], [1, 0.6 if self._neat.any() else 1])
-            least = contours.FAINT if is_thorough and style == "lines" else contours.CLEAR
-            self._contours = _eyes(darkness, (distance < 0.33) & (on_face.imag < -0.04), pen)
-            self._contours += contours.find(darkness, interest, least)
-        if style == "both":
-            self._tone = _under_contours(darkness, distance)
-        elif self._neat.any():  # Tone alone has to show the features, so it exaggerates them.
-            features = darkness - ndimage.gaussian_filter(darkness, np.sqrt(self._neat.sum()) / 20)
-            self._tone = darkness + np.interp(distance, [0.4, 0.6], [1.2, 0]) * features
-        costs = [length(line) + _LIFT * pen for line in self._contours]
-        self._contour_costs = np.cumsum([0, *costs])
-        costs = [
-            sum(length(line) + (_LIFT + _TURN * len(line)) * pen for line in self._shading(effort))
-            for effort in shading.EFFORTS[1:]
-        ]
-        self._shading_costs = np.maximum.accumulate([0, *costs])
-
-    @property
-    def is_blank(self) -> bool:
-        return not self._contours and not self._shading_costs[-1]
-
-    def lines(self, detail: float) -> list[Points]:
-        """Return lines that take about this share, 0 to 1, of the time that all detail takes."""
-        time = detail * (self._contour_costs[-1] + self._shading_costs[-1])
-        for_contours = max(CONTOURS_SHARE * time, time - self._shading_costs[-1])
-        count = int(np.searchsorted(self._contour_costs, for_contours + 1e-6, "right")) - 1
-        effort = np.interp(time - self._contour_costs[count], self._shading_costs, shading.EFFORTS)
-        return self._contours[:count] + self._shading(float(effort))
-
-    def _shading(self, effort: float) -> list[Points]:
-        if self._style == "lines" or effort < 0.01:
-            return []
-        if self._style == "shade":
-            return shading.shade(self._tone, effort, self._pen, self._neat, feathering=0.2)
+    def hatching(effort: float) -> list[Inked]:
         # Beside contours, lines far apart look like a net. It is better to shade only the darks.
-        raised = max(effort, shading.EFFORTS[1])
-        return shading.shade(self._tone * effort / raised, raised, self._pen, self._neat, 0.08)
+        raised = max(effort, shading.EFFORTS[1]) if style == "both" else effort
+        feathering = 0.08 if style == "both" else 0.2
+        return [
+            (ink, line)
+            for ink, tone in enumerate([] if style == "lines" else tones * effort / raised)
+            for line in shading.shade(
+                tone, raised, pen, neat, feathering, _PENS_TURN * (inks.darkest - ink)
+            )
+        ]
+
+    costs = [
+        sum(length(line) + (LIFT + TURN * len(line)) * pen for _, line in hatching(effort))
+        for effort in shading.EFFORTS[1:]
+    ]
+    rising = np.maximum.accumulate([0, *costs])
+    return Sharing(
+        lines, running_costs(lines, pen), 0, CONTOURS_SHARE, hatching, shading.EFFORTS, rising
+    )
 
 
 def _eyes(darkness: Array, inner: Mask, pen: float) -> list[Points]:
@@ -82,12 +82,12 @@ def _eyes(darkness: Array, inner: Mask, pen: float) -> list[Points]:
     return shading.fill(ndimage.binary_opening(is_spot), (0, 0), max(pen, 1))
 
 
-def _stretched(darkness: Array) -> Array:
+def _stretched(colours: Array) -> Array:
     """Make the lightest hundredth of a picture white and the darkest black, unless it is flat."""
-    lightest, darkest = np.quantile(darkness, [0.01, 0.99])
-    if darkest - lightest < 0.1:
-        return darkness
-    return ((darkness - lightest) / (darkest - lightest)).clip(0, 1)
+    darkest, lightest = np.quantile(colours @ LUMA, [0.01, 0.99])
+    if lightest - darkest < 0.1:
+        return colours
+    return np.asarray((colours - darkest) / (lightest - darkest)).clip(0, 1)
 
 
 def _under_contours(darkness: Array, distance: Array) -> Array:

@@ -28,7 +28,7 @@ _FARTHEST_JOIN = 2.2  # spacings
 
 
 def shade(
-    darkness: Array, effort: float, pen: float, neat: Mask, feathering: float
+    darkness: Array, effort: float, pen: float, neat: Mask, feathering: float, turn: float
 ) -> list[Points]:
     """Hatch a picture so that the share of paper under ink is in proportion to its darkness.
 
@@ -39,6 +39,7 @@ def shade(
         neat: Where the pen always lifts between lines. To draw on to the next one is quicker.
         feathering: By what share of a layer's step in tone its rows start early and late in turn,
             so that a gradient shows no bands.
+        turn: Is added to every layer's direction, degrees.
     """
     spacing = max(pen, 0.75) * np.interp(effort, EFFORTS, _SPACINGS) / min(effort, 1)
     finesse = float(np.interp(effort, [0.5, 2], [0, 1]))
@@ -52,13 +53,13 @@ def shade(
     finer = np.interp(effort, [1.5, 3], [0, 0.6]) * np.array([-1, -1, 1, 1])
     shares = 0.5 + feathering * (np.array([-1, 1, -1, 1]) + finer)
     strokes = []
-    for rank, layer in enumerate(LAYERS):
+    for rank, (angle, shift) in enumerate(LAYERS):
         thresholds = np.interp(shares, [0, 1], tones[rank : rank + 2]) / tones[-1]
         # Joins show most in the lightest layer, so it is the first to do without them.
         neatness = np.clip(finesse * (len(LAYERS) + 1) - rank, 0, 2) / 2
         reach = spacing * (_FARTHEST_JOIN - 1.25 * neatness)
         shortest = spacing * (0.55 - 0.1 * finesse)
-        rows = _rows([soft > each for each in thresholds], layer, spacing, shortest)
+        rows = _rows([soft > each for each in thresholds], (angle + turn, shift), spacing, shortest)
         strokes += _zigzags(rows, reach, neat)
     return strokes
 

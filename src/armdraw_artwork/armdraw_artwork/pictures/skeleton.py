@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from itertools import combinations
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.cluster.hierarchy import DisjointSet
 from skimage.morphology import skeletonize
@@ -19,6 +21,12 @@ _SHARPEST_PASSAGE = np.radians(100)
 def values_along(image: Array, line: Points) -> Array:
     """Interpolate an image at a line's points."""
     return ndimage.map_coordinates(image, [line.imag, line.real], order=1, mode="nearest")
+
+
+def pixels_along(image: NDArray[Any], line: Points) -> NDArray[Any]:
+    """Return the nearest pixel to each of a line's points, with all its channels."""
+    rows = np.round(line.imag).astype(int).clip(0, image.shape[0] - 1)
+    return image[rows, np.round(line.real).astype(int).clip(0, image.shape[1] - 1)]
 
 
 def middle_lines(mask: Mask, half_width: Array) -> list[Points]:

@@ -36,14 +36,14 @@ def choose_pens(traces: list[Trace], options: ArtworkOptions) -> dict[int, str]:
     for color in colors:
         if color not in present:
             raise Refusal(
-                f"Nothing is drawn in {_name(color)}. Give --colors some of: "
-                f"{_listed([_name(color) for color in present])}."
+                f"Nothing is drawn in {color_name(color)}. Give --colors some of: "
+                f"{_listed([color_name(color) for color in present])}."
             )
     by_layer = options.pens == "layer" or (options.pens == "auto" and bool(options.layers))
     by_color = options.pens == "color" or (options.pens == "auto" and bool(options.colors))
     wanted = set(colors)
     return {
-        index: ", ".join([trace.layer] * by_layer + [_name(trace.color)] * by_color)
+        index: ", ".join([trace.layer] * by_layer + [color_name(trace.color)] * by_color)
         for index, trace in enumerate(traces)
         if trace.layer in layers and trace.color in wanted
     }
@@ -100,7 +100,8 @@ def _is_all(choice: str) -> bool:
     return choice.strip(", ").lower() in ("", "all")
 
 
-def _name(color: str) -> str:
+def color_name(color: str) -> str:
+    """The name of the pen for a colour, '#rrggbb': a common word, or else that code."""
     return _NAME_OF.get(color, color)
 
 

@@ -11,7 +11,7 @@ from armdraw_artwork import limits
 from armdraw_artwork.geometry import regions
 from armdraw_artwork.geometry.outline import Outline, Subpath, flatten
 from armdraw_artwork.geometry.plane import Points
-from armdraw_artwork.text.stroke_font import no_glyph
+from armdraw_artwork.text.stroke_font import listed
 from armdraw_common.errors import Refusal
 
 _USUAL_CAPITAL = 0.7  # of the em, for a font with no H
@@ -62,7 +62,10 @@ class FontFile:
                 areas.append(shapely.transform(area, np.array([at.real, at.imag]).__add__))
                 pen += complex(place.x_advance, place.y_advance)
         if missing:
-            raise no_glyph(self._name, missing)
+            raise Refusal(
+                f"The font {self._name} has no glyph for {listed(missing)}. Give --font a "
+                "TrueType or OpenType file that has them."
+            )
         limits.POINTS.check(shapely.get_num_coordinates(areas).sum() if areas else 0)
         return shapely.union_all(areas), pen.real / self._capital
 

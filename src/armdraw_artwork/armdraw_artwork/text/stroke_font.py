@@ -9,7 +9,6 @@ import numpy as np
 from armdraw_artwork.geometry.plane import Points
 from armdraw_artwork.text import accents
 from armdraw_artwork.text.accents import Glyph
-from armdraw_common.errors import Refusal
 
 _CAPITAL_HEIGHT, _BASELINE = 21, 9  # font units, in which y runs down
 # What word processors and phones put in place of the characters that were typed.
@@ -47,33 +46,37 @@ class StrokeFont:
             if " " <= key <= "~"
         }
 
+    def lacks(self, words: str) -> str:
+        """Return the characters of some words that it cannot draw."""
+        letters = dict.fromkeys(_letters(words))
+        return "".join(each for each in letters if accents.build(each, self._plain) is None)
+
     def set_line(self, words: str) -> tuple[list[Points], float]:
-        """Return a line's strokes, and its width."""
-        letters: list[str] = []  # each with the marks that follow it
-        for key in unicodedata.normalize("NFKC", words).translate(_PLAIN):
-            if letters and unicodedata.combining(key):
-                letters[-1] += key
-            elif unicodedata.category(key) != "Cf":  # Those are invisible, such as a soft hyphen.
-                letters.append(key)
+        """Return the strokes of a line of which it lacks nothing, and the line's width."""
+        letters = _letters(words)
         glyphs = {letter: accents.build(letter, self._plain) for letter in dict.fromkeys(letters)}
         strokes, x = [], 0.0
-        for letter in letters:
-            if (glyph := glyphs[letter]) is None:
-                missing = "".join(letter for letter, glyph in glyphs.items() if glyph is None)
-                raise no_glyph(self._name, missing)
+        for glyph in filter(None, map(glyphs.get, letters)):
             strokes += [(x + stroke) / _CAPITAL_HEIGHT for stroke in glyph.strokes]
             x += glyph.width
         return strokes, x / _CAPITAL_HEIGHT
+
+
+def _letters(words: str) -> list[str]:
+    """Return each letter with the marks that follow it."""
+    letters: list[str] = []
+    for key in unicodedata.normalize("NFKC", words).translate(_PLAIN):
+        if letters and unicodedata.combining(key):
+            letters[-1] += key
+        elif unicodedata.category(key) != "Cf":  # Those are invisible, such as a soft hyphen.
+            letters.append(key)
+    return letters
 
 
 load = cache(StrokeFont)
 """Gives the font of a name. Each is read once."""
 
 
-def no_glyph(font: str, missing: str) -> Refusal:
-    """Return the refusal for characters that a font lacks."""
-    named = ", ".join(f"{key!r} (U+{ord(key):04X})" for key in list(dict.fromkeys(missing))[:20])
-    return Refusal(
-        f"The font {font} has no glyph for {named}. Give --font a TrueType or OpenType file "
-        "that has them."
-    )
+def listed(characters: str) -> str:
+    """Name some characters for a message, as they may not show."""
+    return ", ".join(f"{key!r} (U+{ord(key):04X})" for key in list(dict.fromkeys(characters))[:20])

@@ -30,16 +30,23 @@ def read_text(words: str, options: ArtworkOptions, scale_for: ScaleFor | None = 
     limits.TEXT_CHARACTERS.check(len(words))
     rows = words.replace("\\n", "\n").replace("\t", "    ").splitlines()
     name = options.font.strip().lower()
-    if name in stroke_font.names():
-        font, lines = stroke_font.load(name), []
+    notices: tuple[str, ...] = ()
+    if name not in stroke_font.names():
+        lines = _outlined(rows, _font_path(options.font), options, scale_for)
+    elif missing := (font := stroke_font.load(name)).lacks("".join(rows)):
+        path = _fallback(name, rows, missing)
+        lines = _outlined(rows, path, options, scale_for)
+        notices = (
+            f"The font {name} lacks {missing[0]!r}, so the words are outlined in {path.name}.",
+        )
+    else:
+        lines = []
         for row, (strokes, width) in enumerate(map(font.set_line, rows)):
             lines += [stroke + _origin(row, width, options) for stroke in strokes]
-    else:
-        lines = _outlined(rows, _font_path(options.font), options, scale_for)
     if not lines:
         raise Refusal("There are no words after 'text:'. Try text:Hello.")
     metres = options.text_height / 1000
-    return Drawing([metres * as_pairs(line) for line in lines], [""] * len(lines))
+    return Drawing([metres * as_pairs(line) for line in lines], [""] * len(lines), notices)
 
 
 def _origin(row: int, width: float, options: ArtworkOptions) -> complex:
@@ -53,6 +60,18 @@ def _font_path(font: str) -> Path:
             f"OpenType file, or one of: {', '.join(stroke_font.names())}."
         )
     return Path(path)
+
+
+def _fallback(name: str, rows: list[str], missing: str) -> Path:
+    from armdraw_artwork.text.fallback import font_with  # It loads Matplotlib.
+
+    if path := font_with("".join(rows)):
+        return path
+    raise Refusal(
+        f"The font {name} has no glyph for {stroke_font.listed(missing)}, and no installed font "
+        "has all the letters. Leave those out, or install a font: on Ubuntu, fonts-noto-cjk has "
+        "Chinese, Japanese and Korean, and fonts-noto-core most other scripts."
+    )
 
 
 def _outlined(
