@@ -125,7 +125,10 @@ def prepare_titles() -> None:
     setproctitle finds the command line through the first variable, and fails once that is set anew.
     """
     os.environ.setdefault("SPT_NOENV", "1")  # A new title leaves the environment readable.
-    setproctitle.getproctitle()
+    # Our own title is now the whole command line, after which ROS names its log file.
+    setproctitle.setproctitle(
+        os.fsencode(setproctitle.getproctitle())[:200].decode(errors="ignore")
+    )
 
 
 def _run_here(node: NodeSpec) -> NoReturn:

@@ -52,3 +52,9 @@ def test_a_copy_shows_under_its_own_name_whichever_variable_the_host_has_set(tmp
     environment = {"FIRST": "given"} | dict(os.environ)
     command = [sys.executable, "-c", TITLED]
     assert subprocess.check_output(command, cwd=tmp_path, env=environment).strip() == b"titled"
+
+
+def test_a_long_command_line_leaves_a_title_that_can_name_a_log_file():
+    code = "from armdraw_bringup.processes import *; prepare_titles()\n"
+    code += "print(setproctitle.getproctitle())"
+    assert len(subprocess.check_output([sys.executable, "-c", code, "é" * 300])) < 220
