@@ -50,7 +50,7 @@ def _batch(eaik: DhRobot, poses: Array) -> Row:
     listed = list(poses)
     ours = [rows[~np.isnan(rows[:, 0])] for rows in ARM.ik_batch(poses)]
     _check_same(poses, ours, [_exact(answer) for answer in eaik.IK_batched(listed, 1)])
-    own, peer = _race(lambda: ARM.ik_batch(poses), lambda: eaik.IK_batched(listed, 1), len(poses))
+    own, peer = race(lambda: ARM.ik_batch(poses), lambda: eaik.IK_batched(listed, 1), len(poses))
     return Row(
         f"UR5 IK, all branches, {len(poses):,} poses, one thread",
         f"{own:.2f} µs a pose ({peer / own:.1f} times as fast)",
@@ -62,7 +62,7 @@ def _batch(eaik: DhRobot, poses: Array) -> Row:
 
 def _single(eaik: DhRobot, poses: list[Array]) -> Row:
     _check_same(np.array(poses), [ARM.ik(p) for p in poses], [_exact(eaik.IK(p)) for p in poses])
-    own, peer = _race(lambda: [*map(ARM.ik, poses)], lambda: [*map(eaik.IK, poses)], len(poses))
+    own, peer = race(lambda: [*map(ARM.ik, poses)], lambda: [*map(eaik.IK, poses)], len(poses))
     return Row(
         "UR5 IK, all branches, one pose a call",
         f"{own:.1f} µs ({peer / own:.2f} of its speed)",
@@ -124,7 +124,7 @@ def _numerical(poses: Array, starts: Array) -> Row:
         ]
 
     solved, peer_solved = (int(_right(np.array(run()), poses).sum()) for run in (ours, theirs))
-    own, peer = _race(ours, theirs, len(poses), rounds=3)
+    own, peer = race(ours, theirs, len(poses), rounds=3)
     return Row(
         f"numerical IK from a random start, {len(poses)} poses",
         f"{solved} solved, {own:.0f} µs each",
@@ -177,7 +177,7 @@ def _check_same(poses: Array, ours: list[Array], theirs: list[Array]) -> None:
             raise RuntimeError("EAIK's solutions are not among ours.")
 
 
-def _race(
+def race(
     ours: Callable[[], object], theirs: Callable[[], object], count: int, rounds: int = 15
 ) -> tuple[float, float]:
     """Return each one's microseconds for one of ``count`` poses."""

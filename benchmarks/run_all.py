@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 NAMES = (
     "ik",
+    "arms",
     "timing",
     "lifts",
     "files",

@@ -30,7 +30,6 @@ SMALL_TILT, WRISTLESS_TILT = np.radians([15, 45])
 Triple = tuple[float, float, float]
 
 _SAME_MARK = 1e-5  # m
-_UPRIGHT_GIVE, _WRISTLESS_GIVE, _LEANING_GIVE = 1e-7, 1e-3, 0.05  # as a Posture has it
 
 TEACH_ON_ROBOT = "armdraw teach --target robot --cell cell.yaml"
 
@@ -147,9 +146,8 @@ class Cell:
     @cached_property
     def posture(self) -> Posture:
         """How an arm with no closed form chooses its joints, for poses in ``paper``."""
-        arm, upright = self.arm, _UPRIGHT_GIVE if self.arm.dof >= 5 else _WRISTLESS_GIVE
-        give = _LEANING_GIVE if self.pen_leans else upright
-        return Posture(self._pen_chain, arm.lower, arm.upper, give, planar=not self.can_lift)
+        arm = self.arm
+        return Posture(self._pen_chain, arm.lower, arm.upper, self.pen_leans, not self.can_lift)
 
     @cached_property
     def _pen_chain(self) -> Chain:

@@ -59,6 +59,13 @@ def found_cell(
     arm.robot.require("draws", "Two joints draw only if their axes are parallel.")
     held = [pens.pen_along(arm, se3.from_rpy(rpy))] if rpy else pens.likely_pens(arm)
     held = [se3.make_pose(tip, pen[:3, :3]) if tip else pen for pen in held]
+    lever = (arm.tool_in_link @ held[0])[:2, 3]
+    if arm.dof == 2 and np.hypot(*lever) < 0.01 * arm.reach:
+        raise Refusal(
+            f"The pen of the {arm.name} is on the axis of its last joint, which so cannot move it. "
+            "Give the last link its length: as 'tool: {xyz: [LENGTH, 0, 0]}' in a modified DH "
+            "table, or as pen.tip_m in the cell file."
+        )
     placed = np.eye(4) if paper is None else np.reshape(paper, (4, 4))
     cells = [Cell(arm, pen, placed, paper_size("A4")) for pen in held]
     if paper is None:

@@ -12,18 +12,23 @@ Inside, samples run along the last axis. Targets are (4, 3, n): the x, y and z a
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from armdraw_model.arrays import Array
+from armdraw_model.batch_ik import spread
 from armdraw_model.chain import Chain, chunks, cross
 
-_WALL = 0.25  # rad from a limit, or a quarter of a short range: where the wall begins
+# The give: the pen's tilt, rad, for a pull of 1 rad on the joints.
+_UPRIGHT, _WRISTLESS, _LEANING = 1e-7, 1e-3, 0.05
+_STIFF = 0.1  # a singular value that no pose exceeds is a freedom that the chain lacks
+_WALL = 0.25  # rad from a limit, or half of a short range: where the wall begins
 _STIFFNESS = 200.0  # of the wall, beside that of 1 toward the rest
 _ROUNDED = 0.2  # of its distance: over how much the wall sets in
 _CONVERGED = 1e-8  # rad
 _LONGEST_STEP = 0.3  # rad
-_STEPS = 14
+_STEPS = 12
 _STRIDE = 0.08  # of the reach: how far a target moves at once on its way from the rest's pose
 _GRAIN = 0.025  # of the reach: targets this near each other share that way
 
@@ -35,14 +40,14 @@ class Posture:
     Attributes:
         lower: The joints' limits, (dof,), rad.
         upper: The same.
-        give: How readily the pen tilts: its tilt, rad, for a pull of 1 rad on the joints.
+        leans: The pen tilts to spare the joints. Otherwise it tilts only as far as it must.
         planar: The chain has only the x and y of its targets to reach.
     """
 
     chain: Chain
     lower: Array
     upper: Array
-    give: float
+    leans: bool
     planar: bool
 
     @property
@@ -58,15 +63,17 @@ class Posture:
         """
         twists = np.zeros((len(poses), 6)) if twists is None else twists
         q, rates = np.full((2, len(poses), self.chain.dof), np.nan)
-        if not len(poses):
+        ways = (poses[:, :3, 3] - self.chain.origins[0, :3, 3])[:, : min(self.rows, 3)]
+        near = np.flatnonzero(np.linalg.norm(ways, axis=1) < self.chain.reach)
+        if not near.size:
             return q, rates
-        grains = np.column_stack([poses[:, :3, 3] / self.chain.reach, poses[:, :3, 2] / 4])
-        keys = np.rint(np.nan_to_num(grains).clip(-9, 9) / _GRAIN) @ np.sqrt([2, 3, 5, 7, 11, 13])
+        grains = np.hstack([poses[near, :3, 3] / self.chain.reach, poses[near, :3, 2] / 4])
+        keys = np.rint(grains / _GRAIN) @ np.sqrt([2, 3, 5, 7, 11, 13])  # One number for each row.
         _, first, nearest = np.unique(keys, return_index=True, return_inverse=True)
-        starts = self._approach(poses[first], rest)
-        for part in chunks(len(poses)):
-            state = starts[nearest[part]]
-            q[part], rates[part] = self.settle(state, poses[part], rest, twists[part])
+        starts = self._approach(poses[near[first]], rest)
+        for part in chunks(len(near)):
+            state, some = starts[nearest[part]], near[part]
+            q[some], rates[some] = self.settle(state, poses[some], rest, twists[some])
         return q, rates
 
     def start(self, q: Array) -> Array:
@@ -85,17 +92,18 @@ class Posture:
         rest = np.broadcast_to(rest, q.shape)
         wall = self._wall(rest)[0]
         active = np.flatnonzero(np.isfinite(state.sum(axis=1) + poses.sum(axis=(1, 2))))
-        for _ in range(_STEPS):
+        for steps in range(_STEPS):
             moving = None if twists is None else twists[active]
             now = state[active]
             step, rate, facing = self._newton(
                 now, poses[active], rest[active], wall[active], moving
             )
             state[active] = now = now + _shortened(step, dof)
-            there = np.abs(step[:, :dof]).max(axis=1) < _CONVERGED
+            size = np.abs(step[:, :dof]).max(axis=1)
+            there = size < _CONVERGED
             done = there & facing
             q[active[done]], rates[active[done]] = now[done, :dof], rate[done]
-            active = active[~there]
+            active = active[~there & (size < (_LONGEST_STEP if steps > _STEPS / 2 else np.inf))]
             if not active.size:
                 break
         return q, rates
@@ -112,22 +120,34 @@ class Posture:
     def margin(self, q: Array) -> Array:
         """Return how far joints (..., dof) are from a singularity of the pen's task, about rad.
 
-        It is at most the least singular value of the task's Jacobian, and at least 0.45 of that.
-        A pen that gives way has none in its tilt.
+        That is the least singular value of what the chain can move. A pen that leans has little to
+        fear from a singular tilt.
         """
-        rows = 2 if self.planar else 3 if self.chain.dof < 5 else 5
-        jacobians = self.chain.scaled(self.chain.pose_and_jacobian(q)[1])[..., :rows, :]
-        squared = jacobians @ jacobians.swapaxes(-1, -2) + np.diag(self._gives(1e-12)[:rows])
-        return np.asarray(np.abs(np.einsum("...ii", np.linalg.inv(squared))) ** -0.5)
+        squared = self._squared_jacobians(q) + np.diag(self._gives(0.0))
+        values = np.linalg.eigvalsh(squared)[..., -self.freedoms]
+        if self.freedoms < self.rows:
+            values = np.minimum(values, np.linalg.eigvalsh(squared[..., :3, :3])[..., 0])
+        return np.sqrt(np.abs(values))
+
+    @cached_property
+    def freedoms(self) -> int:
+        """How many of the conditions the joints can meet. Five with a rolling hand meet four."""
+        squared = self._squared_jacobians(spread(self.lower, self.upper, 16))
+        count = (np.linalg.eigvalsh(squared).max(axis=0) > _STIFF**2).sum()
+        return max(int(count), min(self.rows, 3))
+
+    def _squared_jacobians(self, q: Array) -> Array:
+        jacobians = self.chain.scaled(self.chain.pose_and_jacobian(q)[1])[..., : self.rows, :]
+        return jacobians @ jacobians.swapaxes(-1, -2)
 
     def _approach(self, poses: Array, rest: Array) -> Array:
         """Return the states near poses (n, 4, 4), by the straight way from the rest's own pose."""
         origin, dof = self.chain.pose(rest), self.chain.dof
-        ways = np.nan_to_num(poses[:, :3, 3] - origin[:3, 3])
-        turn = np.nan_to_num(np.linalg.norm(poses[:, :3, 2] - origin[:3, 2], axis=1)).max()
+        ways = poses[:, :3, 3] - origin[:3, 3]
+        turn = np.linalg.norm(poses[:, :3, 2] - origin[:3, 2], axis=1).max()
         far = max(np.linalg.norm(ways, axis=1).max() / self.chain.reach, turn / 4)
         strides = int(np.clip(np.ceil(far / _STRIDE), 1, 16))
-        state, between = self.start(np.tile(rest, (len(poses), 1))), np.nan_to_num(poses)
+        state, between = self.start(np.tile(rest, (len(poses), 1))), poses.copy()
         wall = self._wall(rest)[0]
         for share in np.repeat(np.arange(1, strides + 1) / strides, 2):
             between[:, :3, 3] = origin[:3, 3] + share * ways
@@ -187,19 +207,18 @@ class Posture:
         return solved[..., 0], solved[:, :dof, -1], (tip[2] * targets[2]).sum(axis=0) > 0
 
     def _gives(self, of_place: float, least: float = 0.0) -> Array:
-        return np.array([of_place] * 3 + [max(self.give, least)] * 2)[: self.rows]
+        give = _LEANING if self.leans else _UPRIGHT if self.freedoms == 5 else _WRISTLESS
+        return np.array([of_place] * 3 + [max(give, least)] * 2)[: self.rows]
 
     def _wall(self, q: Array) -> tuple[Array, Array]:
         """Return the walls' push on joints (..., dof), and its derivative."""
-        distance = np.minimum(_WALL, (self.upper - self.lower) / 4)
+        distance = np.minimum(_WALL, (self.upper - self.lower) / 2)
         width = _ROUNDED * distance
-        middle = np.nan_to_num(np.clip(self.lower, -1e9, None) + np.clip(self.upper, None, 1e9)) / 2
-        depth = np.maximum(q - self.upper, self.lower - q) + distance
-        # A softplus. It is nothing in the middle of the range, where the other wall takes over.
-        fading = np.exp(-np.minimum(np.abs(depth) / width, 50))
-        push = np.maximum(depth, 0) + width * np.log1p(fading)
-        slope = np.where(depth > 0, 1, fading) / (1 + fading)
-        return _STIFFNESS * np.copysign(push, q - middle), _STIFFNESS * slope
+        depths = np.array([q - self.upper, self.lower - q]) + distance
+        fading = np.exp(-np.minimum(np.abs(depths) / width, 50))
+        down, up = np.maximum(depths, 0) + width * np.log1p(fading)  # a softplus at each end
+        slopes = np.where(depths > 0, 1, fading) / (1 + fading)
+        return _STIFFNESS * (down - up), _STIFFNESS * slopes.sum(axis=0)
 
 
 def _shortened(step: Array, dof: int, longest: float = _LONGEST_STEP) -> Array:

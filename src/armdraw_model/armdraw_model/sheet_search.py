@@ -4,7 +4,8 @@ A *trial* is a sheet with a home. It is judged on ever larger rings of points ro
 for reach, joint limits, singularities, tilt and clearance. Nothing here varies from run to run.
 """
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +14,7 @@ from armdraw_common.errors import Refusal
 from armdraw_model import batch_ik, se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import UPRIGHT, Cell
-from armdraw_model.chain import Chain
+from armdraw_model.chain import Chain, chunks
 from armdraw_model.clearance import clearances
 from armdraw_model.posture import Posture
 
@@ -22,12 +23,17 @@ SCALES = np.array([0.18, 0.25, 0.35, 0.5, 0.6, 0.71, 0.85, 1.0])
 
 _RING = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]) / 2
 _ENOUGH, _TOO_FEW = 6, 3  # rings, A5 and A7 of A4: to stay on the table, and to leave the level
-_TRIALS = 40  # that are judged at once
-_LIMIT_ROOM, _SINGULAR_ROOM, _ROOM = 0.1, 0.045, 0.002  # rad, rad and m
+_TRIALS, _BATCHES = 40, 3  # that are judged at once, and how often until one has every ring
+_LIMIT_ROOM, _SINGULAR_ROOM, _ROOM = 0.1, 0.06, 0.002  # rad, rad and m
 _RADII = np.linspace(
     0.15, 0.75, 7
 )  # of the pen's reach: from the first joint to the sheet's centre
 _LEVELS = (-0.25, -0.5, -0.8, 0.25)  # of the reach, from the first joint, where the floor fails
+_CHECKED = 12  # of those: the most whose clearance is measured
+_LAST_RESORT = 1e-3  # of merit
+
+Trials = tuple[Array, Array]
+"""Sheets (k, 4, 4) in ``base``, and their homes (k, dof), which may be NaN."""
 
 
 @dataclass(frozen=True)
@@ -53,13 +59,11 @@ def with_sheet(cells: list[Cell]) -> Cell:
     attempts = [(cell, place) for cell in cells for place in places]
     if arm.dof < 5:  # With no wrist to turn it, the pen points as the place needs.
         attempts.sort(key=lambda attempt: places.index(attempt[1]))
-    if cells[0].can_lift and arm.dof >= 5:  # Its joints may be unable to hold any pen upright.
-        attempts += [(replace(cell, pen_leans=True), place) for cell, place in attempts]
     best = _Found(cells[0], 0.0)
     for cell, place in attempts:
-        if (place is _anywhere or cell.pen_leans) and best.rings > _TOO_FEW:
+        if place is _anywhere and best.rings > _TOO_FEW:
             break
-        found = _best(cell, *place(cell), movable=True)
+        found = _best(cell, place, movable=True)
         best = found if found.rings > best.rings else best
         if best.rings >= _ENOUGH:
             break
@@ -79,34 +83,42 @@ def with_home(cells: list[Cell], keep_home: bool = False) -> Cell:
     A home that serves the whole sheet is kept. With ``keep_home``, any home is.
     """
     best = _Found(cells[0], 0.0)
-    leaning = [replace(cell, pen_leans=True) for cell in cells if cell.arm.dof >= 5]
-    for cell in cells + leaning:
-        if cell in leaning and best.merit:
-            break
-        paper, home = cell.paper_in_base[None], cell.arm.home[None]
-        above = cell.pen_pose(home[0])[2, 3] > _height(cell) / 2 or not cell.can_lift
-        found = [best, _best(cell, paper, home)] if above or keep_home else [best]
-        if not keep_home and found[-1].rings < len(SCALES):
-            # Where the middle is out of reach, a part of the sheet may still be in it.
-            for offsets in (np.zeros((1, 2)), 0.75 * _RING * cell.paper_size):
-                middles = paper @ se3.make_pose(np.pad(offsets, ((0, 0), (0, 1))))
-                found.append(_best(cell, *_with_homes(cell, middles, 96 // len(middles))))
-                if found[-1].merit:
-                    break
-        best = max(found, key=lambda each: each.merit)
-        if best.rings == len(SCALES):
-            break
+    for cell, place in itertools.product(cells, (_as_it_is, _over_the_middle, _over_the_rim)):
+        if best.rings == len(SCALES) or (place is _over_the_rim and best.rings):
+            continue
+        if place is _as_it_is or not keep_home:
+            best = max(best, _best(cell, place), key=lambda found: found.merit)
     return best.cell
 
 
-def _on_the_table(cell: Cell) -> tuple[Array, Array]:
+def _as_it_is(cell: Cell) -> Trials:
+    """The arm's own home counts only if it is over the sheet."""
+    tip = cell.pen_pose(cell.arm.home)[:3, 3]
+    above = tip[2] > _height(cell) / 2 or not cell.can_lift
+    count = int(above and (np.abs(tip[:2]) < cell.paper_size).all())
+    return cell.paper_in_base[None][:count], cell.arm.home[None][:count]
+
+
+def _over_the_middle(cell: Cell) -> Trials:
+    return _with_homes(cell, cell.paper_in_base[None], 96)
+
+
+def _over_the_rim(cell: Cell) -> Trials:
+    """Where the middle is out of reach, a part of the sheet may still be in it."""
+    offsets = np.pad(0.75 * _RING * cell.paper_size, ((0, 0), (0, 1)))
+    return _with_homes(cell, cell.paper_in_base @ se3.make_pose(offsets), 12)
+
+
+def _on_the_table(cell: Cell) -> Trials:
     return _with_homes(cell, _level_sheets(cell, [0.0], 4), 8)
 
 
-def _level(cell: Cell) -> tuple[Array, Array]:
+def _level(cell: Cell) -> Trials:
     shoulder = _first_joint(cell)[2]
     levels = [0.0, *(round(shoulder + share * _posture(cell).chain.reach, 2) for share in _LEVELS)]
-    return _with_homes(cell, _level_sheets(cell, levels, 8), 2)
+    # A shoulder that is level with the base, as many DH tables have it, needs a lower table.
+    low = cell.arm.chain.link_poses(cell.arm.home)[1, 2, 3] - cell.arm.base_link_in_base[2, 3]
+    return _with_homes(cell, _level_sheets(cell, levels[int(low < _ROOM) :], 8), 4)
 
 
 def _level_sheets(cell: Cell, levels: list[float], directions: int) -> Array:
@@ -121,7 +133,7 @@ def _level_sheets(cell: Cell, levels: list[float], directions: int) -> Array:
     return cell.arm.base_link_in_base @ se3.make_pose(centres, rotations)
 
 
-def _anywhere(cell: Cell) -> tuple[Array, Array]:
+def _anywhere(cell: Cell) -> Trials:
     """Return sheets square to the pen in seeded poses, upright if they are steep."""
     arm, posture = cell.arm, _posture(cell)
     q = batch_ik.spread(arm.lower, arm.upper, 600, inset=0.1)
@@ -140,49 +152,63 @@ def _anywhere(cell: Cell) -> tuple[Array, Array]:
     return papers, posture.settle(posture.start(q), _above(cell, papers), q)[0]
 
 
-def _with_homes(cell: Cell, papers: Array, count: int) -> tuple[Array, Array]:
+def _with_homes(cell: Cell, papers: Array, count: int) -> Trials:
     """Return each sheet ``count`` times, with as many ways to hold the pen above it, or NaN."""
     arm, posture, targets = cell.arm, _posture(cell), _above(cell, papers)
-    solver = batch_ik.Solver(posture.chain, arm.lower, arm.upper)
-    starts = solver.starts(targets, 5, count).reshape(-1, arm.dof)
+    whole = batch_ik.one_turn(arm.lower, arm.upper)
+    untwisted = [(end + _middle(cell)) / 2 for end in whole]
+    solvers = (batch_ik.Solver(posture.chain, *ends) for ends in (whole, untwisted))
+    starts = np.hstack([solver.starts(targets, 5, count // 2) for solver in solvers])
+    starts = starts.reshape(-1, arm.dof)
     homes = posture.relax(starts, targets.repeat(count, axis=0), _middle(cell))
     return papers.repeat(count, axis=0), _middle(cell) + se3.wrap(homes - _middle(cell))
 
 
-def _best(cell: Cell, papers: Array, homes: Array, movable: bool = False) -> _Found:
-    """Return the best of the trials. The pen leans only if that gains a ring.
+def _best(cell: Cell, place: Callable[[Cell], Trials], movable: bool = False) -> _Found:
+    """Return the best of the trials that ``place`` gives. The pen leans only if that gains a ring.
 
     The sheet of a ``movable`` cell goes where the trial has it.
     """
-    known = np.flatnonzero(np.isfinite(homes).all(axis=1))
-    marks = np.column_stack([papers[known, :3, 3].round(3), homes[known].round(1)]) + 0.0
-    known = known[np.unique(marks, axis=0, return_index=True)[1]]
-    ease = _ease(cell, homes[known]) + _liking(cell, papers[known], homes[known])
-    chosen = known[np.argsort(-ease.round(6), kind="stable")[:_TRIALS]]
     best = _Found(cell, 0.0)
     for leans in (False, True) if cell.can_lift and cell.arm.dof > 3 else (False,):
-        trials = _trials(replace(cell, pen_leans=leans), papers[chosen], homes[chosen])
-        needed = best.rings + 1.0 if best.merit else 0.0
-        for paper, q, hope, trial in trials:
-            if hope <= max(best.merit, needed):
-                break
-            if movable:
-                trial = replace(trial, paper_in_base=paper)
-                trial = replace(trial, table_height=trial.default_table_height)
-            if (merit := min(hope, _clear_rings(trial, q) + hope % 1)) > max(best.merit, needed):
-                best = _Found(trial, merit)
-        if best.rings == len(SCALES):
-            break
+        needed, cell = best.rings + 1.0 if best.rings else 0.0, replace(cell, pen_leans=leans)
+        for papers, homes in _in_batches(cell, *place(cell)):
+            for paper, q, hope, trial in itertools.islice(_judged(cell, papers, homes), _CHECKED):
+                if hope <= max(best.merit, needed):
+                    break
+                if movable:
+                    trial = replace(trial, paper_in_base=paper)
+                    trial = replace(trial, table_height=trial.default_table_height)
+                # Even a home that collides beats none, as a plan from it names the collision.
+                merit = max(_clear_rings(trial, q) + hope % 1, _LAST_RESORT)
+                if merit > max(best.merit, needed):
+                    best = _Found(trial, merit)
+            if best.rings == len(SCALES):
+                return best
     return best
 
 
-def _trials(cell: Cell, papers: Array, homes: Array) -> Iterator[tuple[Array, Array, float, Cell]]:
+def _in_batches(cell: Cell, papers: Array, homes: Array) -> Iterator[Trials]:
+    """Yield the distinct trials that have a home, the most promising first."""
+    known = np.flatnonzero(np.isfinite(homes).all(axis=1))
+    if not known.size:
+        return
+    marks = np.column_stack([papers[known, :3, 3].round(3), homes[known].round(1)]) + 0.0
+    known = known[np.unique(marks, axis=0, return_index=True)[1]]
+    ease = _ease(cell, homes[known])
+    promise = (ease + _liking(cell, papers[known], homes[known])).round(6)
+    order = known[ease > 0][np.argsort(-promise[ease > 0], kind="stable")][: _BATCHES * _TRIALS]
+    for part in chunks(len(order), _TRIALS):
+        yield papers[order[part]], homes[order[part]]
+
+
+def _judged(cell: Cell, papers: Array, homes: Array) -> Iterator[tuple[Array, Array, float, Cell]]:
     """Yield each trial's sheet, joints (k, dof), merit if it is clear, and cell; best first."""
     posture, count = _posture(cell), len(_RING)
     rests = homes.repeat(count, axis=0)
     state, before = posture.start(rests), rests
     rings, ease = np.zeros(len(homes), dtype=int), _ease(cell, homes)
-    is_sound, joints = ease > 0, []
+    is_sound, joints = np.ones(len(homes), dtype=bool), []
     for scale in SCALES:
         points = np.pad(scale * _RING * cell.paper_size, ((0, 0), (0, 1)))
         targets = (papers[:, None] @ se3.make_pose(points, UPRIGHT)).reshape(-1, 4, 4)
@@ -191,7 +217,8 @@ def _trials(cell: Cell, papers: Array, homes: Array) -> Iterator[tuple[Array, Ar
         is_sound &= np.isfinite(q).reshape(len(homes), count * cell.arm.dof).all(axis=1)
         q = np.where(np.isfinite(q), q, rests)
         facing = (posture.chain.pose(q)[:, :3, 2] * targets[:, :3, 2]).sum(axis=1)
-        here = _ease(cell, q) * (facing > np.cos(0.95 * cell.max_tilt)) * _near(q, before, 0.9)
+        tilt = np.arccos(facing.clip(-1, 1)) / cell.max_tilt
+        here = _ease(cell, q) * (1 - tilt / 2) * (tilt < 0.95) * _near(q, before, 0.9)
         ring = q.reshape(-1, count, cell.arm.dof)
         here = (here.reshape(-1, count) * _near(ring, np.roll(ring, 1, axis=1), 1.1)).min(axis=1)
         is_sound &= here > 0
@@ -201,9 +228,8 @@ def _trials(cell: Cell, papers: Array, homes: Array) -> Iterator[tuple[Array, Ar
     merits = (rings + (ease + _liking(cell, papers, homes)).clip(0.01, 1.99) / 2).round(6)
     for index in np.argsort(-merits, kind="stable"):
         q = np.concatenate([homes[index, None], *(ring[index] for ring in joints[: rings[index]])])
-        if ease[index] > 0:
-            arm = replace(cell.arm, home=homes[index].copy())
-            yield papers[index], q, float(merits[index]), replace(cell, arm=arm)
+        arm = replace(cell.arm, home=homes[index].copy())
+        yield papers[index], q, float(merits[index]), replace(cell, arm=arm)
 
 
 def _clear_rings(cell: Cell, q: Array) -> int:
@@ -219,9 +245,9 @@ def _ease(cell: Cell, q: Array) -> Array:
     """Rate joints (n, dof) from 0, too near a limit or a singularity, to 1."""
     arm = cell.arm
     least = np.minimum(_LIMIT_ROOM, 0.05 + (arm.upper - arm.lower) / 20)
-    plenty = np.minimum(0.7, (arm.upper - arm.lower) / 2)
+    plenty = np.minimum(0.6, (arm.upper - arm.lower) / 2)
     room = ((np.minimum(q - arm.lower, arm.upper - q) - least) / plenty).clip(0, 1).min(axis=1)
-    return np.sqrt(room * ((_posture(cell).margin(q) - _SINGULAR_ROOM) / 0.3).clip(0, 1))
+    return np.sqrt(room * ((_posture(cell).margin(q) - _SINGULAR_ROOM) / 0.2).clip(0, 1))
 
 
 def _liking(cell: Cell, papers: Array, homes: Array) -> Array:

@@ -71,7 +71,7 @@ def _about_the_arm(drawing: Drawing, cell: Cell) -> tuple[str, ...]:
         return arm.notes
     spin = f"The {arm.name} leaves the pen's spin free, so it does not follow the poses' yaw."
     tilt = f"It follows their tilt only to within pen.max_tilt_rad, {cell.max_tilt:.2g}."
-    return (*arm.notes, f"{spin} {tilt}" if cell.pen_leans or arm.dof < 5 else spin)
+    return (*arm.notes, f"{spin} {tilt}" if cell.pen_leans or cell.posture.freedoms < 5 else spin)
 
 
 def arrange(

@@ -31,6 +31,7 @@ class DescribedArm(Arm):
         description: Its URDF, in which each mesh that exists has its path as ``found``.
         flange: The file's name for ``tool0``.
         root_in_base: The pose of the file's root link, which a cell calls ``base_link``.
+        held: Where the cell holds joints still, by their names.
         bodies: What stands still, and then what each joint moves.
         shapes: What clearance needs of those.
         assumed: Sentences on what the file did not say.
@@ -41,6 +42,7 @@ class DescribedArm(Arm):
     description: str
     flange: str
     root_in_base: Array
+    held: dict[str, float]
     bodies: tuple[Body, ...]
     shapes: Shapes
     assumed: tuple[str, ...] = ()
@@ -81,14 +83,17 @@ class DescribedArm(Arm):
         return np.prod(_singular_values(self.chain, q), axis=-1)
 
     def calibrated(self, origins: Array, source: str) -> "DescribedArm":
-        """Return this arm with the joint origins of another description of it, or refuse them."""
+        """Return this arm with the joint origins of another description of it, or refuse them.
+
+        A planar arm keeps its own, as any error would take it out of its plane.
+        """
         if mismatch := self.mismatch(origins):
             raise Refusal(
                 f"{source} does not describe the arm in {self.file}: {mismatch}. Give --robot the "
                 "description of the arm that is running."
             )
         same = np.abs(origins - self.origins).max() < 1e-9
-        return self if same else replace(self, origins=origins)
+        return self if same or self.is_planar else replace(self, origins=origins)
 
     def solve(self, poses: Array, branch: int | None = None, near: Array | None = None) -> Array:
         """Return one solution within the limits for each pose, (n, 1, dof)."""

@@ -7,6 +7,9 @@ from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+MESH_SUFFIXES = (".stl", ".dae", ".obj", ".ply", ".off", ".glb", ".gltf")
+"""No other file counts as a mesh, so a description cannot have one read or copied."""
+
 HOW_TO_FIND = (
     "Keep the file in its package, source the workspace, or add the folder that holds the package "
     "to ROS_PACKAGE_PATH."
@@ -19,7 +22,9 @@ def find_package(name: str, near: Path) -> Path | None:
 
 
 def find_mesh(address: str, near: Path) -> Path | None:
-    """Return the file at a ``package://`` or ``file://`` address, or at a path from ``near``."""
+    """Return the mesh at a ``package://`` or ``file://`` address, or at a path from ``near``."""
+    if Path(address).suffix.lower() not in MESH_SUFFIXES:
+        return None
     scheme, _, rest = address.rpartition("://")
     if scheme in ("package", "model"):
         package, _, rest = rest.partition("/")

@@ -61,7 +61,7 @@ def _arm(path: Path, urdf: str, keys: str, *notes: str) -> DescribedArm:
 def chain_in(urdf: str, arm: DescribedArm) -> Array:
     """Return the origins (dof, 4, 4) that another description, such as a driver's, gives an arm.
 
-    The first stays the arm's own, as the other may stand the arm anywhere.
+    If it stands the arm somewhere else, the first stays the arm's own.
     """
     try:
         tree = Tree(parse(urdf))
@@ -71,8 +71,8 @@ def chain_in(urdf: str, arm: DescribedArm) -> Array:
                     f"The robot description has no revolute joint {name}. Check that --robot "
                     "names the arm that is running, and that its joints have no other prefix."
                 )
-        origins = _walk(tree, [tree.joints[name] for name in arm.joint_names], {})[0]
-        return np.concatenate([arm.origins[:1], origins[1:]])
+        origins = _walk(tree, [tree.joints[name] for name in arm.joint_names], arm.held)[0]
+        return np.concatenate([arm.origins[:1], origins[1:]]) if arm.mismatch(origins) else origins
     except Refusal:
         raise
     except ValueError as error:
@@ -84,7 +84,8 @@ def _walk(
 ) -> tuple[Array, dict[str, tuple[int, Array]]]:
     """Return the chain's origins, and each link's body with its pose in that body.
 
-    Body 0 is the root's. Each other body's frame is turned so that its joint's axis is z.
+    The frame of body 0 is ``base``: the link of that name if it stands still and upright, or else
+    the root. Each other body's frame is turned so that its joint's axis is z.
     """
     origins = np.empty((len(chain), 4, 4))
     places = {tree.root: (0, np.eye(4))}
@@ -99,6 +100,11 @@ def _walk(
                 places[link] = chain.index(joint) + 1, upright.T
             else:
                 places[link] = body, pose @ _held(joint, held.get(joint.attrib["name"]))
+    body, base = places.get("base", places[tree.root])
+    if body == 0 and base[2, 2] > 1 - 1e-9:
+        root = se3.inverse(base)
+        origins[0] = root @ origins[0]
+        places |= {link: (0, root @ pose) for link, (body, pose) in places.items() if not body}
     return origins, places
 
 
@@ -147,9 +153,6 @@ class _Reader:
     def arm(self) -> DescribedArm:
         joints = self._chain()
         origins, places = _walk(self.tree, joints, self.held)
-        root_in_base = se3.inverse(self._base_in_root(places))
-        origins[0] = root_in_base @ origins[0]
-        places |= {link: (0, root_in_base @ p) for link, (body, p) in places.items() if not body}
         chain = Chain(origins, places[self.flange][1])
         if not 0 < chain.reach < _LONGEST_REACH:
             raise Refusal(
@@ -183,7 +186,8 @@ class _Reader:
             file=self.path,
             description=self.urdf,
             flange=self.flange,
-            root_in_base=root_in_base,
+            root_in_base=places[self.tree.root][1],
+            held=self.held,
             bodies=bodies,
             shapes=Shapes(
                 tuple(body.solids for body in bodies),
@@ -225,11 +229,6 @@ class _Reader:
         for name in self.keys.joints.keys() - {*names, *self.held}:
             raise Refusal(f"{name} does not move the flange, so the cell can give it only held_at.")
         return joints
-
-    def _base_in_root(self, places: dict[str, tuple[int, Array]]) -> Array:
-        """``base`` is the file's link of that name, if that stands still and upright."""
-        body, pose = places.get("base", (0, np.eye(4)))
-        return pose if body == 0 and pose[2, 2] > 1 - 1e-9 else np.eye(4)
 
     def _limits(self, joint: Element) -> list[float]:
         """Return a joint's ends, speed, torque, acceleration and rotor. NaN where it has none."""
@@ -305,8 +304,9 @@ class _Reader:
             )
         for shape in self.no_mesh[:1]:
             yield (
-                f"{self.path} gives {shape.link} the mesh {shape.mesh}, which is not found, so "
-                f"clearance cannot be checked. {packages.HOW_TO_FIND}"
+                f"{self.path} gives {shape.link} the mesh {shape.mesh}, which is not found or is "
+                f"none of {' '.join(packages.MESH_SUFFIXES)}, so clearance cannot be checked. "
+                f"{packages.HOW_TO_FIND}"
             )
 
     def _foot(self, places: dict[str, tuple[int, Array]], chain: Chain) -> Array:

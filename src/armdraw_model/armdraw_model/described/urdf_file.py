@@ -34,9 +34,14 @@ def read_urdf(path: Path, xacro_args: Mapping[str, str]) -> Element:
         robot = parse(source)
     except ValueError as error:
         raise Refusal(f"{path} is not valid URDF: {error}.") from None
-    if path.suffix.lower() == ".xacro" or any(e.tag.startswith("xacro:") for e in robot.iter()):
+    # A run folder's copy is expanded already, and says with which arguments.
+    arguments = repr(sorted(xacro_args.items()))
+    if any(element.tag.startswith("xacro:") for element in robot.iter()) or (
+        path.suffix.lower() == ".xacro" and "expanded_with" not in robot.attrib
+    ):
         robot = parse(_expanded(path, source, xacro_args))
-    elif xacro_args:
+        robot.set("expanded_with", arguments)
+    elif xacro_args and robot.get("expanded_with") != arguments:
         raise Refusal(f"{path} is no xacro file. Remove xacro_args from the cell file.")
     for mesh in robot.findall("link/*/geometry/mesh"):
         found = packages.find_mesh(mesh.get("filename", ""), path)

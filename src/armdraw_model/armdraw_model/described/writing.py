@@ -69,11 +69,11 @@ def save(arm: DescribedArm, folder: Path) -> Path:
     for mesh in robot.findall("link/*/geometry/mesh"):
         if found := mesh.attrib.pop("found", ""):
             if found not in copies:
-                copies[found] = f"meshes/{len(copies)}_{Path(found).name}"
-                (folder / "meshes").mkdir(exist_ok=True)
+                copies[found] = f"meshes/{len(copies)}/{Path(found).name}"
+                (folder / copies[found]).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(found, folder / copies[found])
             mesh.set("filename", copies[found])
-    # It keeps its name, and with it the arm does. A xacro file that is expanded is still one.
+    # It keeps its name, so that the arm does.
     (folder / arm.file.name).write_text(serialise(robot), encoding="utf-8")
     return folder / arm.file.name
 

@@ -94,9 +94,9 @@ class Stream:
 
         The rest would let a redundant arm drift from the motion that was checked.
         """
-        rows = self._cell.task_rows
-        if len(rows) == len(offset):
+        if self._cell.arm.closed_form:
             return offset
+        rows = self._cell.task_rows
         jacobian = self._cell.arm.chain.scaled(self._cell.pen_jacobian(planned))[rows]
         squared = jacobian.dot(jacobian.T) + _DAMPING**2 * np.eye(len(rows))
         return np.asarray(np.linalg.solve(squared, jacobian.dot(offset)).dot(jacobian))

@@ -27,6 +27,9 @@ KNOT_SPACING = 0.04
 BEHIND = np.arange(-0.6, 0.1, 0.001)
 """Where on the plan to look for a paused arm, s from the last command, as the servo lags."""
 
+SAME_POSTURE = 0.3
+"""Two ways to hold the pen in one pose count as the same if no joint differs by more, rad."""
+
 JOGGED = "The arm was moved while the robot was paused. Resume the drawing anew."
 
 
@@ -156,15 +159,16 @@ def make_plan(cell: Cell, path: PenPath, start: Array, real: bool = False) -> Jo
         Refusal: No branch does. It says where, why and what to change.
     """
     refusals: list[Refusal] = []
+    closed_form = cell.arm.closed_form
     try:
         check.check_pen_path(cell, path)
-        for seed in _seeds(cell, path, start):
+        for seed in _seeds(cell, path, start) if closed_form else _postures(cell, start, real):
             try:
                 return _plan_on_branch(cell, path, start, seed, real)
             except Refusal as refusal:
                 # If every branch fails, report the home branch's refusal, as users expect.
                 at_home = cell.arm.branch(seed) == cell.arm.branch(cell.arm.home)
-                at_home &= cell.arm.closed_form
+                at_home &= closed_form or seed is cell.arm.home
                 refusals.insert(0 if at_home else len(refusals), refusal)
         raise refusals[0]
     except check.Fault as fault:
@@ -186,16 +190,22 @@ def describe_plan(plan: JointPlan, rehearsal: bool = False) -> str:
 
 
 def _seeds(cell: Cell, path: PenPath, start: Array) -> list[Array]:
-    """List the solutions for the path's first pose, the nearest to ``start`` first.
-
-    An arm from a file keeps near its home, for which the path was timed, or else near ``start``.
-    """
-    if not cell.arm.closed_form:
-        return [cell.arm.home] + [start] * bool(np.abs(start - cell.arm.home).max() > 0.1)
+    """List the solutions for the path's first pose, the nearest to ``start`` first."""
     pen = check.pen_poses(cell, path, np.zeros(1))[0]
     solutions = cell.arm.ik(cell.paper_in_base @ pen @ se3.inverse(cell.pen_in_tool))
     seeds = [q + nearest_turns(cell, q[None], start) for q in solutions] or [cell.arm.home]
     return sorted(seeds, key=lambda seed: float(np.abs(seed - start).sum()))
+
+
+def _postures(cell: Cell, start: Array, real: bool) -> list[Array]:
+    """List what an arm from a file may keep near: home, as the path was timed, or ``start``.
+
+    A real arm that was jogged into another posture keeps that if it can, and so moves the least.
+    """
+    home = cell.arm.home
+    if np.abs(cell.joints_for(cell.pen_pose(start[None]), home) - start).max() < SAME_POSTURE:
+        return [home]
+    return [start, home] if real else [home, start]
 
 
 def _plan_on_branch(cell: Cell, path: PenPath, start: Array, seed: Array, real: bool) -> JointPlan:

@@ -11,8 +11,8 @@ from armdraw_model.cell import Cell
 from armdraw_schemes.planning import check
 
 _COLUMNS = 40  # of the map, along the sheet's longer side; a character is twice as high as wide
-_SAMPLES = 101  # along each side, for the rectangle
-_PATH_SAMPLES = 10_000
+_SAMPLES = 101, 10_000  # along each side, for the rectangle, and along the path
+_FEWER_SAMPLES = 31, 1000  # for numerical IK, which is slow to give up on a point
 _HEIGHTS = (0.0, check.APPROACH_HEIGHT)
 
 
@@ -38,13 +38,14 @@ def is_reachable(cell: Cell, points: Array) -> NDArray[np.bool_]:
 
 def advice_on_reach(cell: Cell, path: PenPath) -> str:
     """Say how to move a path that is refused. If it leaves the arm's reach, show the sheet."""
-    times = np.linspace(0, path.duration, _PATH_SAMPLES)
+    along_side, along_path = _SAMPLES if cell.arm.closed_form else _FEWER_SAMPLES
+    times = np.linspace(0, path.duration, along_path)
     drawing = path.position.sample(times)[0][:, :2]
     if is_reachable(cell, drawing).all():
         return check.MOVE_PAPER  # Something else is at fault, which the map would not show.
     drawing = drawing[path.pen_down(times)]
     size = np.array(cell.paper_size)
-    x, y = (np.linspace(-side / 2, side / 2, _SAMPLES) for side in size)
+    x, y = (np.linspace(-side / 2, side / 2, along_side) for side in size)
     reached = is_reachable(cell, np.stack(np.meshgrid(x, y), axis=-1))
     if not (corners := _largest_rectangle(reached)):
         return "The arm can reach none of the sheet. Move the paper in the cell file."

@@ -1,0 +1,142 @@
+"""Arms from files: batched IK beside Robotics Toolbox's ik_LM, planning time, and their Batmen.
+
+The published descriptions are those of the example-robot-data package. Times are CPU times.
+"""
+
+import importlib.metadata
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pinocchio
+import roboticstoolbox
+from bench_ik import RIGHT, race
+from rows import Row
+
+import armdraw
+from armdraw_common.errors import Refusal
+from armdraw_model import load_arm, load_cell
+from armdraw_model.arrays import Array
+from armdraw_model.batch_ik import one_turn
+from armdraw_model.cell import Cell
+from armdraw_model.cell_file import update_cell_file
+from armdraw_schemes.planning.joint_plan import make_plan
+from armdraw_trajectories.options import DrawingOptions
+from armdraw_trajectories.planner import plan_path
+from armdraw_trajectories.sources import load_drawing
+from random_arms import random_arm
+
+DATA = importlib.metadata.distribution("example-robot-data")
+ROBOTS = Path(str(DATA.locate_file("cmeel.prefix/share/example-robot-data/robots")))
+PUBLISHED = {
+    "Panda": ("panda_description/urdf/panda.urdf", "panda_link8"),
+    "Kinova Jaco 2": ("kinova_description/robots/kinova.urdf", "j2s6s200_end_effector"),
+    "xArm 7": ("xarm_description/urdf/xarm7.urdf", "link_eef"),
+    "SO-100": ("so_arm_description/urdf/so100.urdf", "gripper"),
+    "SO-101": ("so_arm_description/urdf/so101.urdf", "gripper_frame_link"),
+}
+POSES, SEEDS = 1000, 5
+WORDS = "text:" + "\n".join(["Sphinx of black quartz, judge my vow"] * 8)
+
+
+def measure() -> list[Row]:
+    """Measure IK, planning, the published arms' ink, and a sweep of random arms."""
+    with tempfile.TemporaryDirectory() as folder:
+        cells = {name: Path(folder, f"{name}.yaml") for name in PUBLISHED}
+        for name, (file, flange) in PUBLISHED.items():
+            update_cell_file(cells[name], robot=str(ROBOTS / file), flange=flange)
+        panda = load_cell(cells["Panda"])
+        return [
+            _batch("Panda", *PUBLISHED["Panda"]),
+            _batch("UR5", "ur_description/urdf/ur5_robot.urdf", "tool0"),
+            _planning(panda, "Batman", "batman"),
+            _planning(panda, "eight lines of text", WORDS),
+            _ink(cells),
+            _random(Path(folder)),
+        ]
+
+
+def _batch(name: str, file: str, flange: str) -> Row:
+    """Both keep within the limits, and Pinocchio judges both. ik_LM's default gain is slower."""
+    arm, model = load_arm(ROBOTS / file, flange), pinocchio.buildModelFromUrdf(str(ROBOTS / file))
+    low, high = one_turn(arm.lower, arm.upper)
+    poses = arm.fk(np.random.default_rng(1).uniform(low, high, (POSES, arm.dof)))
+    steps, kinds = roboticstoolbox.ETS(), roboticstoolbox.ET
+    for origin, *limits in zip(arm.origins, low, high, strict=True):
+        steps = steps * kinds.SE3(origin.copy()) * kinds.Rz(qlim=limits)
+    toolbox = roboticstoolbox.Robot(steps * kinds.SE3(arm.tool_in_link.copy())).ets()
+    data, frame = model.createData(), model.getFrameId(flange)
+
+    def theirs() -> Array:
+        return np.array([toolbox.ik_LM(pose, tol=RIGHT**2 / 8, k=0.1).q for pose in poses])
+
+    def solved(answers: Array) -> int:
+        count = 0
+        for q, pose in zip(answers, poses, strict=True):
+            pinocchio.framesForwardKinematics(model, data, np.pad(q, (0, model.nq - arm.dof)))
+            reached = arm.base_link_in_base @ data.oMf[frame].homogeneous
+            count += np.abs(reached - pose).max() < RIGHT and all(
+                (q >= arm.lower) & (q <= arm.upper)
+            )
+        return count
+
+    own_count, peer_count = solved(arm.ik_batch(poses)[:, 0]), solved(theirs())
+    own, peer = race(lambda: arm.ik_batch(poses), theirs, POSES, rounds=5)
+    return Row(
+        f"numerical IK of {POSES:,} poses within the limits, {name} from its URDF",
+        f"{own_count} solved, {own:.0f} µs each",
+        f"Robotics Toolbox ik_LM: {peer_count} solved, {peer:.0f} µs each",
+        "faster, with as many solved",
+        own < peer and own_count >= peer_count,
+    )
+
+
+def _plan(cell: Cell, what: str) -> tuple[float, float]:
+    """Return how long a drawing takes to time, solve and check, and how long to draw, s."""
+    options = DrawingOptions().for_cell(cell)
+    drawing = load_drawing(what, options, cell.paper_size, cell)
+    began = time.process_time()
+    plan = make_plan(cell, plan_path(drawing, options, cell), cell.arm.home)
+    return time.process_time() - began, plan.path.duration
+
+
+def _planning(cell: Cell, name: str, what: str) -> Row:
+    planning, drawing = min(_plan(cell, what) for _ in range(3))
+    return Row(
+        f"planning and checking {name} for the Panda",
+        f"{planning:.2f} s ({drawing / planning:.0f} times as fast)",
+        f"drawing it: {drawing:.0f} s",
+        "50 times as fast",
+        drawing >= 50 * planning,
+    )
+
+
+def _ink(cells: dict[str, Path]) -> Row:
+    runs = {name: armdraw.simulate("batman", cell=cell).summary for name, cell in cells.items()}
+    errors = {name: run["path_error_mm"]["max"] for name, run in runs.items()}
+    return Row(
+        "Batman's largest path error on the ideal plant, with no setting but the flange",
+        "; ".join(f"{name}: {error:.3f} mm" for name, error in errors.items()),
+        "",
+        "0.1 mm",
+        max(errors.values()) <= 0.1 and all(run["status"] == "done" for run in runs.values()),
+    )
+
+
+def _random(folder: Path) -> Row:
+    counts = {False: 0, True: 0}
+    for skew in counts:
+        for dof, seed in np.ndindex(6, SEEDS):
+            try:
+                _plan(load_cell(robot=random_arm(folder, dof + 2, seed + 10, skew)), "batman")
+            except Refusal:
+                continue
+            counts[skew] += 1
+    return Row(
+        "random arms of 2 to 7 joints that get a sheet, and a checked plan of Batman",
+        f"{counts[False]} of {6 * SEEDS} with usual axes, and {counts[True]} with any axes",
+        "",
+        "",
+        None,
+    )
