@@ -288,7 +288,15 @@ def test_one_colour_names_the_pen_and_several_are_a_photograph_s_pens():
     inks, defaults = ("black", "#0050a0"), Settings().drawing_options()
     order = Planner("{}").read(Choice(words="I", inks=inks)).order
     assert (order.drawing.pens, order.ask_for_pen) == (["#0050a0"], True)
-    assert Choice(Source("a.jpg", b""), inks=inks).given(defaults)["colors"] == "black,#0050a0"
+    photograph = Source("a.jpg", b"")
+    for typed, picked, given in [
+        ("", inks, {"pens": "color", "colors": "black,#0050a0"}),
+        ("one", inks, {"pens": "one", "colors": ""}),
+        ("color", (), {"pens": "color"}),
+        ("layer", (), {}),  # That was picked for another file.
+    ]:
+        choice = Choice(photograph, inks=picked, typed={"pens": typed} if typed else {})
+        assert choice.given(defaults) == given
 
 
 def test_each_example_has_a_picture():

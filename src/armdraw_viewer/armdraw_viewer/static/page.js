@@ -25,7 +25,7 @@ const parts = {
   label({ title, figures, notes = [], report, inspect, buttons = [], working = false, blank }) {
     write("title", title);
     write("figures", figures);
-    fill("notes", notes, (note) => make("p", {}, note));
+    write("notes", notes.join(" "));
     fill("label-buttons", buttons, button);
     Object.assign($("report"), { hidden: !report, href: report ?? "" });
     $("inspect").hidden = !inspect;

@@ -75,10 +75,10 @@ export const studioParts = {
     fill("gallery", examples, ([name, thumbnail]) => {
       const onclick = ({ detail }) => detail > 1 || choose("example", { name: name === state.form.example ? "" : name });
       const picture = thumbnail ? make("img", { src: thumbnail, alt: "" }) : make("i");
-      return make("button", { name, onclick, ariaPressed: name === state.form.example }, picture, name);
+      return make("button", { name, title: name, onclick, ariaPressed: name === state.form.example }, picture, name);
     });
   },
-  form({ example, file, words, inks, most_inks: most, fields: shown, typed, wrong, used }) {
+  form({ example, file, words, inks, most_inks: most, idle_pens: idle, fields: shown, typed, wrong, used }) {
     $("clear").hidden = !used;
     for (const tile of $("gallery").children) tile.ariaPressed = tile.name === example;
     $("chosen").hidden = !file;
@@ -88,7 +88,7 @@ export const studioParts = {
     restore($("words"), words);
 
     $("inks").hidden = !most;
-    write("inks-hint", most > 1 ? "pick several for colour" : "");
+    write("inks-hint", most > 1 ? "pick the pens that you have" : "");
     fill("swatches", [...new Set([...state.offer.inks, ...inks])], (ink) =>
       make("button", { value: ink, title: ink, ariaLabel: ink, onclick: () => pickInk(ink) }, dot(ink)));
     for (const swatch of $("swatches").children) swatch.ariaPressed = inks.includes(swatch.value);
@@ -98,6 +98,7 @@ export const studioParts = {
       element.classList.toggle("wrong", wrong.includes(name));
       show(typed[name]);
     }
+    for (const chip of fields.pens[0].querySelectorAll("button")) chip.hidden = idle.includes(chip.value);
     const more = shown.filter((name) => $("more").contains(fields[name][0]));
     const changed = more.filter((name) => typed[name]).length;
     $("more").hidden = !more.length;

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from armdraw_artwork.formats import FORMATS, TEXT_PREFIX, source_kind
 from armdraw_artwork.shapes import SHAPES
@@ -12,8 +13,10 @@ from armdraw_viewer.studio.fields import FIELDS, read_field
 
 SUFFIXES = [suffix for kind in FORMATS for suffix in kind.suffixes.split()]
 
-INKS = ["black", "blue", "red", "green", "orange", "yellow", "cyan", "magenta"]
+INKS = ["black", "blue", "red", "green", "orange", "yellow", "purple", "brown"]
 """The pens' colours that the page offers. Any other is given by its code."""
+
+_BY: tuple[Literal["layer", "color"], ...] = ("layer", "color")
 
 
 @dataclass(frozen=True)
@@ -66,12 +69,24 @@ class Choice:
         return bool(self.picture and self.picture.kind == "picture")
 
     @property
+    def idle_pens(self) -> list[str]:
+        """Name the ways to change pens that it has nothing for, such as layers in a photograph."""
+        kinds = [self.source.kind] if self.source else []
+        return [by for by in _BY if not DrawingOptions(pens=by).applies("pens", kinds)]
+
+    @property
+    def in_use(self) -> dict[str, str]:
+        """What is ``typed``, less a way to change pens that was picked for another drawing."""
+        idle = [("pens", by) for by in self.idle_pens]
+        return dict(entry for entry in self.typed.items() if entry not in idle)
+
+    @property
     def most_inks(self) -> int:
         """How many colours can be picked. A file that is drawn with several pens has its own."""
+        pens = self.in_use.get("pens")
         if self.is_photograph:
-            return len(INKS)
-        by_file = self.picture and self.picture.kind not in ("shape", "CSV")
-        return 0 if by_file and self.typed.get("pens") in ("layer", "color") else 1
+            return 1 if pens == "one" else len(INKS)
+        return 0 if pens in _BY else 1
 
     @property
     def used_inks(self) -> tuple[str, ...]:
@@ -82,18 +97,21 @@ class Choice:
         """Name those of ``FIELDS`` that have an effect on it."""
         if not self.source:
             return []
-        # "auto" pens never apply. A photograph's pens are its ``inks``.
-        options = defaults.changed(pens="layer", **self._caption)
-        shown = (name for name in FIELDS if not (name == "colors" and self.is_photograph))
-        return [name for name in shown if options.applies(name, [self.source.kind])]
+        options, kinds = defaults.changed(**self._caption), [self.source.kind]
+        shown = {name: options.applies(name, kinds) for name in FIELDS}
+        shown["pens"] = len(self.idle_pens) < len(_BY)
+        shown["colors"] &= not self.is_photograph  # Its colours are ``inks``.
+        return [name for name in FIELDS if shown[name]]
 
     def given(self, defaults: DrawingOptions) -> dict[str, object]:
         """Return the options that it sets, or raise ``Refusal``."""
-        typed = (name for name in self.fields(defaults) if name in self.typed)
-        given: dict[str, object] = {name: read_field(name, self.typed[name]) for name in typed}
-        if self.is_photograph and self.inks:
-            several = len(self.inks) > 1
-            given |= {"colors": ",".join(self.used_inks) * several, "pens": "auto"}
+        typed, inks = self.in_use, self.used_inks
+        names = (name for name in self.fields(defaults) if name in typed)
+        given: dict[str, object] = {name: read_field(name, typed[name]) for name in names}
+        if self.is_photograph and len(inks) > 1:
+            given |= {"pens": "color", "colors": ",".join(inks)}
+        elif self.is_photograph and (inks or given.get("pens") == "one"):
+            given |= {"pens": "one", "colors": ""}
         return given | self._caption
 
     @property

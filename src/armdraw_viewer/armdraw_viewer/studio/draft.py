@@ -44,7 +44,7 @@ class Draft:
         self.choice, self.number, self.taken = Choice(), 0, False
         self.plan: Plan | None = None
         self.stage = self.refusal = ""
-        self._examples, self._fields = choices.examples(), list[str]()
+        self._examples = choices.examples()
         self._gallery = dict.fromkeys(self._examples, "")
         self._offer = {
             "fields": describe_fields(planner.spec.options),
@@ -52,6 +52,7 @@ class Draft:
             "suffixes": choices.SUFFIXES,
             "most_bytes": FILE_BYTES.most,
         }
+        self._form = self._describe(self.choice)
         stepper.start(self._follow())
 
     @property
@@ -70,7 +71,7 @@ class Draft:
             self.plan = None
         self.choice, self.number, self.taken = choice, self.number + 1, False
         self.stage = "Reading" if choice.source and not self.refusal else ""
-        self._fields = choice.fields(self._planner.spec.options)
+        self._form = self._describe(choice)
 
     def put_away(self) -> None:
         """Clear the picture and the words. The pens and the options stay for the next drawing."""
@@ -100,21 +101,25 @@ class Draft:
             )
         return Choice()
 
-    def state(self) -> dict[str, Any]:
-        """Return the form's part of the page. With it, a page that is loaded anew is the same."""
-        choice, picture = self.choice, self.choice.picture
+    def _describe(self, choice: Choice) -> dict[str, Any]:
+        picture = choice.picture
         example = next((label for label, each in self._examples.items() if each is picture), "")
-        form = {
+        return {
             "example": example,
             "file": picture.what if picture and not example else "",
             "words": choice.words,
             "inks": choice.used_inks,
             "most_inks": choice.most_inks,
-            "fields": self._fields,
-            "typed": choice.typed,
-            "wrong": [name for name, label in FIELDS.items() if f"“{label}”" in self.refusal],
+            "idle_pens": choice.idle_pens,
+            "fields": choice.fields(self._planner.spec.options),
+            "typed": choice.in_use,
             "used": choice != Choice(),
         }
+
+    def state(self) -> dict[str, Any]:
+        """Return the form's part of the page. With it, a page that is loaded anew is the same."""
+        wrong = [name for name, label in FIELDS.items() if f"“{label}”" in self.refusal]
+        form = self._form | {"wrong": wrong}
         return {"offer": self._offer, "gallery": list(self._gallery.items()), "form": form}
 
     async def _follow(self) -> None:

@@ -9,7 +9,7 @@ from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
 from armdraw_trajectories.options import DrawingOptions
 
-MAIN = {"style": "Style", "pens": "Pens", "font": "Lettering", "size": "Size", "minutes": "Minutes"}
+MAIN = {"pens": "Pens", "style": "Style", "font": "Lettering", "size": "Size", "minutes": "Minutes"}
 OF_THE_FILE = {
     "units": "Units",
     "dpi": "Pixels to the inch",
@@ -42,7 +42,11 @@ _CHOICE_LABELS = dict(zip(_FONTS, ["Plain", "Script", "Serif"], strict=True)) | 
 
 _LABELS = {name: label for name, label in FIELDS.items() if name != "font"} | {"caption": "Caption"}
 """Messages speak of --font where they mean a font file, which the page cannot give."""
-_FLAG = r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)(?![\w-])"
+_TO_REWORD = re.compile(
+    r"(?P<command>`[^`]*`|armdraw [\w-]+ --.*)"
+    r"|(?P<pointer>See(?:(?:,| and)? --[a-z-]+)+\.)"
+    r"|(?<![\w-])--(?P<flag>[a-z]+(?:-[a-z]+)*)(?![\w-])(?P<then> [a-z]+)?"
+)
 
 
 def describe_fields(defaults: DrawingOptions) -> list[dict[str, Any]]:
@@ -88,20 +92,21 @@ def in_page_terms(message: str) -> str:
     lacking: list[str] = []
 
     def reword(found: re.Match[str]) -> str:
-        if found[0].startswith("See"):
-            known = [_LABELS.get(flag.replace("-", "_")) for flag in re.findall(_FLAG, found[0])]
-            return f"See {_listed([f'“{each}”' for each in known if each])}." * any(known)
-        name = (found["flag"] or "").replace("-", "_")
-        if name in _LABELS:
-            return f"“{_LABELS[name]}”"
+        if found["pointer"]:
+            names = (flag.replace("-", "_") for flag in re.findall(r"--([a-z-]+)", found[0]))
+            labels = [f"“{_LABELS[name]}”" for name in names if name in _LABELS]
+            return f"See {_listed(labels)}." if labels else ""
+        name, then = (found["flag"] or "").replace("-", "_"), found["then"] or ""
         if name not in Settings.model_fields:
             return found[0]
-        lacking.append(name.replace("_", " "))
-        return lacking[-1]
+        if name not in _LABELS:
+            lacking.append(name.replace("_", " "))
+            return lacking[-1] + then
+        if then.strip() in _choices(name):
+            return f"“{_LABELS[name]}: {_label_of(name, then.strip())}”"
+        return f"“{_LABELS[name]}”{then}"
 
-    flag = _FLAG.replace("--(", "--(?P<flag>")
-    pattern = rf"`[^`]*`|armdraw [\w-]+ --.*|See(?:(?:,| and)? --[a-z-]+)+\.|{flag}"
-    text = re.sub(pattern, reword, message).strip()
+    text = _TO_REWORD.sub(reword, message).strip()
     if lacking:
         text += f" Whoever starts the studio sets the {_listed(list(dict.fromkeys(lacking)))}."
     return text
