@@ -60,7 +60,12 @@ class ArtworkOptions(Options):
     """How to read, place and order a drawing."""
 
     tolerance: float = option(
-        0.05, "How far the path may leave the drawing.", unit="mm", ge=0.001, le=5, group="Motion"
+        0.05,
+        "How far the path may leave the drawing. Default: 0.05, or 0.02 when learning.",
+        unit="mm",
+        ge=0.001,
+        le=5,
+        group="Motion",
     )
     size: float | None = layout(
         None, "The drawing's longer side. Default: its own size.", unit="mm", gt=0

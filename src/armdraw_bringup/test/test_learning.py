@@ -139,3 +139,9 @@ def test_learning_is_refused_where_it_cannot_work(bench, given, said):
         graph = bench(**given)
         graph.send(options=graph.spec.options.changed(learn=1))
         assert graph.result().status == "refused" and said in graph.result().message
+
+
+def test_an_arm_that_sags_under_its_law_stays_braked_until_its_next_plan_moves(bench):
+    graph = bench(controller="pd", start=QUICK["start"], size=None)
+    dots = Drawing([HOOK[:1], HOOK[1:2]], ["black", "red"])
+    assert graph.draw(graph.spec.order("dots", dots, next(graph._folders))).status != "aborted"

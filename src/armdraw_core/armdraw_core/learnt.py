@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -27,7 +27,7 @@ class Learnt(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 
     format_version: Literal[1] = 1
-    trials: list[dict[Literal["max", "rms"], float]] = Field(default=[])
+    trials: list[Annotated[dict[Literal["max", "rms"], float], Field(min_length=2)]] = []
     outcome: str = ""
     fits: dict[str, Any]
     inverse: list[float]

@@ -13,7 +13,7 @@ from armdraw_labs.outcome import meanings_table
 from armdraw_labs.planar import Planar
 from armdraw_labs.runner import run_lab
 
-UNIT = re.compile(r", (m|mm|s|rad|kg|J|N m|no unit)|units|iteration|number")
+UNIT = re.compile(r", (m|mm|s|Hz|rad|kg|J|N m|no unit)|units|iteration|number")
 
 
 def assert_explained(outcome):
@@ -177,3 +177,9 @@ def test_nothing_is_overwritten(lab, tmp_path, file):
     with pytest.raises(Refusal, match="never overwritten"):
         lab("manipulability")
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["mine"]
+
+
+def test_learning_diverges_under_the_plain_law_and_converges_with_a_lead(lab):
+    plain, filtered, inverse = lab("learning", trials=7).values()
+    assert plain["last_error"] > 2 * plain["best_error"]
+    assert inverse["last_error"] < filtered["last_error"] / 5 < filtered["first_error"] / 250

@@ -64,7 +64,7 @@ class SimulatedRobot:
             self._position_drive = PluginDrive(self.physics, self.plugin, self._steps)
         self._controller = controller
         self._least_motion = 10 * settings.position_noise_rad + 1e-9
-        self.has_moved = False
+        self.has_moved, self._braked = False, True
         self.failure = ""
         self.torque = np.zeros(cell.arm.dof)
         self.spent = (0.0, 0.0)
@@ -83,18 +83,17 @@ class SimulatedRobot:
         self.physics.place(self._placed, v)
 
     def follow(self, span: Array) -> None:
-        """Follow a cycle's reference, (4, dof). A plugin gets the arm at the first motion."""
-        if not self.has_moved and np.abs(span[::2] - self._placed).max() > self._least_motion:
+        """Follow a cycle's reference, (4, dof). A plugin gets a braked arm once that moves."""
+        if self._braked and np.abs(span[::2] - self._placed).max() > self._least_motion:
             self._begin()
-        if self.plugin and not self.has_moved:
+        if self.plugin and self._braked:
             self.brake()
         else:
             self._drive(self._position_drive, span)
 
     def push(self, torque: Array) -> None:
         """Apply a torque command, (dof,), N m, on top of gravity."""
-        if not self.has_moved:
-            self._begin()
+        self._begin()
         self._drive(self._effort, torque)
 
     def brake(self) -> None:
@@ -102,7 +101,8 @@ class SimulatedRobot:
         self.physics.brake(self._steps)
         self.q, self.v = self.physics.measure()
         self.torque, self.spent = np.zeros_like(self.q), (0.0, 0.0)
-        self._driving = None
+        if self._driving:
+            self._driving, self._braked, self._placed = None, True, self.q
 
     def tcp_pose(self) -> Array:
         """Return the pose (4, 4) of the pendant's TCP in ``base``."""
@@ -133,9 +133,10 @@ class SimulatedRobot:
         return tool_in_paper @ (reading - self._force_zero)[:3]
 
     def _begin(self) -> None:
-        self.has_moved = True
-        self._force_zero = self.sensor.steady(self.physics.wrench(), self.physics.time)
-        self.physics.restart_noise()
+        if not self.has_moved:
+            self._force_zero = self.sensor.steady(self.physics.wrench(), self.physics.time)
+            self.physics.restart_noise()
+        self.has_moved, self._braked = True, False
 
     def _drive(self, drive: Servo | PluginDrive | EffortDrive, command: Array) -> None:
         if self.failure:

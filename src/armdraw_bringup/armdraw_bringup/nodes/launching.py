@@ -32,9 +32,9 @@ LAUNCH_OWN = ("launch-prefix", "launch-prefix-filter", "emulate_tty")
 
 def drawing_launch(what: str | None = None) -> LaunchDescription:
     """Describe a launch that draws ``what`` by default. Without it, that argument is required."""
-    # Give speed no default. A launch could not tell that default from a speed that the user gave,
-    # and only the default yields to the cell's speed cap.
-    return program_launch("draw", launched_drawing.Arguments, what=what, speed="")
+    # Give these no default. A launch could not tell it from a value that the user gave, and only
+    # a default yields to the cell's speed cap, or to learning.
+    return program_launch("draw", launched_drawing.Arguments, what=what, speed="", tolerance="")
 
 
 def program_launch(name: str, kind: type[BaseModel], **defaults: str | None) -> LaunchDescription:

@@ -144,7 +144,7 @@ def _learn(options: Options, target: Array, update: Update) -> Array:
 
 
 def _curves(options: Options, worst: dict[str, Array]) -> Section:
-    figure, (axes,) = panels("", xlabel="trial", ylabel="largest error, mrad")
+    figure, (axes,) = panels("", xlabel="trial's number", ylabel="largest error, mrad")
     text = ""
     for name, curve in worst.items():
         log_plot(axes, np.arange(1, len(curve) + 1), curve, "o-", label=name)
@@ -178,7 +178,7 @@ def _factors(options: Options) -> Section:
         "plain": np.abs(1 - options.gain * servo),
         "filtered": np.abs(low_pass * (1 - options.gain * ahead * servo)),
     }
-    figure, (axes,) = panels("", xlabel="frequency, Hz", ylabel="factor per trial")
+    figure, (axes,) = panels("", xlabel="frequency, Hz", ylabel="factor per trial, no unit")
     text = (
         "In theory, each trial multiplies a frequency's distance from its final error by "
         "|Q (1 − γ e^(jωδ) G)|. A law converges if that is under 1 everywhere. Where Q is under 1, "
