@@ -125,10 +125,8 @@ def prepare_titles() -> None:
     setproctitle finds the command line through the first variable, and fails once that is set anew.
     """
     os.environ.setdefault("SPT_NOENV", "1")  # A new title leaves the environment readable.
-    # Our own title is now the whole command line, after which ROS names its log file.
-    setproctitle.setproctitle(
-        os.fsencode(setproctitle.getproctitle())[:200].decode(errors="ignore")
-    )
+    # This also sets our own title, after which ROS names its log file. So keep that short.
+    setproctitle.setproctitle(os.fsencode(" ".join(sys.orig_argv))[:200].decode(errors="ignore"))
 
 
 def _run_here(node: NodeSpec) -> NoReturn:

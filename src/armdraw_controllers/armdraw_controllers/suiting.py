@@ -18,6 +18,9 @@ With the shipped damping, a 1 kHz loop is stable up to twice this.
 UR5_INERTIA = 4.0
 """About what a UR5's first joints move, kg m²."""
 
+LIGHT_PEN = 0.5
+"""A pen that meets a push with less than this mass is too light for a UR's damping, kg."""
+
 LINK_SHARE = 0.25
 """A link's size, as a share of the arm's reach."""
 
@@ -25,9 +28,11 @@ LINK_SHARE = 0.25
 def sizes_of(dynamics: "Dynamics") -> dict[str, Array | float]:
     """Return what the gains under ``any`` in a shipped file are multiples of.
 
-    ``inertia`` (dof,), kg m², is what each joint moves at home, and ``length``, m, a link's size.
-    ``mass``, kg, is the least that a push on the last link meets. ``heft`` is how many times
-    heavier than a UR5 the arm is, and at least 1. Poses within 1 rad of home count.
+    - ``inertia``: what each joint moves at home, (dof,), kg m².
+    - ``length``: a link's size, m.
+    - ``mass``: the least that a push on the last link meets within 1 rad of home, kg.
+    - ``heft``: how many times as heavy as a UR5 the arm is, and at least 1.
+    - ``touch``: the mass that a push on the pen meets, over ``LIGHT_PEN``, and at most 1.
     """
     arm = dynamics.arm
     around = arm.home + np.random.default_rng(0).uniform(-1, 1, (24, arm.dof))
@@ -45,4 +50,7 @@ def sizes_of(dynamics: "Dynamics") -> dict[str, Array | float]:
     levers = arm.body_jacobian(poses) * np.repeat([1, length], 3)[:, None]
     mobility = np.linalg.eigvalsh(levers @ inverses @ levers.swapaxes(1, 2)).max()
     heft = max(1.0, float(inertia.max()) / UR5_INERTIA)
-    return {"inertia": inertia, "length": length, "mass": float(1 / mobility), "heft": heft}
+    pen = dynamics.pen(arm.home, np.zeros(arm.dof)).jacobian[:3]
+    touch = min(1.0, 1 / (LIGHT_PEN * np.linalg.eigvalsh(pen @ inverses[0] @ pen.T).max()))
+    sizes = {"length": length, "mass": 1 / mobility, "heft": heft, "touch": touch}
+    return {"inertia": inertia, **sizes}
