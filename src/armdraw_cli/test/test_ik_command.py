@@ -23,6 +23,22 @@ def test_the_printed_joints_reach_the_pose(method, count):
     assert np.abs(load_arm("ur5e").fk(np.array(rows, dtype=float)) - target).max() < 1e-5
 
 
+def test_a_dh_table_gets_both_elbows_and_no_closed_form(tmp_path):
+    (table := tmp_path / "two.yaml").write_text("convention: standard\njoints: [{a: 3}, {a: 4}]")
+    output = run(f"--xyz 0,5,0 --robot {table}")
+    rows = np.array([line.split()[:2] for line in output.splitlines()[2:]], dtype=float)
+    across = np.arctan2(4, 3)
+    exact = [[np.pi / 2 - across, np.pi / 2], [np.pi / 2 + across, -np.pi / 2]]
+    assert np.array(sorted(rows.tolist())) == pytest.approx(np.array(exact), abs=1e-6)
+    for arguments, message in (
+        ("--xyz 0,5,1", "off its plane"),
+        ("--xyz 0,5,0 --rpy 0,0,1", "only for a position"),
+        ("--xyz 0,5,0 --method closed-form", "no closed form"),
+    ):
+        with pytest.raises(Refusal, match=message):
+            run(f"{arguments} --robot {table}")
+
+
 def test_a_zero_angle_has_no_sign():
     angles = run("--joints 0,-1,1,0,0,0").split()
     assert "0.000000" in angles

@@ -211,8 +211,7 @@ class Cell:
         """Return ``joints_for`` and its rates (n, dof), for velocities (n, 3) in paper axes."""
         if self.arm.closed_form:
             q = self.joints_for(poses, seed)
-            known = np.where(np.isnan(q), self.arm.home, q)
-            return q, self.joint_rates(known, velocities, angular_velocities) + 0 * q
+            return q, self.joint_rates(q, velocities, angular_velocities)
         turns = 0 * velocities if angular_velocities is None else angular_velocities
         return self.posture.follow(poses, seed, np.hstack([velocities, turns]))
 

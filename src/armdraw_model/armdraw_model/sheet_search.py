@@ -11,29 +11,32 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from armdraw_common.errors import Refusal
-from armdraw_model import batch_ik, se3
+from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import UPRIGHT, Cell
-from armdraw_model.chain import Chain, chunks
+from armdraw_model.chain import chunks
 from armdraw_model.clearance import clearances
-from armdraw_model.posture import Posture
+from armdraw_model.sheet_trials import (
+    RING,
+    Trials,
+    anywhere,
+    as_it_is,
+    at_any_level,
+    mid_range,
+    on_the_table,
+    over_the_middle,
+    over_the_rim,
+    posture_in_base,
+)
 
 SCALES = np.array([0.18, 0.25, 0.35, 0.5, 0.6, 0.71, 0.85, 1.0])
 """The rings' sizes, as shares of the sheet's."""
 
-_RING = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]) / 2
 _ENOUGH, _TOO_FEW = 6, 3  # rings, A5 and A7 of A4: to stay on the table, and to leave the level
 _TRIALS, _BATCHES = 40, 3  # that are judged at once, and how often until one has every ring
-_LIMIT_ROOM, _SINGULAR_ROOM, _ROOM = 0.1, 0.06, 0.002  # rad, rad and m
-_RADII = np.linspace(
-    0.15, 0.75, 7
-)  # of the pen's reach: from the first joint to the sheet's centre
-_LEVELS = (-0.25, -0.5, -0.8, 0.25)  # of the reach, from the first joint, where the floor fails
 _CHECKED = 12  # of those: the most whose clearance is measured
+_LIMIT_ROOM, _SINGULAR_ROOM, _ROOM = 0.1, 0.06, 0.002  # rad, rad and m
 _LAST_RESORT = 1e-3  # of merit
-
-Trials = tuple[Array, Array]
-"""Sheets (k, 4, 4) in ``base``, and their homes (k, dof), which may be NaN."""
 
 
 @dataclass(frozen=True)
@@ -55,18 +58,25 @@ def with_sheet(cells: list[Cell]) -> Cell:
     points. It keeps its proportions, and shrinks until all of it is in reach.
     """
     arm = cells[0].arm
-    places = [_anywhere] if not cells[0].can_lift else [_on_the_table, _level, _anywhere]
+    places = [anywhere] if not cells[0].can_lift else [on_the_table, at_any_level, anywhere]
     attempts = [(cell, place) for cell in cells for place in places]
     if arm.dof < 5:  # With no wrist to turn it, the pen points as the place needs.
         attempts.sort(key=lambda attempt: places.index(attempt[1]))
     best = _Found(cells[0], 0.0)
     for cell, place in attempts:
-        if place is _anywhere and best.rings > _TOO_FEW:
+        if place is anywhere and best.rings > _TOO_FEW:
             break
         found = _best(cell, place, movable=True)
-        best = found if found.rings > best.rings else best
+        best = found if found.rings > best.rings or not best.merit else best
         if best.rings >= _ENOUGH:
             break
+    if best.merit == _LAST_RESORT:
+        gaps = clearances(best.cell, best.cell.arm.home)
+        raise Refusal(
+            f"No sheet was found that the {arm.name} can draw on, as there is no clearance between "
+            f"{min(gaps, key=lambda pair: float(gaps[pair]))}. If two links may touch, list them "
+            "in the cell file, as in 'may_touch: [[LINK, LINK]]'."
+        )
     if not best.rings:
         raise Refusal(
             f"No sheet was found that the {arm.name} can draw on. Check the flange, the joints' "
@@ -83,85 +93,12 @@ def with_home(cells: list[Cell], keep_home: bool = False) -> Cell:
     A home that serves the whole sheet is kept. With ``keep_home``, any home is.
     """
     best = _Found(cells[0], 0.0)
-    for cell, place in itertools.product(cells, (_as_it_is, _over_the_middle, _over_the_rim)):
-        if best.rings == len(SCALES) or (place is _over_the_rim and best.rings):
+    for cell, place in itertools.product(cells, (as_it_is, over_the_middle, over_the_rim)):
+        if best.rings == len(SCALES) or (place is over_the_rim and best.rings):
             continue
-        if place is _as_it_is or not keep_home:
+        if place is as_it_is or not keep_home:
             best = max(best, _best(cell, place), key=lambda found: found.merit)
     return best.cell
-
-
-def _as_it_is(cell: Cell) -> Trials:
-    """The arm's own home counts only if it is over the sheet."""
-    tip = cell.pen_pose(cell.arm.home)[:3, 3]
-    above = tip[2] > _height(cell) / 2 or not cell.can_lift
-    count = int(above and (np.abs(tip[:2]) < cell.paper_size).all())
-    return cell.paper_in_base[None][:count], cell.arm.home[None][:count]
-
-
-def _over_the_middle(cell: Cell) -> Trials:
-    return _with_homes(cell, cell.paper_in_base[None], 96)
-
-
-def _over_the_rim(cell: Cell) -> Trials:
-    """Where the middle is out of reach, a part of the sheet may still be in it."""
-    offsets = np.pad(0.75 * _RING * cell.paper_size, ((0, 0), (0, 1)))
-    return _with_homes(cell, cell.paper_in_base @ se3.make_pose(offsets), 12)
-
-
-def _on_the_table(cell: Cell) -> Trials:
-    return _with_homes(cell, _level_sheets(cell, [0.0], 4), 8)
-
-
-def _level(cell: Cell) -> Trials:
-    shoulder = _first_joint(cell)[2]
-    levels = [0.0, *(round(shoulder + share * _posture(cell).chain.reach, 2) for share in _LEVELS)]
-    # A shoulder that is level with the base, as many DH tables have it, needs a lower table.
-    low = cell.arm.chain.link_poses(cell.arm.home)[1, 2, 3] - cell.arm.base_link_in_base[2, 3]
-    return _with_homes(cell, _level_sheets(cell, levels[int(low < _ROOM) :], 8), 4)
-
-
-def _level_sheets(cell: Cell, levels: list[float], directions: int) -> Array:
-    """Return sheets (k, 4, 4) all round the first joint, each with its top toward it."""
-    turns = 2 * np.pi * np.arange(directions) / directions
-    angle, radius, z = (
-        grid.ravel() for grid in np.meshgrid(turns, _RADII * _posture(cell).chain.reach, levels)
-    )
-    around = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
-    centres = np.column_stack([(_first_joint(cell)[:2] + around).round(2), z])
-    rotations = se3.so3_exp(np.outer(angle + np.pi / 2, [0, 0, 1])).round(15)
-    return cell.arm.base_link_in_base @ se3.make_pose(centres, rotations)
-
-
-def _anywhere(cell: Cell) -> Trials:
-    """Return sheets square to the pen in seeded poses, upright if they are steep."""
-    arm, posture = cell.arm, _posture(cell)
-    q = batch_ik.spread(arm.lower, arm.upper, 600, inset=0.1)
-    pens = posture.chain.pose(q)
-    normals, up = -pens[:, :3, 2], arm.base_link_in_base[:3, 2]
-    centres = pens[:, :3, 3] - _height(cell) * normals
-    tops = np.where(np.abs(normals @ up)[:, None] < 0.7, up, arm.origins[0, :3, 3] - centres)
-    if not cell.can_lift:  # Its sheet keeps to the base's own axes.
-        tops = np.where(np.abs(normals @ up)[:, None] < 0.7, up, -arm.base_link_in_base[:3, 0])
-    rights = np.cross(tops, normals)
-    rights /= np.linalg.norm(rights, axis=1, keepdims=True) + 1e-300
-    rotations = np.stack([rights, np.cross(normals, rights), normals], axis=-1)
-    along = np.einsum("nij,ni->nj", rotations, centres)
-    along[:, :2] = along[:, :2].round(2)
-    papers = se3.make_pose(np.einsum("nij,nj->ni", rotations, along), rotations)
-    return papers, posture.settle(posture.start(q), _above(cell, papers), q)[0]
-
-
-def _with_homes(cell: Cell, papers: Array, count: int) -> Trials:
-    """Return each sheet ``count`` times, with as many ways to hold the pen above it, or NaN."""
-    arm, posture, targets = cell.arm, _posture(cell), _above(cell, papers)
-    whole = batch_ik.one_turn(arm.lower, arm.upper)
-    untwisted = [(end + _middle(cell)) / 2 for end in whole]
-    solvers = (batch_ik.Solver(posture.chain, *ends) for ends in (whole, untwisted))
-    starts = np.hstack([solver.starts(targets, 5, count // 2) for solver in solvers])
-    starts = starts.reshape(-1, arm.dof)
-    homes = posture.relax(starts, targets.repeat(count, axis=0), _middle(cell))
-    return papers.repeat(count, axis=0), _middle(cell) + se3.wrap(homes - _middle(cell))
 
 
 def _best(cell: Cell, place: Callable[[Cell], Trials], movable: bool = False) -> _Found:
@@ -204,13 +141,13 @@ def _in_batches(cell: Cell, papers: Array, homes: Array) -> Iterator[Trials]:
 
 def _judged(cell: Cell, papers: Array, homes: Array) -> Iterator[tuple[Array, Array, float, Cell]]:
     """Yield each trial's sheet, joints (k, dof), merit if it is clear, and cell; best first."""
-    posture, count = _posture(cell), len(_RING)
+    posture, count = posture_in_base(cell), len(RING)
     rests = homes.repeat(count, axis=0)
     state, before = posture.start(rests), rests
     rings, ease = np.zeros(len(homes), dtype=int), _ease(cell, homes)
     is_sound, joints = np.ones(len(homes), dtype=bool), []
     for scale in SCALES:
-        points = np.pad(scale * _RING * cell.paper_size, ((0, 0), (0, 1)))
+        points = np.pad(scale * RING * cell.paper_size, ((0, 0), (0, 1)))
         targets = (papers[:, None] @ se3.make_pose(points, UPRIGHT)).reshape(-1, 4, 4)
         state[~is_sound.repeat(count)] = np.nan
         q = posture.settle(state, targets, rests)[0]
@@ -238,7 +175,7 @@ def _clear_rings(cell: Cell, q: Array) -> int:
         gaps = np.min([np.full(len(some), np.inf), *clearances(cell, some).values()], axis=0)
         if not gaps[0] > _ROOM:
             return -1
-    return int(np.append(gaps[1:] > 0, False).argmin()) // len(_RING)
+    return int(np.append(gaps[1:] > 0, False).argmin()) // len(RING)
 
 
 def _ease(cell: Cell, q: Array) -> Array:
@@ -247,7 +184,7 @@ def _ease(cell: Cell, q: Array) -> Array:
     least = np.minimum(_LIMIT_ROOM, 0.05 + (arm.upper - arm.lower) / 20)
     plenty = np.minimum(0.6, (arm.upper - arm.lower) / 2)
     room = ((np.minimum(q - arm.lower, arm.upper - q) - least) / plenty).clip(0, 1).min(axis=1)
-    return np.sqrt(room * ((_posture(cell).margin(q) - _SINGULAR_ROOM) / 0.2).clip(0, 1))
+    return np.sqrt(room * ((posture_in_base(cell).margin(q) - _SINGULAR_ROOM) / 0.2).clip(0, 1))
 
 
 def _liking(cell: Cell, papers: Array, homes: Array) -> Array:
@@ -257,7 +194,7 @@ def _liking(cell: Cell, papers: Array, homes: Array) -> Array:
     ahead = toward @ root[:3, 0] / (np.linalg.norm(toward, axis=1) + 1e-9)
     joints = arm.chain.link_frames(homes)[1:, 3]
     heights = np.einsum("jin,ni->nj", joints - papers[:, :3, 3].T, papers[:, :3, 2]) / arm.reach
-    twist = np.abs(homes - _middle(cell)).mean(axis=1) / np.pi
+    twist = np.abs(homes - mid_range(cell)).mean(axis=1) / np.pi
     in_front = heights.min(axis=1) > 0
     liking = 0.1 * ahead + 0.1 * papers[:, 2, 2] + 0.3 * heights.mean(axis=1) - 0.2 * twist
     return np.asarray(0.3 + 0.3 * in_front + liking).clip(0, 1)
@@ -266,27 +203,3 @@ def _liking(cell: Cell, papers: Array, homes: Array) -> Array:
 def _near(q: Array, other: Array, most: float) -> Array:
     """Tell which neighbours are so near that no jump to another branch lies between them."""
     return np.asarray(np.abs(q - other).max(axis=-1) < most)
-
-
-def _posture(cell: Cell) -> Posture:
-    """The cell's posture, for targets in ``base``."""
-    chain = Chain(cell.arm.origins, cell.arm.tool_in_link @ cell.pen_in_tool)
-    return replace(cell.posture, chain=chain)
-
-
-def _height(cell: Cell) -> float:
-    """How far above the sheet the tip is at home, m."""
-    return float(np.clip(round(0.08 * cell.arm.reach, 2), 0.03, 0.08)) * cell.can_lift
-
-
-def _above(cell: Cell, papers: Array) -> Array:
-    return papers @ se3.make_pose((0, 0, _height(cell)), UPRIGHT)
-
-
-def _middle(cell: Cell) -> Array:
-    return np.mean(batch_ik.one_turn(cell.arm.lower, cell.arm.upper), axis=0)
-
-
-def _first_joint(cell: Cell) -> Array:
-    """Where the first joint is in ``base_link``, m."""
-    return (se3.inverse(cell.arm.base_link_in_base) @ cell.arm.origins[0])[:3, 3]

@@ -80,13 +80,7 @@ def command(
             raise Refusal("--step and --iterations need --method dls or --method pinv.")
         solutions = arm.ik(pose)
         if not len(solutions):
-            why = (
-                "too near to the first joint's axis" if arm.closed_form else "past a joint's limit"
-            )
-            raise Refusal(
-                f"The {arm.name} cannot reach {_listed(pose[:3, 3])} m in this orientation. "
-                f"It is too far from the base, or {why}."
-            )
+            raise Refusal(_out_of_reach(arm, pose))
         order = np.linalg.norm(se3.wrap(solutions - near), axis=1).argsort()
         print(f"Solutions for the {arm.name}: {len(solutions)}, nearest to {_listed(near)} first:")
         _print_solutions(arm, pose, solutions[order])
@@ -133,6 +127,15 @@ def _target(
         return se3.make_pose(position, se3.so3_exp(_numbers("--rotvec", rotvec, 3)))
     angles = (np.pi, 0, 0) if rpy is None else _numbers("--rpy", rpy, 3)
     return se3.make_pose(position, se3.from_rpy(angles))
+
+
+def _out_of_reach(arm: Arm, pose: Array) -> str:
+    place = f"The {arm.name} cannot reach {_listed(pose[:3, 3])} m"
+    if arm.closed_form:
+        why = "It is too far from the base, or too near to the first joint's axis."
+        return f"{place} in this orientation. {why}"
+    place += " in this orientation" * (arm.matched_rows > 3)
+    return f"{place} within its limits{', or that is off its plane' * (len(arm.task_rows) == 2)}."
 
 
 def _position_only(arm: Arm) -> bool:

@@ -19,7 +19,7 @@ MOST_SOLUTIONS = 16
 """Six joints have no more for one pose. Of a redundant arm's endless ones, ``ik`` gives as many."""
 
 _STARTS = 256  # of a search for every solution
-_PARALLEL = 1e-4  # rad: files often write a right angle as 1.5708
+_PARALLEL = 2e-5  # rad: files often write a right angle as 1.5708
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -136,7 +136,7 @@ class DescribedArm(Arm):
 
 def dexterous_pose(chain: Chain, lower: Array, upper: Array) -> Array:
     """Return joints (dof,) far from both the limits and the singularities. They never vary."""
-    q = batch_ik.spread(lower, upper, 64, inset=0.25).round(2)
+    q = batch_ik.spread(lower, upper, 64, inset=0.32).round(2)
     return np.array(q[_singular_values(chain, q, scaled=True)[:, -1].round(6).argmax()])
 
 

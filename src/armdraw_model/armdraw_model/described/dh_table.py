@@ -33,6 +33,7 @@ Triple = tuple[Value, Value, Value]
 
 class Row(Section):
     name: str | None = None
+    type: Literal["revolute"] = "revolute"
     a: Value = 0.0
     alpha: Value = 0.0
     d: Value = 0.0
@@ -79,7 +80,10 @@ class Table(Section):
         """Return a length in m. It may carry its own unit, as in ``300 mm``."""
         match = re.fullmatch(rf"([-+]?{_NUMBER})([cm]?m)?", str(value).lower().replace(" ", ""))
         if not match:
-            raise ValueError(f"{where} should be a length such as 0.3 or 300 mm, not {value!r:.40}")
+            raise ValueError(
+                f"{where} should be a length such as 0.3 or 300 mm, not {value!r:.40}. Every joint "
+                "is revolute"
+            )
         metres = float(match[1]) * _METRES[match[2] or self.lengths]
         if abs(metres) > _LONGEST:
             raise ValueError(

@@ -28,7 +28,7 @@ ACCELERATION = 8.0  # rad/s², where nothing gives a limit
 SPIN_UP = 0.25  # s: and a slow joint takes this long to reach its top speed
 ROTOR_SHARE = 0.05  # of the inertia that a joint moves, where nothing gives its rotor's
 
-_CELLS_OWN = ("pen_tip", "paper")  # links that a run's robot.urdf has beside the arm's
+_CELLS_OWN = {"pen_tip", "paper"}  # links that a run's robot.urdf has beside the arm's
 _ENDLESS = 1e5  # rad
 _LONGEST_REACH = 10.0  # m
 _ROD = 0.025  # a rod's radius, as a share of the reach
@@ -263,7 +263,7 @@ class _Reader:
     ) -> Body:
         inertias, visuals, solids = [], [], []
         for link, (body, pose) in places.items():
-            if body != index or (link in _CELLS_OWN and not self.tree.children[link]):
+            if body != index or (link in _CELLS_OWN and places.keys() >= _CELLS_OWN):
                 continue
             element = self.tree.links[link]
             with reading(element):

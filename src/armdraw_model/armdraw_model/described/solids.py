@@ -25,7 +25,7 @@ from armdraw_model.described.bodies import Shape, Shapes
 NEAR = 0.02
 """A gap that the spheres show to be wider than this, m, is not measured more closely."""
 
-_OFTEN, _MOSTLY = 0.35, 0.7  # of all poses
+_OFTEN, _ALWAYS = 0.35, 0.8  # of all poses
 _THICKNESS = 1e-4  # m, that a flat mesh gets
 _ROUND = np.exp(2j * np.pi * np.arange(32) / 32) / np.cos(np.pi / 32)  # a polygon round a circle
 
@@ -119,8 +119,8 @@ def body_frames(links: Array) -> Array:
 def pairs_to_check(arm: DescribedArm, pen: Solid) -> list[tuple[Solid, Solid]]:
     """List the solids that may collide: those of bodies that are no neighbours.
 
-    Left out too are those that the cell says may touch, and hulls that overlap in most poses, or in
-    many if only one body is between them. Those lie round one joint, as in a wrist.
+    Left out too are those that the cell says may touch, and hulls that overlap in nearly all poses,
+    or in many if both move and only one body is between them. Those lie round a joint.
     """
     return _pairs_to_check(arm.shapes, pen)
 
@@ -133,7 +133,7 @@ def _pairs_to_check(shapes: Shapes, pen: Solid) -> list[tuple[Solid, Solid]]:
     return [
         (far, near)
         for (far, near), gap in between(pairs, frames)
-        if (gap < 0).mean() < (_OFTEN if far.body == near.body + 2 else _MOSTLY)
+        if (gap < 0).mean() < (_OFTEN if far.body - 2 == near.body > 0 else _ALWAYS)
         and {far.name, near.name} not in shapes.may_touch
     ]
 

@@ -5,7 +5,6 @@ import difflib
 import io
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from unittest import mock
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
@@ -71,7 +70,9 @@ def parse(source: str) -> Element:
 
 
 def _expanded(path: Path, source: str, arguments: Mapping[str, str]) -> str:
-    import xacro.substitution_args  # most nodes never need it
+    from unittest import mock  # Most nodes need neither, and both are slow to import.
+
+    import xacro.substitution_args
 
     unknown: list[str] = []
 

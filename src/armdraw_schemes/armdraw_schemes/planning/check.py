@@ -191,12 +191,13 @@ def check_branch(cell: Cell, times: Array, q: Array) -> None:
     for name, margin in cell.margins(q).items():
         why = f"the arm comes too near its {name} singularity"
         require(np.abs(margin) > SINGULARITY_MARGIN, times, saying(why), MOVE_PAPER)
-    branches = np.asarray(cell.arm.branch(q))
+    if cell.arm.closed_form:
+        branches = np.asarray(cell.arm.branch(q))
+        stays = branches == branches[0]
+    else:
+        stays = np.abs(np.diff(q, axis=0, prepend=q[:1])).max(axis=1) < LEAP
     why = "the arm would have to change its branch to stay on the path"
-    leaps = np.abs(np.diff(q, axis=0, prepend=q[:1])).max(axis=1) > LEAP
-    require(
-        (branches == branches[0]) & (cell.arm.closed_form | ~leaps), times, saying(why), MOVE_PAPER
-    )
+    require(stays, times, saying(why), MOVE_PAPER)
 
 
 def _check_following(cell: Cell, path: PenPath, times: Array, q: Array) -> None:
