@@ -184,7 +184,7 @@ class Follower:
             goal.trajectory.approach_from(self._elapsed, q, v)
             self._next = goal.trajectory.sample(self._elapsed)
         self.progress = Progress(now, self._elapsed, self._next, q, v)
-        error = np.abs(self._next[0] - q)
+        error = abs(self._next[0] - q)
         overtime = self._elapsed - goal.trajectory.duration
         ended = overtime > -_NANOSECOND
         if (first or not ended) and any((error > goal.tolerances.path).tolist()):

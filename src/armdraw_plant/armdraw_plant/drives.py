@@ -29,13 +29,17 @@ SMALL_ERROR = 0.0015
 BRAKING_SHARE = 0.5
 """So it closes that at the speed from which this share of its spare torque can stop the arm."""
 
+SAME_POSE = 0.01
+"""The servo keeps its mass matrix until a joint has turned this far, rad."""
+
 FASTEST_COMMAND = 20.0
 """The robot ignores a position that it could reach only faster than this, rad/s."""
 
 
 def _within(values: Array, bound: float) -> bool:
     """Tell whether all of a few values are within ±``bound``, faster than NumPy can."""
-    return all(abs(value) <= bound for value in values.tolist())
+    listed = values.tolist()
+    return -bound <= min(listed) and max(listed) <= bound and not math.isnan(sum(listed))
 
 
 def _span_weights(steps: int) -> Array:
@@ -97,6 +101,11 @@ class Servo:
         self._accepted = self._state[:2].copy()
         self._delayed = deque([self._accepted] * self._delay)
         self.ignoring = False
+        self._model(q)
+
+    def _model(self, q: Array) -> None:
+        self._modelled_at, self._mass = q, self._dynamics.mass_matrix(q)
+        self._feedback = self._mass.dot(self._cascade)
 
     def cycle(self, span: Array) -> list[Array]:
         """Head for the end of ``span`` from the end of the last one."""
@@ -106,7 +115,9 @@ class Servo:
         self._delayed.append(self._accepted)
         self._state[2:4] = self._delayed.popleft()
         q, v = self._physics.measure()
-        error, mass = self._state[-1] - q, self._dynamics.mass_matrix(q)
+        if not _within(q - self._modelled_at, SAME_POSE):
+            self._model(q)
+        error, mass = self._state[-1] - q, self._mass
         rows = self._weights[self.lagging].dot(self._state)
         before, self._state, demands = self._state, rows[:7], rows[7:]
         if _within(error, SMALL_ERROR):
@@ -114,7 +125,7 @@ class Servo:
         else:
             demands -= VELOCITY_GAIN * POSITION_GAIN * self._excess(error, q, mass, before)
         torques = demands.dot(mass) + self._dynamics.inverse_dynamics(q, v, self._integral)
-        feedback, read, step = mass.dot(self._cascade), self._physics.read, self._physics.step
+        feedback, read, step = self._feedback, self._physics.read, self._physics.step
         return [step(torque - feedback.dot(read())) for torque in torques]
 
     def _excess(self, error: Array, q: Array, mass: Array, before: Array) -> Array:

@@ -232,10 +232,13 @@ class DrawingJob:
         first_stroke, approved = self.status.stroke, self._moved
         anew = bool(self._interruption) or self._rehearsed
         self._port.send(leg)
+        shown = None
         while leg.result is None and not self._supervisor.has_lost(Role.SCHEME):
             leg.cancel_asked |= bool(self._fault) or self.cancelled
             leg.cancel_asked |= self.paused and not leg.check_only
-            self._relay(leg, first_stroke, approved and not anew)
+            if leg.progress != shown or leg.progress.phase is Phase.UNARMED:
+                shown = leg.progress
+                self._relay(leg, first_stroke, approved and not anew)
             await next_tick()
         result, withdrawn, leg.cancel_asked = leg.result, leg.cancel_asked, True
         if result is None:

@@ -160,6 +160,7 @@ class LocalGraph:
         driver = self.driver
         news = (driver.protective_stop, driver.program_running, driver.robot.failure)
         (was_stopped, was_running, had_failed), self._told = self._told, news
+        percent = 100 * driver.scaling
         for member, status in self._statuses:
             if driver.protective_stop != was_stopped:
                 mode = "protective stop" if driver.protective_stop else "normal"
@@ -167,7 +168,7 @@ class LocalGraph:
             if driver.played and driver.program_running != was_running:
                 member.deliver(partial(status.hear_program, driver.program_running))
             if not member.hung:
-                status.hear_scaling(100 * driver.scaling)
+                status.hear_scaling(percent)
         if driver.robot.failure and not had_failed:
             self.network.alarm(driver.robot.failure)
 

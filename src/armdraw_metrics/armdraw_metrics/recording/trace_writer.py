@@ -69,7 +69,6 @@ class TraceWriter:
     Attributes:
         states: Append a row for each state: its time, the joints in chain order, and with
             ``torque_known`` their torques.
-        covered: The time of the newest reference, s.
         error: Why the file could not be written, or empty. Its rows are then kept in memory.
     """
 
@@ -85,13 +84,13 @@ class TraceWriter:
         self._formats = formats = _formats(cell.arm.joint_names, torque_known, self.contact, fills)
         self._fills, self._last_state = fills, list[list[float]]()
         self.states: list[list[float]] = []
-        self.covered = -np.inf
         self.torque_known = torque_known
         self._cell = cell
         self._path = folder / "trace.csv"
         self._row_format = ",".join(formats.values()) + "\n"
         # Time, plan time, compute time, pen down, joints. The first row is before any state.
         self._references = np.array([[-1e18, -1, 0, 0, *np.zeros(cell.arm.dof)]])
+        self._batches: list[Array] = []
         self._efforts: dict[int, tuple[float, float]] = {}
         self.error = ""
         self._unwritten = (",".join(formats) + "\n").encode()
@@ -148,10 +147,12 @@ class TraceWriter:
     ) -> None:
         """Take where the plan wanted the arm at n states' times; ``positions`` is (n, dof)."""
         joints = np.reshape(positions, (-1, self._cell.arm.dof))
-        rows = np.column_stack([times, plan_times, compute_times, pen_down, joints])
-        rows = np.vstack([self._references, rows[np.isfinite(rows).all(axis=1)]])
+        self._batches.append(np.column_stack([times, plan_times, compute_times, pen_down, joints]))
+
+    def _sort_references(self) -> None:
+        rows, self._batches = np.vstack([self._references, *self._batches]), []
+        rows = rows[np.isfinite(rows).all(axis=1)]
         self._references = rows[np.argsort(rows[:, 0], kind="stable")]
-        self.covered = float(self._references[-1, 0])
 
     def add_effort(self, stamp: float, squared_torque: float, computing: float) -> None:
         """Take what a plant measured at its own rate, in the cycle before a state's ``stamp``."""
@@ -170,7 +171,8 @@ class TraceWriter:
         Returns:
             For those states, the tip in the ``paper`` frame, (n, 3), m, and whether it inks.
         """
-        due = max(self.covered + SAME_TIME, expired)
+        self._sort_references()
+        due = max(self._references[-1, 0] + SAME_TIME, expired)
         count = next((n for n, state in enumerate(self.states) if state[0] > due), len(self.states))
         states = np.array(self.states[:count], dtype=float)
         del self.states[:count]

@@ -149,7 +149,7 @@ class TrajectorySender(Commander):
 
     def _require_scaling(self, failure: type[Exception]) -> None:
         # Whether the plain controller follows the slider depends on the driver's release.
-        slowed = self.follower == PLAIN and 0 < self.robot.scaling < 0.99
+        slowed = 0 < self.robot.scaling < 0.99 and self.follower == PLAIN
         if slowed and not self.robot.controllers.listed[PLAIN].reads_slider:
             raise failure(IGNORES_SLIDER)
 
