@@ -64,27 +64,39 @@ class Adaptive(TorqueController):
             dynamics.link_parameters, gains.link_size, gains.max_extra_mass
         )
         self._max_friction = np.tile(gains.max_friction, 2)
-        self._identity = np.eye(dynamics.dof)
+        self._no_friction = np.zeros_like(self._max_friction)
+        self._regressor = np.zeros((dynamics.dof, len(self.estimate_names)))
+        places = np.arange(self._regressor.size).reshape(dynamics.dof, -1)[:, self._friction]
+        self._viscous, self._coulomb = (places.diagonal(k).copy() for k in (0, dynamics.dof))
         self.rates = self._rates()
+        self._linear, self._step = self._linear_terms(), period * self.rates
         nominal = np.append(dynamics.link_parameters, np.zeros(2 * dynamics.dof))
         self.estimates = self._with_named(nominal, gains.initial)
 
     def torque(self, q: Array, v: Array, q_d: Array, v_d: Array, a_d: Array) -> Array:
-        gains = self.gains
+        terms = self._linear.dot(np.concatenate((q, v, q_d, v_d, a_d)))
+        v_r, a_r, sliding, without_model, rounded = terms.reshape(5, -1)
+        regressor = self._regressor
+        regressor[:, self._links] = self.dynamics.regressor(q, v, v_r, a_r)
+        regressor.put(self._viscous, v_r)
+        regressor.put(self._coulomb, np.tanh(rounded))
+        torque = regressor.dot(self.estimates) + without_model
+        self.estimates = self.estimates - self._step.dot(sliding.dot(regressor))
+        if self.gains.bounded:
+            self._bodies.project(self.estimates[self._links])
+            friction = self.estimates[self._friction]
+            np.minimum(np.maximum(friction, self._no_friction), self._max_friction, out=friction)
+        return torque
+
+    def _linear_terms(self) -> Array:
+        """Return the matrix that makes five of the law's terms from ``torque``'s five arguments."""
+        gains, dof = self.gains, self.dynamics.dof
+        q, v, q_d, v_d, a_d = np.split(np.eye(5 * dof), 5, axis=1)
         v_r = v_d + gains.slope * (q_d - q)
         a_r = a_d + gains.slope * (v_d - v)
         sliding = v - v_r
-        links = self.dynamics.regressor(q, v, v_r, a_r)
-        viscous = self._identity * v_r
-        coulomb = self._identity * np.tanh(v_r / gains.coulomb_speed)
-        regressor = np.concatenate([links, viscous, coulomb], axis=1)
-        model = regressor.dot(self.estimates) + self.dynamics.rotor_inertia * a_r
-        self.estimates = self.estimates - self.period * self.rates.dot(sliding.dot(regressor))
-        if gains.bounded:
-            self._bodies.project(self.estimates[self._links].reshape(-1, len(LINK_PARAMETERS)))
-            friction = self.estimates[self._friction]
-            np.minimum(np.maximum(friction, 0.0), self._max_friction, out=friction)
-        return model - gains.kd * sliding
+        without_model = self.dynamics.rotor_inertia * a_r - gains.kd * sliding
+        return np.hstack([v_r, a_r, sliding, without_model, v_r / gains.coulomb_speed]).T
 
     def _rates(self) -> Array:
         """Return Γ, (12 dof, 12 dof)."""

@@ -5,8 +5,6 @@ negative eigenvalue. With r in units of a link's size, the eigenvalues are in kg
 bounds all ten. That set is convex, and clipping the eigenvalues projects onto it.
 """
 
-import math
-
 import numpy as np
 
 from armdraw_model.arrays import Array
@@ -35,22 +33,24 @@ class PhysicalLinks:
         matrices = nominal.dot(self._to_matrix).reshape(-1, 4, 4)
         self._caps = np.linalg.eigvalsh(matrices)[:, -1] + margin
         self.rates = self._to_parameters.T @ self._to_parameters
-        # Each link's matrix when it was last looked at, and how far inside the set that was.
-        self._seen, self._room = np.zeros((len(nominal), 16)), [0.0] * len(nominal)
+        self._sizes = np.linalg.norm(self._to_matrix, axis=1)
+        # The parameters when they were last looked at, and the share of its link's way to the
+        # set's edge that a unit of each may take.
+        self._seen, self._shares = np.full(nominal.size, np.nan), np.ones(nominal.size)
 
     def project(self, parameters: Array) -> None:
-        """Move ``parameters``, (n, 10), to the nearest members of the set, in place.
+        """Move ``parameters``, (10 n,), to the nearest members of the set, in place.
 
-        No eigenvalue moves further than its matrix does (Weyl), so few need to be found anew.
+        No eigenvalue moves further than its matrix does (Weyl), so they are seldom found anew.
         """
-        matrices = parameters.dot(self._to_matrix)
-        for link, move in enumerate((matrices - self._seen).tolist()):
-            if math.hypot(*move) < self._room[link]:
-                continue
-            values, vectors = np.linalg.eigh(matrices[link].reshape(4, 4))
-            cap = self._caps[link]
-            self._seen[link], self._room[link] = matrices[link], min(values[0], cap - values[-1])
-            if self._room[link] < 0:
-                clipped = np.minimum(np.maximum(values, 0.0), cap)
-                nearest = (vectors * clipped).dot(vectors.T)
-                parameters[link] = nearest.ravel().dot(self._to_parameters)
+        if abs(parameters - self._seen).dot(self._shares) < 1:
+            return
+        matrices = parameters.reshape(-1, 10).dot(self._to_matrix).reshape(-1, 4, 4)
+        values, vectors = np.linalg.eigh(matrices)
+        room = np.minimum(values[:, 0], self._caps - values[:, -1])
+        if min(room.tolist()) < 0:
+            clipped = np.minimum(np.maximum(values, 0.0), self._caps[:, None])
+            nearest = (vectors * clipped[:, None]) @ vectors.swapaxes(1, 2)
+            parameters[:] = nearest.reshape(-1, 16).dot(self._to_parameters).ravel()
+        self._seen = parameters.copy()
+        self._shares = (self._sizes / np.maximum(room, 1e-30)[:, None]).ravel()

@@ -90,7 +90,7 @@ def test_projecting_never_raises_the_lyapunov_function():
     bodies = PhysicalLinks(truth, size=0.2, margin=1.0)
 
     def nearest(links):
-        bodies.project(links := links.copy())
+        bodies.project((links := links.copy()).ravel())
         return links
 
     assert_allclose(nearest(truth), truth, atol=1e-12)
@@ -111,6 +111,6 @@ def test_links_that_drift_out_of_the_set_in_small_steps_are_all_brought_back():
         [],
     )
     for step in random.normal(scale=2e-5, size=(300, 6, 10)):
-        bodies.project(links := links + step)
+        bodies.project((links := links + step).ravel())
         lowest.append(np.linalg.eigvalsh(pseudo_inertia(links[-1], 0.2))[0])
     assert min(lowest) == pytest.approx(0, abs=1e-12) and max(lowest) > 1e-3

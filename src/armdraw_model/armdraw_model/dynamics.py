@@ -110,6 +110,7 @@ class Dynamics:
         identity recovers the term that is bilinear in ``v`` and ``v_r``.
         """
         plain = pinocchio.computeJointTorqueRegressor
-        by_sum = plain(self._model, self._data, q, (v + v_r) / 2, a_r)
-        by_difference = plain(self._weightless, self._data, q, (v - v_r) / 2, self._rest)
+        mean = (v + v_r) * 0.5
+        by_sum = plain(self._model, self._data, q, mean, a_r)
+        by_difference = plain(self._weightless, self._data, q, v - mean, self._rest)
         return (by_sum - by_difference).reshape(self.dof, -1)

@@ -157,7 +157,7 @@ class PluginDrive:
     def cycle(self, span: Array) -> list[Array]:
         """Follow the cubic through ``span``."""
         applied, self.computing = [], 0.0
-        for reference in zip(*self._weights.dot(span), strict=True):
+        for reference in zip(*(self._weights @ span), strict=True):
             state, began = self._physics.measure(), time.perf_counter()
             torque = self._plugin.torque(*state, *reference)
             self.computing += time.perf_counter() - began

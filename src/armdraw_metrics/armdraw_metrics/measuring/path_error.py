@@ -135,9 +135,17 @@ def _deviation(lines: Lines, others: Distances) -> Deviation:
     # The peak may lie between two points, so look ever closer beside the furthest ones.
     furthest = np.argsort(distances)[-200:]
     beside = np.union1d(furthest, furthest - 1)
-    origins, steps = fine.points[beside], fine.steps()[beside]
-    fractions = np.full(len(beside), 0.5)
+    all_steps, fractions, peaks = (
+        fine.steps(),
+        np.full(len(beside), 0.5),
+        np.zeros((len(beside), 1)),
+    )
     for reach in (0.5, 0.05):
+        # No distance changes faster than its point moves, which rules most places out.
+        tops = peaks.max(axis=1)
+        hopeful = tops + reach * np.hypot(*all_steps[beside].T) >= tops.max()
+        beside, fractions = beside[hopeful], fractions[hopeful]
+        origins, steps = fine.points[beside], all_steps[beside]
         fractions = (fractions[:, None] + np.linspace(-reach, reach, 11)).clip(0, 1)
         close = origins[:, None] + fractions[..., None] * steps[:, None]
         peaks = np.hypot(*others.offsets(close.reshape(-1, 2)).T).reshape(fractions.shape)
