@@ -82,9 +82,10 @@ def with_joint_origins(urdf: str, joint_names: Sequence[str], origins: Array) ->
     return serialise(robot)
 
 
-def _argument_names(path: Path) -> set[str]:
+@functools.cache
+def _argument_names(path: Path) -> frozenset[str]:
     arguments = ElementTree.parse(path).findall("{http://www.ros.org/wiki/xacro}arg")
-    return {argument.attrib["name"] for argument in arguments}
+    return frozenset(argument.attrib["name"] for argument in arguments)
 
 
 def _joints(robot: ElementTree.Element) -> dict[str | None, ElementTree.Element]:

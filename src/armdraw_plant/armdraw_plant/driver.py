@@ -297,7 +297,7 @@ class SimulatedDriver:
             follower = self.followers[self.active]
             now, ahead = follower.update(self.time, *self._state, scaling)
             if not self.loop.frozen:
-                self._streamed = np.concatenate([now[:2], ahead[:2]])
+                self._streamed = np.concatenate((now[:2], ahead[:2]))
         if self.loop.frozen and self.active in (SCALED, PLAIN, POSITION):
             q, v = self._streamed[2:]  # With no command, the robot carries on at its speed.
             self._streamed = np.array([q, v, q + v * self.period, v])

@@ -198,7 +198,7 @@ def _compile(
     model.opt.timestep = step
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_EULER
     model.opt.gravity[:] = (0.0, 0.0, -g)
-    for feature in ("CONTACT", "LIMIT", "EULERDAMP", "AUTORESET"):
+    for feature in ("CONTACT", "LIMIT", "EULERDAMP", "AUTORESET", "SENSOR", "ACTUATION"):
         model.opt.disableflags |= int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{feature}"))
 
     model.body_mass[:] *= 1 + settings.mass_error

@@ -146,10 +146,10 @@ class SimulatedRobot:
             self.servo.reset(self.q)
             self._effort.reset()
         try:
-            applied = np.array(drive.cycle(command))
-            self.torque = self._averaging.dot(applied)
+            applied = np.concatenate(drive.cycle(command))
+            self.torque = self._averaging.dot(applied.reshape(self._steps, -1))
             computing = drive.computing if isinstance(drive, PluginDrive) else 0.0
-            self.spent = (float(np.vdot(applied, applied)) / self._steps, computing)
+            self.spent = (float(applied.dot(applied)) / self._steps, computing)
             self.q, self.v = self.physics.measure()
         except RunFailure as failure:
             named = self._controller in str(failure).split()

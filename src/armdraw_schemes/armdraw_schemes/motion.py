@@ -96,7 +96,7 @@ class Motion:
         robot.on_state, robot.on_stop = self._on_state, self._on_stop
         self.state, self.stopping = State.IDLE, False
         self._send_references = send_references
-        self._log = ReferenceLog(self._tell_references, commander.trace_step)
+        self._log = ReferenceLog(self._tell_references, commander.trace_step, robot.parameters.fast)
         self._lateness = Lateness()
         self._activity: Task[None] | None = None
         self._following: Task[None] | None = None
@@ -418,7 +418,7 @@ class Motion:
             on_pace = plan.braking_from == math.inf and plan.on_pace_from <= 0
             run.rehearsal.add(commander.clock, robot.scaling * on_pace, robot.q)
         if self._log.add(robot.stamp, commander.clock, robot.q, compute_time, lifted):
-            measured = self._log.flush(plan)
+            measured = self._log.close_batch(plan)
             run.reached = float(plan.path_time(commander.clock))
             # A pen that backs off may start from beyond the bound on depth.
             bounds = (

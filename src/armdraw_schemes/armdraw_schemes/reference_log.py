@@ -11,17 +11,25 @@ from armdraw_schemes.planning.joint_plan import JointPlan
 BATCH = 0.1
 """How much of the robot's time one batch covers, s."""
 
+FAST_BATCHES = 5
+"""A fast simulation sends so many together. The logger waits a second for them."""
+
 
 class ReferenceLog:
     """Collects joint states with their times on the plan's clock.
 
     With a ``step``, s, it also tells where the plan went between two states, that often.
+
+    Args:
+        fast: Nobody waits for the batches by the wall clock, so several are sent together.
     """
 
-    def __init__(self, send: Callable[[References], None], step: float) -> None:
+    def __init__(self, send: Callable[[References], None], step: float, fast: bool) -> None:
         self._send, self._step = send, step
+        self._together = FAST_BATCHES if fast else 1
         self._last: tuple[JointPlan, Array] | None = None
         self._rows: list[tuple[float, ...]] = []
+        self._unsent: list[tuple[JointPlan, Array]] = []
 
     def add(
         self, stamp: float, clock: float, q: list[float], compute_time: float, lifted: bool
@@ -30,17 +38,30 @@ class ReferenceLog:
         self._rows.append((stamp, clock, compute_time, lifted, *q))
         return stamp - self._rows[0][0] >= BATCH
 
-    def flush(self, plan: JointPlan) -> Array:
-        """Send the batch, and return its measured joint angles, (n, dof)."""
+    def close_batch(self, plan: JointPlan) -> Array:
+        """End a full batch, send it if that is due, and return its measured angles, (n, dof)."""
         rows, self._rows = np.array(self._rows), []
-        if not len(rows):
-            return rows
-        told = self._filled(plan, rows[:, :4]) if self._step else rows[:, :4]
-        stamps, clocks, compute_times, lifted = told.T
+        if self._unsent and self._unsent[0][0] is not plan:
+            self._tell()
+        self._unsent.append((plan, rows[:, :4]))
+        if len(self._unsent) >= self._together:
+            self._tell()
+        return rows[:, 4:]
+
+    def flush(self, plan: JointPlan) -> None:
+        """Send all that has been added."""
+        if self._rows:
+            self.close_batch(plan)
+        if self._unsent:
+            self._tell()
+
+    def _tell(self) -> None:
+        plan, rows = self._unsent[0][0], np.concatenate([rows for _, rows in self._unsent])
+        self._unsent = []
+        stamps, clocks, compute_times, lifted = (self._filled(plan, rows) if self._step else rows).T
         positions = plan.joints.sample(clocks)[0]
         plan_times, pen_down = plan.path_time(clocks), plan.pen_down(clocks) & (lifted == 0)
         self._send(References(stamps, plan_times, positions, pen_down, compute_times))
-        return rows[:, 4:]
 
     def _filled(self, plan: JointPlan, rows: Array) -> Array:
         """Interpolate rows between these, and back to the last batch's if it had this plan."""

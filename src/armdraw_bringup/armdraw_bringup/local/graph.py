@@ -28,9 +28,12 @@ from armdraw_plant.controller_manager import EFFORT
 from armdraw_plant.driver import SimulatedDriver
 from armdraw_schemes.factory import make_motion
 from armdraw_schemes.laws.catalog import node_name
+from armdraw_schemes.states import State
 from armdraw_schemes.watchdog import Watchdog
 from armdraw_trajectories.job import DrawingJob, JobResult
 from armdraw_trajectories.order import Order
+
+WAITING_FOR_THE_SCHEME = {Role.ARM, Role.SERVER, Role.LOGGER, Role.WATCHDOG}
 
 
 class LocalGraph:
@@ -72,7 +75,7 @@ class LocalGraph:
 
     def hurry(self) -> None:
         """Do less often what guards against a hang or a crash, as here all would share either."""
-        self.recorder.write_period, self.network.ticks_per_watch = 2.0, 25
+        self.recorder.write_period, self.network.ticks_per_watch = 2.0, 10
 
     def _add_torque(self, parameters: TorqueOptions) -> None:
         member = self.network.join(names.TORQUE_CONTROLLER, Role.TORQUE)
@@ -154,7 +157,8 @@ class LocalGraph:
             if not self.driver.states_lost:
                 self._tell_force()
                 self._tell_state()
-        self.network.advance(self.driver.period)
+        idle = WAITING_FOR_THE_SCHEME if self.motion.state is State.MOVING else ()
+        self.network.advance(self.driver.period, idle)
 
     def _tell_status(self) -> None:
         driver = self.driver

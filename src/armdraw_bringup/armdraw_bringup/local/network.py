@@ -2,7 +2,7 @@
 
 import heapq
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 
 from armdraw_core.stepper import TICK, Stepper
@@ -86,12 +86,17 @@ class Network:
         act: Callable[[], object] = partial(self.members[Role.ARM].deliver, request)
         heapq.heappush(self._on_the_way, (self.time + self.latency, next(self._order), act))
 
-    def advance(self, duration: float) -> None:
-        """Let ``duration``, s, pass: tick the members if that is due, and deliver what arrives."""
+    def advance(self, duration: float, idle: Collection[Role] = ()) -> None:
+        """Let ``duration``, s, pass: tick the members if that is due, and deliver what arrives.
+
+        Those in ``idle`` have nothing urgent to do, and tick only when their supervisors do.
+        """
         self.time += duration
         if self.time >= self._ticks * TICK - 1e-9:
-            for member in self.members.values():
-                member.tick(watch=self._ticks % self.ticks_per_watch == 0)
+            watch = self._ticks % self.ticks_per_watch == 0
+            for role, member in self.members.items():
+                if watch or role not in idle:
+                    member.tick(watch)
             self._ticks += 1
         while self._on_the_way and self._on_the_way[0][0] <= self.time + 1e-9:
             heapq.heappop(self._on_the_way)[2]()
