@@ -10,6 +10,7 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal
 from armdraw_core.correction import sample_times
 from armdraw_core.reports import Leg, Phase
+from armdraw_schemes.rehearsal import evened
 from armdraw_trajectories.learning.course import with_rests
 from armdraw_trajectories.planner import plan_path
 
@@ -145,3 +146,9 @@ def test_an_arm_that_sags_under_its_law_stays_braked_until_its_next_plan_moves(b
     graph = bench(controller="pd", start=QUICK["start"], size=None)
     dots = Drawing([HOOK[:1], HOOK[1:2]], ["black", "red"])
     assert graph.draw(graph.spec.order("dots", dots, next(graph._folders))).status != "aborted"
+
+
+def test_late_stamps_are_evened_out_and_a_lost_state_is_not():
+    true = np.delete(0.008 * np.arange(40), 20)
+    stamps = true + 0.004 * np.isin(np.arange(39), [5, 6, 30])
+    assert evened(stamps, 0.008) == pytest.approx(true)

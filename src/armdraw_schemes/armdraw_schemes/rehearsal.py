@@ -53,6 +53,18 @@ def raised(path: PenPath) -> PenPath:
     return dataclasses.replace(path, position=position)
 
 
+def evened(clocks: Array, period: float) -> Array:
+    """Take the jitter out of joint states' times, s. A lost state still leaves its gap.
+
+    A robot samples its joints evenly, but the driver stamps each when it gets round to it. That
+    lateness would pass for an error along the line.
+    """
+    from scipy.ndimage import median_filter
+
+    even = period * np.arange(len(clocks))
+    return np.maximum.accumulate(even + median_filter(clocks - even, 9, mode="nearest"))
+
+
 class Rehearsal:
     """Collects the joint states of a raised plan."""
 
@@ -76,11 +88,11 @@ class Rehearsal:
         rows = np.array([row for row in self._rows if row[0] < self._times[-1]], ndmin=2)
         if not rows.size or rows[:, 1].min() < FULL_PACE:
             return None
-        clocks = np.maximum.accumulate(rows[:, 0])
+        clocks = evened(rows[:, 0], 1 / self._cell.arm.rate_hz)
         if np.diff(clocks, prepend=0, append=self._times[-1]).max() > LONGEST_GAP:
             return None
         # The error bends far less than the path does, so it is what is interpolated.
         tips = self._cell.pen_pose(rows[:, 2:])[:, :3, 3]
-        errors = tips - self._plan.path.position.sample(rows[:, 0])[0]
+        errors = tips - self._plan.path.position.sample(clocks)[0]
         between = [np.interp(self._times, clocks, axis) for axis in errors.T]
         return self.planned()[0] + np.column_stack(between)
