@@ -92,9 +92,9 @@ def test_what_needs_a_ur_is_refused_by_name(cell, options, named):
         resolve(Settings(**{"target": "robot", "cell": str(cell)} | options))
 
 
-def listed(**controllers):
+def listed(*others, **controllers):
     """Each trajectory controller is given as its state, its interface and its joints."""
-    response = ListControllers.Response()
+    response = ListControllers.Response(controller=list(others))
     for name, (state, interface, *joints) in controllers.items():
         needs = [f"{joint}/{interface}" for joint in joints]
         each = ControllerState(name=name, state=state, required_command_interfaces=needs)
@@ -120,3 +120,5 @@ def test_the_arms_controller_is_found_by_its_joints_and_the_grippers_is_left_alo
 def test_a_controller_that_holds_the_arm_up_by_torque_is_never_released():
     found = listed(limb=("active", "effort", *JOINTS))
     assert (find_trajectory(found), keeping_targets(found)) == ("limb", [])
+    of_ur = ControllerState(name="io", type="ur_controllers/GPIOController")
+    assert keeping_targets(listed(of_ur, limb=("active", "effort", *JOINTS))) == ["limb"]

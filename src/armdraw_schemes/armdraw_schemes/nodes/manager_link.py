@@ -28,7 +28,7 @@ def _commanded(interfaces: Iterable[str], arm: Sequence[str]) -> dict[str, set[s
     return commands
 
 
-def _listed(controller: ControllerState, arm: Sequence[str]) -> Listed:
+def _listed(controller: ControllerState, arm: Sequence[str], of_ur: bool) -> Listed:
     # One that was deactivated for an error still lists the interfaces that it had claimed.
     claims = controller.claimed_interfaces if controller.state == "active" else []
     claimed = _commanded(claims, arm).keys()
@@ -41,7 +41,7 @@ def _listed(controller: ControllerState, arm: Sequence[str]) -> Listed:
         any(name.startswith("speed_scaling") for name in controller.required_state_interfaces),
         follows=() if fits else tuple(follows),
         fits=fits,
-        carries={"effort"} in follows.values(),
+        carries={"effort"} in follows.values() and not of_ur,  # A UR carries its own weight.
     )
 
 
@@ -54,7 +54,8 @@ def listed_in(
     """
     if response is None:
         return None
-    return {each.name: _listed(each, arm) for each in response.controller}
+    of_ur = any(each.type.startswith("ur_controllers/") for each in response.controller)
+    return {each.name: _listed(each, arm, of_ur) for each in response.controller}
 
 
 def switch_request(
