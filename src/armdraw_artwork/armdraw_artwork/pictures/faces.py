@@ -51,6 +51,9 @@ class Face:
         """Return the same face in a view's pixels."""
         return Face((self.origin - view.corner) / view.step, self.across / view.step)
 
+    def close_up(self) -> View:
+        return View.about(self.origin + 0.1j * self.across, self.across / 120, (150, 170))
+
     def coordinates(self, shape: tuple[int, ...]) -> Points:
         """Return x + iy for each pixel of an image."""
         rows, columns = np.ogrid[: shape[0], : shape[1]]

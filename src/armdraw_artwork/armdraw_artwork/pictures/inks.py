@@ -83,7 +83,9 @@ class Inks:
 
 def _mix(absorbs: Array, colours: Array) -> tuple[Array, float]:
     """Return the covers that come nearest to colours, (n, pens), and their squared errors' sum."""
-    effects = np.vstack([_as_seen(absorbs).T, np.full(len(absorbs), _THRIFT)])
+    # With these costs, one pen of the right hue is cheaper than a mixture.
+    costs = _THRIFT * np.linalg.norm(_as_seen(absorbs), axis=1)
+    effects = np.vstack([_as_seen(absorbs).T, costs])
     fits = [optimize.nnls(effects, np.append(each, 0)) for each in _as_seen(1 - colours)]
     return np.array([covers for covers, _ in fits]), sum(error**2 for _, error in fits)
 

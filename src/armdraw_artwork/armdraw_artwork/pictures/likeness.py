@@ -8,7 +8,7 @@ from skimage.measure import find_contours
 from armdraw_artwork.geometry.plane import Mask, Points, as_pairs, length
 from armdraw_artwork.pictures import contours, outlines, strands
 from armdraw_artwork.pictures.faces import EYE, Face, oval
-from armdraw_artwork.pictures.filters import blurred
+from armdraw_artwork.pictures.filters import blurred, ramp
 from armdraw_artwork.pictures.sitting import Sitting
 from armdraw_artwork.pictures.skeleton import smoothed, values_along
 from armdraw_common.arrays import Array
@@ -26,11 +26,26 @@ def likeness(sitting: Sitting, pen: float) -> tuple[list[Points], list[Points]]:
     cv2.polylines(free, corners, False, (0,), int(sitting.width / 22) + 1)
 
     features = np.maximum.reduce([sitting.eyes, 0.6 * sitting.brows, sitting.nose, sitting.mouth])
-    elsewhere = 0.7 - 0.25 * sitting.face - 0.25 * sitting.body
+    # Contours in dark hair would cross its strands like a net.
+    is_light = np.maximum(sitting.skin, ramp(sitting.soft(sitting.tone, 0.04), 0.25, 0.7))
+    elsewhere = (0.8 - 0.35 * sitting.face - 0.3 * sitting.body) * is_light
     interest = np.maximum(1.5 * features, elsewhere) * sitting.fade * (1 - 0.7 * sitting.beard)
-    tone = np.minimum(sitting.tone, 1 + 0.5 * np.tanh(2 * (sitting.tone - 1).clip(0)))
+    # Dark skin shines, and a highlight's edge is no fold.
+    tone = np.minimum(sitting.tone, 1 + 0.25 * np.tanh(4 * (sitting.tone - 1).clip(0)))
     found = contours.find(1 - 0.75 * tone, interest, contours.CLEAR, free > 0)
+    weight = np.maximum(sitting.nose, sitting.mouth) * ramp(sitting.spots, 0.15, 0.45)
+    found = [_weighted(line, weight, pen) for line in found]
     return strands.solid(black, pen) + outline, found
+
+
+def _weighted(line: Points, weight: Array, pen: float) -> Points:
+    """Go back beside a line where it has ``weight``, 0 to 1, so that it swells and tapers."""
+    weights = ndimage.gaussian_filter1d(values_along(weight, line), 3 * pen, mode="constant")
+    if weights.max() < 0.4:
+        return line
+    heading = np.gradient(line)
+    beside = 0.5j * pen * weights * np.exp(1j * np.angle(heading))
+    return np.concatenate([line + beside, (line - beside)[::-1]])
 
 
 def _black(sitting: Sitting) -> Mask:

@@ -23,10 +23,10 @@ FACE_PENS = "orange,red"
 """For skin and lips, unless ``--colors`` names the pens."""
 
 # The share of the paper that ink covers where each part is darkest, at those efforts.
-_HAIR = (0, 0.15, 0.42, 0.7, 0.95, 1.3)
-_CLOTHES = (0, 0.03, 0.13, 0.26, 0.45, 0.8)
+_HAIR = (0, 0.15, 0.45, 0.75, 1, 1.5)
+_CLOTHES = (0, 0.03, 0.11, 0.22, 0.4, 0.9)
 _BROWS = (0, 0.8, 0.9, 1, 1, 1.1)
-_SHADOWS = (0, 0.03, 0.12, 0.26, 0.4, 0.62)
+_SHADOWS = (0, 0.03, 0.12, 0.27, 0.42, 0.6)
 _TINTS = (0, 0.3, 0.6, 0.9, 1.2, 1.8)
 
 _CONTOURS_SHARE = 0.35
@@ -72,7 +72,7 @@ def portrait(sitting: Sitting, pen: float, inks: Inks, is_thorough: bool) -> Sha
     """Return a portrait's lines, for a pen that is ``pen`` pixels wide."""
     essential, others = likeness(sitting, pen)
     lines = [(inks.darkest, line) for line in essential + others]
-    washes = _washes(sitting, inks)
+    washes = _washes(sitting, pen, inks)
     efforts = EFFORTS if is_thorough else EFFORTS[:-1]
     costs = np.array([sum(wash.cost(effort, pen) for wash in washes) for effort in efforts])
 
@@ -83,9 +83,10 @@ def portrait(sitting: Sitting, pen: float, inks: Inks, is_thorough: bool) -> Sha
     return Sharing(lines, line_costs, len(essential), _CONTOURS_SHARE, shading, efforts, costs)
 
 
-def _washes(sitting: Sitting, inks: Inks) -> list[_Wash]:
+def _washes(sitting: Sitting, pen: float, inks: Inks) -> list[_Wash]:
     flow, body, shown, skin = _flow(sitting), sitting.body, sitting.shown, sitting.skin
     masses, shadows = _masses(sitting) * (1 - skin) * shown, _shadows(sitting) * skin * shown
+    shadows *= np.interp(sitting.width / pen, [50, 110], [0.3, 1])  # It would hide a small face.
     # Hatching bends a little round the face.
     slant = _SLANT * np.exp(-0.7j * sitting.place.real.clip(-1, 1))
     arches = grain(sitting.spots, sitting.width / 50, sitting.width / 18) + 5e-6
@@ -99,12 +100,24 @@ def _washes(sitting: Sitting, inks: Inks) -> list[_Wash]:
             broad = -closed(-tint * (1 - skin) * (1 - 0.4 * body), sitting.width / 20)
             washes.append(_Wash(ink, flow, [(broad, _TINTS)], 0.1))
         washes += _complexion(sitting, inks, slant, arches)
+    hair = masses * (1 - body)
     return [
         *washes,
-        _Wash(inks.darkest, flow, [(masses * (1 - body), _HAIR), (masses * body, _CLOTHES)], 0.08),
+        _Wash(
+            inks.darkest,
+            flow,
+            [(hair, _HAIR), (_modest(masses * body, hair, sitting), _CLOTHES)],
+            0.08,
+        ),
         _Wash(inks.darkest, arches, [(_brows(sitting), _BROWS)], 0.25, 0.04),
         _Wash(inks.darkest, slant, [(shadows, _SHADOWS)], 0.14, link=0),
     ]
+
+
+def _modest(clothes: Array, hair: Array, sitting: Sitting) -> Array:
+    """Lighten clothes that would take the line from the head, as a dark suit on a bald man would."""
+    allowed = 0.6 * hair.sum() + 0.15 * sitting.face.sum()
+    return np.asarray(clothes * min(1, allowed / (clothes.sum() + 1)))
 
 
 def _complexion(sitting: Sitting, inks: Inks, slant: Points, arches: Points) -> list[_Wash]:
@@ -131,11 +144,11 @@ def _complexion(sitting: Sitting, inks: Inks, slant: Points, arches: Points) -> 
     return washes
 
 
-def _modelled(sitting: Sitting) -> Array:
+def _modelled(sitting: Sitting, evenness: float = 0.55) -> Array:
     """Return the skin's tone, with less of the difference between a lit side and a dark one."""
     tone, weight = sitting.soft(sitting.tone, 0.02), sitting.skin + 1e-3
     light = sitting.soft(tone * weight, 0.13) / sitting.soft(weight, 0.13)
-    return np.asarray(tone / (light + 0.01) ** 0.55)
+    return np.asarray(tone / (light + 0.01) ** evenness)
 
 
 def _masses(sitting: Sitting) -> Array:
@@ -148,15 +161,19 @@ def _masses(sitting: Sitting) -> Array:
 
 def _brows(sitting: Sitting) -> Array:
     dark = sitting.soft(sitting.spots, 0.01)
-    darkest = max(np.quantile(dark[sitting.brows > 0.5], 0.92), 0.35)
+    darkest = max(np.quantile(dark[sitting.brows > 0.5], 0.92), 0.42)
     return sitting.brows * (1 - sitting.eyes) * ramp(dark / darkest, 0.4, 1.05) * sitting.inside
 
 
 def _shadows(sitting: Sitting) -> Array:
     """Return how dark skin is drawn. Dark skin is hatched all over, but for its highlights."""
     tone = _modelled(sitting)
-    own = 0.75 * ramp(sitting.skin_grey, 0.55, 0.33) * ramp(tone, 1.45, 1.1)
-    return (ramp(tone, 1.02, 0.4) + own).clip(0, 1.1) * (1 - _whites(sitting))
+    # Hatching among the features would read as dirt, so shadows keep to the sides and the neck.
+    outer = 1 - 0.65 * ramp(oval(sitting.place, 0.17j, 0.27, 0.4), 1.15, 0.85)
+    shadows = -closed(-outer * ramp(tone, 1, 0.4), sitting.width / 20)
+    depth = ramp(sitting.skin_grey, 0.52, 0.42)
+    own = 0.75 * depth * (0.4 + 0.6 * outer) * ramp(_modelled(sitting, 0.9), 1.4, 1.2)
+    return ((1 - 0.5 * depth) * shadows + own).clip(0, 1) * (1 - _whites(sitting))
 
 
 def _whites(sitting: Sitting) -> Array:

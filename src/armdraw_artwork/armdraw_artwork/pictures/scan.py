@@ -13,7 +13,7 @@ from armdraw_common.arrays import Array
 FAINTEST_INK = 0.15
 """What is less than this share darker than the paper is paper."""
 
-_LEAST_PAPER, _MOST_GREY = 0.2, 0.03  # shares of a scan's area
+_LEAST_PAPER = 0.2  # of a scan's area
 _DIMMEST_PAPER = 0.48
 _SOLID = 0.03  # of the longer side; a mark whose half-width is more is never a line
 
@@ -34,14 +34,14 @@ def ink_of(brightness: Array) -> Array:
     return (1 - brightness / np.clip(paper, 0.3, 1)).clip(0, 1)
 
 
-def is_scan(brightness: Array) -> bool:
+def is_scan(brightness: Array, most_grey: float = 0.03) -> bool:
     """Whether a picture is ink on paper: much of it is blank, and hardly any broad area is grey."""
     ink = ink_of(brightness)
     is_grey = (ink > FAINTEST_INK) & (ink < 0.75)
     broad = ndimage.minimum_filter(is_grey, 1 + max(ink.shape) // 60)
     greys = ndimage.maximum_filter(broad, 1 + max(ink.shape) // 60)
     is_blank = (ink < FAINTEST_INK / 2) & (brightness > _DIMMEST_PAPER)
-    return bool(is_blank.mean() > _LEAST_PAPER and greys.mean() < _MOST_GREY and ink.max() > 0.25)
+    return bool(is_blank.mean() > _LEAST_PAPER and greys.mean() < most_grey and ink.max() > 0.25)
 
 
 def trace(brightness: Array) -> tuple[list[Points], Mask]:

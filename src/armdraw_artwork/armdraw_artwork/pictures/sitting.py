@@ -1,9 +1,11 @@
 """What a framed photograph shows of its sitters: where their features are, and what is hair."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
-from armdraw_artwork.geometry.plane import Mask
+from armdraw_artwork.geometry.plane import Mask, Points
 from armdraw_artwork.pictures.faces import EYE, Face, on_nearest, oval
 from armdraw_artwork.pictures.filters import blurred, closed, median, ramp
 from armdraw_artwork.pictures.inks import LUMA
@@ -56,8 +58,19 @@ class Sitting:
         self.brows = ramp(oval(mirrored, 0.19 - 0.1j, 0.16, 0.065), 1.25, 0.9)
         self.nose = ramp(oval(place, 0.2j, 0.14, 0.075), 1.3, 0.9)
         self.mouth = ramp(oval(place, 0.38j, 0.22, 0.1), 1.3, 0.9)
-        self.body = ramp(place.imag, 0.55, 0.8)
-        self.fade = 1 - self.body * ramp(oval(place, 0.1j, 1.15, 1.06), 0.8, 1.05)
+        # Where hair hangs beside the cheeks it goes on down, and elsewhere the shoulders start.
+        is_long = ramp(
+            self._on_each(
+                self.person,
+                lambda at: oval(abs(at.real) + 1j * at.imag, 0.56 + 0.2j, 0.1, 0.12),
+                0.6,
+            ),
+            0.3,
+            0.7,
+        )
+        below = ramp(place.imag - 0.35 * is_long, 0.28, 0.5)
+        self.body = below * ramp(oval(place, 0.2j, 0.4, 0.5), 1, 1.25)
+        self.fade = 1 - ramp(place.imag, 0.4, 0.7) * ramp(oval(place, 0.1j, 1.08, 1.06), 0.8, 1.05)
         self.shown = self.inside * self.fade
 
     def _measure_tones(self, colours: Array) -> None:
@@ -76,11 +89,14 @@ class Sitting:
 
     def on_cheeks(self, image: Array, quantile: float) -> Array:
         """Return for each pixel a quantile of an image over the middle of the nearest face."""
+        return self._on_each(image, lambda place: oval(place, 0.08j, 0.28, 0.26), quantile)
+
+    def _on_each(self, image: Array, zone: Callable[[Points], Array], quantile: float) -> Array:
         total, weights = np.zeros(image.shape), np.zeros(image.shape)
         for face in self.faces:
             place = face.coordinates(image.shape)
-            weight = (0.1 + np.abs(place)) ** -6
-            total += weight * np.quantile(image[oval(place, 0.08j, 0.28, 0.26) < 1], quantile)
+            weight, out = (0.1 + np.abs(place)) ** -6, zone(place)
+            total += weight * np.quantile(image[out <= max(1, out.min())], quantile)
             weights += weight
         return total / weights
 
@@ -91,7 +107,15 @@ class Sitting:
         rough = self.soft(median(4 * fine, self.width / 12), 0.02) / 4
         self.hairy = ramp(rough / (self.on_cheeks(rough, 0.3) + 0.004), 1.6, 2.6)
         lips = ramp(oval(self.place, 0.385j, 0.19, 0.065), 1.2, 0.9)
-        self.beard = ramp(y, 0.2, 0.27) * self.hairy * ramp(broad, 0.75, 0.55) * (1 - lips)
+        # A shadow keeps the skin's colour, and a beard that is too dark to look rough does not.
+        colour = self.soft(
+            np.hypot(self.lab[..., 1], self.lab[..., 2]) / (self.lab[..., 0] + 15), 0.02
+        )
+        is_grey = ramp(colour / (self.on_cheeks(colour, 0.5) + 1e-3), 0.9, 0.65) * ramp(
+            broad, 0.55, 0.4
+        )
+        is_rough = self.hairy * ramp(broad, 0.8, 0.6)
+        self.beard = ramp(y, 0.2, 0.27) * np.maximum(is_rough, is_grey) * (1 - lips)
         fringe = ramp(y, -0.12, -0.2) * ramp(broad - 0.3 * self.hairy, 0.6, 0.4)
         face = self.face * ramp(broad, 0.22, 0.4) * (1 - fringe)
         neck = ramp(x, 0.36, 0.26) * ramp(y, 0.4, 0.5) * ramp(y, 1, 0.8) * ramp(broad, 0.15, 0.3)

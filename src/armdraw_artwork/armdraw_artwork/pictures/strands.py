@@ -46,7 +46,7 @@ def along(flow: Points, cover: Array, pen: float, least: float, shortest: float)
 
     rows, columns = np.nonzero(may_start[::3, ::3])
     darkest_first = np.argsort(-cover[3 * rows, 3 * columns], kind="stable")
-    strands = []
+    strands: list[Points] = []
     for first in (3 * (columns + 1j * rows))[darkest_first].tolist():
         seeds = deque([first])
         while seeds:  # Each strand sows its neighbours, so that they lie evenly.
@@ -59,11 +59,13 @@ def along(flow: Points, cover: Array, pen: float, least: float, shortest: float)
             points = [*follow(seed, -heading)[::-1], seed, *follow(seed, heading)]
             if _STEP * (len(points) - 1) < shortest:
                 continue
+            # Radii are whole pixels. Rounding them by turns lets the density change smoothly.
+            dither = (len(strands) * 0.618) % 1 - 0.6
             for index, point in enumerate(points):
                 row, column = int(point.imag + 0.5), int(point.real + 0.5)
                 spacing = spacings.item(row, column)
-                cv2.circle(may_start, (column, row), int(0.8 * spacing), (0,), -1)
-                cv2.circle(may_pass, (column, row), int(0.55 * spacing), (0,), -1)
+                cv2.circle(may_start, (column, row), int(0.8 * spacing + dither), (0,), -1)
+                cv2.circle(may_pass, (column, row), int(0.55 * spacing + dither), (0,), -1)
                 if index % 4 == 0:
                     beside = 1j * spacing * headings.item(row, column)
                     seeds += point + beside, point - beside

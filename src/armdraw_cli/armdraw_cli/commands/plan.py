@@ -15,6 +15,7 @@ from armdraw_common.printing import one_line, printable
 from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_schemes.guard import Bounds
+from armdraw_trajectories.sections import split_by_pen
 from armdraw_trajectories.timing.estimates import time_spent
 
 Trajectory = Annotated[
@@ -42,6 +43,11 @@ def command(what: What, settings: Settings, trajectory: Trajectory = None) -> No
     bounds = Bounds.of(cell, scheme_parameters(spec))
     off, deep = 1000 * bounds.path, 1000 * bounds.depth
     print(f"Guarded     a run stops at {off:g} mm off the path, or {deep:g} mm into the paper")
+    if len(parts := split_by_pen(order.drawing)) > 1:
+        pens = (
+            f"{one_line(part.pens[0])} ({1000 * part.pen_down_length:.0f} mm)" for part in parts
+        )
+        print(f"Pens        {', then '.join(pens)}")
     print(f"Pen down    {figures['pen_down_mm']:.1f} mm")
     print(f"Pen up      {figures['pen_up_mm']:.1f} mm")
     seconds, spent = figures["planned_time_s"], time_spent(paths, order.options, cell)
