@@ -1,15 +1,17 @@
 """Photographs and scans, judged by the ink that their strokes would leave."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import shapely
-from PIL import Image, ImageDraw
+from PIL import Image, ImageCms, ImageDraw
 from scipy import ndimage
 from skimage import data
 
 from armdraw_artwork import limits
+from armdraw_artwork.formats import source_kind
 from armdraw_artwork.pictures import scan
 from armdraw_artwork.pictures.raster import Raster
 from armdraw_artwork.pictures.reader import read_picture
@@ -17,6 +19,7 @@ from armdraw_common.errors import Refusal
 from armdraw_model import load_cell
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
+from armdraw_trajectories.sections import split_by_pen
 from armdraw_trajectories.sources import load_drawing
 
 A4 = (0.297, 0.21)
@@ -75,6 +78,7 @@ def test_a_grey_is_as_dark_whatever_the_pen(saved, pen_width):
 def test_the_budget_holds_in_a_slow_cell_and_counts_the_caption(saved):
     cell = replace(cell := load_cell(), safety=replace(cell.safety, speed_cap=0.02))
     drawing = load(saved(PORTRAIT), cell, size=50, minutes=1.5, caption="Zoë")
+    assert "portrait" in drawing.notices[0]
     assert 0.95 * 1.5 <= minutes(drawing, cell) <= 1.5
 
 
@@ -137,6 +141,81 @@ def test_a_picture_stands_upright_by_its_exif(saved):
     assert np.abs(Raster(file.read_bytes()).brightness(280) - upright).mean() < 0.01
 
 
+@pytest.mark.parametrize("name", ["IMG_1.HEIC", "IMG_1.webp", "IMG_1.jfif"])
+def test_a_phones_file_is_read_upright_and_in_colour(saved, tmp_path, name):
+    flag = Image.new("RGB", (64, 32), "white")
+    flag.paste("red", (0, 0, 32, 16))
+    flag.paste("black", (32, 16, 64, 32))
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    if name.endswith("HEIC"):  # The same picture, saved by pillow-heif.
+        (file := tmp_path / name).write_bytes(Path(__file__).with_name("turned.heic").read_bytes())
+    else:
+        file = saved(flag.transpose(Image.Transpose.ROTATE_90), name, exif=exif, quality=95)
+    raster = Raster(file.read_bytes())
+    assert np.abs(raster.colours(raster.whole(64)) - np.asarray(flag, float)).mean() < 5
+    assert source_kind(name) == "picture"
+    with pytest.raises(Refusal, match=r"damaged|not a PNG"):
+        Raster(file.read_bytes()[:-40])
+
+
+def test_a_colour_profile_is_heeded(saved):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = profile.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
+    raster = Raster(saved(Image.new("RGB", (8, 8), "red"), icc_profile=swapped).read_bytes())
+    assert raster.colours(raster.whole(8))[4, 4] == pytest.approx([0, 0, 255], abs=2)
+
+
+def middles_by_pen(drawing):
+    """The mean x of each pen's points, mm."""
+    points = {pen: [] for pen in drawing.pens}
+    for stroke, pen in zip(drawing.strokes, drawing.pens, strict=True):
+        points[pen] += stroke[:, 0].tolist()
+    return {pen: 1000 * np.mean(each) for pen, each in points.items()}
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"pens": "color"}, {"green": -7.5, "red": -22.5, "blue": 7.5, "black": 22.5}),
+        ({"colors": "#1020c0, red"}, {"red": -22.5, "#1020c0": 7.5}),
+    ],
+)
+def test_colours_go_to_their_pens_within_one_budget(saved, options, expected):
+    bands = Image.new("RGB", (120, 60), "white")
+    for index, colour in enumerate(["#f02020", "#108010", "#2020f0", "#101010"]):
+        if colour in ("#f02020", "#2020f0") or len(expected) == 4:
+            bands.paste(colour, (30 * index, 0, 30 * index + 30, 60))
+    options |= {"style": "shade", "size": 60, "minutes": 0.7}
+    drawing = load(saved(bands), **options)
+    assert middles_by_pen(drawing) == pytest.approx(expected, abs=3)
+    parts = split_by_pen(drawing)
+    assert len(parts) == len(expected)
+    assert 0.95 * 0.7 <= sum(map(minutes, parts)) <= 0.7
+
+
+def test_a_scans_lines_get_the_pen_of_their_colour(saved):
+    sheet = Image.new("RGB", (1000, 100), "#f4eee0")
+    for x, colour in [(100, "#d03030"), (500, "#404040"), (900, "#3040c0")]:
+        ImageDraw.Draw(sheet).line([(x, 10), (x, 90)], fill=colour, width=7)
+    drawing = load(saved(sheet), pens="color", size=80)
+    assert middles_by_pen(drawing) == pytest.approx({"red": -40, "black": 0, "blue": 40}, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"colors": "red,white"}, "white would not show"),
+        ({"colors": "red,blue", "pens": "one"}, "leave out --pens one"),
+        ({"colors": "rouge"}, "not a colour"),
+        ({"pens": "layer"}, "--pens is for"),
+    ],
+)
+def test_pens_that_cannot_draw_a_picture_are_refused(saved, options, cause):
+    with pytest.raises(Refusal, match=cause):
+        load(saved(Image.new("L", (8, 8), 99)), style="shade", size=20, **options)
+
+
 def test_a_scan_with_unequal_dpi_keeps_its_shape(saved):
     page = Image.new("L", (800, 400), 255)
     ImageDraw.Draw(page).ellipse((200, 100, 600, 300), outline=0, width=4)
@@ -158,11 +237,12 @@ def halves(mode, left, right):
         (halves("LA", (0, 0), (128, 255)), "a.png", {}),
         (halves("L", 0, 128).convert("P"), "a.png", {"transparency": 0}),
         (halves("RGB", (0, 0, 0), (128,) * 3), "a.png", {"transparency": (0, 0, 0)}),
+        (halves("RGBA", (0, 0, 0, 0), (0, 0, 0, 128)), "a.webp", {"lossless": True}),
         (halves("I;16", 65535, 32768), "a.png", {}),
         (halves("CMYK", (0,) * 4, (0, 0, 0, 127)), "a.jpg", {"quality": 100}),
         (halves("L", 255, 128), "a.png", {"format": "JPEG", "quality": 100}),
     ],
-    ids=["alpha", "grey alpha", "palette", "colour key", "16 bits", "CMYK", "misnamed"],
+    ids=["alpha", "grey alpha", "palette", "colour key", "WebP", "16 bits", "CMYK", "misnamed"],
 )
 def test_every_kind_of_pixel_gives_white_paper_and_the_same_grey(saved, image, name, how):
     brightness = Raster(saved(image, name, **how).read_bytes()).brightness(8)

@@ -9,6 +9,7 @@ import pytest
 import shapely
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.t2CharStringPen import T2CharStringPen
+from matplotlib import font_manager
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import TextPath
 
@@ -147,6 +148,16 @@ def test_a_bad_font_or_a_missing_glyph_is_refused_by_name(opentype, tmp_path):
     ]:
         with pytest.raises(Refusal, match=cause):
             load("text:Hé", font=str(font))
+
+
+def test_letters_that_a_stroke_font_lacks_come_from_an_installed_font(monkeypatch, opentype):
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [opentype, "/gone.ttf"])
+    asked = load("text:Анна", font=SANS)
+    for drawing in (words := load("text:Анна"), load("square", caption="Анна")):
+        assert "lacks 'А', so the words are outlined in DejaVuSans.ttf" in drawing.notices[0]
+    assert words.pen_down_length == asked.pen_down_length
+    with pytest.raises(Refusal, match=r"no glyph for '李' .* fonts-noto-cjk"):
+        load("text:李明")
 
 
 def test_a_stroke_font_says_that_it_cannot_be_hatched():

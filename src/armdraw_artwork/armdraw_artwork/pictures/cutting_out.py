@@ -11,12 +11,13 @@ from scipy import ndimage, special
 from armdraw_artwork.geometry.plane import Mask, Points, as_pairs
 from armdraw_artwork.pictures import outlines
 from armdraw_artwork.pictures.faces import Face, on_nearest, oval
-from armdraw_artwork.pictures.filters import blurred
+from armdraw_artwork.pictures.filters import blurred, ramp
 from armdraw_artwork.pictures.raster import Pixels
-from armdraw_artwork.pictures.skeleton import values_along
+from armdraw_artwork.pictures.skeleton import pixels_along, values_along
 from armdraw_common.arrays import Array
 
 _BINS = (10, 6, 6)  # the steps in which colours are counted: lightness, red-green, yellow-blue
+_HAIR_SPREAD = (40, 10, 10)  # how much those vary in one head of hair
 _ROUNDS = 2
 
 
@@ -81,7 +82,7 @@ def _odds(lab: Array, place: Points, is_seen: Mask) -> Array:
 
 def _grab_cut(lab: Array, odds: Array, is_face: Mask) -> Mask:
     kinds = [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD]
-    labels = np.select([is_face | (odds > 2.5), odds > 0, odds > -2.5], kinds, cv2.GC_BGD).astype(
+    labels = np.select([is_face | (odds > 2.5), odds > -1, odds > -5], kinds, cv2.GC_BGD).astype(
         np.uint8
     )
     labels[0, :] = cv2.GC_BGD  # It needs some of each kind.
@@ -93,8 +94,13 @@ def _grab_cut(lab: Array, odds: Array, is_face: Mask) -> Mask:
 
 def _head(face: Face, chance: Array, lab: Array) -> Points:
     """Trace a head from shoulder to shoulder, round what is likely to be on it and along edges."""
-    radii = np.arange(0.72, 2.3, 0.025)
-    points = outlines.rays(face, -0.05j, (0.43, 0.58), np.arange(136, 405, 4), radii)
-    enclosed = 0.025 * (2 * values_along(chance, points) - 1).cumsum(axis=1)
+    degrees, radii = np.arange(136, 405, 4), np.arange(0.72, 2.3, 0.025)
+    points = outlines.rays(face, -0.05j, (0.43, 0.58), degrees, radii)
+    # What stands out far from the skull is hair, so it must be much like the crown.
+    colours = pixels_along(ndimage.uniform_filter(lab, (3, 3, 1)), points) / _HAIR_SPREAD
+    crown = np.median(colours[(np.abs(degrees - 270) < 30)][:, radii < 0.92], axis=(0, 1))
+    likeness = np.interp(np.linalg.norm(colours - crown, axis=2), [0.8, 2.4], [0.2, -0.8])
+    on_head = (values_along(chance, points) + ramp(radii, 1.05, 1.25) * likeness).clip(0, 1)
+    enclosed = 0.025 * (2 * on_head - 1).cumsum(axis=1)
     change = outlines.change_along(lab, points)
-    return outlines.best_path(points, enclosed + 0.6 * change / (change + 10), 0.012)
+    return outlines.best_path(points, enclosed + 0.6 * change / (change + 10), 0.018)

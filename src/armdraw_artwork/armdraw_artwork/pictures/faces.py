@@ -27,8 +27,9 @@ _SEARCHES = ((300, (0, -18, 18, -36, 36, -54, 54)), (720, (0, -22, 22)))
 _EYES_HEIGHT = 0.11  # of a cascade's box, above its middle
 _VOTERS = ("frontalface_alt2", "frontalface_alt")
 _MOST_PROPOSALS = 24
-_LEAST_VOTES, _SURE_VOTES = 25, 60  # for a face in the colour of skin, and for one in any colour
-_EYE_VOTES = 8
+# The votes that a face needs, by how many eyes are found in it. Chance patterns are seldom the
+# colour of skin, but a face may be in a grey photograph or under a coloured lamp.
+_VOTES_AS_SKIN, _VOTES_OTHERWISE = (25, 17, 9), (85, 75, 25)
 _FEWEST_PIXELS = 32  # across a face whose features can be seen
 _BYSTANDER = 0.5  # of the largest face's width
 
@@ -79,13 +80,12 @@ def find_faces(raster: Raster) -> list[Face]:
     """Return the faces that look roughly at the camera, without those far behind the others."""
     voted: list[tuple[int, Face]] = []
     for side, tilts in _SEARCHES:
-        if any(abs(face.across) > 0.15 * raster.pixels for _, face in voted):
+        # Beside a large face, those that only the next search would find are bystanders.
+        if any(abs(face.across) > 0.2 * raster.pixels for _, face in voted):
             break
         for proposal in _proposals(raster, min(side, 2 * raster.pixels), tilts):
             if not any(_overlap(proposal, face) for _, face in voted):
-                votes, face = _vote(raster, proposal)
-                if votes >= (_LEAST_VOTES if _is_like_skin(raster, face) else _SURE_VOTES):
-                    voted.append((votes, face))
+                voted += _confirmed(raster, proposal)
     faces: list[Face] = []
     for _, face in sorted(voted, key=lambda each: -each[0]):
         if abs(face.across) >= _FEWEST_PIXELS and not any(_overlap(face, each) for each in faces):
@@ -118,21 +118,22 @@ def _proposals(raster: Raster, side: int, tilts: tuple[int, ...]) -> list[Face]:
     return distinct[:_MOST_PROPOSALS]
 
 
-def _vote(raster: Raster, proposal: Face) -> tuple[int, Face]:
-    """Count the windows about a proposal that hold a face, and its eyes. Also returns that face."""
+def _confirmed(raster: Raster, proposal: Face) -> list[tuple[int, Face]]:
+    """Return the face near a proposal, if any, after the number of windows that hold it."""
     close = View.about(proposal.origin + 0.1j * proposal.across, proposal.across / 32, (96, 96))
     plain = raster.grey(close)
     faces: list[Face] = []
     for tilt in (0, -12, 12, -24, 24):
         if abs(tilt) > 12 and len(faces) < 3:
-            return 0, proposal
+            return []
         turned = View.about(47.5 + 47.5j, cmath.rect(1, np.radians(tilt)), (60, 60))
         for grey, name in product((plain, _evened(plain, 2)), _VOTERS):
             boxes = _cascade(name).detectMultiScale(turned.of(grey), 1.1, 0, minSize=(27, 27))
             faces += [_face_in(np.array(box), turned) for box in boxes]
     origin, across = np.mean([(face.origin, face.across) for face in faces], axis=0).tolist()
     face, eyes = _with_its_eyes(raster, Face(close.at(origin), across * close.step))
-    return len(faces) + _EYE_VOTES * eyes, face
+    needed = (_VOTES_AS_SKIN if _is_like_skin(raster, face) else _VOTES_OTHERWISE)[eyes]
+    return [(len(faces), face)] if len(faces) >= needed else []
 
 
 def _is_like_skin(raster: Raster, face: Face) -> bool:

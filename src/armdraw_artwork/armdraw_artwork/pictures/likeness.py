@@ -16,7 +16,7 @@ from armdraw_common.arrays import Array
 
 def likeness(sitting: Sitting, pen: float) -> tuple[list[Points], list[Points]]:
     """Return the lines that a portrait cannot do without, and the others, the best first."""
-    black = blurred(_black(sitting).astype(float), 0.6 * pen) > 0.42
+    black = blurred(_black(sitting, pen).astype(float), 0.6 * pen) > 0.42
     # The photograph's own edge is nobody's outline.
     clear = ndimage.binary_erosion(sitting.is_seen, iterations=int(sitting.width / 40) + 1)
     outline = _outline(sitting, clear & (sitting.fade > 0.3))
@@ -48,7 +48,7 @@ def _weighted(line: Points, weight: Array, pen: float) -> Points:
     return np.concatenate([line + beside, (line - beside)[::-1]])
 
 
-def _black(sitting: Sitting) -> Mask:
+def _black(sitting: Sitting, pen: float) -> Mask:
     """Return what is inked solid: the darkest of each feature, and spectacle frames."""
     creases = sitting.creases
     beside_eyes = (oval(sitting.place, 0.03j, 0.42, 0.16) < 1) & (sitting.eyes < 0.5)
@@ -56,23 +56,25 @@ def _black(sitting: Sitting) -> Mask:
     roundness = sitting.soft(sitting.spots, 0.022) - 0.6 * sitting.soft(sitting.spots, 0.06)
     for face in sitting.faces:
         place = face.coordinates(black.shape)
-        black |= _eye(sitting, place, -EYE, roundness) | _eye(sitting, place, EYE, roundness)
+        pupil = np.clip(1.5 * pen / abs(face.across), 0.018, 0.035)  # Even a small face has eyes.
+        for x in (-EYE, EYE):
+            black |= _eye(sitting, place, x, roundness, pupil)
         lips, nostrils = oval(place, 0.38j, 0.21, 0.09) < 1, oval(place, 0.21j, 0.11, 0.05) < 1
         for zone, faintest in ((lips, 0.22), (nostrils, 0.3)):
             black |= zone & (creases > max(_quantile(creases, zone, 0.88), faintest))
     return black & sitting.is_seen
 
 
-def _eye(sitting: Sitting, place: Points, x: float, roundness: Array) -> Mask:
+def _eye(sitting: Sitting, place: Points, x: float, roundness: Array, pupil: float) -> Mask:
     """Return an eye's lashes and iris. Each eye is judged alone, so one in shadow is no darker."""
     off = oval(place, x, 0.055, 0.032)
-    pupil = place.flat[np.argmax((roundness + 0.1) * (1 - 0.3 * off**2) * (off < 1) - (off > 3))]
-    zone = oval(place, (pupil.real + x) / 2 + 1j * (pupil.imag - 0.003), 0.105, 0.042) < 1
+    centre = place.flat[np.argmax((roundness + 0.1) * (1 - 0.3 * off**2) * (off < 1) - (off > 3))]
+    zone = oval(place, (centre.real + x) / 2 + 1j * (centre.imag - 0.003), 0.105, 0.042) < 1
     dark = sitting.spots + sitting.creases
     lashes = dark > max(_quantile(dark, zone, 0.66), 0.58 * _quantile(dark, zone, 0.95))
     iris = sitting.spots > 0.6 * _quantile(sitting.spots, zone, 0.95)
-    from_pupil = np.abs(place - pupil)
-    return np.asarray(zone & lashes | (from_pupil < 0.031) & iris | (from_pupil < 0.016))
+    radius = np.abs(place - centre)
+    return np.asarray(zone & lashes | (radius < 0.031) & iris | (radius < pupil))
 
 
 def _quantile(image: Array, zone: Mask, share: float) -> float:

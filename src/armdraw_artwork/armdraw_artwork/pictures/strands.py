@@ -14,6 +14,7 @@ from armdraw_artwork.pictures.skeleton import smoothed, values_along
 from armdraw_common.arrays import Array
 
 _STEP = 2.0  # pixels
+_CROWDING = 1.3  # Strands fill gaps and draw together, so they lie this much closer than sown.
 _MOST_STEPS = 250
 _LEAST_COSINE = 0.93  # of the turn in one step; a strand ends at a sharper bend
 
@@ -24,7 +25,7 @@ def along(flow: Points, cover: Array, pen: float, least: float, shortest: float)
     There are none where that is under ``least``, and none is under ``shortest`` pixels long.
     """
     height, width = cover.shape
-    spacings = pen / cover.clip(least, 1)
+    spacings = _CROWDING * pen / cover.clip(least, 1.2)
     headings = np.exp(0.5j * np.angle(flow))
     is_inside = np.pad(cover[2:-2, 2:-2] >= least, 2)
     may_start, may_pass = is_inside.astype(np.uint8), is_inside.astype(np.uint8)
