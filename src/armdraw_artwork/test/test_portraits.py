@@ -108,10 +108,10 @@ def test_a_picture_with_no_face_is_no_portrait(name):
 
 
 @pytest.mark.parametrize("cover", [0.15, 0.3, 0.6])
-def test_strands_follow_a_flow_and_give_its_tone(cover):
+def test_strands_give_their_tone_and_follow_a_whorl_only_once_round(cover):
     offset = np.arange(-150, 150) + 1j * np.arange(-150, 150)[:, None]
     ring = (np.abs(offset) > 25) & (np.abs(offset) < 145)
-    lines = strands.along((1j * offset) ** 2, cover * ring, pen=2, least=0.1, shortest=10)
-    assert 2 * sum(map(length, lines)) / ring.sum() == pytest.approx(cover, rel=0.2)
-    for line in lines:
-        assert np.ptp(np.abs(line - 150 - 150j)) < 0.06 * length(line)
+    for flow, tolerance in [(np.full(ring.shape, 1j), 0.1), ((1j * offset) ** 2, 0.3)]:
+        lines = strands.along(flow, cover * ring, pen=2, least=0.1, shortest=10)
+        assert 2 * sum(map(length, lines)) / ring.sum() == pytest.approx(cover, rel=tolerance)
+    assert all(np.ptp(np.abs(line - 150 - 150j)) < 0.06 * length(line) for line in lines)

@@ -23,11 +23,11 @@ FACE_PENS = "orange,red"
 """For skin and lips, unless ``--colors`` names the pens."""
 
 # The share of the paper that ink covers where each part is darkest, at those efforts.
-_HAIR = (0, 0.2, 0.59, 0.98, 1.3, 1.95)
-_CLOTHES = (0, 0.04, 0.14, 0.29, 0.52, 1.17)
-_BROWS = (0, 1.04, 1.17, 1.3, 1.3, 1.43)
-_SHADOWS = (0, 0.04, 0.16, 0.35, 0.55, 0.78)
-_TINTS = (0, 0.39, 0.78, 1.17, 1.56, 2.34)
+_HAIR = (0, 0.15, 0.45, 0.75, 1, 1.5)
+_CLOTHES = (0, 0.03, 0.11, 0.22, 0.4, 0.9)
+_BROWS = (0, 0.8, 0.9, 1, 1, 1.1)
+_SHADOWS = (0, 0.03, 0.12, 0.27, 0.42, 0.6)
+_TINTS = (0, 0.3, 0.6, 0.9, 1.2, 1.8)
 
 _CONTOURS_SHARE = 0.35
 _SLANT = cmath.rect(1, np.radians(-2 * 55))  # as a grain: up to the right, as a right hand shades
@@ -51,7 +51,7 @@ class _Wash:
     parts: list[tuple[Array, tuple[float, ...]]]
     least: float
     shortest: float = 0.1
-    link: float = 2.6
+    link: float = 2.0
 
     def cover(self, effort: float) -> Array:
         covers = [tone * np.interp(effort, EFFORTS, most) for tone, most in self.parts]
@@ -59,12 +59,12 @@ class _Wash:
 
     def cost(self, effort: float, pen: float) -> float:
         cover = self.cover(effort)
-        return 1.4 * float(cover[cover >= self.least].clip(0, 1.2).sum()) / pen
+        return 1.8 * float(cover[cover >= self.least].clip(0, 1).sum()) / pen
 
     def lines(self, effort: float, pen: float, width: float) -> list[Inked]:
         cover = self.cover(effort)
         lines = strands.along(self.flow, cover, pen, self.least, self.shortest * width)
-        reach = np.where(cover > 0.2, self.link * pen / cover.clip(0.26, 0.9), 0)
+        reach = np.where(cover > 0.15, self.link * pen / cover.clip(0.2, 0.7), 0)
         return [(self.ink, line) for line in strands.linked(lines, reach)]
 
 
@@ -98,7 +98,7 @@ def _washes(sitting: Sitting, pen: float, inks: Inks) -> list[_Wash]:
         for ink, tint in enumerate(tints):
             # What is thin is only a fringe of the skin or of the background.
             broad = -closed(-tint * (1 - skin) * (1 - 0.4 * body), sitting.width / 20)
-            washes.append(_Wash(ink, flow, [(broad, _TINTS)], 0.13))
+            washes.append(_Wash(ink, flow, [(broad, _TINTS)], 0.1))
         washes += _complexion(sitting, inks, slant, arches)
     hair = masses * (1 - body)
     return [
@@ -107,10 +107,10 @@ def _washes(sitting: Sitting, pen: float, inks: Inks) -> list[_Wash]:
             inks.darkest,
             flow,
             [(hair, _HAIR), (_modest(masses * body, hair, sitting), _CLOTHES)],
-            0.1,
+            0.08,
         ),
-        _Wash(inks.darkest, arches, [(_brows(sitting), _BROWS)], 0.32, 0.04),
-        _Wash(inks.darkest, slant, [(shadows, _SHADOWS)], 0.18, link=0),
+        _Wash(inks.darkest, arches, [(_brows(sitting), _BROWS)], 0.25, 0.04),
+        _Wash(inks.darkest, slant, [(shadows, _SHADOWS)], 0.14, link=0),
     ]
 
 
@@ -134,13 +134,13 @@ def _complexion(sitting: Sitting, inks: Inks, slant: Points, arches: Points) -> 
             ink,
             slant * _CROSSING ** (ink + 1),
             [(share * depth * bare * is_coloured, _TINTS)],
-            0.16,
+            0.12,
             link=0,
         )
         for ink, share in enumerate(for_skin)
     ]
     if (for_lips := inks.covers(np.array([_LIPS]))[:-1, 0]).max() > 0.1:
-        washes.append(_Wash(int(for_lips.argmax()), arches, [(0.6 * lips, _BROWS)], 0.26, 0.04))
+        washes.append(_Wash(int(for_lips.argmax()), arches, [(0.6 * lips, _BROWS)], 0.2, 0.04))
     return washes
 
 

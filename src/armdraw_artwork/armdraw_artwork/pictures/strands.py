@@ -14,7 +14,6 @@ from armdraw_artwork.pictures.skeleton import smoothed, values_along
 from armdraw_common.arrays import Array
 
 _STEP = 2.0  # pixels
-_CROWDING = 1.3  # Strands fill gaps and draw together, so they lie this much closer than sown.
 _MOST_STEPS = 250
 _LEAST_COSINE = 0.93  # of the turn in one step; a strand ends at a sharper bend
 
@@ -25,13 +24,13 @@ def along(flow: Points, cover: Array, pen: float, least: float, shortest: float)
     There are none where that is under ``least``, and none is under ``shortest`` pixels long.
     """
     height, width = cover.shape
-    spacings = _CROWDING * pen / cover.clip(least, 1.2)
+    spacings = pen / cover.clip(least, 1)
     headings = np.exp(0.5j * np.angle(flow))
     is_inside = np.pad(cover[2:-2, 2:-2] >= least, 2)
     may_start, may_pass = is_inside.astype(np.uint8), is_inside.astype(np.uint8)
 
     def follow(point: complex, heading: complex) -> list[complex]:
-        points = []
+        points, first = [], heading
         for _ in range(_MOST_STEPS):
             point += _STEP * heading
             pixel = int(point.imag + 0.5), int(point.real + 0.5)
@@ -43,6 +42,8 @@ def along(flow: Points, cover: Array, pen: float, least: float, shortest: float)
                 break
             heading = ahead if cosine > 0 else -ahead
             points.append(point)
+            if (heading / first).real < -0.9:  # In a whorl, it would go round over itself.
+                break
         return points
 
     rows, columns = np.nonzero(may_start[::3, ::3])
