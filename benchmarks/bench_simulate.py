@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from armdraw_metrics.measuring.path_error import path_error
 from armdraw_model.arrays import Array
 
 ROOT, RELEASE = Path(__file__).resolve().parents[1], "cdb676b"
-ROUNDS = 5
+ROUNDS = 4
 TRIALS = {
     "by default": {},
     "under `adaptive` on the realistic plant": {"controller": "adaptive", "plant": "realistic"},
@@ -26,7 +27,8 @@ TRIALS = {
 
 # Both versions run this. It simulates Batman for each line of options that it reads.
 WORKER = """
-import json, sys, time, armdraw
+import json, os, sys, time, armdraw
+os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 armdraw.simulate("circle", size=5, controller="adaptive")  # This loads the libraries.
 for line in sys.stdin:
     began = time.process_time()
@@ -41,12 +43,12 @@ def measure() -> list[Row]:
 
 
 def beside_release() -> list[Row]:
-    """Let the two versions take turns, so that a busy computer slows both. Take the medians."""
+    """Run both versions at once on one core, so that a busy computer slows them alike."""
     with tempfile.TemporaryDirectory() as old:
         sources = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", old], input=sources, check=True)
         with _worker(ROOT) as ours, _worker(Path(old)) as theirs:
-            return [_take_turns(name, ours, theirs) for name in TRIALS]
+            return [_side_by_side(name, ours, theirs) for name in TRIALS]
 
 
 def _worker(root: Path) -> "subprocess.Popen[str]":
@@ -56,10 +58,14 @@ def _worker(root: Path) -> "subprocess.Popen[str]":
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, text=True)
 
 
-def _take_turns(name: str, *workers: "subprocess.Popen[str]") -> Row:
-    rounds = [[_ask(worker, TRIALS[name]) for worker in workers] for _ in range(ROUNDS)]
-    ours, theirs = np.median([[spent for spent, _ in both] for both in rounds], axis=0)
-    apart = _apart(*(ink for _, ink in rounds[0]))
+def _side_by_side(name: str, *workers: "subprocess.Popen[str]") -> Row:
+    def repeat(worker: "subprocess.Popen[str]", count: int) -> tuple[float, list[Array]]:
+        runs = [_ask(worker, TRIALS[name]) for _ in range(count)]
+        return float(np.mean([spent for spent, _ in runs])), runs[0][1]
+
+    with ThreadPoolExecutor() as pool:  # At the target, both end together.
+        (ours, ink), (theirs, their_ink) = pool.map(repeat, workers, (2 * ROUNDS, ROUNDS))
+    apart = _apart(ink, their_ink)
     return Row(
         f"`simulate`, CPU time for Batman {name}",
         f"{ours:.2f} s, or {ours / theirs:.2f} of the time, with ink {apart} mm apart",

@@ -130,7 +130,7 @@ class Follower:
         self.goal: Goal | None = None
         self.progress: Progress | None = None
         self._held: Array | None = None
-        self._elapsed = 0.0
+        self._elapsed = self._tightest = 0.0
         self._next = np.zeros((3, len(joint_names)))
 
     @property
@@ -181,13 +181,16 @@ class Follower:
         first = self.progress is None
         if first:
             self._elapsed = now - goal.stamp if goal.stamp else 0.0
+            self._tightest = float(goal.tolerances.path.min())
             goal.trajectory.approach_from(self._elapsed, q, v)
             self._next = goal.trajectory.sample(self._elapsed)
         self.progress = Progress(now, self._elapsed, self._next, q, v)
-        error = abs(self._next[0] - q)
         overtime = self._elapsed - goal.trajectory.duration
         ended = overtime > -_NANOSECOND
-        if (first or not ended) and any((error > goal.tolerances.path).tolist()):
+        if not ended and math.dist(self._next[0].tolist(), q.tolist()) < self._tightest:
+            return
+        error = np.abs(self._next[0] - q)
+        if (first or not ended) and (error > goal.tolerances.path).any():
             text = f"{self._worst(error, goal.tolerances.path)} the path tolerance."
             self.hold(GoalEnd(Code.PATH_TOLERANCE_VIOLATED, text))
         elif ended and not (error > goal.tolerances.goal).any():

@@ -30,7 +30,7 @@ BRAKING_SHARE = 0.5
 """So it closes that at the speed from which this share of its spare torque can stop the arm."""
 
 SAME_POSE = 0.01
-"""The servo keeps its mass matrix until a joint has turned this far, rad."""
+"""The servo keeps its mass matrix until the joints have turned this far, rad."""
 
 FASTEST_COMMAND = 20.0
 """The robot ignores a position that it could reach only faster than this, rad/s."""
@@ -39,7 +39,7 @@ FASTEST_COMMAND = 20.0
 def _within(values: Array, bound: float) -> bool:
     """Tell whether all of a few values are within ±``bound``, faster than NumPy can."""
     listed = values.tolist()
-    return -bound <= min(listed) and max(listed) <= bound and not math.isnan(sum(listed))
+    return math.hypot(*listed) <= bound or all(abs(value) <= bound for value in listed)
 
 
 def _span_weights(steps: int) -> Array:
@@ -104,7 +104,7 @@ class Servo:
         self._model(q)
 
     def _model(self, q: Array) -> None:
-        self._modelled_at, self._mass = q, self._dynamics.mass_matrix(q)
+        self._modelled_at, self._mass = q.tolist(), self._dynamics.mass_matrix(q)
         self._feedback = self._mass.dot(self._cascade)
 
     def cycle(self, span: Array) -> list[Array]:
@@ -115,7 +115,7 @@ class Servo:
         self._delayed.append(self._accepted)
         self._state[2:4] = self._delayed.popleft()
         q, v = self._physics.measure()
-        if not _within(q - self._modelled_at, SAME_POSE):
+        if math.dist(q.tolist(), self._modelled_at) > SAME_POSE:
             self._model(q)
         error, mass = self._state[-1] - q, self._mass
         rows = self._weights[self.lagging].dot(self._state)

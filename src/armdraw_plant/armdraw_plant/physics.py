@@ -21,6 +21,7 @@ STEP = 0.001
 _NOISE_BLOCK = 1000
 _USUAL_FRICTION = (2.0, 1.0)  # N m s/rad and N m, assumed of a UR
 _USUAL_INERTIAS = (0.8, 4.0)  # kg m²: a wrist's joint and a large one that have that friction
+_STRONGEST = 1e9  # N m. MuJoCo would take a far larger torque for a fault, and apply none.
 _SEIZED_INERTIA = 1e9
 _DIVERGED = int(mujoco.mjtWarning.mjWARN_BADQACC)
 
@@ -57,8 +58,7 @@ class Physics:
         self._state = as_strided(self._q, (2, arm.dof), (apart, self._q.itemsize))
         self._applied = self._data.qfrc_applied
         self._warnings = self._data.warning.number
-        self._most = np.asarray(arm.max_torque, dtype=float)
-        self._least = -self._most
+        self._asked, self._given = self._data.ctrl, self._data.actuator_force
         self._friction = self._model.dof_damping.copy(), self._model.dof_frictionloss.copy()
         self._seed = settings.seed
         self._sigma = np.repeat(
@@ -83,6 +83,8 @@ class Physics:
 
     def measure(self) -> tuple[Array, Array]:
         """Read the joints' angles, rad, and rates, rad/s. One step has one draw of noise."""
+        if not self._noisy:
+            return self._q.copy(), self._v.copy()
         state, dof = self.read(), len(self._q)
         return state[:dof], state[dof:]
 
@@ -97,9 +99,9 @@ class Physics:
 
     def step(self, torque: ArrayLike) -> Array:
         """Advance by one step and return the torque that the motors' limits let through, N m."""
-        applied = np.minimum(np.maximum(torque, self._least), self._most)
-        self._applied[:] = applied
+        self._asked[:] = torque
         if self.pen:
+            self._applied[:] = 0.0
             mujoco.mj_step1(self._model, self._data)
             if force := self._press(self.pen, float(self._model.opt.timestep)):
                 at, no_torque = self._tip, np.zeros(3)
@@ -113,7 +115,7 @@ class Physics:
             self._v[:] = 0.0
             raise RunFailure("The simulated arm diverged. Lower the controller's gains.")
         self._steps += 1
-        return applied
+        return self._given.copy()
 
     def _press(self, pen: SprungPen, elapsed: float) -> list[float]:
         """Bring the pen up to date. Return its force in the world's axes, or nothing in the air."""
@@ -193,12 +195,16 @@ def _compile(
     spec.compiler.fusestatic = False
     if settings.payload_kg:
         spec.body("tool0").add_body(name="payload")
+    for joint, most in zip(cell.arm.joint_names, cell.arm.max_torque, strict=True):
+        motor = spec.add_actuator(target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+        motor.ctrllimited = mujoco.mjtLimited.mjLIMITED_TRUE
+        motor.ctrlrange = (-min(most, _STRONGEST), min(most, _STRONGEST))
     model = spec.compile()
 
     model.opt.timestep = step
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_EULER
     model.opt.gravity[:] = (0.0, 0.0, -g)
-    for feature in ("CONTACT", "LIMIT", "EULERDAMP", "AUTORESET", "SENSOR", "ACTUATION"):
+    for feature in ("CONTACT", "LIMIT", "EULERDAMP", "AUTORESET", "SENSOR"):
         model.opt.disableflags |= int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{feature}"))
 
     model.body_mass[:] *= 1 + settings.mass_error

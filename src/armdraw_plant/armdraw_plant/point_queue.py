@@ -75,7 +75,8 @@ class PointQueue:
     @property
     def busy(self) -> bool:
         """Whether a trajectory is being played, or is still being stopped."""
-        return self._playing or self._discarding or bool(self._owed) or any(self._velocity.tolist())
+        moving = self._velocity is not self._rest and bool(self._velocity.any())
+        return self._playing or self._discarding or bool(self._owed) or moving
 
     def start(self, count: int) -> None:
         """Play the next ``count`` points."""

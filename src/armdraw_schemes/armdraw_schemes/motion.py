@@ -413,7 +413,7 @@ class Motion:
         except RunFailure as failure:
             return self.fail(str(failure))
         plan = commander.plan
-        run.moved |= bool(clock > plan.commands.times[0])
+        run.moved = run.moved or bool(clock > plan.commands.times[0])
         if run.rehearsal:
             on_pace = plan.braking_from == math.inf and plan.on_pace_from <= 0
             run.rehearsal.add(commander.clock, robot.scaling * on_pace, robot.q)

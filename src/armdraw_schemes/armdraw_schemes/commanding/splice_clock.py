@@ -54,6 +54,6 @@ class SpliceClock:
             self._history.popleft()  # No later feedback is older than this one.
         stamps, times = zip(*itertools.islice(self._history, 2), strict=True)
         guess = np.interp(stamp, stamps, times) + max(0, stamp - stamps[-1]) * self._scaling
-        if np.abs(commands.value_at(guess) - desired).max() > 1e-7:
+        if max(map(abs, (commands.value_at(guess) - desired).tolist())) > 1e-7:
             self.time += locate(commands, desired, guess) - guess
             self._history.clear()
