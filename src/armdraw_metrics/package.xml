@@ -24,6 +24,7 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <!-- From requirements/libraries.txt, not from rosdep: rosbags, typst. -->
 
   <test_depend>pinocchio</test_depend>
   <test_depend>python3-pytest</test_depend>

@@ -1,6 +1,10 @@
 """Laws that are handed in as Python files, one to a file."""
 
-from collections.abc import Iterable
+import ast
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +12,11 @@ from armdraw.arguments import GROUPS
 from armdraw_bringup.settings import Settings
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal
+from armdraw_controllers.plugins import controller_type
+from armdraw_schemes.laws.catalog import law_type
+
+MISFITS = (".ipynb", ".zip", ".py.txt", ".PY")
+"""Work that is handed in with one of these endings cannot run, but its row says so."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,18 @@ class LawFile:
 
     def __str__(self) -> str:
         return self.label
+
+    def load(self, role: str) -> None:
+        """Run the file as from its own folder, whose modules this process can import from now."""
+        if not self.path.endswith(".py"):
+            raise Refusal(f"{self.path} cannot be run. Save its law in a file that ends in .py.")
+        folder, back = Path(self.path).parent, Path.cwd()
+        sys.path.append(str(folder))
+        os.chdir(folder)
+        try:
+            (law_type if role == "scheme" else controller_type)(self.path)
+        finally:
+            os.chdir(back)
 
 
 def open_folders(role: str, names: Iterable[object]) -> list[object]:
@@ -39,13 +60,46 @@ def open_folders(role: str, names: Iterable[object]) -> list[object]:
 
 
 def _files_in(folder: Path) -> list[LawFile]:
-    """List a folder's Python files at any depth, but for those that are hidden or private."""
-    names = sorted(path.relative_to(folder) for path in folder.rglob("*.py") if path.is_file())
-    files = [
-        LawFile(str(name.with_suffix("")), str(folder.absolute() / name))
-        for name in names
-        if not any(part.startswith((".", "_")) for part in name.parts)
+    """List the work in a folder at any depth, but for hidden and private files, and helpers."""
+    found = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(p.startswith((".", "_")) for p in path.relative_to(folder).parts)
     ]
-    if not files:
+    code = {path: _parsed(path) for path in found if path.suffix == ".py"}
+    if not code:
         raise Refusal(f"{folder} has no .py file. Give a folder with one law in each file.")
-    return files
+    imported = {path.parent / name for path in code for name in _imports(code[path] or [])}
+
+    def is_work(path: Path) -> bool:
+        if path not in code:
+            return path.name.endswith(MISFITS) and path.with_suffix(".py") not in code
+        nodes = code[path]
+        if nodes is None or any(isinstance(node, ast.ClassDef) and node.bases for node in nodes):
+            return True
+        return imported.isdisjoint([path.with_suffix(""), path.parent])
+
+    return [
+        LawFile(str(path.relative_to(folder)).removesuffix(".py"), str(path.absolute()))
+        for path in filter(is_work, found)
+    ]
+
+
+def _parsed(file: Path) -> list[ast.AST] | None:
+    """Return all of a file's syntax without running it, or None if it is no Python."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return list(ast.walk(ast.parse(file.read_bytes())))
+    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _imports(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """Name the modules and packages that some code imports."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (each.name.partition(".")[0] for each in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module.partition(".")[0]

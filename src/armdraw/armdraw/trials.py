@@ -4,13 +4,13 @@ import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from armdraw.law_files import LawFile, open_folders
 from armdraw_bringup.laws import ROLES, GainOwners
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
-from armdraw_common import plugins
 from armdraw_common.errors import Refusal
 from armdraw_controllers.gains import overridden, read_gains
 from armdraw_plant.plant_settings import PlantSettings, with_keys
@@ -53,7 +53,7 @@ def expand(settings: Settings, vary: Mapping[str, Sequence[Any]]) -> list[Trial]
     drafts = [settings.changed(**_options(chosen)) for chosen in choices]
     never_of_use = set.intersection(*(set(draft.idle()) for draft in drafts))
     known = [_owners(d) for d, chosen in zip(drafts, choices, strict=True) if not _files(chosen)]
-    sections = {plugins.short_name(file.path) for file in files}
+    sections = {Path(file.path).stem for file in files}
 
     def is_anothers(key: str) -> bool:
         return key in sections or any(each.has(key) for each in known)
@@ -63,7 +63,7 @@ def expand(settings: Settings, vary: Mapping[str, Sequence[Any]]) -> list[Trial]
         varied = {name: value for name, value in chosen.items() if name not in _options(chosen)}
         draft = draft.changed(**dict.fromkeys(set(draft.idle()) - never_of_use))
         if own := _files(chosen):
-            whole = partial(_resolve, draft.changed(**own), varied, is_anothers)
+            whole = partial(_resolve_files, own, draft, varied, is_anothers)
             trials.append(Trial(chosen, resolve(draft.changed(gains=None)), whole))
         else:  # A gain that no known law has may be a file's.
             trials.append(Trial(chosen, _resolve(draft, varied, bool if files else is_anothers)))
@@ -87,12 +87,18 @@ def _options(chosen: Mapping[str, Any]) -> dict[str, Any]:
     return options | {role: STAND_INS[role] for role in _files(chosen)}
 
 
-def _files(chosen: Mapping[str, Any]) -> dict[str, str]:
-    return {role: law.path for role, law in chosen.items() if isinstance(law, LawFile)}
+def _files(chosen: Mapping[str, Any]) -> dict[str, LawFile]:
+    return {role: law for role, law in chosen.items() if isinstance(law, LawFile)}
 
 
 def _owners(draft: Settings) -> GainOwners:
     return GainOwners(draft, draft.load_cell().arm.name)
+
+
+def _resolve_files(files: Mapping[str, LawFile], draft: Settings, *rest: Any) -> RunSpec:
+    for role, file in files.items():
+        file.load(role)
+    return _resolve(draft.changed(**{role: file.path for role, file in files.items()}), *rest)
 
 
 def _resolve(

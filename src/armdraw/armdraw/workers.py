@@ -38,7 +38,7 @@ class Work:
     Attributes:
         run: Gets a function to call in each of the arm's cycles, and ends early once that holds.
         folder: Where it keeps its run.
-        limit: The time that it has, s on the wall clock.
+        limit: The time that it has, s. Waiting for a free core costs it none.
         refund: What each cycle gives back of that time, s. It never has more than ``limit``.
         quiet: Drop what it prints.
     """
@@ -100,6 +100,7 @@ class _Worker:
 
     def __init__(self, work: Work) -> None:
         self._work, self._left, self._most, self._counted = work, work.limit, work.limit, 0
+        self._computed = 0.0
         self._shared = memoryview(mmap.mmap(-1, 16)).cast("q")  # Its cycles, and whether to end.
         self.answer, reply = multiprocessing.Pipe(duplex=False)
         _flush()
@@ -115,10 +116,10 @@ class _Worker:
         self._shared[1], self._most = True, min(self._most, ENDING)
 
     def poll(self, elapsed: float) -> RunOutcome | None:
-        """Charge the trial ``elapsed`` s. Return its outcome if it has ended, or is out of time."""
+        """Let ``elapsed`` s pass. Return the trial's outcome if it has ended or is out of time."""
         cycles = self._shared[0]
         refund, self._counted = self._work.refund * (cycles - self._counted), cycles
-        self._left = min(self._left - elapsed + refund, self._most)
+        self._left = min(self._left - self._usable(elapsed) + refund, self._most)
         if not self.answer.poll():
             if self._left > 0:
                 return None
@@ -136,6 +137,16 @@ class _Worker:
         how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         return self._aborted(said or f"Its process ended early ({how}).")
 
+    def _usable(self, elapsed: float) -> float:
+        """Return how much of the last ``elapsed`` s the trial could have used.
+
+        One that wants to run is charged its processor time, and one that sleeps all of it.
+        """
+        state, *counts = Path(f"/proc/{self._pid}/stat").read_bytes().rpartition(b")")[2].split()
+        before, ticks = self._computed, int(counts[10]) + int(counts[11])  # User and system time.
+        self._computed = ticks / os.sysconf("SC_CLK_TCK")
+        return min(self._computed - before, elapsed) if state == b"R" else elapsed
+
     def _aborted(self, cause: str) -> RunOutcome:
         """Close what the trial left of its run."""
         try:
@@ -149,7 +160,7 @@ class _Worker:
         """In the new process: run the trial, and send its outcome or else a text."""
 
         def say_where(_: int, frame: FrameType | None) -> None:
-            reply.send(_place_in_the_law(frame))
+            reply.send(plugins.own_line(list(traceback.walk_stack(frame))[::-1]))
             os._exit(1)
 
         def cycle() -> int:
@@ -181,22 +192,14 @@ def _flush() -> None:
 def _confine(quiet: bool) -> None:
     """Take the keyboard from this process, and leave it half of the computer's memory."""
     sys.stdin = nowhere = open(os.devnull, "r+")  # noqa: PTH123, SIM115
+    for stream in range(3 if quiet else 1):  # Compiled code and other programs use these.
+        os.dup2(nowhere.fileno(), stream)
     if quiet:
         sys.stdout = sys.stderr = nowhere
     half = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
     held = int(Path("/proc/self/statm").read_text().split()[5]) * os.sysconf("SC_PAGE_SIZE")
     if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_DATA, (held + half, resource.RLIM_INFINITY))
-
-
-def _place_in_the_law(frame: FrameType | None) -> str:
-    """Name the line that the user's own code is at, if it is running."""
-    own = [
-        f" ({each.f_code.co_filename}, line {line})"
-        for each, line in traceback.walk_stack(frame)
-        if str(each.f_globals.get("__name__")).startswith(plugins.FILE_MODULES)
-    ]
-    return own[0] if own else ""
 
 
 def _end_with(parent: int) -> None:

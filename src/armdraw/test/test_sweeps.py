@@ -2,6 +2,10 @@
 
 import csv
 import json
+import os
+import sys
+import time
+from functools import partial
 from pathlib import Path
 
 import matplotlib as mpl
@@ -9,6 +13,9 @@ import numpy as np
 import pytest
 
 import armdraw
+from armdraw.workers import Work, run_all
+from armdraw_bringup.outcome import RunOutcome
+from armdraw_controllers.plugins import controller_type
 from armdraw_model import load_cell
 
 NOTEBOOK = Path(__file__).parents[3] / "examples" / "marking.ipynb"
@@ -122,6 +129,54 @@ def test_a_broken_file_of_a_class_is_one_marked_row(tmp_path, capfd):
     assert "noise" not in capfd.readouterr().out
 
 
+def test_each_student_has_their_own_helpers_and_data(tmp_path, capfd):
+    top = "import helpers; assert helpers.NAME == open('name.txt').read(); os.system('echo noise')"
+    files = {"Zoë, v2/law": (top, "import late"), "bob/law": (top, "np.loadtxt('lost.txt')")}
+    hand_in(tmp_path, **files, ann=("", ""), copier=("import ann", "q = q * np.nan"))
+    for name in ("Zoë, v2", "bob"):
+        (tmp_path / name / "helpers.py").write_text(f"NAME = {name!r}", encoding="utf-8-sig")
+        (tmp_path / name / "name.txt").write_text(name)
+    for name in ("Zoë, v2/late.py", "Zoë, v2/law.ipynb", "cy.ipynb"):
+        (tmp_path / name).touch()
+    (tmp_path / "di.py").write_text(LAW, encoding="utf-16")
+    causes = {
+        "Zoë, v2/law": "",
+        "ann": "",
+        "bob/law": "law.py, line 13",
+        "copier": "finite",
+        "cy.ipynb": "ends in .py",
+        "di": "UTF-8",
+    }
+    sweep = armdraw.sweep(STEP, {"controller": [tmp_path]})
+    assert sweep["controller"] == [*causes]
+    for row, cause in zip(sweep.rows, causes.values(), strict=True):
+        assert cause in row["reason"] and (row["status"] == "done") == (not cause)
+    assert "noise" not in capfd.readouterr().out
+
+
+def test_two_named_files_do_not_share_a_helper_of_the_same_name(tmp_path):
+    for name in "ab":
+        hand_in(tmp_path, **{f"{name}/law": (f"from mine import N; assert N == {name!r}", "")})
+        (tmp_path / name / "mine.py").write_text(f"N = {name!r}")
+        assert controller_type(f"{tmp_path}/{name}/law.py:Law").__name__ == "Law"
+
+
+def test_a_trial_is_not_charged_for_waiting_for_a_core(tmp_path):
+    def compute(seconds, rivals, _):
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        for _ in range(rivals):
+            if not os.fork():
+                while time.process_time() < seconds:
+                    pass
+                os._exit(0)
+        while time.process_time() < seconds:
+            pass
+        return RunOutcome("done", "")
+
+    works = [Work(partial(compute, *each), tmp_path / "run", 0.3) for each in ((0.1, 7), (60, 0))]
+    assert [each.status for each in run_all(works, 2, lambda *_: None)] == ["done", "aborted"]
+
+
 @pytest.mark.parametrize("time_limit", [None, 1])
 def test_a_law_that_never_ends_is_stopped(time_limit, tmp_path, monkeypatch):
     deaf = "signal.signal(signal.SIGTERM, signal.SIG_IGN); signal.pause()"
@@ -133,9 +188,12 @@ def test_a_law_that_never_ends_is_stopped(time_limit, tmp_path, monkeypatch):
     assert all("time limit of 1 s" in reason for reason in sweep["reason"])
 
 
-def test_a_sweep_exports_its_plot(tmp_path, unspaced_plots):
+def test_a_sweep_exports_its_plot(tmp_path, unspaced_plots, monkeypatch):
     sweep = armdraw.sweep(STEP, {"kp": [100, 200]}, controller="pd")
     assert "J_tau" in sweep.export(tmp_path / "costs.svg").read_text()
     assert b"/FontFile" in sweep.export(tmp_path / "costs.pdf").read_bytes()
     with pytest.raises(armdraw.Refusal, match="never overwritten"):
         sweep.export(tmp_path / "costs.pdf")
+    monkeypatch.setitem(sys.modules, "typst", None)
+    with pytest.raises(armdraw.Refusal, match="needs the library typst"):
+        sweep.export(tmp_path / "more.pdf")

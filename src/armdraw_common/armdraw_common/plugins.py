@@ -4,6 +4,7 @@
 length of a call, so that settings can name them as text.
 """
 
+import codecs
 import contextlib
 import functools
 import itertools
@@ -11,10 +12,10 @@ import os
 import pickle
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import EntryPoints, entry_points
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import TypeVar
 
 from armdraw_common.errors import Refusal
@@ -24,7 +25,7 @@ Base = TypeVar("Base")
 LENT_FILE = "ARMDRAW_LENT_CLASSES"
 """The variable that gives the nodes of a graph the file that ``save_lent`` wrote."""
 
-FILE_MODULES = "_armdraw_file_"
+_FILE_MODULES = "_armdraw_file_"
 """How the module names of users' files begin."""
 
 _lent: dict[str, type] = {}
@@ -163,21 +164,47 @@ def _only_law(file: str, classes: set[type], base: type) -> type:
 
 @functools.lru_cache(maxsize=32)
 def _run_file(file: str, source: bytes) -> ModuleType:
-    """Run a file once for each text that it has had. It may import the files beside it."""
-    module = ModuleType(f"{FILE_MODULES}{abs(hash((file, source)))}")
+    """Run a file once for each text that it has had.
+
+    It may import the files beside it. Those are then forgotten, as another folder's may have the
+    same names.
+    """
+    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise Refusal(f"{file} is UTF-16, which Python cannot run. Save it as UTF-8.")
+    module = ModuleType(f"{_FILE_MODULES}{abs(hash((file, source)))}")
     module.__file__ = file
     sys.modules[module.__name__] = module  # Dataclasses and pydantic look their module up.
     sys.path.append(folder := str(Path(file).parent))
+    known = set(sys.modules)
     try:
         exec(compile(source, file, "exec"), vars(module))
     finally:
         del sys.path[len(sys.path) - 1 - sys.path[::-1].index(folder)]
+        for name in () if folder in sys.path else sys.modules.keys() - known:
+            origin = getattr(sys.modules[name], "__file__", None) or ""
+            if origin.startswith(str(Path(folder, name.partition(".")[0]))):
+                del sys.modules[name]
     return module
 
 
 def describe(error: BaseException) -> str:
     """Name an exception and the line that raised it, as users see no traceback."""
-    if isinstance(error, SyntaxError):
+    if isinstance(error, SyntaxError) and error.filename:
         return f"SyntaxError: {error.msg} ({error.filename}, line {error.lineno})"
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} ({frame.filename}, line {frame.lineno})"
+    calls = list(traceback.walk_tb(error.__traceback__))
+    return f"{type(error).__name__}: {error}{own_line(calls) or _line_of(*calls[-1])}"
+
+
+def own_line(calls: Sequence[tuple[FrameType, int]]) -> str:
+    """Name the last of some calls that is in a user's file or one beside it, or else nothing."""
+    folders = {
+        Path(frame.f_code.co_filename).parent
+        for frame, _ in calls
+        if str(frame.f_globals.get("__name__")).startswith(_FILE_MODULES)
+    }
+    own = [call for call in calls if Path(call[0].f_code.co_filename).parent in folders]
+    return _line_of(*own[-1]) if own else ""
+
+
+def _line_of(frame: FrameType, line: int) -> str:
+    return f" ({frame.f_code.co_filename}, line {line})"

@@ -105,8 +105,14 @@ def _as_svg(plots: Plots) -> bytes:
 def _as_pdf(plots: Plots) -> bytes:
     """Give each plot a page of its own size. Text stays text, and its font is embedded."""
     import matplotlib as mpl
-    import typst
 
+    try:
+        import typst
+    except ImportError as error:
+        raise Refusal(
+            f"PDF needs the library typst, which does not load: {error}. Install it from "
+            "requirements/libraries.txt, or export as .svg."
+        ) from error
     source = """
         #set page(width: auto, height: auto, margin: 2pt)
         #set text(font: "DejaVu Sans")
