@@ -98,7 +98,7 @@ class Measures:
         """Up to ``MOST_ROWS`` of the rows in which the plan draws, and the error in each, rad."""
         drawing = self.run.flags("plan_pen_down") if self.run.strokes else True
         rows = np.flatnonzero(self.has_reference & drawing)
-        rows = rows[:: len(rows) // MOST_ROWS + 1]
+        rows = np.union1d(rows[:: len(rows) // MOST_ROWS + 1], rows[-1:])
         return rows, orientation_errors(self.run, rows) if len(rows) else np.empty(0)
 
     @cached_property

@@ -71,6 +71,8 @@ def _pressing_flaws(run: Measures) -> Iterator[str]:
     limits, trace = run.run.summary["limits"], run.run.trace
     if run.run.flags(BOTTOMED).any():
         yield "The pen bottomed out: its spring had no travel left."
+        if run.run.summary.get("feels_for_paper"):
+            yield "Let the law press less, or use a stiffer spring."
     depth = 1e3 * (trace[DEPTH] if DEPTH in trace else -trace[PEN[2]]).max(initial=0)
     if depth > (most := limits["depth_mm"]):
         yield f"The pen went {depth:.1f} mm into the paper, and the cell allows {most:g} mm."

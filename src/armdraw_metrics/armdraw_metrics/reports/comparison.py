@@ -44,8 +44,8 @@ JOINT_COLUMNS = {
     "Least manipulability": lambda run: run["least_manipulability"],
 }
 TIMING = (
-    "Orientation is the largest error of the pen's. Time is from the first ink to the last. "
-    "Compute is the median time spent on one cycle, and p99 its 99th percentile."
+    "Orientation is the largest angle by which the pen was off. Time is from the first ink to the "
+    "last. Compute is the median time spent on one cycle, and p99 its 99th percentile."
 )
 PLANNED = (
     "* ik plans before the arm moves. Its figure holds that planning time, spread over the cycles, "

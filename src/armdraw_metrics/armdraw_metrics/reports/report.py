@@ -50,8 +50,8 @@ METHOD = Section(
         ],
         [
             "Orientation error",
-            "The angle from the plan's orientation of the pen to the measured one at the same "
-            "instant, while the plan draws. Where the pen's spin is free, only its tilt counts.",
+            "The angle from the pen's orientation that was asked for to the measured one, while "
+            "the plan draws. Where the pen's spin is free, only its tilt counts.",
         ],
         [
             "Inked",
@@ -214,7 +214,7 @@ def _ink_sections(run: Measures) -> Iterator[Section]:
         plots.error_figure(runs),
     )
     if turn := summary.get("orientation_error_deg"):
-        text = f"The pen was at most {turn['max']:.3f}° from the plan, and {turn['rms']:.3f}° RMS."
+        text = f"The pen was at most {turn['max']:.3f}° off, and {turn['rms']:.3f}° RMS."
         yield Section("The error of the orientation", text, plots.orientation_figure(runs))
     if summary["peak_speed_mm_s"] is not None:
         text = (

@@ -185,9 +185,14 @@ def read_summary(folder: Path) -> Summary:
     return summary
 
 
+def _is_triple(value: object) -> bool:
+    return isinstance(value, list) and [isinstance(x, int | float) for x in value] == [True] * 3
+
+
 def _check_values(path: Path, summary: Summary) -> None:
     paper, pens = summary.get("paper_size_mm"), summary.get("pen_changes", [])
     notices, heights = summary.get("notices", []), summary.get("heights", [])
+    turns = summary.get("rotations", [])
     valid = {
         "status": summary.get("status") in STATUSES,
         "robot": isinstance(summary.get("robot"), str),
@@ -198,6 +203,9 @@ def _check_values(path: Path, summary: Summary) -> None:
         and all(isinstance(pen, dict) and {"name", "first_stroke"} <= set(pen) for pen in pens),
         "pen_colors": isinstance(summary.get("pen_colors", {}), dict),
         "heights": isinstance(heights, list) and all(isinstance(z, int | float) for z in heights),
+        "rotations": isinstance(turns, list)
+        and len(turns) % 2 == 0
+        and all(map(_is_triple, turns)),
         "in_effect": isinstance(summary.get("in_effect", {}), dict),
         "notices": isinstance(notices, list) and all(isinstance(each, str) for each in notices),
     }
