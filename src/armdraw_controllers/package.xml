@@ -12,6 +12,7 @@
   <exec_depend>armdraw_model</exec_depend>
   <exec_depend>armdraw_ros</exec_depend>
   <exec_depend>control_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>rclpy</exec_depend>

@@ -5,9 +5,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import armdraw
+from armdraw_artwork.drawing import Drawing
 from armdraw_controllers.computed_torque import ComputedTorque
 from armdraw_model import load_cell
-from armdraw_model.cell import UPRIGHT
+from armdraw_model.cell import UPRIGHT, Cell
 
 CELL = load_cell()
 STEP = armdraw.Reference([0, 0.2], [CELL.arm.home, CELL.arm.home + 0.01])
@@ -40,6 +41,29 @@ def test_a_sagging_pen_shows_in_the_errors_of_its_height_and_its_orientation():
     assert run.summary["path_error_mm"]["max"] >= 20 - 1000 * pen[:, 2, 3].min() > 1
 
 
+def test_the_orientation_is_measured_against_what_was_asked_and_not_the_plan(monkeypatch):
+    upright = Cell.upright_poses
+    leaning = lambda cell, tips, _=None: upright(cell, tips, np.tile([0.1, 0, 0], (len(tips), 1)))  # noqa: E731
+    monkeypatch.setattr(Cell, "upright_poses", leaning)
+    line = armdraw.simulate([(0, 0), (0.005, 0)]).summary["orientation_error_deg"]
+    assert line == pytest.approx({"max": 5.73, "rms": 5.73}, abs=0.01)
+
+
+def test_a_turn_that_the_plan_leaves_out_is_an_error(monkeypatch):
+    record = Drawing.record
+    asked = {"rotations": [[0, 0, 0], [0, 0, 0.1]]}
+    monkeypatch.setattr(Drawing, "record", lambda drawing: record(drawing) | asked)
+    errors = armdraw.simulate([(0, 0), (0.005, 0)]).summary["orientation_error_deg"]
+    assert errors["max"] == pytest.approx(5.73, abs=0.01)
+
+
+def test_neither_a_calibration_nor_an_arm_that_cannot_turn_makes_an_error_of_orientation():
+    poses = {"start_pose": "0,0,0,0,0", "target_pose": "5,0,3,0,0"}
+    for options in ({"plant": {"base": "ideal", "origin_error_rad": 0.005}}, {"robot": "planar2"}):
+        run = armdraw.simulate("place-and-draw", **poses, **options)
+        assert run.summary["orientation_error_deg"]["max"] < 0.02
+
+
 def test_a_pose_that_cannot_be_is_refused():
     with pytest.raises(armdraw.Refusal, match="paper"):
         armdraw.plan("place-and-draw", target_pose="0,0,-10,0,0,0")
@@ -61,6 +85,42 @@ def test_impedance_inks_a_sheet_that_the_plan_misses():
         armdraw.plan("square", controller="impedance", scheme="resolved-rate")
 
 
+def test_a_pen_that_presses_its_spring_has_not_left_its_path():
+    poses = {"start_pose": "0,0,0,0,0,0", "target_pose": "5,0,0.01,0,0,0"}
+    run = armdraw.simulate("place-and-draw", controller="impedance", **poses)
+    assert run.trace["pen_z_m"].min() < -0.001 and run.summary["path_error_mm"]["max"] < 0.1
+
+
+def test_impedance_leaves_a_soft_pen_some_travel_on_a_high_sheet():
+    plant = {"base": "ideal", "pen_stiffness_n_m": 300, "paper_position_m": [-0.5, 0, 0.002]}
+    run = armdraw.simulate([(0, 0), (0.03, 0)], controller="impedance", plant=plant)
+    assert (run.status, run.summary["inked_share"]) == ("done", 1)
+
+
+def test_a_law_gets_an_outside_sensors_force_through_the_effort_controller(tmp_path):
+    felt = []
+
+    class Feeling(ComputedTorque):
+        def torque(self, *state):
+            felt.append(self.measured_force[2])
+            return super().torque(*state)
+
+    (tmp_path / "cell.yaml").write_text(
+        "format_version: 1\nrobot: ur5e\npen: {press_depth_m: 0.002}"
+    )
+    run = armdraw.simulate(
+        [(0, 0), (0.005, 0)],
+        cell=tmp_path / "cell.yaml",
+        plant={"base": "ideal", "force_bias_n": 5},
+        controller=Feeling,
+        gains={"kp": 900, "kd": 60},
+        hardware_torque=True,
+        wrench="sensor",
+    )
+    assert run.status == "done" and min(felt) == pytest.approx(0, abs=0.01)
+    assert max(felt) == pytest.approx(run.trace["pen_force_n"].max(), abs=0.05) and max(felt) > 1
+
+
 @pytest.mark.parametrize("robot", ["ur5e", "ur5"])
 def test_a_law_gets_the_force_where_there_is_a_sensor(robot):
     felt = []
@@ -68,6 +128,7 @@ def test_a_law_gets_the_force_where_there_is_a_sensor(robot):
     class Feeling(ComputedTorque):
         def torque(self, *state):
             felt.append(self.measured_force)
+            assert not any(map(callable, vars(self).values()))  # None leads back to the plant.
             return super().torque(*state)
 
     cell = load_cell(robot=robot)

@@ -21,6 +21,11 @@ def sensor_topic(settings: Settings, cell: Cell, plant: PlantSettings | None) ->
     return settings.wrench or (names.WRENCH if cell.arm.robot.has_force_sensor else "")
 
 
+def outside_sensor(settings: Settings) -> str:
+    """Name the topic of a sensor whose axes and sign are known, as the arm's own one's are not."""
+    return "" if settings.wrench == names.WRENCH else settings.wrench
+
+
 def _sheet_pushes_back(settings: Settings, plant: PlantSettings | None) -> bool:
     target = settings.target
     if plant is None:

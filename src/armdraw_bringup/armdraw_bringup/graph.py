@@ -17,10 +17,10 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from armdraw_bringup.driver_command import DriverParameters
-from armdraw_bringup.force_options import needs_sensor
+from armdraw_bringup.force_options import needs_sensor, outside_sensor
 from armdraw_bringup.processes import NodeSpec
 from armdraw_bringup.run_spec import RunSpec
-from armdraw_controllers.parameters import TorqueOptions
+from armdraw_controllers.parameters import TorqueParameters
 from armdraw_core import names
 from armdraw_core.parameters import CellOptions, Parameters, as_parameters
 from armdraw_core.target import Target
@@ -66,11 +66,13 @@ def scheme_parameters(spec: RunSpec) -> SchemeParameters:
     )
 
 
-def torque_parameters(spec: RunSpec) -> TorqueOptions | None:
+def torque_parameters(spec: RunSpec) -> TorqueParameters | None:
     """Configure the torque node, if the law runs neither in the plant nor in the driver."""
     if not spec.settings.hardware_torque or spec.settings.law_in_driver:
         return None
-    return spec.settings.part(TorqueOptions, gains=spec.controller.given)
+    return spec.settings.part(
+        TorqueParameters, gains=spec.controller.given, wrench=outside_sensor(spec.settings)
+    )
 
 
 def logger_parameters(spec: RunSpec) -> LoggerParameters:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from armdraw_bringup.force_options import outside_sensor
 from armdraw_bringup.settings import Settings
 from armdraw_common import plugins
 from armdraw_common.errors import Refusal
@@ -49,7 +50,7 @@ def load_laws(settings: Settings, cell: Cell, on_hardware: bool) -> tuple[Law, L
             "--hardware-torque."
         )
     scheme = _scheme_gains(settings.scheme, cell, given["scheme"])
-    controller = _controller_gains(name, cell, given["controller"], on_hardware)
+    controller = _controller_gains(settings, cell, given["controller"], on_hardware)
     return (
         Law(settings.scheme, given["scheme"], plain(scheme)),
         Law(name, given["controller"], plain(controller), feels),
@@ -62,15 +63,17 @@ def _scheme_gains(name: str, cell: Cell, given: Mapping[str, Any]) -> Gains:
     return checked_gains(catalog.gains_type(law), given, cell.arm.dof, f"The gains of {name}")
 
 
-def _controller_gains(name: str, cell: Cell, given: Mapping[str, Any], on_hardware: bool) -> Gains:
-    if name == "servo":
+def _controller_gains(
+    settings: Settings, cell: Cell, given: Mapping[str, Any], on_hardware: bool
+) -> Gains:
+    if (name := settings.controller) == "servo":
         return checked_gains(Gains, given, cell.arm.dof, "The gains of servo")
     # Pinocchio is slow to import, and the servo does without it.
     from armdraw_controllers.hardware_law import HardwareLaw
     from armdraw_model.dynamics import Dynamics
 
     if on_hardware:
-        return HardwareLaw(cell, name, given).fresh().gains
+        return HardwareLaw(cell, name, given, bool(outside_sensor(settings))).fresh().gains
     return load_controller(name, Dynamics(cell), cell.arm.name, 0.001, given).gains
 
 

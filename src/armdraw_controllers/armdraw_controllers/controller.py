@@ -1,7 +1,6 @@
 """What a torque plugin is: a ``TorqueController`` with a ``torque`` method, and its ``Gains``."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
@@ -59,14 +58,15 @@ class TorqueController(ABC):
             ``pen(q, v)`` is the pen's pose, twist and Jacobian, and ``pen(q_d, v_d)`` the path's.
         gains: An instance of ``gains_type``.
         period: The time between two calls of ``torque``, s.
-        force_reader: Where ``measured_force`` comes from. Whatever runs the law sets it.
+        measured_force: The force on the pen, (3,) in the axes of ``paper``, N, or None without a
+            sensor. Whatever runs the law sets it before each of the driver's cycles.
         estimates: What the law has learnt so far, (k,), or None. The plant publishes it.
         estimate_names: A name for each estimate.
     """
 
     gains_type: ClassVar[type[Gains]] = Gains
     feels_for_paper: ClassVar[bool] = False
-    force_reader: Callable[[], Array | None] | None = None
+    measured_force: Array | None = None
     estimates: Array | None = None
     estimate_names: tuple[str, ...] = ()
 
@@ -74,11 +74,6 @@ class TorqueController(ABC):
         self.dynamics = dynamics
         self.gains = gains
         self.period = period
-
-    @property
-    def measured_force(self) -> Array | None:
-        """The force on the pen, (3,) in the axes of ``paper``, N, or None without a sensor."""
-        return self.force_reader() if self.force_reader else None
 
     @abstractmethod
     def torque(self, q: Array, v: Array, q_d: Array, v_d: Array, a_d: Array) -> Array:

@@ -44,6 +44,10 @@ class EffortLoop:
         """What the law has learnt in this spell, if it learns."""
         return self._plugin.estimates
 
+    def feel(self, force: Array) -> None:
+        """Give the law the force on the pen, (3,) in the axes of ``paper``, N."""
+        self._plugin.law.measured_force = force
+
     def stop(self, cause: str) -> None:
         """End any goal, and only brake from now on."""
         self.fault = self.fault or cause

@@ -54,11 +54,17 @@ def load_limits(dof: int) -> Limits:
 class HardwareLaw:
     """The plugin ``name``, with the hardware's gains under the user's ``gains``.
 
+    Args:
+        has_sensor: An outside sensor gives it ``measured_force``.
+
     Raises:
         Refusal: The arm takes no torques, or the law would let it sag or oscillate.
     """
 
-    def __init__(self, cell: Cell, name: str, gains: GainsSource = "") -> None:
+    def __init__(
+        self, cell: Cell, name: str, gains: GainsSource = "", has_sensor: bool = False
+    ) -> None:
+        self.has_sensor = has_sensor
         self.arm, self.mounting, self.name = cell.arm, cell.mounting, name
         self.arm.robot.require(
             "takes_torque",
@@ -80,7 +86,9 @@ class HardwareLaw:
     def fresh(self) -> Guarded:
         """Return the law as it is before it has learnt anything."""
         law_type = type(self._plugin.law)
-        return Guarded(self.name, law_type(self.dynamics, self._plugin.gains, self.period))
+        law = law_type(self.dynamics, self._plugin.gains, self.period)
+        law.measured_force = np.zeros(3) if self.has_sensor else None
+        return Guarded(self.name, law)
 
     def needed_rate(self, q: Array) -> float:
         """Return the lowest loop rate, Hz, at which the gains hold the pose ``q`` with a margin."""

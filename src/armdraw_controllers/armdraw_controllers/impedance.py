@@ -29,7 +29,7 @@ class ImpedanceGains(Gains):
     the nominal model alone.
     """
 
-    press: Gain = 2.0
+    press: Gain = 1.2
     stiffness: Gain = 100.0
     damping: Gain = 150.0
     reach: Gain = Field(default=0.0015, le=0.005)

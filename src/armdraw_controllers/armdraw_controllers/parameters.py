@@ -34,7 +34,7 @@ class ControllerOptions(CellOptions):
 
 
 class TorqueOptions(ControllerOptions):
-    """The torque node's options."""
+    """Where a torque law runs."""
 
     hardware_torque: bool = option(
         False,
@@ -47,3 +47,9 @@ class TorqueOptions(ControllerOptions):
     def law_in_driver(self) -> bool:
         """Whether the law runs as C++ in the driver's loop, which holds the arm if we die."""
         return self.hardware_torque and self.real and self.controller in PLUGIN_TYPES
+
+
+class TorqueParameters(TorqueOptions):
+    """The torque node's. ``wrench`` is the topic of an outside force sensor, if there is one."""
+
+    wrench: str = ""

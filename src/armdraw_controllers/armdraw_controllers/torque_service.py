@@ -5,7 +5,8 @@ controllers, and the watchdog releases them if the scheme is lost.
 """
 
 import math
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from armdraw_common.errors import Refusal
 from armdraw_controllers.effort_loop import EffortLoop
 from armdraw_controllers.following import Follower
 from armdraw_controllers.hardware_law import HardwareLaw
-from armdraw_controllers.parameters import TorqueOptions
+from armdraw_controllers.parameters import TorqueParameters
 from armdraw_core.robot_status import RobotStatus
 from armdraw_core.state_monitor import StateMonitor
 from armdraw_core.stepper import Stepper
@@ -26,6 +27,9 @@ BRAKING_TIME = 1.0
 
 SIMULATED_PATIENCE = 2.0
 """How long a simulation's joint states may be silent, s."""
+
+ZERO_READINGS = 15
+"""The force sensor's zero is the median of so many readings, from before the first motion."""
 
 BLIND = "The torque node's joint states stopped coming. Check the robot's network."
 
@@ -45,7 +49,7 @@ class TorqueService:
 
     def __init__(
         self,
-        parameters: TorqueOptions,
+        parameters: TorqueParameters,
         cell: Cell,
         supervisor: Supervisor,
         stepper: Stepper,
@@ -61,7 +65,11 @@ class TorqueService:
                 f"On a robot, {parameters.controller} runs as a C++ plugin in the driver. Give "
                 "these parameters to ik_scheme, and start no torque node."
             )
-        self._law = law = HardwareLaw(cell, parameters.controller, parameters.gains)
+        self._law = law = HardwareLaw(
+            cell, parameters.controller, parameters.gains, bool(parameters.wrench)
+        )
+        self._cell, self._readings = cell, deque[Array](maxlen=ZERO_READINGS)
+        self._zero: Array | None = None
         self._lockstep = parameters.fast and not parameters.real
         self._patience = law.limits.longest_gap_s if parameters.real else SIMULATED_PATIENCE
         self._states = StateMonitor(self._lockstep, stepper.clock)
@@ -102,6 +110,10 @@ class TorqueService:
             self._ended = False
         if self._loop.fault or self._loop.rate is None:
             return False, self._loop.fault
+        if self._law.has_sensor and self._zero is None:
+            if not self._readings:
+                return False, "The force sensor is silent. Check the --wrench topic."
+            self._zero = np.median(self._readings, axis=0)
         self._engaged = self.follower.active = True
         self._supervisor.tell(Activity.MOVING)
         return True, f"The loop runs at {self._loop.rate:.0f} Hz."
@@ -116,6 +128,15 @@ class TorqueService:
             if self._engaged:
                 self._send(torque)
                 self._raise_alarm(self._loop)
+
+    def hear_force(self, force: Sequence[float]) -> None:
+        """Take an outside sensor's reading of the force on the pen, N, in the axes of ``tool0``."""
+        if not (self._law.has_sensor and math.isfinite(sum(force))):
+            return
+        self._readings.append(np.array(force))
+        if self._loop and self._zero is not None:
+            tool = self._cell.paper_in_base[:3, :3].T @ self._cell.arm.fk(self._q)[:3, :3]
+            self._loop.feel(tool @ (self._readings[-1] - self._zero))
 
     def tick(self) -> None:
         """Stop the loop once it is not needed, or cannot see the arm."""

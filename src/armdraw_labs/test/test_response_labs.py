@@ -96,5 +96,5 @@ def test_the_force_is_that_of_two_springs_in_series(lab, tmp_path):
     plant = f"{{base: ideal, surface: {tmp_path}/low.csv, pen_drag: 0}}"
     outcome = lab("impedance", plant=plant, stiffness="3000", length=20, speed=25, damping=300)
     assert outcome.results["computed-torque"]["inked"] == 0
-    force = (2 + 3000 * (0.0015 - 0.0005)) * 1000 / (1000 + 3000)
+    force = (1.2 + 3000 * (0.0015 - 0.0005)) * 1000 / (1000 + 3000)
     assert outcome.tables["impedance-3000"]["force_n"][-1] == approx(force, rel=0.03)

@@ -60,7 +60,6 @@ class SimulatedRobot:
         self._position_drive: Servo | PluginDrive = self.servo
         if controller != "servo":
             self.plugin = load_controller(controller, dynamics, cell.arm.name, STEP, gains or None)
-            self.plugin.law.force_reader = self._measure_force
             self._position_drive = PluginDrive(self.physics, self.plugin, self._steps)
         self._controller = controller
         self._least_motion = 10 * settings.position_noise_rad + 1e-9
@@ -89,6 +88,8 @@ class SimulatedRobot:
         if self.plugin and self._braked:
             self.brake()
         else:
+            if self.plugin and self._has_sensor:
+                self.plugin.law.measured_force = self._measure_force()
             self._drive(self._position_drive, span)
 
     def push(self, torque: Array) -> None:
@@ -124,10 +125,8 @@ class SimulatedRobot:
         self.sensor.zero(self.physics.wrench(), self.physics.time)
         self._force_zero = np.zeros(6)
 
-    def _measure_force(self) -> Array | None:
+    def _measure_force(self) -> Array:
         """Return the newest reading less the one at the first motion, in the axes of ``paper``."""
-        if not self._has_sensor:
-            return None
         reading = self.sensor.newest(self.physics.wrench, self.physics.time, self._steps * STEP)
         tool_in_paper = self._cell.paper_in_base[:3, :3].T @ self._cell.arm.fk(self.q)[:3, :3]
         return tool_in_paper @ (reading - self._force_zero)[:3]
@@ -152,7 +151,7 @@ class SimulatedRobot:
             self.spent = (float(applied.dot(applied)) / self._steps, computing)
             self.q, self.v = self.physics.measure()
         except RunFailure as failure:
-            named = self._controller in str(failure).split()
+            named = f" {self._controller} " in f" {failure} "
             self.failure = str(failure) if named else f"Under {self._controller}: {failure}"
             self.physics.place(self.q)
             self.brake()

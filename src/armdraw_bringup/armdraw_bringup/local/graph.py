@@ -16,7 +16,7 @@ from armdraw_bringup.local.job_link import LocalJobLink
 from armdraw_bringup.local.network import Member, Network
 from armdraw_bringup.run_spec import RunSpec
 from armdraw_controllers.following import FEEDBACK_PERIOD
-from armdraw_controllers.parameters import TorqueOptions
+from armdraw_controllers.parameters import TorqueParameters
 from armdraw_controllers.torque_service import TorqueService
 from armdraw_core import names
 from armdraw_core.reports import Phase, References
@@ -77,7 +77,7 @@ class LocalGraph:
         """Do less often what guards against a hang or a crash, as here all would share either."""
         self.recorder.write_period, self.network.ticks_per_watch = 2.0, 10
 
-    def _add_torque(self, parameters: TorqueOptions) -> None:
+    def _add_torque(self, parameters: TorqueParameters) -> None:
         member = self.network.join(names.TORQUE_CONTROLLER, Role.TORQUE)
         self._torque = TorqueService(
             parameters,
@@ -188,6 +188,8 @@ class LocalGraph:
             force = reading[:3].tolist()
             self._logger.deliver(partial(recorder.hear_force, driver.time, force))
             self.robot.hear_force(force)
+            if self._torque:
+                self._torque.hear_force(force)
 
     def _tell_state(self) -> None:
         stamp, (q, v, effort) = self.driver.time, map(np.ndarray.tolist, self.driver.readings)

@@ -1,11 +1,12 @@
 """The torque node: a plugin behind a trajectory action, through forward_effort_controller."""
 
+from geometry_msgs.msg import WrenchStamped
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
 
 from armdraw_controllers.nodes.trajectory_server import TrajectoryServer
-from armdraw_controllers.parameters import TorqueOptions
+from armdraw_controllers.parameters import TorqueParameters
 from armdraw_controllers.torque_service import TorqueService
 from armdraw_core import names
 from armdraw_core.supervisor import Role
@@ -20,7 +21,7 @@ class TorqueNode(GraphNode):
 
     def __init__(self) -> None:
         super().__init__(names.TORQUE_CONTROLLER, Role.TORQUE)
-        parameters = self.read_parameters(TorqueOptions)
+        parameters = self.read_parameters(TorqueParameters)
         effort = names.commands_topic(names.FORWARD_EFFORT_CONTROLLER)
         self._commands = self.create_publisher(Float64MultiArray, effort, qos.NEWEST)
         self._service = service = TorqueService(
@@ -34,6 +35,8 @@ class TorqueNode(GraphNode):
         TrajectoryServer(self, names.TORQUE_CONTROLLER, service.follower, lambda: service.stamp)
         self._estimates = self.create_publisher(Float64MultiArray, names.ESTIMATES, 10)
         self.create_subscription(JointState, names.JOINT_STATES, self._hear_state, qos.NEWEST)
+        if topic := parameters.wrench:
+            self.create_subscription(WrenchStamped, topic, self._hear_force, qos.FRESH_OF_ANY)
         watch_scaling(self, service.status)
         self.create_service(Trigger, names.ENGAGE_TORQUE, self._engage)
 
@@ -52,6 +55,10 @@ class TorqueNode(GraphNode):
         if self._commands.get_subscription_count():
             response.success, response.message = self._service.engage()
         return response
+
+    def _hear_force(self, reading: WrenchStamped) -> None:
+        force = reading.wrench.force
+        self._service.hear_force((force.x, force.y, force.z))
 
     def _hear_state(self, state: JointState) -> None:
         joint_names = self._service.follower.joint_names
