@@ -134,8 +134,8 @@ def run_step(drawing: DrawState, worst: float, call: Callable[[str], None], own:
     elif phase is Phase.UNARMED:
         arm = "press Arm" if own else "arm it where the drawing was started"
         step.advice = f"Check the plan. Stand clear, with the emergency stop in reach, and {arm}."
-        if own:
-            offer("Arm", names.ARM, drawing.directory)
+        if own:  # A run that rehearses is armed several times.
+            offer("Arm", names.ARM, (drawing.directory, drawing.progress))
     return step
 
 

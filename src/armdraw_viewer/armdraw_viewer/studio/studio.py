@@ -106,7 +106,8 @@ class Studio:
             step = Step("One moment", tone=Phase.PLANNING.value)
             step.buttons = [Button("Stop", "", self._drop_resume, "stop")] * bool(self._resuming)
         if self.running and self._graph.phase in MOVING:
-            left = (self.running.plan.seconds or 0) * (1 - self._graph.progress)
+            plan = self.running.plan
+            left = (plan.seconds or 0) * (1 + plan.order.options.learn) * (1 - self._graph.progress)
             step.facts.insert(0, f"About {duration(left)} to go")
         if self._subject is self.draft and self.draft.refusal:
             step.alert = f"The next drawing: {self.draft.refusal}"
