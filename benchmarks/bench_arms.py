@@ -3,7 +3,6 @@
 The published descriptions are those of the example-robot-data package. Times are CPU times.
 """
 
-import importlib.metadata
 import tempfile
 import time
 from pathlib import Path
@@ -20,22 +19,13 @@ from armdraw_model import load_arm, load_cell
 from armdraw_model.arrays import Array
 from armdraw_model.batch_ik import one_turn
 from armdraw_model.cell import Cell
-from armdraw_model.cell_file import update_cell_file
 from armdraw_schemes.planning.joint_plan import make_plan
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sources import load_drawing
+from published_arms import PUBLISHED, published_cell, published_file
 from random_arms import random_arm
 
-DATA = importlib.metadata.distribution("example-robot-data")
-ROBOTS = Path(str(DATA.locate_file("cmeel.prefix/share/example-robot-data/robots")))
-PUBLISHED = {
-    "Panda": ("panda_description/urdf/panda.urdf", "panda_link8"),
-    "Kinova Jaco 2": ("kinova_description/robots/kinova.urdf", "j2s6s200_end_effector"),
-    "xArm 7": ("xarm_description/urdf/xarm7.urdf", "link_eef"),
-    "SO-100": ("so_arm_description/urdf/so100.urdf", "gripper"),
-    "SO-101": ("so_arm_description/urdf/so101.urdf", "gripper_frame_link"),
-}
 POSES, SEEDS = 1000, 5
 WORDS = "text:" + "\n".join(["Sphinx of black quartz, judge my vow"] * 8)
 
@@ -43,9 +33,7 @@ WORDS = "text:" + "\n".join(["Sphinx of black quartz, judge my vow"] * 8)
 def measure() -> list[Row]:
     """Measure IK, planning, the published arms' ink, and a sweep of random arms."""
     with tempfile.TemporaryDirectory() as folder:
-        cells = {name: Path(folder, f"{name}.yaml") for name in PUBLISHED}
-        for name, (file, flange) in PUBLISHED.items():
-            update_cell_file(cells[name], robot=str(ROBOTS / file), flange=flange)
+        cells = {name: published_cell(Path(folder), name) for name in PUBLISHED}
         panda = load_cell(cells["Panda"])
         return [
             _batch("Panda", *PUBLISHED["Panda"]),
@@ -59,7 +47,8 @@ def measure() -> list[Row]:
 
 def _batch(name: str, file: str, flange: str) -> Row:
     """Both keep within the limits, and Pinocchio judges both. ik_LM's default gain is slower."""
-    arm, model = load_arm(ROBOTS / file, flange), pinocchio.buildModelFromUrdf(str(ROBOTS / file))
+    path = published_file(file)
+    arm, model = load_arm(path, flange), pinocchio.buildModelFromUrdf(str(path))
     low, high = one_turn(arm.lower, arm.upper)
     poses = arm.fk(np.random.default_rng(1).uniform(low, high, (POSES, arm.dof)))
     steps, kinds = roboticstoolbox.ETS(), roboticstoolbox.ET

@@ -13,10 +13,11 @@ from armdraw_model.chain import Chain, chunks, cross
 TOLERANCE = 1e-10
 """Of the whole error, in which half the arm's reach counts as a radian."""
 
-_TABLE = 2048  # poses
-_ROUNDS = ((1, 10), (4, 12), (12, 25), (48, 40), (192, 60))  # starts for each pose, and steps
-_FREE = 300  # searches that take little longer than one, so few poses get more starts each
-_DAMPING = 0.05  # λ² over the squared error
+_TABLE = 4096  # poses
+_ROUNDS = ((1, 7), (4, 12), (12, 25), (48, 40), (192, 60))  # starts for each pose, and steps
+_FREE = 160  # searches that take little longer than one, so few poses get more starts each
+_FEW = 64  # systems, which LAPACK solves sooner than NumPy can eliminate
+_DAMPING = 0.02  # λ² over the squared error
 _PATIENCE = 4  # steps in which a search must shrink its error to a share of:
 _PROGRESS = 0.8
 _AXIS_WEIGHTS = {3: (0.0, 0.0, 0.0), 5: (0.0, 0.0, 0.5), 6: (0.35, 0.35, 0.35)}  # in a distance
@@ -42,7 +43,8 @@ class Solver:
     def __init__(self, chain: Chain, lower: Array, upper: Array) -> None:
         self._chain, self._scale = chain, 2 / chain.reach
         self._low, self._high = (end[:, None] for end in one_turn(lower, upper))
-        self._turns = self._high - self._low > _TURN - 1e-9
+        self._middle = (self._low + self._high) / 2
+        self._ends = self._high - self._low < _TURN - 1e-9
         self._table = spread(lower, upper, _TABLE)
         self._known: dict[int, np.ndarray] = {}
 
@@ -59,8 +61,9 @@ class Solver:
             q[left] = self._descend(poses[left], np.tile(near, (len(left), 1)), rows, 40)
         tried = 0
         for count, steps in _ROUNDS:
-            left = left[np.isnan(q[left, 0])]
-            count = max(count, min(_FREE // max(len(left), 1), 16 * count, _ROUNDS[-1][0]))
+            if not (left := left[np.isnan(q[left, 0])]).size:
+                break
+            count = max(count, min(_FREE // len(left), 8 * count, _ROUNDS[-1][0]))
             for part in chunks(len(left), 4096 // count):
                 some = left[part]
                 starts = self.starts(poses[some], rows, tried + count)[:, tried:]
@@ -81,10 +84,15 @@ class Solver:
         if rows not in self._known:
             known = self._features(self._chain.pose(self._table), rows)
             self._known[rows] = np.column_stack([-2 * known, (known * known).sum(axis=1)]).T.copy()
-        features = np.pad(self._features(poses, rows), ((0, 0), (0, 1)), constant_values=1)
+        features = np.ones((len(poses), 13), dtype=np.float32)
+        features[:, :12] = self._features(poses, rows)
         distances = features @ self._known[rows]  # Squared, and less a constant for each pose.
-        if count == 1:
-            return self._table[distances.argmin(axis=1)[:, None]]
+        if count <= 12:  # That many passes take less time than a partition.
+            each, nearest = np.arange(len(poses)), np.empty((len(poses), count), dtype=np.intp)
+            for column in nearest.T:
+                column[:] = distances.argmin(axis=1)
+                distances[each, column] = np.inf
+            return self._table[nearest]
         nearest = np.argpartition(distances, count, axis=1)[:, :count]
         order = np.take_along_axis(distances, nearest, axis=1).argsort(axis=1)
         return self._table[np.take_along_axis(nearest, order, axis=1)]
@@ -155,21 +163,28 @@ class Solver:
         np.einsum("jan,jbn->abn", columns, columns, out=system[:, :size])
         np.einsum("aan->an", system[:, :size])[:] += _DAMPING * squared + 1e-13
         system[:, size] = error
-        for row in range(1, size):  # LAPACK would take longer to be called than to solve these.
-            pivot = system[row - 1]
-            system[row:, row:] -= (pivot[row:size] / pivot[row - 1])[:, None] * pivot[row:]
-        pull = system[:, size]
-        for row in reversed(range(size)):
-            pull[row] /= system[row, row]
-            pull[:row] -= system[:row, row] * pull[row]
-        return np.asarray(np.einsum("jan,an->jn", columns, pull))
+        return np.asarray(np.einsum("jan,an->jn", columns, _eliminate(system)))
 
     def _within_limits(self, q: Array) -> tuple[Array, Array]:
         """Return q (dof, n) within the limits, and -1 or 1 for each joint that met one."""
-        middle = (self._low + self._high) / 2
-        q = q - _TURN * np.rint((q - middle) / _TURN)
+        q = q - _TURN * np.rint((q - self._middle) / _TURN)
         clipped = np.minimum(np.maximum(q, self._low), self._high)
-        return clipped, np.sign(q - clipped) * ~self._turns
+        return clipped, np.sign(q - clipped) * self._ends
+
+
+def _eliminate(system: Array) -> Array:
+    """Return x (k, n) for positive definite systems [A b], (k, k + 1, n), which it overwrites."""
+    size = len(system)
+    if system.shape[-1] < _FEW:
+        return np.asarray(np.linalg.solve(system[:, :size].T, system[:, size].T[..., None]).T[0])
+    for row in range(1, size):
+        pivot = system[row - 1]
+        system[row:, row:] -= (pivot[row:size] / pivot[row - 1])[:, None] * pivot[row:]
+    x = system[:, size]
+    for row in reversed(range(size)):
+        x[row] /= system[row, row]
+        x[:row] -= system[:row, row] * x[row]
+    return x
 
 
 def _require_rigid(poses: Array) -> None:

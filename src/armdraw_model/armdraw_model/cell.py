@@ -15,6 +15,7 @@ from armdraw_model.arm import Arm
 from armdraw_model.arrays import Array
 from armdraw_model.chain import Chain, chunks, solve_rates
 from armdraw_model.described.arm import DescribedArm
+from armdraw_model.described.placing import chain_in
 from armdraw_model.described.writing import cell_urdf
 from armdraw_model.height_map import HeightMap
 from armdraw_model.mounting import mounted
@@ -208,12 +209,17 @@ class Cell:
     def joint_motion(
         self, poses: Array, seed: Array, velocities: Array, angular_velocities: Array | None = None
     ) -> tuple[Array, Array]:
-        """Return ``joints_for`` and its rates (n, dof), for velocities (n, 3) in paper axes."""
+        """Return ``joints_for`` and its rates (n, dof), for velocities (n, 3) in paper axes.
+
+        With ``angular_velocities``, an arm from a file follows the poses' spin too, if it can.
+        """
         if self.arm.closed_form:
             q = self.joints_for(poses, seed)
             return q, self.joint_rates(q, velocities, angular_velocities)
-        turns = 0 * velocities if angular_velocities is None else angular_velocities
-        return self.posture.follow(poses, seed, np.hstack([velocities, turns]))
+        if angular_velocities is None:
+            return self.posture.follow(poses, seed, np.pad(velocities, ((0, 0), (0, 3))))
+        twists = np.hstack([velocities, angular_velocities])
+        return self.posture.for_whole_poses.follow(poses, seed, twists)
 
     def margins(self, q: Array) -> dict[str, Array]:
         """Return how far joints (n, dof) are from each singularity of drawing, about rad."""
@@ -270,8 +276,6 @@ class Cell:
         """
         source, arm = "/robot_description", self.arm
         if isinstance(arm, DescribedArm):
-            from armdraw_model.described.reading import chain_in  # pydantic is slow to import
-
             arm = arm.calibrated(chain_in(urdf_xml, arm), source)
         else:
             origins = description.joint_origins(urdf_xml, arm.joint_names)

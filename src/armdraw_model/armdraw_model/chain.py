@@ -15,7 +15,10 @@ _CHUNK = 2048  # samples: temporaries of this length stay in the processor's cac
 _CONVERGED = 1e-11  # m and rad
 _LONGEST_STEP = 0.3  # rad
 _FEW = 40  # Up to so many poses, fewer NumPy calls save more time than a better layout.
+_SMALL = 4000  # The same, in an array's numbers.
 _NEWTON_STEPS = 40
+_NEXT = np.array([1, 2, 0])
+_SIGNS = np.array([1.0, -1.0])[:, None, None]
 
 
 def chunks(count: int, size: int = _CHUNK) -> Iterator[slice]:
@@ -25,6 +28,9 @@ def chunks(count: int, size: int = _CHUNK) -> Iterator[slice]:
 
 def cross(a: Array, b: Array) -> Array:
     """Return the cross products of vectors (..., 3, n), whose samples run along the last axis."""
+    if max(a.size, b.size) < _SMALL:
+        ahead = a * b.take(_NEXT, -2) - a.take(_NEXT, -2) * b
+        return ahead.take(_NEXT, -2)
     product = np.empty(np.broadcast(a, b).shape)
     for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
         np.multiply(a[..., j, :], b[..., k, :], out=product[..., i, :])
@@ -85,15 +91,16 @@ class Chain:
         Samples run along the last axis, where NumPy is fastest.
         """
         angles = np.ascontiguousarray(q.T)
-        cosine, sine = np.cos(angles), np.sin(angles)
+        cosines, sines = np.cos(angles), np.sin(angles)[:, None, None] * _SIGNS
         frames = np.empty((self.dof, 4, 3, len(q)))
         frames[0] = self.origins[0, :3].T[..., None]
-        for joint, frame in enumerate(frames):
+        flat = frames.reshape(self.dof, 4, 3 * len(q))
+        for joint, turned in enumerate(frames[:, :2]):
             if joint:
-                parent = frames[joint - 1].reshape(4, -1)
-                np.matmul(self.origins[joint].T, parent, out=frame.reshape(4, -1))
-            x, y, c, s = frame[0], frame[1], cosine[joint], sine[joint]
-            frame[0], frame[1] = c * x + s * y, c * y - s * x
+                np.dot(self.origins[joint].T, flat[joint - 1], out=flat[joint])
+            swapped = turned[::-1] * sines[joint]
+            turned *= cosines[joint]
+            turned += swapped
         return frames
 
     def link_poses(self, q: Array) -> Array:

@@ -39,9 +39,8 @@ def clearances(cell: Cell, q: ArrayLike) -> dict[str, Array]:
     """Return each gap in metres, (n,) for q (n, dof), by a name such as "the pen and the base".
 
     A gap is negative in a collision. "The paper" includes its ``backing``. The pen's tip is exempt
-    from the paper and the table, and the planar arms, which have no table and cannot touch
-    themselves, meet keep-out boxes only. For an arm from a file, a gap's sign is exact, and its
-    size may be understated.
+    from the paper and the table. A planar arm has no table, and a built-in one cannot touch itself.
+    For an arm from a file, a gap's sign is exact, and its size may be understated.
     """
     angles = cell.arm.chain.joint_array(q)
     rows = angles.reshape(-1, cell.arm.dof)
@@ -92,11 +91,10 @@ def _gaps_of_solids(cell: Cell, links: Array) -> Iterator[tuple[str, Array]]:
     for box, solid in itertools.product(cell.safety.keep_out, (*moving, pen)):
         gap = solids.to_box(solid, frames, np.eye(4), box.lower, box.upper)
         yield f"{solid.name} and the keep-out box {box.name!r}", gap
-    if not cell.can_lift:
-        return
-
     for (first, second), gap in solids.between(solids.pairs_to_check(arm, pen), frames):
         yield f"{first.name} and {second.name}", gap
+    if not cell.can_lift:
+        return
 
     lower, upper = backing(cell)
     paper, first_axis = cell.paper_in_base, arm.origins[0, :3, 2]

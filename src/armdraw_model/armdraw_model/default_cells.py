@@ -69,9 +69,17 @@ def found_cell(
     placed = np.eye(4) if paper is None else np.reshape(paper, (4, 4))
     cells = [Cell(arm, pen, placed, paper_size("A4")) for pen in held]
     if paper is None:
-        return sheet_search.with_sheet(cells)
+        cell = sheet_search.with_sheet(cells)
+        return cell if rpy else _with_yaw_in_reach(cell)
     cells = [replace(cell, table_height=cell.default_table_height) for cell in cells]
     return sheet_search.with_home(cells) if len(cells) > 1 and arm.dof < 5 else cells[0]
+
+
+def _with_yaw_in_reach(cell: Cell) -> Cell:
+    """Turn the pen's frame round, if a pose with no yaw would be nearly half a turn from home."""
+    if cell.arm.dof < 6 or cell.pen_pose(cell.arm.home)[:3, 0] @ UPRIGHT[0] > -0.2:
+        return cell
+    return replace(cell, pen_in_tool=cell.pen_in_tool @ np.diag([-1.0, -1.0, 1.0, 1.0]))
 
 
 def with_clear_start(cell: Cell) -> Cell:

@@ -8,14 +8,17 @@ That depends on the pose alone, not on the way there. So joints never drift, a c
 in joint space too, and all poses of a path are solved at once. Newton's method solves the
 conditions for that minimum, and their derivative gives the joints' exact rates.
 
+A chain with six freedoms can hold the spin too. Its last joint then turns as far as that needs.
+
 Inside, samples run along the last axis. Targets are (4, 3, n): the x, y and z axes and the origin.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.batch_ik import spread
 from armdraw_model.chain import Chain, chunks, cross
@@ -31,6 +34,8 @@ _LONGEST_STEP = 0.3  # rad
 _STEPS = 12
 _STRIDE = 0.08  # of the reach: how far a target moves at once on its way from the rest's pose
 _GRAIN = 0.025  # of the reach: targets this near each other share that way
+_SPIN_STRIDE = 0.25  # rad
+_Z = (0.0, 0.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +47,7 @@ class Posture:
         upper: The same.
         leans: The pen tilts to spare the joints. Otherwise it tilts only as far as it must.
         planar: The chain has only the x and y of its targets to reach.
+        holds_spin: The pen takes its targets' whole orientation.
     """
 
     chain: Chain
@@ -49,11 +55,18 @@ class Posture:
     upper: Array
     leans: bool
     planar: bool
+    holds_spin: bool = False
 
     @property
     def rows(self) -> int:
-        """The number of conditions: the tip's place, and then the pen's two tilts."""
-        return 2 if self.planar else 5
+        """The number of conditions: the tip's place, the pen's two tilts, and its spin."""
+        return 2 if self.planar else 5 + self.holds_spin
+
+    @cached_property
+    def for_whole_poses(self) -> "Posture":
+        """The posture that holds the pen's spin and tilt exactly, if the chain can. Else this."""
+        whole = replace(self, leans=False, holds_spin=True)
+        return whole if whole.freedoms == 6 else self
 
     def follow(self, poses: Array, rest: Array, twists: Array | None = None) -> tuple[Array, Array]:
         """Return joints and their rates, each (n, dof), for poses (n, 4, 4); NaN out of reach.
@@ -67,10 +80,13 @@ class Posture:
         near = np.flatnonzero(np.linalg.norm(ways, axis=1) < self.chain.reach)
         if not near.size:
             return q, rates
-        grains = np.hstack([poses[near, :3, 3] / self.chain.reach, poses[near, :3, 2] / 4])
-        keys = np.rint(grains / _GRAIN) @ np.sqrt([2, 3, 5, 7, 11, 13])  # One number for each row.
-        _, first, nearest = np.unique(keys, return_index=True, return_inverse=True)
-        starts = self._approach(poses[near[first]], rest)
+        if self.holds_spin:
+            starts, nearest = self._spun(poses[near], rest), np.arange(len(near))
+        else:
+            grains = np.hstack([poses[near, :3, 3] / self.chain.reach, poses[near, :3, 2] / 4])
+            keys = np.rint(grains / _GRAIN) @ np.sqrt([2, 3, 5, 7, 11, 13])  # One number a row.
+            _, first, nearest = np.unique(keys, return_index=True, return_inverse=True)
+            starts = self._approach(poses[near[first]], rest)
         for part in chunks(len(near)):
             state, some = starts[nearest[part]], near[part]
             q[some], rates[some] = self.settle(state, poses[some], rest, twists[some])
@@ -154,6 +170,29 @@ class Posture:
             state += _shortened(self._newton(state, between, rest, wall, None, 1e-6)[0], dof)
         return state
 
+    def _spun(self, poses: Array, rest: Array) -> Array:
+        """Return the states near whole poses (n, 4, 4), by spinning the pen from where it is free.
+
+        The poses are taken as a path, so the spin goes on past half a turn and does not jump.
+        """
+        dof = self.chain.dof
+        state = self.start(replace(self, holds_spin=False).follow(poses, rest)[0])
+        known = np.flatnonzero(np.isfinite(state[:, 0]))
+        if not known.size:
+            return state
+        q, targets = state[known, :dof], poses[known]
+        x_axes = np.einsum("ni,nij->nj", self.chain.pose(q)[:, :3, 0], targets[:, :3, :3])
+        spins = np.unwrap(np.arctan2(x_axes[:, 1], x_axes[:, 0]))
+        middle = (spins.min() + spins.max()) / 2
+        spins += se3.wrap(middle) - middle
+        strides = int(np.abs(spins).max() / _SPIN_STRIDE) + 1
+        wall = self._wall(rest)[0]
+        for share in np.linspace(1, 0, strides + 1)[1:]:
+            between = targets @ se3.make_pose(rotation=se3.so3_exp(np.outer(share * spins, _Z)))
+            step = self._newton(state[known], between, rest, wall, None, 1e-6)[0]
+            state[known] += _shortened(step, dof, 2 * _SPIN_STRIDE)
+        return state
+
     def _newton(
         self,
         state: Array,
@@ -170,7 +209,7 @@ class Posture:
         frames = self.chain.link_frames(q)
         tip, axes = self.chain.tip_frame(frames), frames[:, 2]
         moves = cross(axes, tip[3] - frames[:, 3])  # of the tip, for each joint
-        along, across = targets[:places], targets[:2]
+        along = targets[:places]
 
         # The system is  [[H, Jᵀ], [J, -give]] [step, multipliers] = -[pull, error].
         system = np.zeros((dof + rows, dof + rows, len(q)))
@@ -180,35 +219,41 @@ class Posture:
         bends = cross(moves, np.einsum("ain,an->in", along, multipliers[:places]))
         if twists is not None:
             sides[dof : dof + places, 1] = np.einsum("ain,ni->an", along, twists[:, :3])
-        if not self.planar:
-            swings = cross(axes, tip[2])  # of the pen's axis, for each joint
-            leaning = np.einsum("ain,an->in", across, multipliers[3:])
-            system[dof + 3 :, :dof] = np.einsum("ain,jin->ajn", across, swings)
-            sides[dof + 3 :, 0] = -np.einsum("ain,in->an", across, tip[2])
+        # The pen's z axis is square to the target's x and y, and for the spin its x to that y.
+        for row, own, across in ((3, tip[2], targets[:2]), (5, tip[0], targets[1:2])):
+            if row >= rows:
+                break
+            block = slice(dof + row, dof + row + len(across))
+            swings = cross(axes, own)  # of that axis, for each joint
+            leaning = np.einsum("ain,an->in", across, multipliers[row : row + len(across)])
+            system[block, :dof] = np.einsum("ain,jin->ajn", across, swings)
+            sides[block, 0] = -np.einsum("ain,in->an", across, own)
             bends += cross(swings, leaning)
-            if twists is not None:
+            if twists is not None and twists[:, 3:].any():
                 turning = twists[:, 3:].T
-                sides[:dof, 1] = -np.einsum("jin,in->jn", swings, cross(turning, leaning))
-                sides[dof + 3 :, 1] = -np.einsum("ain,in->an", cross(turning, across), tip[2])
+                sides[:dof, 1] -= np.einsum("jin,in->jn", swings, cross(turning, leaning))
+                sides[block, 1] = -np.einsum("ain,in->an", cross(turning, across), own)
         system[:dof, dof:] = system[dof:, :dof].swapaxes(0, 1)
         for joint in range(dof):  # A joint turns the columns of all that come after it.
             curvature = np.einsum("in,jin->jn", axes[joint], bends[joint:])
             system[joint, joint:dof] = system[joint:dof, joint] = curvature
         push, stiffness = self._wall(q)
         diagonal = np.einsum("iin->ni", system)
-        diagonal[:, :dof] += 1 + stiffness
+        weights = np.append(np.ones(dof - 1), 0 if self.holds_spin else 1)
+        diagonal[:, :dof] += weights + stiffness
         diagonal[:, dof:] -= self._gives(damping * self.chain.reach**2, damping)
-        sides[:dof, 0] = (rest - q + wall_at_rest - push).T
+        sides[:dof, 0] = (weights * (rest - q) + wall_at_rest - push).T
 
         solved = np.asarray(
             np.linalg.solve(*(np.moveaxis(m, 2, 0) for m in (system, sides))), float
         )
         solved[:, dof:, 0] -= state[:, dof:]
-        return solved[..., 0], solved[:, :dof, -1], (tip[2] * targets[2]).sum(axis=0) > 0
+        facing = (tip[:3] * targets[:3]).sum(axis=1)[0 if self.holds_spin else 2 :] > 0
+        return solved[..., 0], solved[:, :dof, -1], facing.all(axis=0)
 
     def _gives(self, of_place: float, least: float = 0.0) -> Array:
-        give = _LEANING if self.leans else _UPRIGHT if self.freedoms == 5 else _WRISTLESS
-        return np.array([of_place] * 3 + [max(give, least)] * 2)[: self.rows]
+        give = _LEANING if self.leans else _UPRIGHT if self.freedoms >= 5 else _WRISTLESS
+        return np.array([of_place] * 3 + [max(give, least)] * 3)[: self.rows]
 
     def _wall(self, q: Array) -> tuple[Array, Array]:
         """Return the walls' push on joints (..., dof), and its derivative."""

@@ -4,6 +4,8 @@ A twist is (linear, angular). ``a_in_b`` names the pose of frame a in frame b. S
 ``Rotation`` is not used: it is several times slower for one pose, and slow to import.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -58,6 +60,13 @@ def so3_exp(rotation_vector: ArrayLike) -> Array:
 
 def so3_log(rotation: Array) -> Array:
     """Return a rotation's axis times its angle, which is between 0 and pi."""
+    if rotation.ndim == 2:  # Plain floats serve one rotation several times as fast.
+        (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation.tolist()
+        x, y, z, trace = zy - yz, xz - zx, yx - xy, xx + yy + zz
+        if trace > -0.8:
+            length = math.hypot(x, y, z)
+            factor = math.atan2(length, trace - 1) / (length or 1.0)
+            return np.array([factor * x, factor * y, factor * z])
     sine_axis = vee(rotation - rotation.swapaxes(-1, -2)) / 2
     sine = np.sqrt((sine_axis * sine_axis).sum(axis=-1))
     cosine = (rotation[..., 0, 0] + rotation[..., 1, 1] + rotation[..., 2, 2] - 1) / 2

@@ -36,6 +36,7 @@ _ENOUGH, _TOO_FEW = 6, 3  # rings, A5 and A7 of A4: to stay on the table, and to
 _TRIALS, _BATCHES = 40, 3  # that are judged at once, and how often until one has every ring
 _CHECKED = 12  # of those: the most whose clearance is measured
 _LIMIT_ROOM, _SINGULAR_ROOM, _ROOM = 0.1, 0.06, 0.002  # rad, rad and m
+_TILT_SHARE = 0.8  # of the pen's limit on the sheet, which leaves some for poses that tilt
 _LAST_RESORT = 1e-3  # of merit
 
 
@@ -104,10 +105,12 @@ def with_home(cells: list[Cell], keep_home: bool = False) -> Cell:
 def _best(cell: Cell, place: Callable[[Cell], Trials], movable: bool = False) -> _Found:
     """Return the best of the trials that ``place`` gives. The pen leans only if that gains a ring.
 
-    The sheet of a ``movable`` cell goes where the trial has it.
+    The sheet of a ``movable`` cell goes where the trial has it, and an upright pen's may be small.
     """
     best = _Found(cell, 0.0)
     for leans in (False, True) if cell.can_lift and cell.arm.dof > 3 else (False,):
+        if movable and best.rings >= _ENOUGH:
+            break
         needed, cell = best.rings + 1.0 if best.rings else 0.0, replace(cell, pen_leans=leans)
         for papers, homes in _in_batches(cell, *place(cell)):
             for paper, q, hope, trial in itertools.islice(_judged(cell, papers, homes), _CHECKED):
@@ -155,7 +158,7 @@ def _judged(cell: Cell, papers: Array, homes: Array) -> Iterator[tuple[Array, Ar
         q = np.where(np.isfinite(q), q, rests)
         facing = (posture.chain.pose(q)[:, :3, 2] * targets[:, :3, 2]).sum(axis=1)
         tilt = np.arccos(facing.clip(-1, 1)) / cell.max_tilt
-        here = _ease(cell, q) * (1 - tilt / 2) * (tilt < 0.95) * _near(q, before, 0.9)
+        here = _ease(cell, q) * (1 - tilt / 2) * (tilt < _TILT_SHARE) * _near(q, before, 0.9)
         ring = q.reshape(-1, count, cell.arm.dof)
         here = (here.reshape(-1, count) * _near(ring, np.roll(ring, 1, axis=1), 1.1)).min(axis=1)
         is_sound &= here > 0

@@ -10,6 +10,7 @@ import pytest
 from armdraw_common.errors import Refusal
 from armdraw_model import load_arm, load_cell, numerical_ik, se3
 from armdraw_model.batch_ik import one_turn
+from armdraw_model.cell_file import read_cell_arm
 from armdraw_model.clearance import clearances
 from armdraw_model.described.writing import save
 from armdraw_model.dynamics import Dynamics
@@ -178,6 +179,7 @@ def test_what_a_urdf_lacks_is_named_and_a_cell_supplies_it(six, write, old, new,
         ("links: {lnk: {mass_kg: 1, centre_m: [0, 0, 0], inertia_kg_m2: [1, 1, 1]}}", "names lnk"),
         ("xacro_args: {a: 1}", "no xacro file"),
         ("home_rad: [0, 5, 0, 0, 0, 0]", "6 angles within"),
+        ("joints: {grip: {held_at: 3}}", "grip needs a held_at from 0.01 to 0.04, not 3"),
         ("robot: ur5", "is for the ur5, not"),
     ],
 )
@@ -239,6 +241,36 @@ def test_clearance_has_the_sign_that_pinocchio_finds_at_every_pose(six, write):
         ).all()
 
 
+def test_a_pair_that_collides_in_half_of_all_poses_is_still_checked(six, write):
+    text = re.sub(
+        r'(name="link2">.*?)<sphere.*?/>', r'\1<sphere radius="RADIUS"/>', six.read_text()
+    )
+    cell, q = load_cell(robot=six), within_limits(load_arm(six), 200)
+    gaps = clearances(cell, q)["link4 and link2"]
+    radius = float(cell.arm.bodies[3].solids[0].size["radius"][0] + np.median(gaps))
+    fat = load_arm(write("fat.urdf", text.replace("RADIUS", str(radius))))
+    assert 0.45 < (clearances(replace(cell, arm=fat), q)["link4 and link2"] < 0).mean() < 0.55
+
+
+def test_a_planar_arm_can_hit_itself(write):
+    table = "convention: standard\njoints: [{a: 0.3}, {a: 0.2}, {a: 0.4}]"
+    cell = load_cell(robot=write("three.yaml", table))
+    straight, folded = clearances(cell, [[0, 0.5, 0.5], [0, 2.0, 2.4]])["link_3 and link_1"]
+    assert folded < 0 < straight
+
+
+def test_a_finger_that_mimics_a_held_one_opens_with_it(six, write):
+    twin = (
+        '<link name="twin"><collision><geometry><sphere radius="0.01"/></geometry></collision>'
+        '</link><joint name="follow" type="prismatic"><parent link="tool0"/><child link="twin"/>'
+        '<limit lower="-1" upper="0"/><mimic joint="grip" multiplier="-2"/></joint></robot>'
+    )
+    file = write("arm.urdf", six.read_text().replace("</robot>", twin))
+    arm = read_cell_arm(write("c.yaml", "format_version: 1\njoints: {grip: {held_at: 0.03}}"), file)
+    [pose] = [shape.pose for shape in arm.bodies[-1].solids if shape.link == "twin"]
+    assert np.linalg.solve(arm.tool_in_link, pose)[:3, 3] == pytest.approx([-0.06, 0, 0])
+
+
 def test_a_drivers_description_is_adopted_if_it_is_near_and_refused_if_not(six):
     cell = load_cell(robot=six)
     assert cell.with_description(cell.urdf()).arm is cell.arm
@@ -257,7 +289,7 @@ def test_a_drivers_description_is_adopted_if_it_is_near_and_refused_if_not(six):
         cell.with_description(load_cell().urdf())
 
 
-@pytest.mark.parametrize(("dof", "leans"), [(3, False), (5, True), (7, False)])
+@pytest.mark.parametrize(("dof", "leans"), [(3, False), (5, True), (6, False), (7, False)])
 def test_the_joints_rates_are_the_derivative_of_the_joints(tmp_path, dof, leans):
     cell = replace(load_cell(robot=random_arm(tmp_path, dof, 0)), pen_leans=leans)
     place, velocity, turn = np.array([[0.05, -0.04, 0], [0.3, 0.2, 0.1], [0.4, -0.7, 0.2]])
@@ -267,5 +299,5 @@ def test_the_joints_rates_are_the_derivative_of_the_joints(tmp_path, dof, leans)
     q, rates = cell.joint_motion(poses, cell.arm.home, *np.tile([[velocity], [turn]], (3, 1)))
     assert cell.pen_pose(q)[:, :3, 3] == pytest.approx(poses[:, :3, 3], abs=1e-9)
     assert rates[1] == pytest.approx((q[2] - q[0]) / 2e-5, abs=1e-6)
-    alone = cell.joints_for(poses[1:2], cell.arm.home)[0]
+    alone = cell.joint_motion(poses[1:2], cell.arm.home, velocity[None], turn[None])[0][0]
     assert alone == pytest.approx(q[1], abs=1e-9), "the joints depend on the way there"

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pinocchio
 import pytest
+from scipy.spatial.transform import Rotation
 
 from armdraw_common.errors import Refusal
 from armdraw_model import load_cell
-from armdraw_model.cell import Box, Safety
+from armdraw_model.cell import UPRIGHT, Box, Safety
 from armdraw_model.cell_file import update_cell_file
 from armdraw_schemes.commanding.stream import Stream
 from armdraw_schemes.laws.cartesian_law import CartesianLaw
@@ -18,6 +19,7 @@ from armdraw_schemes.planning.joint_plan import make_plan
 from armdraw_trajectories.options import DrawingOptions
 from armdraw_trajectories.planner import plan_path
 from armdraw_trajectories.sources import load_drawing
+from published_arms import PUBLISHED, published_cell
 from random_arms import random_arm
 
 
@@ -55,6 +57,33 @@ def test_a_random_arm_draws_batman_within_its_limits(tmp_path, dof):
         pen = np.linalg.solve(cell.paper_in_base, data.oMf[flange].homogeneous @ cell.pen_in_tool)
         assert pen[:3, 3] == pytest.approx(plan.path.position.value_at(time), abs=2e-5)
         assert -pen[2, 2] > np.cos(np.radians(15 if dof >= 5 else 45))
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_a_published_arm_plans_with_no_setting_but_its_flange(tmp_path, name):
+    cell = load_cell(published_cell(tmp_path, name))
+    plan = planned(cell)
+    pens = cell.pen_pose(plan.joints.values[plan.pen_down(plan.joints.times)])
+    assert -pens[:, 2, 2].max() > np.cos(np.radians(7 if cell.arm.dof == 5 else 0.01))
+    planned(cell, "place-and-draw")
+    planned(cell, "square", air=True, place="top-left")
+
+
+@pytest.mark.parametrize(("dof", "seed", "yaws"), [(6, 0, (-40, 50)), (7, 0, (30, -45))])
+def test_six_joints_and_seven_follow_a_yaw(tmp_path, dof, seed, yaws):
+    cell = load_cell(robot=random_arm(tmp_path, dof, seed))
+    first, last = f"-30,20,0,5,-8,{yaws[0]}", f"30,-20,0,10,0,{yaws[1]}"
+    plan = planned(cell, "place-and-draw", start_pose=first, target_pose=last)
+    ends = cell.pen_pose(plan.joints.sample(np.array([0, plan.path.duration]))[0])
+    asked = Rotation.from_euler("xyz", [(5, -8, yaws[0]), (10, 0, yaws[1])], degrees=True)
+    assert ends[:, :3, :3] == pytest.approx(asked.as_matrix() @ UPRIGHT, abs=1e-5)
+
+
+def test_five_joints_refuse_a_yaw_that_was_typed(tmp_path):
+    cell = load_cell(robot=random_arm(tmp_path, 5, 0))
+    planned(cell, "place-and-draw", start_pose="0,0,5,0,0")
+    with pytest.raises(Refusal, match="Give --start-pose a YAW of 0"):
+        planned(cell, "place-and-draw", start_pose="0,0,5,0,20")
 
 
 @pytest.fixture(scope="module")

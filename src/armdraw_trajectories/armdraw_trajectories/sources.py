@@ -6,7 +6,10 @@ from armdraw_artwork.artwork import PaperSize
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.formats import source_kind
 from armdraw_artwork.layout.sheet import lay_out
+from armdraw_artwork.shapes import POSES
 from armdraw_artwork.sources import artwork_of, drawing_of
+from armdraw_common.errors import Refusal
+from armdraw_common.validation import flag_of
 from armdraw_model import load_cell
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -60,16 +63,25 @@ def load_drawing(
     sources = (kind,) if kind else None  # ``drawing_of`` refuses a source of no known kind.
     options.refuse_idle(sources)
     drawing = drawing_of(what, options.with_poses(cell), paper_size, PlannedPace(options, cell))
-    notices = drawing.notices + (_about_the_arm(drawing, cell) if cell else ())
+    notices = drawing.notices + (_about_the_arm(drawing, options, cell) if cell else ())
     return replace(drawing, sources=sources or (), notices=notices)
 
 
-def _about_the_arm(drawing: Drawing, cell: Cell) -> tuple[str, ...]:
-    """Say what was assumed of an arm from a file, and which of the pen's turns it will not make."""
+def _about_the_arm(drawing: Drawing, options: DrawingOptions, cell: Cell) -> tuple[str, ...]:
+    """Say what was assumed of an arm from a file, and which of the pen's turns it will not make.
+
+    A yaw that was typed is refused if the arm cannot follow it.
+    """
     arm = cell.arm
     if arm.closed_form or drawing.rotations is None or not cell.can_lift:
         return arm.notes
-    spin = f"The {arm.name} leaves the pen's spin free, so it does not follow the poses' yaw."
+    if cell.posture.for_whole_poses.holds_spin:
+        return arm.notes
+    spin = f"The {arm.name} has no joint left for the pen's spin, so it follows no pose's yaw."
+    for name, usual in DrawingOptions().with_poses(cell).model_dump(include={*POSES}).items():
+        pose = getattr(options, name)
+        if pose not in ("", usual) and float(pose.replace("−", "-").split(",")[-1]) % 360:
+            raise Refusal(f"{spin} Give {flag_of(name)} a YAW of 0.")
     tilt = f"It follows their tilt only to within pen.max_tilt_rad, {cell.max_tilt:.2g}."
     return (*arm.notes, f"{spin} {tilt}" if cell.pen_leans or cell.posture.freedoms < 5 else spin)
 

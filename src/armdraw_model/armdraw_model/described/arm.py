@@ -99,19 +99,20 @@ class DescribedArm(Arm):
         """Return one solution within the limits for each pose, (n, 1, dof)."""
         q = np.full((len(poses), self.dof), np.nan)
         for rows in self._tasks:
-            left = np.isnan(q[:, 0])
-            q[left] = self._solver.solve(poses[left], rows, near)
+            if (left := np.isnan(q[:, 0])).any():
+                q[left] = self._solver.solve(poses[left], rows, near)
         return q[:, None]
 
     def ik(self, pose: ArrayLike) -> Array:
         """Return the distinct solutions within the limits that a seeded search finds, (k, dof)."""
         distinct: list[Array] = []
         for rows in self._tasks:
-            for q in () if distinct else self._solver.search(one_pose(pose), rows, _STARTS):
-                if all(np.abs(se3.wrap(q - other)).max() > 1e-3 for other in distinct):
-                    distinct.append(q)
-                if len(distinct) == MOST_SOLUTIONS:
-                    break
+            found = self._solver.search(one_pose(pose), rows, _STARTS)
+            while len(found) and len(distinct) < MOST_SOLUTIONS:
+                distinct.append(found[0])
+                found = found[np.abs(se3.wrap(found - found[0])).max(axis=1) > 1e-3]
+            if distinct:
+                break
         return np.array(distinct).reshape(-1, self.dof)
 
     def _solutions_near(self, pose: Array, near: Array) -> Array:

@@ -161,14 +161,19 @@ class Body:
 
 @dataclass(frozen=True, eq=False)
 class Shapes:
-    """Each body's ``solids``, link frames (dof, 4, 3, n) in seeded poses, and pairs of link names.
+    """What clearance needs. It outlasts a change of limits or home, so it is worked on once.
 
-    They outlast a change of limits or home, so what follows from them is worked out once.
+    Attributes:
+        solids: Each body's.
+        sample_frames: Link frames (dof, 4, 3, n) in seeded poses.
+        may_touch: Pairs of link names.
+        rods_at_joint: Pairs of bodies with only a very short one between, of which one is rods.
     """
 
     solids: tuple[tuple[Shape, ...], ...]
     sample_frames: Array
     may_touch: list[set[str]]
+    rods_at_joint: set[tuple[int, int]]
 
 
 def rods_to(link: str, start: Array, end: Array, radius: float) -> tuple[Shape, ...]:

@@ -9,7 +9,6 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from armdraw_common.errors import Refusal
-from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.batch_ik import spread
 from armdraw_model.catalog import CATALOG, Robot
@@ -19,8 +18,9 @@ from armdraw_model.described import packages
 from armdraw_model.described.arm import DescribedArm, dexterous_pose
 from armdraw_model.described.bodies import Body, Inertia, Shape, Shapes, rods_to
 from armdraw_model.described.dh_table import read_table
+from armdraw_model.described.placing import place_links
 from armdraw_model.described.urdf_file import Tree, can_turn, end_of, parse, read_urdf, reading
-from armdraw_model.urdf_xml import NO_LIMIT, numbers, origin_of
+from armdraw_model.urdf_xml import NO_LIMIT, numbers
 
 FEWEST_JOINTS, MOST_JOINTS = 2, 7
 
@@ -58,74 +58,6 @@ def _arm(path: Path, urdf: str, keys: str, *notes: str) -> DescribedArm:
         raise Refusal(f"{path} is not valid URDF: {error}.") from None
 
 
-def chain_in(urdf: str, arm: DescribedArm) -> Array:
-    """Return the origins (dof, 4, 4) that another description, such as a driver's, gives an arm.
-
-    If it stands the arm somewhere else, the first stays the arm's own.
-    """
-    try:
-        tree = Tree(parse(urdf))
-        for name in arm.joint_names:
-            if name not in tree.joints or not can_turn(tree.joints[name]):
-                raise Refusal(
-                    f"The robot description has no revolute joint {name}. Check that --robot "
-                    "names the arm that is running, and that its joints have no other prefix."
-                )
-        origins = _walk(tree, [tree.joints[name] for name in arm.joint_names], arm.held)[0]
-        return np.concatenate([arm.origins[:1], origins[1:]]) if arm.mismatch(origins) else origins
-    except Refusal:
-        raise
-    except ValueError as error:
-        raise Refusal(f"The robot description is not valid URDF: {error}.") from None
-
-
-def _walk(
-    tree: Tree, chain: list[Element], held: dict[str, float]
-) -> tuple[Array, dict[str, tuple[int, Array]]]:
-    """Return the chain's origins, and each link's body with its pose in that body.
-
-    The frame of body 0 is ``base``: the link of that name if it stands still and upright, or else
-    the root. Each other body's frame is turned so that its joint's axis is z.
-    """
-    origins = np.empty((len(chain), 4, 4))
-    places = {tree.root: (0, np.eye(4))}
-    for link in list(tree.outward())[1:]:
-        joint = tree.holder[link]
-        body, parent = places[end_of(joint, "parent")]
-        with reading(joint):
-            pose = parent @ origin_of(joint)
-            if joint in chain:
-                upright = se3.make_pose(rotation=se3.z_onto(_axis(joint)))
-                origins[chain.index(joint)] = pose @ upright
-                places[link] = chain.index(joint) + 1, upright.T
-            else:
-                places[link] = body, pose @ _held(joint, held.get(joint.attrib["name"]))
-    body, base = places.get("base", places[tree.root])
-    if body == 0 and base[2, 2] > 1 - 1e-9:
-        root = se3.inverse(base)
-        origins[0] = root @ origins[0]
-        places |= {link: (0, root @ pose) for link, (body, pose) in places.items() if not body}
-    return origins, places
-
-
-def _axis(joint: Element) -> Array:
-    axis = numbers(joint.find("axis"), "xyz", "1 0 0")
-    if not axis.any():
-        raise ValueError("the axis is zero")
-    return axis / np.linalg.norm(axis)
-
-
-def _held(joint: Element, position: float | None) -> Array:
-    """Return the motion of a joint that stays at ``position``, or else as near to 0 as it can."""
-    if not (can_turn(joint) or joint.get("type") == "prismatic"):
-        return np.eye(4)
-    if position is None:
-        lower, upper = (numbers(joint.find("limit"), key, "0")[0] for key in ("lower", "upper"))
-        position = min(max(0.0, lower), upper) if joint.get("type") != "continuous" else 0.0
-    motion = position * _axis(joint)
-    return se3.make_pose(rotation=se3.so3_exp(motion)) if can_turn(joint) else se3.make_pose(motion)
-
-
 class _Reader:
     """Builds one arm. ``notes`` gathers what it assumes, and the ``no_`` lists what is missing."""
 
@@ -152,7 +84,7 @@ class _Reader:
 
     def arm(self) -> DescribedArm:
         joints = self._chain()
-        origins, places = _walk(self.tree, joints, self.held)
+        origins, places = place_links(self.tree, joints, self.held)
         chain = Chain(origins, places[self.flange][1])
         if not 0 < chain.reach < _LONGEST_REACH:
             raise Refusal(
@@ -193,6 +125,12 @@ class _Reader:
                 tuple(body.solids for body in bodies),
                 chain.link_frames(spread(lower, upper, 40)),
                 [set(pair) for pair in self.keys.may_touch],
+                {
+                    (short - 1, short + 1)
+                    for short in range(2, chain.dof)
+                    if np.linalg.norm(origins[short, :3, 3]) < 4 * _ROD * chain.reach
+                    and any(body.solids is body.rods for body in bodies[short - 1 : short + 2 : 2])
+                },
             ),
             assumed=tuple(self.notes),
             lacks=" ".join(self._lacks()),

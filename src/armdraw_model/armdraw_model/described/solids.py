@@ -119,8 +119,8 @@ def body_frames(links: Array) -> Array:
 def pairs_to_check(arm: DescribedArm, pen: Solid) -> list[tuple[Solid, Solid]]:
     """List the solids that may collide: those of bodies that are no neighbours.
 
-    Left out too are those that the cell says may touch, and hulls that overlap in nearly all poses,
-    or in many if both move and only one body is between them. Those lie round a joint.
+    Left out too are those that the cell says may touch, and hulls that overlap in nearly all poses.
+    Rods only stand in for shapes, so where they meet round a joint, a frequent overlap is left out.
     """
     return _pairs_to_check(arm.shapes, pen)
 
@@ -133,7 +133,7 @@ def _pairs_to_check(shapes: Shapes, pen: Solid) -> list[tuple[Solid, Solid]]:
     return [
         (far, near)
         for (far, near), gap in between(pairs, frames)
-        if (gap < 0).mean() < (_OFTEN if far.body - 2 == near.body > 0 else _ALWAYS)
+        if (gap < 0).mean() < (_OFTEN if (near.body, far.body) in shapes.rods_at_joint else _ALWAYS)
         and {far.name, near.name} not in shapes.may_touch
     ]
 

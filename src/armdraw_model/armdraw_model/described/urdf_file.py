@@ -2,7 +2,6 @@
 
 import contextlib
 import difflib
-import io
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -13,6 +12,7 @@ import numpy as np
 from armdraw_common.errors import Refusal
 from armdraw_common.text_file import decode, read_bytes
 from armdraw_model.described import packages
+from armdraw_model.described.xacro_file import expanded
 
 LARGEST = 5_000_000  # bytes
 MOST_LINKS = 1000
@@ -38,7 +38,7 @@ def read_urdf(path: Path, xacro_args: Mapping[str, str]) -> Element:
     if any(element.tag.startswith("xacro:") for element in robot.iter()) or (
         path.suffix.lower() == ".xacro" and "expanded_with" not in robot.attrib
     ):
-        robot = parse(_expanded(path, source, xacro_args))
+        robot = parse(expanded(path, source, xacro_args))
         robot.set("expanded_with", arguments)
     elif xacro_args and robot.get("expanded_with") != arguments:
         raise Refusal(f"{path} is no xacro file. Remove xacro_args from the cell file.")
@@ -67,57 +67,6 @@ def parse(source: str) -> Element:
     if robot.tag != "robot":
         raise ValueError(f"its outermost tag is <{robot.tag:.40}>, and a URDF's is <robot>")
     return robot
-
-
-def _expanded(path: Path, source: str, arguments: Mapping[str, str]) -> str:
-    from unittest import mock  # Most nodes need neither, and both are slow to import.
-
-    import xacro.substitution_args
-
-    unknown: list[str] = []
-
-    def find(package: str) -> str:
-        if not (folder := packages.find_package(package, path)):
-            unknown.append(package)
-        return str(folder or package)
-
-    given = _Arguments(arguments)
-    # xacro asks only a sourced ROS installation for a package.
-    finder = xacro.substitution_args
-    with (
-        mock.patch.object(finder, "_eval_find", find),
-        mock.patch.dict(finder._eval_dict, find=find),
-        contextlib.redirect_stderr(io.StringIO()),
-    ):
-        try:
-            xacro.init_stacks(str(path))
-            document = xacro.parse(source)
-            xacro.process_doc(document, mappings=given)
-        except Exception as error:
-            why = " ".join(str(error).split())[:400].rstrip(".")
-            raise Refusal(
-                f"{path} needs the package {unknown[0]}. {packages.HOW_TO_FIND}"
-                if unknown
-                else f"xacro cannot expand {path}: {why}. Its arguments go under xacro_args in "
-                "the cell file."
-            ) from None
-    for name in sorted(arguments.keys() - given.used):
-        raise Refusal(
-            f"{path} never uses the argument {name}. Correct xacro_args in the cell file."
-        )
-    return str(document.documentElement.toxml())
-
-
-class _Arguments(dict[str, str]):
-    """xacro's arguments, which note their use. xacro itself ignores one that is misspelt."""
-
-    def __init__(self, given: Mapping[str, str]) -> None:
-        super().__init__(given)
-        self.used: set[str] = set()
-
-    def __getitem__(self, name: str) -> str:
-        self.used.add(name)
-        return super().__getitem__(name)
 
 
 class Tree:

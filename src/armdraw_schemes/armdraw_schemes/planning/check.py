@@ -212,8 +212,12 @@ def _check_following(cell: Cell, path: PenPath, times: Array, q: Array) -> None:
 
 
 def is_within_tilt(cell: Cell, pens: Array, asked: Array) -> NDArray[np.bool_]:
-    """Tell which of the pen's poses (n, 4, 4) lean from those asked by no more than it may."""
-    return np.asarray((pens[:, :3, 2] * asked[:, :3, 2]).sum(axis=1) > np.cos(cell.max_tilt))
+    """Tell which of the pen's poses (n, 4, 4) lean from those asked by no more than it may.
+
+    Off the paper, that is twice as far.
+    """
+    most = cell.max_tilt * (1 + (cell.height_of(asked[:, :3, 3]) > INK_HEIGHT))
+    return np.asarray((pens[:, :3, 2] * asked[:, :3, 2]).sum(axis=1) > np.cos(most))
 
 
 def _check_positions(cell: Cell, times: Array, q: Array) -> None:

@@ -203,6 +203,8 @@ def _postures(cell: Cell, start: Array, real: bool) -> list[Array]:
     A real arm that was jogged into another posture keeps that if it can, and so moves the least.
     """
     home = cell.arm.home
+    if np.array_equal(start, home):
+        return [home]
     if np.abs(cell.joints_for(cell.pen_pose(start[None]), home) - start).max() < SAME_POSTURE:
         return [home]
     return [start, home] if real else [home, start]
