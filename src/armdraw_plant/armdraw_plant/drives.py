@@ -125,8 +125,8 @@ class Servo:
         else:
             demands -= VELOCITY_GAIN * POSITION_GAIN * self._excess(error, q, mass, before)
         torques = demands.dot(mass) + self._dynamics.inverse_dynamics(q, v, self._integral)
-        feedback, read, step = self._feedback, self._physics.read, self._physics.step
-        return [step(torque - feedback.dot(read())) for torque in torques]
+        feedback, read, step = self._feedback.dot, self._physics.read, self._physics.step
+        return [step(torque - feedback(read())) for torque in torques]
 
     def _excess(self, error: Array, q: Array, mass: Array, before: Array) -> Array:
         """Return how much of a large error each step leaves for later, (steps, dof), rad.

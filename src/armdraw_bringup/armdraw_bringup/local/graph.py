@@ -63,8 +63,8 @@ class LocalGraph:
         self._statuses.append((self._server, RobotStatus(self._on_stop)))
         self._server.on_alarm = lambda cause: self.job.alarm(cause) if self.job else None
         self.job: DrawingJob | None = None
-        self._told: tuple[bool, bool | None, str] = (False, None, "")
-        self._fed_back_at = -math.inf
+        self._told: tuple[bool, bool | None, str, float] = (False, None, "", 0.0)
+        self._fed_back_at, self._feedback_period = -math.inf, FEEDBACK_PERIOD
 
     def __enter__(self) -> "LocalGraph":
         return self
@@ -74,8 +74,9 @@ class LocalGraph:
         self.recorder.abandon()
 
     def hurry(self) -> None:
-        """Do less often what guards against a hang or a crash, as here all would share either."""
+        """Do less often what guards against a hang, a crash or a drift, which cannot come here."""
         self.recorder.write_period, self.network.ticks_per_watch = 2.0, 10
+        self._feedback_period = 0.2
 
     def _add_torque(self, parameters: TorqueParameters) -> None:
         member = self.network.join(names.TORQUE_CONTROLLER, Role.TORQUE)
@@ -162,17 +163,22 @@ class LocalGraph:
 
     def _tell_status(self) -> None:
         driver = self.driver
-        news = (driver.protective_stop, driver.program_running, driver.robot.failure)
-        (was_stopped, was_running, had_failed), self._told = self._told, news
-        percent = 100 * driver.scaling
+        news = (
+            driver.protective_stop,
+            driver.program_running,
+            driver.robot.failure,
+            driver.scaling,
+        )
+        if news == self._told:
+            return
+        (was_stopped, was_running, had_failed, _), self._told = self._told, news
         for member, status in self._statuses:
             if driver.protective_stop != was_stopped:
                 mode = "protective stop" if driver.protective_stop else "normal"
                 member.deliver(partial(status.hear_safety_mode, mode))
             if driver.played and driver.program_running != was_running:
                 member.deliver(partial(status.hear_program, driver.program_running))
-            if not member.hung:
-                status.hear_scaling(percent)
+            member.deliver(partial(status.hear_scaling, 100 * driver.scaling))
         if driver.robot.failure and not had_failed:
             self.network.alarm(driver.robot.failure)
 
@@ -204,6 +210,6 @@ class LocalGraph:
         if self._scheme.hung:
             return
         self.robot.hear_state(stamp, q, (q, v, effort))
-        if stamp - self._fed_back_at >= FEEDBACK_PERIOD:
+        if stamp - self._fed_back_at >= self._feedback_period:
             self._fed_back_at = stamp
             self._link.give_feedback()
