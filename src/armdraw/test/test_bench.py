@@ -64,6 +64,14 @@ def test_neither_a_calibration_nor_an_arm_that_cannot_turn_makes_an_error_of_ori
         assert run.summary["orientation_error_deg"]["max"] < 0.02
 
 
+@pytest.mark.parametrize(("z", "air", "most"), [(0, True, 0.05), (10, False, 0.2)])
+def test_a_lag_along_a_line_in_the_air_is_no_path_error(z, air, most):
+    """In space, the lag does round the corner between the way down and the line."""
+    poses = {"start_pose": (0, 0, z, 0, 0, 0), "target_pose": (10, 0, z, 0, 0, 0)}
+    summary = armdraw.simulate("place-and-draw", plant="realistic", air=air, **poses).summary
+    assert summary["air_error_mm" if air else "path_error_mm"]["max"] < most
+
+
 def test_a_pose_that_cannot_be_is_refused():
     with pytest.raises(armdraw.Refusal, match="paper"):
         armdraw.plan("place-and-draw", target_pose="0,0,-10,0,0,0")

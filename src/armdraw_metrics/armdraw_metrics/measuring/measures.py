@@ -4,9 +4,14 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from armdraw_metrics.measuring.lines import Indices, Lines
+from armdraw_metrics.measuring.lines import Flags, Indices, Lines
 from armdraw_metrics.measuring.path_error import Deviation, Distances, PathError, path_error
-from armdraw_metrics.measuring.poses import distances_in_space, max_and_rms, orientation_errors
+from armdraw_metrics.measuring.poses import (
+    distances_in_space,
+    max_and_rms,
+    orientation_errors,
+    over_strokes,
+)
 from armdraw_metrics.measuring.remainder import missing_strokes
 from armdraw_metrics.measuring.tracking import COST_UNITS, tracking_costs
 from armdraw_metrics.recording.contact_log import FORCE
@@ -47,7 +52,7 @@ class Measures:
         self.times -= self.times[:1]
         self.rehearsal = run.summary.get("air") is True and not run.flags("pen_down").any()
         self.raised = bool(run.summary.get("heights"))
-        self.drawn = run.flags("plan_pen_down" if self.rehearsal or self.raised else "pen_down")
+        self.drawn = over_strokes(run) if self.rehearsal or self.raised else run.flags("pen_down")
         self.lines = run.tip_lines(self.drawn)
         self.strokes = Lines.from_strokes(run.strokes)
         self.has_reference = run.flags("has_ref")
@@ -88,17 +93,15 @@ class Measures:
         error = self.error.millimetres(ink_only) if self.error else None
         if not (error and self.raised):
             return error
-        spatial = (
-            max_and_rms(1e3 * distances_in_space(self.run, self.orientation_error[0])) or error
-        )
+        rows = _thinned(self.has_reference)  # A late tip is still on the plan's way down.
+        spatial = max_and_rms(1e3 * distances_in_space(self.run, rows, self.drawn)) or error
         return {key: max(error[key], spatial[key]) for key in error}
 
     @cached_property
     def orientation_error(self) -> tuple[Indices, Array]:
         """Up to ``MOST_ROWS`` of the rows in which the plan draws, and the error in each, rad."""
         drawing = self.run.flags("plan_pen_down") if self.run.strokes else True
-        rows = np.flatnonzero(self.has_reference & drawing)
-        rows = np.union1d(rows[:: len(rows) // MOST_ROWS + 1], rows[-1:])
+        rows = _thinned(self.has_reference & drawing)
         return rows, orientation_errors(self.run, rows) if len(rows) else np.empty(0)
 
     @cached_property
@@ -263,6 +266,12 @@ class Measures:
         spent = self.run.trace["compute_s"] + self.run.trace.get("law_s", 0.0)
         median, p99 = np.percentile(1e3 * spent[self.has_reference], [50, 99])
         return {"median": float(median), "p99": float(p99)}
+
+
+def _thinned(chosen: Flags) -> Indices:
+    """Pick about ``MOST_ROWS`` of some rows at most, evenly, and the last."""
+    rows = np.flatnonzero(chosen)
+    return np.union1d(rows[:: len(rows) // MOST_ROWS + 1], rows[-1:])
 
 
 def peak(values: Array) -> float | None:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from armdraw_metrics.measuring.lines import Indices, Lines, fraction_along
-from armdraw_metrics.storage.run import Run
+from armdraw_metrics.measuring.lines import Flags, Indices, Lines, fraction_along
+from armdraw_metrics.storage.run import PEN, Run
 from armdraw_metrics.storage.summary import COMPLETE
 from armdraw_model import se3
 from armdraw_model.arrays import Array
@@ -14,6 +14,9 @@ from armdraw_model.description import joint_origins
 
 TURN_SAMPLES = 256
 """A stroke's turn is taken as straight between so many of its orientations."""
+
+LATEST, ARRIVED = 0.3, 1e-5
+"""A tip has so long after the plan, s, to come this near to a stroke's end, m."""
 
 
 def planned_and_measured(run: Run, rows: Indices) -> tuple[Array, Array]:
@@ -27,6 +30,24 @@ def planned_and_measured(run: Run, rows: Indices) -> tuple[Array, Array]:
         for end in ("_ref", "")
     )
     return planned, measured
+
+
+def over_strokes(run: Run) -> Flags:
+    """Mark the rows in which the plan draws, and those in which a late tip still nears an end."""
+    rows, times, tips = run.flags("plan_pen_down"), run.trace["time_s"], run.trace.stack(PEN[:2])
+    lifts = 1 + np.flatnonzero(rows[:-1] & ~rows[1:] & run.flags("has_ref")[1:])
+    if not len(lifts):
+        return rows
+    ends = planned_and_measured(run, lifts)[0][:, :2, 3]
+    for lift, stop, end in zip(
+        lifts, np.searchsorted(times, times[lifts] + LATEST), ends, strict=True
+    ):
+        gaps = np.linalg.norm(tips[lift - 1 : stop] - end, axis=1)
+        nearing = (
+            (np.diff(gaps) < 0) & (gaps[:-1] > ARRIVED) & ~np.append(rows[lift + 1 : stop], True)
+        )
+        rows[lift : lift + nearing.argmin()] = True
+    return rows
 
 
 def orientation_errors(run: Run, rows: Indices) -> Array:
@@ -66,13 +87,14 @@ def _asked_axes(run: Run, planned: Array) -> Array:
     return asked
 
 
-def distances_in_space(run: Run, rows: Indices) -> Array:
-    """Return how far the measured tip is from the planned tip's path over all ``rows``, (n,), m."""
-    if not len(rows):
+def distances_in_space(run: Run, rows: Indices, drawn: Flags) -> Array:
+    """Return how far the tip is from the plan's path over ``rows``, in those ``drawn``, m."""
+    if not drawn[rows].any():
         return np.empty(0)
     plan, tips = (poses[:, :3, 3] for poses in planned_and_measured(run, rows))
     if run.summary.get("feels_for_paper"):  # Under the sheet, it is the pen's spring that gives.
         plan[:, 2], tips[:, 2] = plan[:, 2].clip(0), tips[:, 2].clip(0)
+    tips = tips[drawn[rows]]
     return np.linalg.norm(tips - _nearest_on(Lines(plan, rows == rows[0]), tips), axis=1)
 
 
