@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from armdraw.results import Result
 from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.formats import source_kind
 from armdraw_artwork.readers.units import given_unit
@@ -41,6 +42,8 @@ def as_option(name: str, value: Any, loans: contextlib.ExitStack) -> Any:
         return loans.enter_context(plugins.lent(value, GROUPS[name]))
     if name in GROUPS and not isinstance(value, str | os.PathLike):
         raise Refusal(f"Give the {name} as a name or a class, not as a {type(value).__name__}.")
+    if isinstance(value, Result):
+        value = value.folder
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, list | tuple) and name in Settings.model_fields:

@@ -15,7 +15,7 @@ from armdraw_common.errors import Refusal
 from armdraw_controllers.plugins import controller_type
 from armdraw_schemes.laws.catalog import law_type
 
-MISFITS = (".ipynb", ".zip", ".py.txt", ".PY")
+OTHER_FORMS = (".ipynb", ".zip", ".py.txt", ".PY")
 """Work that is handed in with one of these endings cannot run, but its row says so."""
 
 
@@ -74,10 +74,10 @@ def _files_in(folder: Path) -> list[LawFile]:
 
     def is_work(path: Path) -> bool:
         if path not in code:
-            return path.name.endswith(MISFITS) and path.with_suffix(".py") not in code
+            return path.name.endswith(OTHER_FORMS) and path.with_suffix(".py") not in code
         nodes = code[path]
         if nodes is None or any(isinstance(node, ast.ClassDef) and node.bases for node in nodes):
-            return True
+            return True  # It may hold a law, so another's import must not take its row away.
         return imported.isdisjoint([path.with_suffix(""), path.parent])
 
     return [

@@ -1,23 +1,16 @@
 """One drawing under many gains or options."""
 
 import contextlib
-import importlib
-import itertools
-import numbers
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from armdraw.arguments import GROUPS, What, as_option, settings_from
-from armdraw.following import ReferenceOrder
-from armdraw.law_files import LawFile
+from armdraw.arguments import What, as_option, settings_from
 from armdraw.results import Place, Result, Scratch
-from armdraw.simulation import Subject, in_one_process, read_subject, run_here
+from armdraw.simulating_trials import read_subjects, simulate_all
+from armdraw.simulation import in_one_process
 from armdraw.trials import Trial, expand
-from armdraw.workers import Work, run_all
 from armdraw_bringup.outcome import RunOutcome
-from armdraw_common import plugins
 from armdraw_common.errors import Refusal
 from armdraw_metrics.exports.figures import export_plots
 from armdraw_metrics.reports.page import as_svg, notebook_html
@@ -25,18 +18,9 @@ from armdraw_metrics.reports.sweep_report import sweep_figure, write_sweep
 from armdraw_metrics.storage import run_folder
 from armdraw_metrics.storage.summary import figures_of
 from armdraw_trajectories.reference import Reference
-from armdraw_trajectories.timing.estimates import least_duration
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-PATIENCE = 20.0
-SLOWEST = 20.0
-"""Without a time limit, a trial may fall this many seconds behind a pace that is so many times
-slower than the arm's. A long drawing takes long to plan and measure, so half its time is added."""
-
-SLOW_IMPORTS = ("armdraw_bringup.local.graph", "scipy.spatial")
-"""What every trial's process would otherwise import for itself."""
 
 
 class Sweep:
@@ -58,7 +42,7 @@ class Sweep:
         self._title, self.varied = title, list(trials[0].values)
         self.results = [Result(o.directory, scratch) if o.directory else None for o in outcomes]
         self.rows: list[dict[str, Any]] = [
-            shown_values(trial)
+            trial.shown
             | {"status": outcome.status}
             | figures_of(result.summary if result else {})
             | {"reason": outcome.message}
@@ -154,85 +138,6 @@ def sweep(
     return swept
 
 
-def read_subjects(what: What | Reference, trials: Sequence[Trial]) -> list[Any]:
-    """Read what each trial draws. Trials that can share a reading do."""
-    read: dict[str, Subject] = {}
-    keys = [
-        trial.spec.settings.model_dump_json(exclude={"gains", "controller", "plant"})
-        for trial in trials
-    ]
-    for key, trial in zip(keys, trials, strict=True):
-        if key not in read:
-            read[key] = read_subject(what, trial.spec)
-    return [read[key] for key in keys]
-
-
-def shown_values(trial: Trial) -> dict[str, Any]:
-    """Return a trial's values, each as a number or as text."""
-    return {
-        name: value
-        if isinstance(value, numbers.Real) and not isinstance(value, bool)
-        else _in_words(name, value)
-        for name, value in trial.values.items()
-    }
-
-
-def _in_words(name: str, value: Any) -> str:
-    if name in GROUPS and not isinstance(value, LawFile):
-        return plugins.short_name(value)
-    if isinstance(value, Mapping):
-        return " ".join(f"{key}={each}" for key, each in value.items())
-    return str(value)
-
-
-def _label(trial: Trial) -> str:
-    """Name a trial by its values."""
-    return ", ".join(
-        f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
-        for name, value in shown_values(trial).items()
-    )
-
-
 def trial_folder(folder: Path, index: int) -> Path:
     """Return where a sweep keeps a trial's run."""
     return folder / f"trial-{index + 1:03}"
-
-
-def simulate_all(
-    trials: Sequence[Trial],
-    subjects: Sequence[Subject],
-    folders: Sequence[Path],
-    jobs: int | None,
-    time_limit: float | None,
-    say: Callable[[str], object],
-    cancel: Callable[[], object] = bool,
-) -> list[RunOutcome]:
-    """Simulate each trial into its folder, as ``run_all`` does, and ``say`` how each ends."""
-    for module in SLOW_IMPORTS:
-        importlib.import_module(module)
-    works = [
-        _work(trial, replace(subject, out=str(folder)), time_limit)
-        for trial, subject, folder in zip(trials, subjects, folders, strict=True)
-    ]
-    count = itertools.count(1)
-
-    def announce(index: int, outcome: RunOutcome) -> None:
-        cause = outcome.message and f". {outcome.message}"
-        say(f"[{next(count)}/{len(trials)}] {_label(trials[index])}: {outcome.status}{cause}")
-
-    return run_all(works, jobs, announce, cancel)
-
-
-def _work(trial: Trial, subject: Subject, time_limit: float | None) -> Work:
-    def run(cancel: Callable[[], object]) -> RunOutcome:
-        spec = trial.with_files() if trial.with_files else trial.spec
-        return run_here(spec, subject, False, cancel)
-
-    folder, quiet = Path(subject.out), bool(trial.with_files)
-    if time_limit:
-        return Work(run, folder, time_limit, quiet=quiet)
-    if isinstance(subject, ReferenceOrder):
-        duration = subject.reference.duration
-    else:
-        duration = least_duration(subject.drawing.strokes, subject.options, ordered=True)
-    return Work(run, folder, PATIENCE + duration // 2, SLOWEST / trial.spec.cell.arm.rate_hz, quiet)

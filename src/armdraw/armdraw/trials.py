@@ -1,6 +1,7 @@
 """The trials of a comparison or a sweep, each with its settings."""
 
 import itertools
+import numbers
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +12,7 @@ from armdraw.law_files import LawFile, open_folders
 from armdraw_bringup.laws import ROLES, GainOwners
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
+from armdraw_common import plugins
 from armdraw_common.errors import Refusal
 from armdraw_controllers.gains import overridden, read_gains
 from armdraw_plant.plant_settings import PlantSettings, with_keys
@@ -33,6 +35,29 @@ class Trial:
     values: dict[str, Any]
     spec: RunSpec
     with_files: Callable[[], RunSpec] | None = None
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """The values, each as a number or as text."""
+        return {name: _number_or_text(name, value) for name, value in self.values.items()}
+
+    @property
+    def label(self) -> str:
+        """The values in one line."""
+        return ", ".join(
+            f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
+            for name, value in self.shown.items()
+        )
+
+
+def _number_or_text(name: str, value: Any) -> Any:
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        return value
+    if name in ROLES and not isinstance(value, LawFile):
+        return plugins.short_name(value)
+    if isinstance(value, Mapping):
+        return " ".join(f"{key}={each}" for key, each in value.items())
+    return str(value)
 
 
 def expand(settings: Settings, vary: Mapping[str, Sequence[Any]]) -> list[Trial]:

@@ -36,6 +36,9 @@ def test_the_notebook_marks_three_laws_and_plots_a_learning_curve(capsys, unspac
     assert curve.get_ydata()[-1] < curve.get_ydata()[0] / 3
     assert all("<img" in each._repr_html_() for each in (sweep, names["learnt"]))
     assert dict(mpl.rcParams) == style
+    for learnt in (names["learnt"], names["learnt"].folder / "learning.json"):
+        with pytest.raises(armdraw.Refusal, match="was learnt for"):
+            armdraw.simulate([(0, 0), (0.001, 0)], learnt=learnt)
 
 
 def test_a_trial_that_fails_is_a_marked_point(tmp_path, plots):
@@ -181,7 +184,7 @@ def test_a_trial_is_not_charged_for_waiting_for_a_core(tmp_path):
 def test_a_law_that_never_ends_is_stopped(time_limit, tmp_path, monkeypatch):
     deaf = "signal.signal(signal.SIGTERM, signal.SIG_IGN); signal.pause()"
     hand_in(tmp_path, at_import=("while True: signal.pause()", ""), in_a_cycle=("", deaf))
-    monkeypatch.setattr("armdraw.sweeps.PATIENCE", 60 if time_limit else 1)
+    monkeypatch.setattr("armdraw.simulating_trials.PATIENCE", 60 if time_limit else 1)
     monkeypatch.setattr("armdraw.workers.LAST_WORDS", 0.1)
     sweep = armdraw.sweep(STEP, {"controller": [tmp_path]}, jobs=2, time_limit=time_limit)
     assert sweep["status"] == ["aborted"] * 2

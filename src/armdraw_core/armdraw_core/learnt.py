@@ -36,8 +36,8 @@ class Learnt(BaseModel):
 
     @classmethod
     def read(cls, folder: Path | str) -> "Learnt":
-        """Read a run folder's file, or refuse."""
-        path = Path(folder, FILE)
+        """Read a run folder's file, named by itself or by the folder, or refuse."""
+        path = Path(folder) if Path(folder).name == FILE else Path(folder, FILE)
         if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise.)
             raise Refusal(f"There is no {path}. Give --learnt the folder of a run with --learn.")
         try:

@@ -10,7 +10,8 @@ from typing import Annotated
 import typer
 
 from armdraw.law_files import LawFile, open_folders
-from armdraw.sweeps import Sweep, read_subjects, shown_values, simulate_all, trial_folder
+from armdraw.simulating_trials import read_subjects, simulate_all
+from armdraw.sweeps import Sweep, trial_folder
 from armdraw.trials import Trial, expand
 from armdraw_bringup.outcome import RunOutcome
 from armdraw_bringup.preflight import summarise
@@ -232,7 +233,7 @@ def _folders(trials: list[Trial], folder: Path) -> dict[str, Path]:
     """Give each trial a label and a folder of its own, even if two files' classes share a name."""
     runs: dict[str, Path] = {}
     for number, trial in enumerate(trials, start=1):
-        label = ", ".join(shown_values(trial).values())
+        label = ", ".join(trial.shown.values())
         label += f" {number}" * (label in runs)
         place = folder / re.sub(r"\W+", "-", label)[:100]
         runs[label] = Path(f"{place}-{number}") if place in runs.values() else place
