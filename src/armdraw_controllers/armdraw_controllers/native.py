@@ -8,8 +8,7 @@ import numpy as np
 from armdraw_controllers.controller import Gains
 from armdraw_controllers.hardware_law import HardwareLaw
 from armdraw_core.names import TORQUE_LAW
-from armdraw_model.dynamics import STANDARD_GRAVITY
-from armdraw_model.mounting import pose_in_root
+from armdraw_model.mounting import STANDARD_GRAVITY, pose_in_root
 
 TRAJECTORY_TYPE = "joint_trajectory_controller/JointTrajectoryController"
 SPEED_SCALING = "speed_scaling/speed_scaling_factor"

@@ -14,7 +14,8 @@ from armdraw_labs.outcome import numbered
 from armdraw_metrics.measuring.tracking import tracking_costs
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-from armdraw_model.dynamics import STANDARD_GRAVITY, Dynamics
+from armdraw_model.dynamics import Dynamics
+from armdraw_model.mounting import STANDARD_GRAVITY
 from armdraw_plant.physics import STEP, Physics
 from armdraw_plant.plant_settings import PlantSettings
 from armdraw_trajectories.reference import Reference

@@ -18,7 +18,7 @@ from armdraw_model.described.arm import DescribedArm
 from armdraw_model.described.placing import chain_in
 from armdraw_model.described.writing import cell_urdf
 from armdraw_model.height_map import HeightMap
-from armdraw_model.mounting import mounted
+from armdraw_model.mounting import STANDARD_GRAVITY, mounted
 from armdraw_model.posture import Posture
 from armdraw_model.ur import URArm
 
@@ -143,6 +143,11 @@ class Cell:
         paper = self.paper_in_base
         lowest_corner = paper[2, 3] - np.abs(paper[2, :2]) @ self.paper_size / 2
         return float(min(self.arm.base_link_in_base[2, 3], lowest_corner))
+
+    @property
+    def gravity(self) -> Array:
+        """The acceleration of gravity in ``base``, (3,), m/s²."""
+        return -STANDARD_GRAVITY * self.arm.base_link_in_base[:3, :3] @ self.mounting[2]
 
     @cached_property
     def posture(self) -> Posture:

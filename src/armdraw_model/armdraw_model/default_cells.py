@@ -69,7 +69,9 @@ def found_cell(
     placed = np.eye(4) if paper is None else np.reshape(paper, (4, 4))
     cells = [Cell(arm, pen, placed, paper_size("A4")) for pen in held]
     if paper is None:
-        cell = sheet_search.with_sheet(cells)
+        is_open = arm.dof in (3, 4) and not (arm.is_planar or tip or rpy)
+        others = pens.pens_across(arm) if is_open else []
+        cell = sheet_search.with_sheet(cells, [replace(cells[0], pen_in_tool=p) for p in others])
         return cell if rpy else _with_yaw_in_reach(cell)
     cells = [replace(cell, table_height=cell.default_table_height) for cell in cells]
     return sheet_search.with_home(cells) if len(cells) > 1 and arm.dof < 5 else cells[0]

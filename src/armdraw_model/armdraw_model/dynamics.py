@@ -8,9 +8,7 @@ import pinocchio
 
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
-
-STANDARD_GRAVITY = 9.81
-"""In m/s², down the z axis of the URDF's root."""
+from armdraw_model.mounting import STANDARD_GRAVITY
 
 LINK_PARAMETERS = ("mass", "mx", "my", "mz", "ixx", "ixy", "iyy", "ixz", "iyz", "izz")
 """What the torque is linear in, for each link: its mass, kg, its first moments, kg m, and its

@@ -8,6 +8,9 @@ from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.urdf_xml import origin_attributes, origin_of, serialise
 
+STANDARD_GRAVITY = 9.81
+"""In m/s², down the z axis of ``world``."""
+
 MOUNTINGS = {"floor": (0.0, 0.0, 0.0), "wall": (0.0, np.pi / 2, 0.0), "ceiling": (np.pi, 0.0, 0.0)}
 """Roll, pitch and yaw, rad. On a wall, the x axis of ``base_link`` points down."""
 

@@ -4,6 +4,7 @@ A *trial* is a sheet with a home. It is judged on ever larger rings of points ro
 for reach, joint limits, singularities, tilt and clearance. Nothing here varies from run to run.
 """
 
+import contextlib
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -52,11 +53,12 @@ class _Found:
         return int(self.merit)
 
 
-def with_sheet(cells: list[Cell]) -> Cell:
+def with_sheet(cells: list[Cell], last_resorts: list[Cell]) -> Cell:
     """Return one of the cells, which differ in their pens, with a sheet in reach and a home.
 
     The sheet lies on the table if it can, else level at another height, else wherever the pen
-    points. It keeps its proportions, and shrinks until all of it is in reach.
+    points. It keeps its proportions, and shrinks until all of it is in reach. The
+    ``last_resorts`` are tried only if the cells get no sheet.
     """
     arm = cells[0].arm
     places = [anywhere] if not cells[0].can_lift else [on_the_table, at_any_level, anywhere]
@@ -71,6 +73,9 @@ def with_sheet(cells: list[Cell]) -> Cell:
         best = found if found.rings > best.rings or not best.merit else best
         if best.rings >= _ENOUGH:
             break
+    if last_resorts and not best.rings:
+        with contextlib.suppress(Refusal):
+            return with_sheet(last_resorts, [])
     if best.merit == _LAST_RESORT:
         gaps = clearances(best.cell, best.cell.arm.home)
         raise Refusal(

@@ -96,6 +96,16 @@ def test_fixed_links_and_a_gripper_weigh_on_the_joints(six):
     assert torques - cell.arm.rotor_inertia * a == pytest.approx(expected, abs=1e-9)
 
 
+def test_on_a_slope_the_holding_torques_and_the_cells_own_urdf_are_right(six, write):
+    cell = load_cell(write("c.yaml", "format_version: 1\nmounting: {rpy_rad: [0.4, 1, 2]}"), six)
+    without_pen = re.sub(r'(?s)(name="pen_tip">)\s*<inertial>.*?</inertial>', r"\1", cell.urdf())
+    q = within_limits(cell.arm, 3)
+    expected = np.array([*map(Dynamics(cell, urdf=without_pen).gravity, q)])
+    assert cell.arm.holding_torques(q, cell.gravity) == pytest.approx(expected, abs=1e-9)
+    # A run's errors are measured with the arm that is read back from that URDF.
+    assert load_arm(write("robot.urdf", cell.urdf())).fk(q) == pytest.approx(cell.arm.fk(q))
+
+
 @pytest.mark.parametrize("table", [UR5, UR5_AS_CRAIG_HAS_IT])
 def test_a_dh_table_of_the_ur5_has_its_poses_and_all_its_solutions(write, table):
     arm, ur5 = load_arm(write("ur5.yaml", table)), load_arm("ur5")

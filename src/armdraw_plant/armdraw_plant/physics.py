@@ -11,7 +11,8 @@ from armdraw_common.errors import RunFailure
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import CATALOG
 from armdraw_model.cell import Cell
-from armdraw_model.dynamics import STANDARD_GRAVITY, Dynamics
+from armdraw_model.dynamics import Dynamics
+from armdraw_model.mounting import STANDARD_GRAVITY
 from armdraw_plant.contact import SprungPen
 from armdraw_plant.plant_settings import PlantSettings
 

@@ -79,6 +79,13 @@ def test_six_joints_and_seven_follow_a_yaw(tmp_path, dof, seed, yaws):
     assert ends[:, :3, :3] == pytest.approx(asked.as_matrix() @ UPRIGHT, abs=1e-5)
 
 
+def test_three_joints_with_no_last_link_hold_the_pen_across_their_last_axis(tmp_path):
+    table = "convention: modified\njoints: [{d: 0.2}, {alpha: pi/2}, {a: 0.3}]"
+    (tmp_path / "arm.yaml").write_text(table)
+    cell = load_cell(robot=tmp_path / "arm.yaml")
+    assert cell.pen_in_tool[2, 2] == pytest.approx(0) and planned(cell, "square").path.duration
+
+
 def test_five_joints_refuse_a_yaw_that_was_typed(tmp_path):
     cell = load_cell(robot=random_arm(tmp_path, 5, 0))
     planned(cell, "place-and-draw", start_pose="0,0,5,0,0")
@@ -137,6 +144,8 @@ def test_what_is_out_of_reach_or_in_the_way_is_refused_by_name(seven):
     safety = Safety(keep_out=(Box("cup", corner, corner + 0.03),))
     with pytest.raises(Refusal, match="no clearance between the pen and the keep-out box 'cup'"):
         planned(replace(cell, safety=safety))
+    with pytest.raises(Refusal, match="torque limit of 2 N m"):
+        planned(replace(cell, arm=replace(cell.arm, max_torque=np.full(7, 2.0))), "square")
 
 
 @pytest.mark.parametrize("dof", [3, 5, 7])

@@ -17,7 +17,8 @@ from armdraw_metrics.reports.page import Section
 from armdraw_model import load_cell
 from armdraw_model.arrays import Array
 from armdraw_model.description import make_urdf
-from armdraw_model.dynamics import LINK_PARAMETERS, STANDARD_GRAVITY
+from armdraw_model.dynamics import LINK_PARAMETERS
+from armdraw_model.mounting import STANDARD_GRAVITY
 
 Parameters = Annotated[list[Annotated[float, Field(ge=-1e4, le=1e4)]], exactly(3), COMMAS]
 Rates = Annotated[list[Positive], exactly(3), COMMAS]

@@ -12,7 +12,7 @@ from armdraw_model import batch_ik, se3
 from armdraw_model.arm import Arm, one_pose
 from armdraw_model.arrays import Array
 from armdraw_model.catalog import Robot
-from armdraw_model.chain import Chain
+from armdraw_model.chain import Chain, cross
 from armdraw_model.described.bodies import Body, Shapes
 
 MOST_SOLUTIONS = 16
@@ -81,6 +81,16 @@ class DescribedArm(Arm):
 
     def manipulability(self, q: ArrayLike) -> Array:
         return np.prod(_singular_values(self.chain, q), axis=-1)
+
+    def holding_torques(self, q: Array, gravity: Array) -> Array:
+        """Return what bears its weight, (n, dof), N m. ``gravity`` (3,) is in ``base``, m/s²."""
+        frames, parts = self.chain.link_frames(q), [body.inertia for body in self.bodies[1:]]
+        weights = np.array([part.mass * np.append(part.centre, 1) for part in parts])
+        # The first moment and the mass of all that each joint carries.
+        moments = np.einsum("ja,jain->jin", weights, frames)[::-1].cumsum(axis=0)[::-1]
+        masses = weights[::-1, 3].cumsum()[::-1, None, None]
+        torques = cross(gravity[:, None], moments - masses * frames[:, 3])
+        return np.asarray(np.einsum("jin,jin->nj", frames[:, 2], torques))
 
     def calibrated(self, origins: Array, source: str) -> "DescribedArm":
         """Return this arm with the joint origins of another description of it, or refuse them.

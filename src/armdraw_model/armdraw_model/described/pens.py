@@ -26,6 +26,12 @@ def likely_pens(arm: DescribedArm) -> list[Array]:
     return [pen_along(arm, se3.z_onto(direction)) for direction in distinct.values()]
 
 
+def pens_across(arm: DescribedArm) -> list[Array]:
+    """Return pens at right angles to the last joint's axis, to try when no likely one can draw."""
+    x, y, _ = arm.tool_in_link[:3, :3]
+    return [pen_along(arm, se3.z_onto(_snapped(way))) for way in (x, y, -x, -y)]
+
+
 def pen_along(arm: DescribedArm, rotation: Array) -> Array:
     """Return the pose in ``tool0`` of a pen with this rotation, long enough to clear the hand."""
     way = rotation[:, 2]

@@ -11,6 +11,9 @@ from armdraw_model.described.arm import DescribedArm
 from armdraw_model.described.urdf_file import Tree, can_turn, end_of, parse, reading
 from armdraw_model.urdf_xml import numbers, origin_of
 
+CELL_LINKS = {"pen_tip", "paper"}
+"""What a cell's URDF has beside the arm's links. Its ``base`` leans if the arm is mounted so."""
+
 
 def chain_in(urdf: str, arm: DescribedArm) -> Array:
     """Return the origins (dof, 4, 4) that another description, such as a driver's, gives an arm.
@@ -55,7 +58,7 @@ def place_links(
             else:
                 places[link] = body, pose @ _held(joint, held)
     body, base = places.get("base", places[tree.root])
-    if body == 0 and base[2, 2] > 1 - 1e-9:
+    if body == 0 and (base[2, 2] > 1 - 1e-9 or places.keys() >= CELL_LINKS):
         root = se3.inverse(base)
         origins[0] = root @ origins[0]
         places |= {link: (0, root @ pose) for link, (body, pose) in places.items() if not body}

@@ -18,7 +18,7 @@ from armdraw_model.described import packages
 from armdraw_model.described.arm import DescribedArm, dexterous_pose
 from armdraw_model.described.bodies import Body, Inertia, Shape, Shapes, rods_to
 from armdraw_model.described.dh_table import read_table
-from armdraw_model.described.placing import place_links
+from armdraw_model.described.placing import CELL_LINKS, place_links
 from armdraw_model.described.urdf_file import Tree, can_turn, end_of, parse, read_urdf, reading
 from armdraw_model.urdf_xml import NO_LIMIT, numbers
 
@@ -28,7 +28,6 @@ ACCELERATION = 8.0  # rad/s², where nothing gives a limit
 SPIN_UP = 0.25  # s: and a slow joint takes this long to reach its top speed
 ROTOR_SHARE = 0.05  # of the inertia that a joint moves, where nothing gives its rotor's
 
-_CELLS_OWN = {"pen_tip", "paper"}  # links that a run's robot.urdf has beside the arm's
 _ENDLESS = 1e5  # rad
 _LONGEST_REACH = 10.0  # m
 _ROD = 0.025  # a rod's radius, as a share of the reach
@@ -201,7 +200,7 @@ class _Reader:
     ) -> Body:
         inertias, visuals, solids = [], [], []
         for link, (body, pose) in places.items():
-            if body != index or (link in _CELLS_OWN and places.keys() >= _CELLS_OWN):
+            if body != index or (link in CELL_LINKS and places.keys() >= CELL_LINKS):
                 continue
             element = self.tree.links[link]
             with reading(element):

@@ -12,6 +12,7 @@ from armdraw_core.spline import Spline
 from armdraw_model.arrays import Array
 from armdraw_model.cell import TEACH_ON_ROBOT, Cell
 from armdraw_model.clearance import clearances
+from armdraw_model.described.arm import DescribedArm
 
 LIMIT_MARGIN = 0.05
 """How far a joint stays inside its position limits, rad."""
@@ -163,6 +164,7 @@ def check_joints(
         _check_positions(cell, times, q)
         _check_size(cell, times, rates, cell.arm.max_velocity, "speed", "rad/s")
         _check_size(cell, times, accelerations, limits, "acceleration", "rad/s²")
+        _check_weight(cell, times, q)
         # This comes after the limits. A path that is too fast fails here too, but the limits'
         # message is more useful.
         if path is not None:
@@ -231,8 +233,22 @@ def _check_positions(cell: Cell, times: Array, q: Array) -> None:
     require(inside.all(axis=1), times, why, MOVE_PAPER)
 
 
+def _check_weight(cell: Cell, times: Array, q: Array) -> None:
+    """A UR can hold itself up in any pose. An arm from a file may be too weak."""
+    if isinstance(arm := cell.arm, DescribedArm):
+        torques = ROUNDING * arm.holding_torques(q, cell.gravity)
+        fix = "It cannot hold the arm up. Check the masses and the joint's effort in its file."
+        _check_size(cell, times, torques, arm.max_torque, "torque", "N m", fix)
+
+
 def _check_size(
-    cell: Cell, times: Array, values: Array, limits: Array, quantity: str, unit: str
+    cell: Cell,
+    times: Array,
+    values: Array,
+    limits: Array,
+    quantity: str,
+    unit: str,
+    fix: str = SLOW_DOWN,
 ) -> None:
     used = np.abs(values) / limits
 
@@ -243,4 +259,4 @@ def _check_size(
             f"{limits[joint]:.3g} {unit}"
         )
 
-    require((used < ROUNDING).all(axis=1), times, why, SLOW_DOWN)
+    require((used < ROUNDING).all(axis=1), times, why, fix)
