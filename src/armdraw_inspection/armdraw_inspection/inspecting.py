@@ -23,7 +23,7 @@ from armdraw_metrics.storage.inspection import (
 )
 from armdraw_metrics.storage.run import Run
 
-FORMATS = ("JPEG", "PNG", "TIFF")
+FORMATS = ("JPEG", "PNG", "TIFF", "HEIF", "WEBP")
 MOST_BYTES = 250_000_000
 
 PATTERN_REACH = 0.015

@@ -29,7 +29,7 @@ _VOTERS = ("frontalface_alt2", "frontalface_alt")
 _MOST_PROPOSALS = 24
 # The votes that a face needs, by how many eyes are found in it. Chance patterns are seldom the
 # colour of skin, but a face may be in a grey photograph or under a coloured lamp.
-_VOTES_AS_SKIN, _VOTES_OTHERWISE = (25, 17, 9), (85, 75, 25)
+_VOTES_AS_SKIN, _VOTES_OTHERWISE = (25, 17, 9), (85, 75, 18)
 _FEWEST_PIXELS = 32  # across a face whose features can be seen
 _BYSTANDER = 0.5  # of the largest face's width
 
@@ -70,20 +70,27 @@ def on_nearest(faces: list[Face], shape: tuple[int, ...]) -> Points:
     return nearest
 
 
+def mirrored(place: Points) -> Points:
+    """Fold a face's coordinates onto its right half, so that one oval stands for a pair."""
+    return np.asarray(np.abs(place.real) + 1j * place.imag)
+
+
 def oval(place: Points, middle: complex, half_width: float, half_height: float) -> Array:
     """Return how far out in an oval each place is: 0 at its middle, and 1 on its edge."""
     offset = place - middle
     return np.asarray(np.hypot(offset.real / half_width, offset.imag / half_height))
 
 
-def find_faces(raster: Raster) -> list[Face]:
+def find_faces(raster: Raster, small_too: bool = True) -> list[Face]:
     """Return the faces that look roughly at the camera, without those far behind the others."""
     voted: list[tuple[int, Face]] = []
-    for side, tilts in _SEARCHES:
+    for side, tilts in _SEARCHES[: 1 + small_too]:
         # Beside a large face, those that only the next search would find are bystanders.
         if any(abs(face.across) > 0.2 * raster.pixels for _, face in voted):
             break
-        for proposal in _proposals(raster, min(side, 2 * raster.pixels), tilts):
+        proposals = _proposals(raster, side, "quick", tilts)
+        # It misses some faces that a slow cascade sees, so that has one upright look too.
+        for proposal in proposals + _proposals(raster, side, _VOTERS[0], (0,)):
             if not any(_overlap(proposal, face) for _, face in voted):
                 voted += _confirmed(raster, proposal)
     faces: list[Face] = []
@@ -94,9 +101,9 @@ def find_faces(raster: Raster) -> list[Face]:
     return [face for face in faces if abs(face.across) > _BYSTANDER * largest]
 
 
-def _proposals(raster: Raster, side: int, tilts: tuple[int, ...]) -> list[Face]:
-    """Return places that may be faces, the likeliest first."""
-    whole = raster.whole(side)
+def _proposals(raster: Raster, side: int, name: str, tilts: tuple[int, ...]) -> list[Face]:
+    """Return the places where a cascade sees faces, the likeliest first."""
+    whole = raster.whole(min(side, 2 * raster.pixels))
     grey = _evened(raster.grey(whole), 4)
     found = []
     for tilt in tilts:
@@ -104,7 +111,7 @@ def _proposals(raster: Raster, side: int, tilts: tuple[int, ...]) -> list[Face]:
         extent = np.abs([[turn.real, turn.imag], [turn.imag, turn.real]]) @ whole.size + 8
         turned = View.about(complex(*whole.size) / 2, turn, (int(extent[0]), int(extent[1])))
         largest = side if side <= _SEARCHES[0][0] else side // 10
-        boxes, counts = _cascade("quick").detectMultiScale2(
+        boxes, counts = _cascade(name).detectMultiScale2(
             turned.of(grey), 1.12, 1, maxSize=(largest, largest)
         )
         for box, count in zip(boxes, counts, strict=True):
@@ -133,7 +140,9 @@ def _confirmed(raster: Raster, proposal: Face) -> list[tuple[int, Face]]:
     origin, across = np.mean([(face.origin, face.across) for face in faces], axis=0).tolist()
     face, eyes = _with_its_eyes(raster, Face(close.at(origin), across * close.step))
     needed = (_VOTES_AS_SKIN if _is_like_skin(raster, face) else _VOTES_OTHERWISE)[eyes]
-    return [(len(faces), face)] if len(faces) >= needed else []
+    # A picture has many more small patterns than large ones, so a small face must be clearer.
+    doubt = np.interp(abs(face.across) / raster.pixels, [0.06, 0.12], [1.5, 1])
+    return [(len(faces), face)] if len(faces) >= doubt * needed else []
 
 
 def _is_like_skin(raster: Raster, face: Face) -> bool:

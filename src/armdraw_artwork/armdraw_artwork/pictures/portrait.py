@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from armdraw_artwork.geometry.plane import Points
 from armdraw_artwork.pictures import strands
-from armdraw_artwork.pictures.faces import oval
+from armdraw_artwork.pictures.faces import EYE, mirrored, oval
 from armdraw_artwork.pictures.filters import closed, grain, ramp
 from armdraw_artwork.pictures.inks import LUMA, Inked, Inks
 from armdraw_artwork.pictures.likeness import likeness
@@ -101,14 +101,10 @@ def _washes(sitting: Sitting, pen: float, inks: Inks) -> list[_Wash]:
             washes.append(_Wash(ink, flow, [(broad, _TINTS)], 0.1))
         washes += _complexion(sitting, inks, slant, arches)
     hair = masses * (1 - body)
+    clothes = _modest(masses * body, hair, sitting)
     return [
         *washes,
-        _Wash(
-            inks.darkest,
-            flow,
-            [(hair, _HAIR), (_modest(masses * body, hair, sitting), _CLOTHES)],
-            0.08,
-        ),
+        _Wash(inks.darkest, flow, [(hair, _HAIR), (clothes, _CLOTHES)], 0.08),
         _Wash(inks.darkest, arches, [(_brows(sitting), _BROWS)], 0.25, 0.04),
         _Wash(inks.darkest, slant, [(shadows, _SHADOWS)], 0.14, link=0),
     ]
@@ -129,14 +125,9 @@ def _complexion(sitting: Sitting, inks: Inks, slant: Points, arches: Points) -> 
     is_coloured = ramp(np.hypot(on_cheeks, sitting.on_cheeks(sitting.lab[..., 2], 0.5)), 2, 6)
     depth = 0.45 * ramp(_modelled(sitting), 1.35, 0.9) + 0.35 * _shadows(sitting)
     *for_skin, _ = inks.covers(np.array([_SKIN]))[:, 0]
+    depth *= bare * is_coloured
     washes = [
-        _Wash(
-            ink,
-            slant * _CROSSING ** (ink + 1),
-            [(share * depth * bare * is_coloured, _TINTS)],
-            0.12,
-            link=0,
-        )
+        _Wash(ink, slant * _CROSSING ** (ink + 1), [(share * depth, _TINTS)], 0.12, link=0)
         for ink, share in enumerate(for_skin)
     ]
     if (for_lips := inks.covers(np.array([_LIPS]))[:-1, 0]).max() > 0.1:
@@ -181,9 +172,7 @@ def _whites(sitting: Sitting) -> Array:
     colour = sitting.soft(sitting.lab[..., 1], 0.006)
     is_pale = ramp(colour - 0.8 * sitting.on_cheeks(colour, 0.5), 1, -2)
     teeth = sitting.mouth * is_pale * ramp(sitting.soft(sitting.tone, 0.01), 0.45, 0.7)
-    eyes = ramp(
-        oval(np.abs(sitting.place.real) + 1j * sitting.place.imag, 0.18, 0.11, 0.045), 1.3, 1
-    )
+    eyes = ramp(oval(mirrored(sitting.place), EYE, 0.11, 0.045), 1.3, 1)
     return np.maximum(eyes, ndimage.maximum_filter(teeth, 3))
 
 

@@ -43,7 +43,7 @@ def read_picture(data: bytes, options: ArtworkOptions, paper_size: PaperSize) ->
     is_scan = style not in ("shade", "portrait") and scan.is_scan(small)
     # Somebody who stands far off before a white wall leaves hardly more grey than a scan has.
     may_have_faces = not is_scan or (style == "auto" and not scan.is_scan(small, _GREY_OF_A_FACE))
-    faces = find_faces(raster) if may_have_faces else []
+    faces = find_faces(raster, small_too=style in ("auto", "portrait")) if may_have_faces else []
     if is_scan:
         faces = [face for face in faces if not scan.is_scan(raster.grey(face.close_up()) / 255)]
     if faces and style in ("auto", "portrait"):
