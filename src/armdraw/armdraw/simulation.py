@@ -42,7 +42,8 @@ def simulate(
 ) -> Result:
     """Draw, or follow a joint ``Reference``, on the simulated arm. Every call gives the same run.
 
-    A law that diverges or raises gives a result whose status is ``aborted``.
+    A law that diverges or raises gives a result whose status is ``aborted``. If it fails before
+    the arm has moved, there is no run, and that is a ``Refusal``.
 
     Args:
         command: What the arm is told, if not ``what``, against which it is still measured. For a

@@ -27,7 +27,7 @@ PLOTTED["max_error_mm"] = "largest path error, mm"
 
 MARKS = (
     "A hollow point is a flawed trial, whose drawing is bad. A cross on the top edge is one that "
-    "stopped early, whose figures cover only a part."
+    "was refused or stopped early, so its figures cover a part at most."
 )
 
 
@@ -60,7 +60,7 @@ def sweep_figure(rows: Rows, varied: Sequence[str]) -> "Figure":
             if not done.all():
                 edge = {"transform": axes.get_xaxis_transform(), "clip_on": False, "mew": 2}
                 (cross,) = axes.plot(x[~done], np.ones((~done).sum()), "x", color=colour, **edge)
-                key.setdefault("stopped early", cross)
+                key.setdefault("refused or stopped", cross)
         axes.set_ylabel(title)
         _scale(axes, "y", [row[cost] for row in rows if row["status"] in COMPLETE and row[cost]])
         if numeric:
@@ -109,7 +109,9 @@ def write_sweep(
     shared, _ = shared_and_own({str(run[0]): run[1] for run in runs if run})
     sections = [
         Section("Costs", MARKS * (len(failures) > 1), sweep_figure(rows, varied)),
-        Section("Results", "`armdraw report` makes a report in a trial's folder.", table=table),
+        Section(
+            "Results", "For a trial's own report, run armdraw report on its folder.", table=table
+        ),
         *[Section("Trials that were not done", table=failures)] * (len(failures) > 1),
         Section("Settings of every trial", table=[["Setting", "Value"], *shared.items()]),
         METHOD,
@@ -125,5 +127,5 @@ def _finding(rows: Rows, varied: Sequence[str]) -> str:
         values = ", ".join(f"{name} {cell_text(best[name])}" for name in varied)
         finding += f" Among those, J_e is lowest, at {best['J_e']:.3g} rad² s, with {values}."
     if flawed := [row for row in rows if row["status"] == "flawed"]:
-        finding += f" {len(flawed)} ran to the end but drew badly."
+        finding += f" Another {len(flawed)} ran to the end but drew badly."
     return finding
