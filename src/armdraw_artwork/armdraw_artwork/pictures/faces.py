@@ -29,7 +29,7 @@ _VOTERS = ("frontalface_alt2", "frontalface_alt")
 _MOST_PROPOSALS = 24
 # The votes that a face needs, by how many eyes are found in it. Chance patterns are seldom the
 # colour of skin, but a face may be in a grey photograph or under a coloured lamp.
-_VOTES_AS_SKIN, _VOTES_OTHERWISE = (25, 17, 9), (85, 75, 18)
+_VOTES_AS_SKIN, _VOTES_OTHERWISE = (25, 20, 9), (85, 75, 18)
 _FEWEST_PIXELS = 32  # across a face whose features can be seen
 _BYSTANDER = 0.5  # of the largest face's width
 
