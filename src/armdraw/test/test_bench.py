@@ -9,6 +9,7 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_controllers.computed_torque import ComputedTorque
 from armdraw_model import load_cell
 from armdraw_model.cell import UPRIGHT, Cell
+from random_arms import random_arm
 
 CELL = load_cell()
 STEP = armdraw.Reference([0, 0.2], [CELL.arm.home, CELL.arm.home + 0.01])
@@ -49,12 +50,19 @@ def test_the_orientation_is_measured_against_what_was_asked_and_not_the_plan(mon
     assert line == pytest.approx({"max": 5.73, "rms": 5.73}, abs=0.01)
 
 
-def test_a_turn_that_the_plan_leaves_out_is_an_error(monkeypatch):
+@pytest.mark.parametrize("from_a_file", [False, True])
+def test_a_turn_that_the_plan_leaves_out_is_an_error(from_a_file, monkeypatch, tmp_path):
     record = Drawing.record
     asked = {"rotations": [[0, 0, 0], [0, 0, 0.1]]}
     monkeypatch.setattr(Drawing, "record", lambda drawing: record(drawing) | asked)
-    errors = armdraw.simulate([(0, 0), (0.005, 0)]).summary["orientation_error_deg"]
-    assert errors["max"] == pytest.approx(5.73, abs=0.01)
+    robot = random_arm(tmp_path, 6, 1) if from_a_file else "ur5"
+    run = armdraw.simulate([(0, 0), (0.005, 0)], robot=robot)
+    pen = load_cell(robot=robot).pen_pose(run.q[run.trace["plan_pen_down"] > 0][[0, -1]])
+    angles = (turns(pen) * Rotation.from_rotvec(asked["rotations"]).inv()).magnitude()
+    assert angles.max() > 0.05
+    assert run.summary["orientation_error_deg"]["max"] == pytest.approx(
+        np.degrees(angles.max()), abs=0.01
+    )
 
 
 def test_neither_a_calibration_nor_an_arm_that_cannot_turn_makes_an_error_of_orientation():

@@ -53,19 +53,24 @@ def over_strokes(run: Run) -> Flags:
 def orientation_errors(run: Run, rows: Indices) -> Array:
     """Return the angle from the orientation that was asked for to the measured one, (n,), rad.
 
-    Where the arm lets its pen spin freely, that is the angle between the pen's two axes.
+    Where the pen may spin freely, that is the angle between the pen's two axes.
     """
     wanted, measured = (_axes(run, poses[:, :3, :3]) for poses in planned_and_measured(run, rows))
     if run.strokes:
         wanted = _asked_axes(run, wanted)
     # An angle θ moves a unit vector by 2 sin(θ/2), and a rotation matrix by √2 times that.
-    chords = np.linalg.norm(measured - wanted, axis=1) / (1 if run.arm.spin_is_free else 2**0.5)
+    chords = np.linalg.norm(measured - wanted, axis=1) / (1 if _spin_is_free(run) else 2**0.5)
     return 2 * np.arcsin(np.minimum(chords / 2, 1))
+
+
+def _spin_is_free(run: Run) -> bool:
+    """An arm that lets its pen spin still follows a pose's yaw, if it has the joints for that."""
+    return run.arm.spin_is_free and not (run.summary.get("rotations") and run.arm.matched_rows == 6)
 
 
 def _axes(run: Run, rotations: Array) -> Array:
     """Flatten those of the pen's axes that count: (n, 3, 3) to (n, 3) or (n, 9)."""
-    return rotations[:, :, 2] if run.arm.spin_is_free else rotations.reshape(-1, 9)
+    return rotations[:, :, 2] if _spin_is_free(run) else rotations.reshape(-1, 9)
 
 
 def _asked_axes(run: Run, planned: Array) -> Array:
