@@ -26,7 +26,8 @@ from armdraw_trajectories.sources import load_drawing
 from published_arms import PUBLISHED, published_cell, published_file
 from random_arms import random_arm
 
-POSES, SEEDS = 1000, 5
+UR5 = "ur_description/urdf/ur5_robot.urdf", "tool0"
+SEEDS = 5
 WORDS = "text:" + "\n".join(["Sphinx of black quartz, judge my vow"] * 8)
 
 
@@ -36,8 +37,9 @@ def measure() -> list[Row]:
         cells = {name: published_cell(Path(folder), name) for name in PUBLISHED}
         panda = load_cell(cells["Panda"])
         return [
-            _batch("Panda", *PUBLISHED["Panda"]),
-            _batch("UR5", "ur_description/urdf/ur5_robot.urdf", "tool0"),
+            *(_batch("Panda", *PUBLISHED["Panda"], batch) for batch in (1000, 100)),
+            *(_batch("UR5", *UR5, batch) for batch in (1000, 100)),
+            _planning(panda, "two letters", "text:Hi"),
             _planning(panda, "Batman", "batman"),
             _planning(panda, "eight lines of text", WORDS),
             _ink(cells),
@@ -45,12 +47,12 @@ def measure() -> list[Row]:
         ]
 
 
-def _batch(name: str, file: str, flange: str) -> Row:
+def _batch(name: str, file: str, flange: str, batch: int) -> Row:
     """Both keep within the limits, and Pinocchio judges both. ik_LM's default gain is slower."""
     path = published_file(file)
     arm, model = load_arm(path, flange), pinocchio.buildModelFromUrdf(str(path))
     low, high = one_turn(arm.lower, arm.upper)
-    poses = arm.fk(np.random.default_rng(1).uniform(low, high, (POSES, arm.dof)))
+    poses = arm.fk(np.random.default_rng(1).uniform(low, high, (batch, arm.dof)))
     steps, kinds = roboticstoolbox.ETS(), roboticstoolbox.ET
     for origin, *limits in zip(arm.origins, low, high, strict=True):
         steps = steps * kinds.SE3(origin.copy()) * kinds.Rz(qlim=limits)
@@ -71,9 +73,9 @@ def _batch(name: str, file: str, flange: str) -> Row:
         return count
 
     own_count, peer_count = solved(arm.ik_batch(poses)[:, 0]), solved(theirs())
-    own, peer = race(lambda: arm.ik_batch(poses), theirs, POSES, rounds=5)
+    own, peer = race(lambda: arm.ik_batch(poses), theirs, batch, rounds=5)
     return Row(
-        f"numerical IK of {POSES:,} poses within the limits, {name} from its URDF",
+        f"numerical IK of {batch:,} poses within the limits, {name} from its URDF",
         f"{own_count} solved, {own:.0f} µs each",
         f"Robotics Toolbox ik_LM: {peer_count} solved, {peer:.0f} µs each",
         "faster, with as many solved",

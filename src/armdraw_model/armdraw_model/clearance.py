@@ -39,8 +39,9 @@ def clearances(cell: Cell, q: ArrayLike) -> dict[str, Array]:
     """Return each gap in metres, (n,) for q (n, dof), by a name such as "the pen and the base".
 
     A gap is negative in a collision. "The paper" includes its ``backing``. The pen's tip is exempt
-    from the paper and the table. A planar arm has no table, and a built-in one cannot touch itself.
-    For an arm from a file, a gap's sign is exact, and its size may be understated.
+    from the paper and the table, and from a file's shape that the sheet lies on. A planar arm has
+    no table, and a built-in one cannot touch itself. For an arm from a file, a gap's sign is exact,
+    and its size may be understated.
     """
     angles = cell.arm.chain.joint_array(q)
     rows = angles.reshape(-1, cell.arm.dof)
@@ -91,7 +92,11 @@ def _gaps_of_solids(cell: Cell, links: Array) -> Iterator[tuple[str, Array]]:
     for box, solid in itertools.product(cell.safety.keep_out, (*moving, pen)):
         gap = solids.to_box(solid, frames, np.eye(4), box.lower, box.upper)
         yield f"{solid.name} and the keep-out box {box.name!r}", gap
-    for (first, second), gap in solids.between(solids.pairs_to_check(arm, pen), frames):
+    pairs = [
+        (barrel if far is pen and _bears_sheet(cell, near.body, near.points) else far, near)
+        for far, near in solids.pairs_to_check(arm, pen)
+    ]
+    for (first, second), gap in solids.between(pairs, frames):
         yield f"{first.name} and {second.name}", gap
     if not cell.can_lift:
         return
@@ -110,6 +115,12 @@ def _gaps_of_solids(cell: Cell, links: Array) -> Iterator[tuple[str, Array]]:
             near = np.linalg.norm(paper[:3, 3] - arm.origins[0, :3, 3]) + 2 * arm.reach + 1
             gap = solids.to_box(solid, frames, paper, lower.clip(-near), upper.clip(max=near))
             yield f"{solid.name} and the paper", gap
+
+
+def _bears_sheet(cell: Cell, body: int, points: Array) -> bool:
+    """Tell whether a shape, by points (k, 3) round it, is a table or a wall under the sheet."""
+    normal, centre = cell.paper_in_base[:3, 2:].T
+    return body == 0 and abs(((points - centre) @ normal).max()) < PEN_RADIUS + cell.press_depth
 
 
 def _gaps_of_capsules(cell: Cell, frames: Array) -> Iterator[tuple[str, Array]]:

@@ -8,6 +8,7 @@ from armdraw_model import batch_ik, se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import UPRIGHT, Cell
 from armdraw_model.chain import Chain
+from armdraw_model.described.arm import DescribedArm
 from armdraw_model.posture import Posture
 
 RING = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]) / 2
@@ -42,8 +43,9 @@ def over_the_rim(cell: Cell) -> Trials:
 
 
 def on_the_table(cell: Cell) -> Trials:
-    """Try sheets level with ``base_link``, along its axes."""
-    return _with_homes(cell, _level_sheets(cell, [0.0], 4), 8)
+    """Try sheets level with what the arm stands on, along the axes of ``base_link``."""
+    assert isinstance(cell.arm, DescribedArm)
+    return _with_homes(cell, _level_sheets(cell, [cell.arm.stand_height], 4), 8)
 
 
 def at_any_level(cell: Cell) -> Trials:

@@ -156,7 +156,7 @@ def test_mistakes_in_a_table_are_named(write, old, new, message):
         (
             r'(name="j1".*?)<limit.*?/>',
             r"\1",
-            "missing or zero for j1.*min_rad.*torque_nm",
+            "missing, zero or reversed for j1.*min_rad.*torque_nm",
             "joints: {j1: {min_rad: -2, max_rad: 2, speed_rad_s: 1, torque_nm: 90}}",
         ),
         (
@@ -262,11 +262,35 @@ def test_a_pair_that_collides_in_half_of_all_poses_is_still_checked(six, write):
     assert 0.45 < (clearances(replace(cell, arm=fat), q)["link4 and link2"] < 0).mean() < 0.55
 
 
+def test_the_sheet_lies_on_a_table_that_the_file_has(six, write):
+    bench = (
+        '<link name="world"><collision><origin xyz="0 0 0.4"/><geometry><box size="3 3 0.8"/>'
+        '</geometry></collision></link><joint name="bolts" type="fixed"><parent link="world"/>'
+        '<child link="stand"/><origin xyz="0.2 0 0.8"/></joint></robot>'
+    )
+    cell = load_cell(robot=write("bench.urdf", six.read_text().replace("</robot>", bench)))
+    assert cell.paper_in_base[2] == pytest.approx([0, 0, 1, 0.8])
+    q = cell.joints_for(cell.upright_poses([(0, 0, 0), (0, 0, -0.03)]), cell.arm.home)
+    drawing, stabbing = clearances(cell, q)["the pen and world"]
+    assert stabbing < 0 < drawing
+
+
 def test_a_planar_arm_can_hit_itself(write):
     table = "convention: standard\njoints: [{a: 0.3}, {a: 0.2}, {a: 0.4}]"
     cell = load_cell(robot=write("three.yaml", table))
     straight, folded = clearances(cell, [[0, 0.5, 0.5], [0, 2.0, 2.4]])["link_3 and link_1"]
     assert folded < 0 < straight
+
+
+def test_neighbours_are_checked_where_one_is_the_pen_or_a_fixture(write):
+    arm = load_arm(write("two.yaml", "convention: standard\njoints: [{a: 0.3}, {a: 0.2}]"))
+    post = '<collision><origin xyz="0 0.2 0"/><geometry><sphere radius="0.02"/></geometry>'
+    text = re.sub(
+        '<link name="base" ?/>', f'<link name="base">{post}</collision></link>', arm.description
+    )
+    gaps = clearances(load_cell(robot=write("post.urdf", text)), [[0, 1], [np.pi / 2, np.pi]])
+    for pair in ("link_1 and base", "the pen and link_1"):
+        assert gaps[pair][1] < 0 < gaps[pair][0]
 
 
 def test_a_finger_that_mimics_a_held_one_opens_with_it(six, write):

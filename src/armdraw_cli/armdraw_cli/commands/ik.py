@@ -70,6 +70,8 @@ def command(
     """
     arm = read_cell_arm(cell, robot) if cell else load_arm(robot or DEFAULT_ROBOT)
     pose = _target(arm, xyz, rpy, rotvec, joints)
+    # With under five joints, a place that is given alone asks for no orientation.
+    turned = not _position_only(arm) and (arm.matched_rows > 3 or bool(rpy or rotvec or joints))
     near = arm.home if start is None else _numbers("--start", start, arm.dof)
     if damping is not None and method != "dls":
         raise Refusal("--damping is for --method dls. Give that too, or leave it out.")
@@ -83,7 +85,7 @@ def command(
             raise Refusal(_out_of_reach(arm, pose))
         order = np.linalg.norm(se3.wrap(solutions - near), axis=1).argsort()
         print(f"Solutions for the {arm.name}: {len(solutions)}, nearest to {_listed(near)} first:")
-        _print_solutions(arm, pose, solutions[order])
+        _print_solutions(arm, pose, solutions[order], turned)
         if arm.dof > 6 or (arm.matched_rows <= 3 and arm.dof > len(arm.task_rows) and xyz):
             print("The arm has a joint to spare, so it has endless others.")
         return
@@ -101,7 +103,7 @@ def command(
         )
     print(f"Converged in {result.iterations} iterations:")
     middle = np.mean(one_turn(arm.lower, arm.upper), axis=0) * (not arm.closed_form)
-    _print_solutions(arm, pose, (middle + se3.wrap(result.q - middle))[None])
+    _print_solutions(arm, pose, (middle + se3.wrap(result.q - middle))[None], turned)
 
 
 def _target(
@@ -157,12 +159,12 @@ def _listed(numbers: Array) -> str:
     return f"({', '.join(f'{number:.4g}' for number in numbers)})"
 
 
-def _print_solutions(arm: Arm, pose: Array, solutions: Array) -> None:
+def _print_solutions(arm: Arm, pose: Array, solutions: Array, turned: bool) -> None:
     names = "".join(f"{f'q{joint + 1} rad':>10}" for joint in range(arm.dof))
     print(f"{'branch' * arm.closed_form}{names}  error m  error rad  manipulability")
     for q in solutions:
         error = pose_error(arm.fk(q), pose)
-        turn = "-" if _position_only(arm) else f"{np.linalg.norm(error[3:]):.0e}"
+        turn = f"{np.linalg.norm(error[3:]):.0e}" if turned else "-"
         branch = f"{arm.branch(q):6d}" if arm.closed_form else ""
         beyond = [arm.joint_names[j] for j in np.flatnonzero((q < arm.lower) | (q > arm.upper))]
         singular = [name for name, margin in margins(arm, q).items() if margin < _NEAR_SINGULAR]
@@ -172,6 +174,9 @@ def _print_solutions(arm: Arm, pose: Array, solutions: Array) -> None:
             + (f"  singular: {', '.join(singular)}" if singular else "")
             + (f"  past its limit: {', '.join(beyond)}" if beyond and not branch else "")
         )
+    if turned and np.abs(pose_error(arm.fk(solutions[0]), pose)).max() > 1e-5:
+        matched = "the position and the z axis" if arm.matched_rows == 5 else "the position"
+        print(f"The orientation is not met. With {arm.dof} joints, this matches only {matched}.")
 
 
 def _print_history(result: numerical_ik.Result) -> None:

@@ -31,6 +31,7 @@ class DescribedArm(Arm):
         description: Its URDF, in which each mesh that exists has its path as ``found``.
         flange: The file's name for ``tool0``.
         root_in_base: The pose of the file's root link, which a cell calls ``base_link``.
+        stand_height: How far the link that bears the first joint is above the root, if upright, m.
         held: Where the cell holds joints still, by their names.
         bodies: What stands still, and then what each joint moves.
         shapes: What clearance needs of those.
@@ -42,6 +43,7 @@ class DescribedArm(Arm):
     description: str
     flange: str
     root_in_base: Array
+    stand_height: float
     held: dict[str, float]
     bodies: tuple[Body, ...]
     shapes: Shapes

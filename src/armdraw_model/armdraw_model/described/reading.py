@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from armdraw_common.errors import Refusal
+from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.batch_ik import spread
 from armdraw_model.catalog import CATALOG, Robot
@@ -28,7 +29,7 @@ ACCELERATION = 8.0  # rad/s², where nothing gives a limit
 SPIN_UP = 0.25  # s: and a slow joint takes this long to reach its top speed
 ROTOR_SHARE = 0.05  # of the inertia that a joint moves, where nothing gives its rotor's
 
-_ENDLESS = 1e5  # rad
+_MANY_TURNS, _ENDLESS = 30.0, 1e5  # rad
 _LONGEST_REACH = 10.0  # m
 _ROD = 0.025  # a rod's radius, as a share of the reach
 
@@ -98,6 +99,7 @@ class _Reader:
         home = dexterous_pose(chain, lower, upper)
         if np.isnan(acceleration).any():
             self.notes.append(f"Acceleration limits of up to {ACCELERATION:g} rad/s² are assumed.")
+        stand = se3.inverse(places[self.tree.root][1]) @ places[end_of(joints[0], "parent")][1]
         name = self.path.name.partition(".")[0]
         name = self.path.name if name in CATALOG or not name else name
         return DescribedArm(
@@ -118,6 +120,7 @@ class _Reader:
             description=self.urdf,
             flange=self.flange,
             root_in_base=places[self.tree.root][1],
+            stand_height=float(stand[2, 3]) if stand[2, 2] > 1 - 1e-6 else 0.0,
             held=self.held,
             bodies=bodies,
             shapes=Shapes(
@@ -178,6 +181,8 @@ class _Reader:
             [rotor] = numbers(extra, "rotor_inertia_kg_m2", "-1")
         if joint.get("type") == "continuous" or min(-lower, upper) > _ENDLESS:
             lower, upper = -np.inf, np.inf
+        elif _MANY_TURNS < max(-lower, upper) <= 360:
+            self.notes.append(f"{name} may turn to {upper:g} rad. If that is degrees, correct it.")
         torque = np.inf if torque >= NO_LIMIT else torque
         in_file = {"min_rad": lower, "max_rad": upper} if lower < upper else {}
         positive = {"speed_rad_s": speed, "torque_nm": torque, "accel_rad_s2": accel}
@@ -228,9 +233,9 @@ class _Reader:
         if self.no_limits:
             name, keys = next(iter(self.no_limits.items()))
             yield (
-                f"In {self.path}, a <limit> is missing or zero for {', '.join(self.no_limits)}. "
-                "Correct the file, or supply each in the cell file, as in "
-                f"'joints: {{{name}: {{{': ..., '.join(keys)}: ...}}}}'."
+                f"In {self.path}, a <limit> is missing, zero or reversed for "
+                f"{', '.join(self.no_limits)}. Correct the file, or supply each in the cell file, "
+                f"as in 'joints: {{{name}: {{{': ..., '.join(keys)}: ...}}}}'."
             )
         if self.no_inertia:
             yield (

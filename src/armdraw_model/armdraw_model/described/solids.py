@@ -119,7 +119,10 @@ def body_frames(links: Array) -> Array:
 def pairs_to_check(arm: DescribedArm, pen: Solid) -> list[tuple[Solid, Solid]]:
     """List the solids that may collide: those of bodies that are no neighbours.
 
-    Left out too are those that the cell says may touch, and hulls that overlap in nearly all poses.
+    The joints' limits keep neighbours apart, but allow for no pen and no fixture round the arm. So
+    the pen's neighbour counts, and so does what the first body swings toward and away from.
+
+    Left out are those that the cell says may touch, and hulls that overlap in nearly all poses.
     Rods only stand in for shapes, so where they meet round a joint, a frequent overlap is left out.
     """
     return _pairs_to_check(arm.shapes, pen)
@@ -128,13 +131,17 @@ def pairs_to_check(arm: DescribedArm, pen: Solid) -> list[tuple[Solid, Solid]]:
 @functools.lru_cache(maxsize=16)
 def _pairs_to_check(shapes: Shapes, pen: Solid) -> list[tuple[Solid, Solid]]:
     parts = _solids(shapes)
-    pairs = [(far, near) for far in (*parts, pen) for near in parts if far.body > near.body + 1]
-    frames = body_frames(shapes.sample_frames)
+    pairs = [
+        (far, near)
+        for far, near in itertools.product((*parts, pen), parts)
+        if far.body - near.body > (0 if far is pen or near.body == 0 else 1)
+        and {far.name, near.name} not in shapes.may_touch
+    ]
     return [
         (far, near)
-        for (far, near), gap in between(pairs, frames)
+        for (far, near), gap in between(pairs, body_frames(shapes.sample_frames))
         if (gap < 0).mean() < (_OFTEN if (near.body, far.body) in shapes.rods_at_joint else _ALWAYS)
-        and {far.name, near.name} not in shapes.may_touch
+        and (far.body > 1 or gap.max() > NEAR)
     ]
 
 

@@ -229,6 +229,7 @@ def _solve(cell: Cell, path: PenPath, seed: Array) -> Spline:
     indices = np.append(0, np.cumsum(pieces))
     times = np.interp(np.arange(indices[-1] + 1), indices, knots)
     q, rates = np.empty((2, len(times), cell.arm.dof))
+    turned = path.rotation is not None
     for first in progress.tracked(range(0, len(times), check.CHUNK), "Solving for the joints"):
         part = slice(first, first + check.CHUNK)
         velocities = path.position.sample(times[part])[1], _angular_velocities(path, times[part])
@@ -238,7 +239,7 @@ def _solve(cell: Cell, path: PenPath, seed: Array) -> Spline:
         check.require(
             np.isfinite(q[part]).all(axis=1),
             times[part],
-            lambda _: "the pen is out of the arm's reach",
+            check.saying("the pen is out of the arm's reach" + " when turned so" * turned),
             check.MOVE_PAPER,
         )
         if cell.arm.closed_form:  # It counts whole turns from its seed. A posture keeps to one.
