@@ -32,6 +32,8 @@ def with_true_pen_and_paper(urdf: str, settings: PlantSettings) -> str:
         ("paper", "xyz"): settings.paper_position_m,
         ("paper", "rpy"): settings.paper_rpy_rad,
     }
+    if not any(truths.values()):
+        return urdf
     robot = ElementTree.fromstring(urdf)
     for (link, key), truth in truths.items():
         for origin in robot.findall(f"joint/child[@link='{link}']/../origin") if truth else []:

@@ -92,6 +92,9 @@ class Servo:
         self.lagging = True
         self._cascade = VELOCITY_GAIN * np.kron([POSITION_GAIN, 1.0], np.eye(dynamics.dof))
         self._integral = np.zeros(dynamics.dof)
+        self._integral_step = np.full(
+            dynamics.dof, INTEGRAL_GAIN * POSITION_GAIN * VELOCITY_GAIN * steps * STEP
+        )
         self.reset(physics.measure()[0])
 
     def reset(self, q: Array) -> None:
@@ -109,8 +112,8 @@ class Servo:
 
     def cycle(self, span: Array) -> list[Array]:
         """Head for the end of ``span`` from the end of the last one."""
-        period = self._steps * STEP
-        self.ignoring = not _within(span[2] - self._accepted[0], FASTEST_COMMAND * period)
+        reach = FASTEST_COMMAND * self._steps * STEP
+        self.ignoring = not _within(span[2] - self._accepted[0], reach)
         self._accepted = self._accepted * [[1.0], [0.0]] if self.ignoring else span[2:]
         self._delayed.append(self._accepted)
         self._state[2:4] = self._delayed.popleft()
@@ -121,7 +124,7 @@ class Servo:
         rows = self._weights[self.lagging].dot(self._state)
         before, self._state, demands = self._state, rows[:7], rows[7:]
         if _within(error, SMALL_ERROR):
-            self._integral += INTEGRAL_GAIN * POSITION_GAIN * VELOCITY_GAIN * period * error
+            self._integral += self._integral_step * error
         else:
             demands -= VELOCITY_GAIN * POSITION_GAIN * self._excess(error, q, mass, before)
         torques = demands.dot(mass) + self._dynamics.inverse_dynamics(q, v, self._integral)
