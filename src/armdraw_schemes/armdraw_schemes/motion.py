@@ -18,6 +18,7 @@ from armdraw_core.reports import GO_ON, Leg, MotionResult, Phase, Progress, Refe
 from armdraw_core.robot_status import PAUSED
 from armdraw_core.stepper import Stepper, Task
 from armdraw_core.supervisor import Activity, Role, Supervisor
+from armdraw_model.arrays import Array
 from armdraw_model.identity import PLANT_MARK
 from armdraw_schemes import rehearsal
 from armdraw_schemes.commanding.commander import Commander
@@ -70,6 +71,12 @@ class _Run:
     cancelled: bool = False
     failure: str = ""
 
+    def stands_for(self, leg: Leg, start: Array) -> bool:
+        """Tell whether this check was of a leg's very path, from where the arm still stands."""
+        same = leg.path is self.leg.path and not (leg.learns or self.leg.learns)
+        plan = self.checked
+        return bool(same and plan and np.abs(start - plan.joints.values[0]).max() < MOVED / 20)
+
     @property
     def path_reached(self) -> float:
         """How far the arm has been commanded, s along the leg's own path."""
@@ -98,6 +105,7 @@ class Motion:
         self._send_references = send_references
         self._log = ReferenceLog(self._tell_references, commander.trace_step, robot.parameters.fast)
         self._lateness = Lateness()
+        self._just_checked: _Run | None = None
         self._activity: Task[None] | None = None
         self._following: Task[None] | None = None
         self._activities: dict[State, Callable[[], Coroutine[Any, Any, Event]]] = {
@@ -213,10 +221,16 @@ class Motion:
             commander.planning_time = time.thread_time() - began
             return plan
 
-        run.checked = commander.plan = await self._stepper.in_thread(plan_and_check)
+        earlier, self._just_checked = self._just_checked, None
+        if earlier and earlier.checked and not real and earlier.stands_for(leg, start):
+            run.retimed, run.checked = earlier.retimed, earlier.checked
+        else:
+            run.checked = await self._stepper.in_thread(plan_and_check)
+        commander.plan = run.checked
         run.description = describe_plan(commander.plan, leg.rehearsal)
         run.rehearsal = Rehearsal(cell, commander.plan) if leg.rehearsal else None
         if run.leg.check_only:
+            self._just_checked = run
             return Event.CHECK_ONLY
         return Event.NEEDS_ARMING if real else Event.ARMED
 
