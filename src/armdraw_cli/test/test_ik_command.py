@@ -74,3 +74,11 @@ def test_a_failed_search_says_whether_the_pose_can_be_reached():
         run("--xyz 2,0,0 --method dls --iterations 20")
     with pytest.raises(RunFailure, match="can be reached"):
         run("--xyz -0.5,0.1,0.2 --method pinv --iterations 1")
+
+
+def test_four_joints_say_when_they_do_not_meet_an_orientation(tmp_path):
+    rows = "[{alpha: pi/2}, {a: 1}, {a: 1}, {a: 1}]"
+    (table := tmp_path / "four.yaml").write_text(f"convention: standard\njoints: {rows}")
+    assert "not met" in run(f"--xyz 2,0,1 --rpy 0,0,0 --robot {table}")
+    assert "not met" not in run(f"--joints 0,1,1,1 --robot {table}")
+    assert "not met" not in run(f"--xyz 2,0,1 --robot {table}")
