@@ -110,7 +110,7 @@ def opentype(tmp_path):
         letter.closePath()
     builder = FontBuilder(1000, isTTF=False)
     builder.setupGlyphOrder([".notdef", "H"])
-    builder.setupCharacterMap({ord("H"): "H"})
+    builder.setupCharacterMap({ord("H"): "H", ord("明"): "H"})
     builder.setupCFF("Two", {}, {".notdef": blank.getCharString(), "H": letter.getCharString()}, {})
     builder.setupHorizontalMetrics({".notdef": (900, 0), "H": (900, 0)})
     builder.setupHorizontalHeader()
@@ -158,6 +158,18 @@ def test_letters_that_a_stroke_font_lacks_come_from_an_installed_font(monkeypatc
     assert words.pen_down_length == asked.pen_down_length
     with pytest.raises(Refusal, match=r"no glyph for '李' .* fonts-noto-cjk"):
         load("text:李明")
+    with pytest.raises(Refusal, match="no letter that can be seen"):
+        load("text:\u200b")
+
+
+def test_words_that_no_one_font_has_are_set_in_two(monkeypatch, opentype):
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [opentype])
+    assert "in DejaVuSans.ttf and My Font.OTF" in load("text:明Яд").notices[0]
+    first, *others = sorted(in_mm("明Яд", text_height=30), key=lambda stroke: stroke[:, 0].min())
+    assert np.ptp(first, axis=0) == pytest.approx([30, 30])
+    alone = np.vstack(in_mm("Яд", text_height=30))
+    assert np.ptp(np.vstack(others), axis=0) == pytest.approx(np.ptp(alone, axis=0))
+    assert np.vstack(others)[:, 0].min() > first[:, 0].max()
 
 
 def test_a_stroke_font_says_that_it_cannot_be_hatched():

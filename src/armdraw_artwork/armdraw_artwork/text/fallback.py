@@ -1,4 +1,4 @@
-"""Finding an installed font for letters that the stroke fonts lack."""
+"""Finding installed fonts for letters that the stroke fonts lack."""
 
 import unicodedata
 from pathlib import Path
@@ -10,13 +10,18 @@ from matplotlib import font_manager
 _SPECIAL = ("bold", "black", "italic", "oblique", "mono", "condensed", "narrow", "math", "thin")
 
 
-def font_with(words: str) -> Path | None:
-    """Return the plainest font that has outlines for all of some words, if there is one."""
-    letters = {ord(key) for key in words if unicodedata.category(key)[0] in "LNPS"}
+def fonts_with(words: str) -> tuple[list[Path], str]:
+    """Return the fewest and plainest fonts for some words, and the letters that all fonts lack."""
+    letters = {key for key in words if unicodedata.category(key)[0] in "LNPS"}
     # Matplotlib's own font has Greek, Cyrillic, Hebrew and Arabic, where no font is installed.
     always = Path(mpl.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
     paths = [*sorted(map(Path, font_manager.findSystemFonts())), always]
-    return next((path for path in sorted(paths, key=_oddness) if _has(path, letters)), None)
+    offered = {path: _outlined_in(path, letters) for path in sorted(paths, key=_oddness)}
+    chosen = []
+    while any(own & letters for own in offered.values()):
+        chosen.append(max(offered, key=lambda path: len(offered[path] & letters)))
+        letters -= offered[chosen[-1]]
+    return chosen, "".join(key for key in words if key in letters)
 
 
 def _oddness(path: Path) -> tuple[int, bool, int]:
@@ -24,10 +29,10 @@ def _oddness(path: Path) -> tuple[int, bool, int]:
     return sum(word in name for word in _SPECIAL), "sans" not in name, len(name)
 
 
-def _has(path: Path, letters: set[int]) -> bool:
+def _outlined_in(path: Path, letters: set[str]) -> set[str]:
     try:
         font = hb.Font(face := hb.Face(hb.Blob.from_file_path(path)))
     except hb.HarfBuzzError:  # It cannot be read.
-        return False
+        return set()
     is_outlined = {"glyf", "CFF ", "CFF2"} & set(face.table_tags) and not face.has_color_paint
-    return bool(is_outlined) and all(map(font.get_nominal_glyph, letters))
+    return {key for key in letters if is_outlined and font.get_nominal_glyph(ord(key))}

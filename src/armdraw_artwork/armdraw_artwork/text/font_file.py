@@ -42,32 +42,34 @@ class FontFile:
         self._capital = (extents and extents.y_bearing) or _USUAL_CAPITAL * face.upem
         self._areas: dict[tuple[int, float], regions.Region] = {}
 
-    def set_line(self, words: str) -> tuple[regions.Region, float]:
-        """Return the area that a line's letters paint, and the line's width."""
-        areas, pen, missing = [], 0j, ""
-        for run, direction in _runs(words):
-            buffer = hb.Buffer()
-            buffer.add_codepoints([ord(key) for key in run])
-            buffer.direction = direction
-            buffer.cluster_level = hb.BufferClusterLevel.CHARACTERS
-            buffer.guess_segment_properties()
-            hb.shape(self._font, buffer)
-            for info, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
-                area, key = self._area(info.codepoint), run[info.cluster]
-                # A glyph that is a picture, as an emoji often is, has no outline.
-                is_visible = place.x_advance and unicodedata.category(key)[0] in "LS"
-                if not info.codepoint or (is_visible and area.is_empty):
-                    missing += key
-                at = (pen + complex(place.x_offset, place.y_offset)) / self._capital
-                areas.append(shapely.transform(area, np.array([at.real, at.imag]).__add__))
-                pen += complex(place.x_advance, place.y_advance)
+    def has(self, key: str) -> bool:
+        """Tell whether it has a glyph for a character."""
+        return bool(self._font.get_nominal_glyph(ord(key)))
+
+    def set_run(self, run: str, direction: str, left: float) -> tuple[list[regions.Region], float]:
+        """Return what each glyph paints, from ``left`` on, and where the run ends."""
+        areas, pen, missing = [], complex(left * self._capital), ""
+        buffer = hb.Buffer()
+        buffer.add_codepoints([ord(key) for key in run])
+        buffer.direction = direction
+        buffer.cluster_level = hb.BufferClusterLevel.CHARACTERS
+        buffer.guess_segment_properties()
+        hb.shape(self._font, buffer)
+        for info, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
+            area, key = self._area(info.codepoint), run[info.cluster]
+            # A glyph that is a picture, as an emoji often is, has no outline.
+            is_visible = place.x_advance and unicodedata.category(key)[0] in "LS"
+            if not info.codepoint or (is_visible and area.is_empty):
+                missing += key
+            at = (pen + complex(place.x_offset, place.y_offset)) / self._capital
+            areas.append(shapely.transform(area, np.array([at.real, at.imag]).__add__))
+            pen += complex(place.x_advance, place.y_advance)
         if missing:
             raise Refusal(
                 f"The font {self._name} has no glyph for {listed(missing)}. Give --font a "
                 "TrueType or OpenType file that has them."
             )
-        limits.POINTS.check(shapely.get_num_coordinates(areas).sum() if areas else 0)
-        return shapely.union_all(areas), pen.real / self._capital
+        return areas, pen.real / self._capital
 
     def _area(self, glyph: int) -> regions.Region:
         if (glyph, self.flatness) not in self._areas:
@@ -78,6 +80,27 @@ class FontFile:
                 (rings,) = flatten([(outline, np.eye(3) / self._capital)], self.flatness)
             self._areas[glyph, self.flatness] = regions.inside(rings, is_even_odd=False)
         return self._areas[glyph, self.flatness]
+
+
+def set_line(fonts: list[FontFile], words: str) -> tuple[regions.Region, float]:
+    """Return the area that a line's letters paint, and the line's width, in capital heights."""
+    areas, width = list[regions.Region](), 0.0
+    for run, direction in _runs(words):
+        for font, part in _by_font(fonts, run)[:: -1 if direction == "rtl" else 1]:
+            painted, width = font.set_run(part, direction, width)
+            areas += painted
+    limits.POINTS.check(shapely.get_num_coordinates(areas).sum() if areas else 0)
+    return shapely.union_all(areas), width
+
+
+def _by_font(fonts: list[FontFile], run: str) -> list[tuple[FontFile, str]]:
+    """Cut a run wherever the font so far lacks a character that another has."""
+    parts = [(fonts[0], "")]
+    for key in run:
+        current, part = parts[-1]
+        font = next((each for each in (current, *fonts) if each.has(key)), current)
+        parts[-1:] = [(font, part + key)] if font is current else [parts[-1], (font, key)]
+    return [part for part in parts if part[1]]
 
 
 def _runs(words: str) -> list[tuple[str, str]]:

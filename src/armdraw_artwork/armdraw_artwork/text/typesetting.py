@@ -32,17 +32,18 @@ def read_text(words: str, options: ArtworkOptions, scale_for: ScaleFor | None = 
     name = options.font.strip().lower()
     notices: tuple[str, ...] = ()
     if name not in stroke_font.names():
-        lines = _outlined(rows, _font_path(options.font), options, scale_for)
+        lines = _outlined(rows, [_font_path(options.font)], options, scale_for)
     elif missing := (font := stroke_font.load(name)).lacks("".join(rows)):
-        path = _fallback(name, rows, missing)
-        lines = _outlined(rows, path, options, scale_for)
-        notices = (
-            f"The font {name} lacks {missing[0]!r}, so the words are outlined in {path.name}.",
-        )
+        paths = _fallback(name, rows, missing)
+        lines = _outlined(rows, paths, options, scale_for)
+        files = " and ".join(path.name for path in paths)
+        notices = (f"The font {name} lacks {missing[0]!r}, so the words are outlined in {files}.",)
     else:
         lines = []
         for row, (strokes, width) in enumerate(map(font.set_line, rows)):
             lines += [stroke + _origin(row, width, options) for stroke in strokes]
+    if not lines and "".join(rows).strip():
+        raise Refusal("The words have no letter that can be seen. Type them again.")
     if not lines:
         raise Refusal("There are no words after 'text:'. Try text:Hello.")
     metres = options.text_height / 1000
@@ -62,44 +63,45 @@ def _font_path(font: str) -> Path:
     return Path(path)
 
 
-def _fallback(name: str, rows: list[str], missing: str) -> Path:
-    from armdraw_artwork.text.fallback import font_with  # It loads Matplotlib.
+def _fallback(name: str, rows: list[str], missing: str) -> list[Path]:
+    from armdraw_artwork.text.fallback import fonts_with  # It loads Matplotlib.
 
-    if path := font_with("".join(rows)):
-        return path
+    paths, lacking = fonts_with("".join(rows))
+    if paths and not lacking:
+        return paths
     raise Refusal(
-        f"The font {name} has no glyph for {stroke_font.listed(missing)}, and no installed font "
-        "has all the letters. Leave those out, or install a font: on Ubuntu, fonts-noto-cjk has "
+        f"The font {name} has no glyph for {stroke_font.listed(lacking or missing)}, nor has any "
+        "installed font. Leave those out, or install a font: on Ubuntu, fonts-noto-cjk has "
         "Chinese, Japanese and Korean, and fonts-noto-core most other scripts."
     )
 
 
 def _outlined(
-    rows: list[str], path: Path, options: ArtworkOptions, scale_for: ScaleFor | None
+    rows: list[str], paths: list[Path], options: ArtworkOptions, scale_for: ScaleFor | None
 ) -> list[Points]:
     """Return the edge of what the letters paint, and any hatching, in capital heights."""
     import shapely
 
     from armdraw_artwork.geometry import line_patterns, regions
-    from armdraw_artwork.text.font_file import FontFile
+    from armdraw_artwork.text.font_file import FontFile, set_line
 
-    font = FontFile(path)
+    fonts = [FontFile(path) for path in paths]
 
-    def painted() -> regions.Region:
+    def painted(flatness: float) -> regions.Region:
+        for font in fonts:
+            font.flatness = flatness
         areas = [
             shapely.transform(area, as_pairs(np.array(_origin(row, width, options))).__add__)
-            for row, (area, width) in enumerate(map(font.set_line, rows))
+            for row, (area, width) in enumerate(set_line(fonts, words) for words in rows)
         ]
         return shapely.union_all(areas)
 
-    font.flatness = 0.01  # Roughly at first, to find the scale.
-    if (area := painted()).is_empty:
+    if (area := painted(0.01)).is_empty:  # Roughly at first, to find the scale.
         return []
     height = options.text_height  # of a capital on the paper, mm
     if scale_for:
         height *= scale_for(shapely.get_coordinates(area) * height / 1000)
-    font.flatness = FLATNESS * options.tolerance / height
-    area = painted()
+    area = painted(FLATNESS * options.tolerance / height)
     if not options.hatch:
         return regions.boundary(area)
     direction = math.radians(options.hatch_angle - options.rotate)
