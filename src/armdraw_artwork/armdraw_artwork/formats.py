@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import Literal
 
 from armdraw_artwork.shapes import SHAPES
+from armdraw_common.errors import Refusal
 
 SourceKind = Literal[
     "shape",
@@ -47,6 +48,16 @@ FORMATS = (
     Format("picture", ".png .jpg .jpeg .jfif .heic .heif .webp", "pictures.reader:read_picture"),
 )
 BY_SUFFIX = {suffix: kind for kind in FORMATS for suffix in kind.suffixes.split()}
+
+
+def format_of(file: str) -> Format:
+    """Return the format that a file's name gives it, or raise ``Refusal``."""
+    if found := BY_SUFFIX.get(PurePath(file).suffix.lower()):
+        return found
+    raise Refusal(
+        f"{file} is not named as a file that can be drawn ({' '.join(BY_SUFFIX)}). Save a "
+        "drawing as SVG and a table as CSV."
+    )
 
 
 def source_kind(what: str) -> SourceKind | None:

@@ -5,7 +5,6 @@ Each reader is imported when it is needed, so that a built-in shape starts quick
 
 import difflib
 import os
-import pkgutil
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,26 +12,34 @@ from pathlib import Path
 import numpy as np
 
 from armdraw_artwork import limits
-from armdraw_artwork.artwork import Artwork, PaperSize, Picture, Reader
+from armdraw_artwork.artwork import Artwork, PaperSize, Picture
 from armdraw_artwork.calibration_pattern import calibration_pattern
 from armdraw_artwork.drawing import Drawing
-from armdraw_artwork.formats import BY_SUFFIX, FORMATS, TEXT_PREFIX, source_kind
+from armdraw_artwork.formats import BY_SUFFIX, FORMATS, TEXT_PREFIX, format_of, source_kind
 from armdraw_artwork.layout import placing
 from armdraw_artwork.layout.sheet import lay_out
 from armdraw_artwork.options import ArtworkOptions
 from armdraw_artwork.pace import Pace
 from armdraw_artwork.pictures.budget import fit_to_minutes
 from armdraw_artwork.shapes import SHAPES
+from armdraw_artwork.source_file import SourceFile
 from armdraw_artwork.text.typesetting import read_text
-from armdraw_common import progress, text_file
+from armdraw_common import text_file
 from armdraw_common.arrays import Array
 from armdraw_common.errors import Refusal
 
 
-def drawing_of(what: str, options: ArtworkOptions, paper_size: PaperSize, pace: Pace) -> Drawing:
+def drawing_of(
+    what: str | SourceFile, options: ArtworkOptions, paper_size: PaperSize, pace: Pace
+) -> Drawing:
     """Read a shape, ``text:WORDS``, or a file, then place and order it."""
-    kind = source_kind(what)
     on_sheet = partial(lay_out, options=options, paper_size=paper_size, pace=pace)
+    if isinstance(what, SourceFile):
+        lines = what.read(options, paper_size)
+        if isinstance(lines, Picture):
+            return fit_to_minutes(lines, on_sheet, options, pace)
+        return on_sheet(lines)
+    kind = source_kind(what)
     if kind == "place-and-draw":
         return SHAPES[what](options)
     if kind == "calibration":
@@ -42,16 +49,7 @@ def drawing_of(what: str, options: ArtworkOptions, paper_size: PaperSize, pace: 
     if kind == "text":
         scale_for = partial(placing.scale_for, options=options, paper_size=paper_size)
         return on_sheet(Artwork.of(read_text(what[len(TEXT_PREFIX) :], options, scale_for)))
-    path = _find_file(what)
-    read: Reader = pkgutil.resolve_name(f"{__package__}.{BY_SUFFIX[path.suffix.lower()].reader}")
-    try:
-        with progress.stage("Reading the file"):
-            artwork = read(text_file.read_bytes(path, limits.FILE_BYTES.most), options, paper_size)
-    except Refusal as refusal:
-        raise Refusal(f"{path.name}: {refusal}") from None
-    if isinstance(artwork, Picture):
-        return fit_to_minutes(artwork, on_sheet, options, pace)
-    return on_sheet(artwork)
+    return drawing_of(_open_file(what), options, paper_size, pace)
 
 
 def artwork_of(strokes: list[Array], pens: list[str]) -> Artwork:
@@ -69,7 +67,7 @@ def artwork_of(strokes: list[Array], pens: list[str]) -> Artwork:
     return Artwork(strokes, dict(enumerate(pens)), [], (0, 0))
 
 
-def _find_file(what: str) -> Path:
+def _open_file(what: str) -> SourceFile:
     path = Path(os.path.expanduser(what.replace("\0", "")))  # noqa: PTH111 (never raises)
     try:
         if what and path.is_dir():
@@ -78,12 +76,11 @@ def _find_file(what: str) -> Path:
             raise Refusal(_not_found(what, path))
     except OSError as error:
         raise Refusal(f"Cannot open {what[:200]}: {error.strerror}. Check the path.") from None
-    if path.suffix.lower() not in BY_SUFFIX:
-        raise Refusal(
-            f"{what} is not named as a file that can be drawn ({' '.join(BY_SUFFIX)}). Save a "
-            "drawing as SVG and a table as CSV."
-        )
-    return path
+    format_of(what)  # A film is refused for what it is, and not for its size.
+    try:
+        return SourceFile(path.name, text_file.read_bytes(path, limits.FILE_BYTES.most))
+    except Refusal as refusal:
+        raise Refusal(f"{path.name}: {refusal}") from None
 
 
 def _not_found(what: str, path: Path) -> str:

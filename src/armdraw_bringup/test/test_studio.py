@@ -5,12 +5,14 @@ import contextlib
 import io
 import pickle
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from armdraw_artwork.pictures import reader
 from armdraw_bringup.preflight import plan_motion
 from armdraw_bringup.settings import Settings
 from armdraw_common.errors import Refusal
@@ -21,7 +23,6 @@ from armdraw_trajectories.order import Order
 from armdraw_viewer.live import Live
 from armdraw_viewer.page import Page
 from armdraw_viewer.sheet import Sheet
-from armdraw_viewer.steps import DrawState
 from armdraw_viewer.studio.choices import Choice, Source, examples
 from armdraw_viewer.studio.plans import LOW_END, Planner
 from armdraw_viewer.studio.studio import Studio
@@ -68,10 +69,10 @@ class Rig:
         bench = self.bench
         bench.run_for(0.04)
         if bench.job:
-            fields = {k: v for k, v in vars(bench.job.status).items() if k != "waited"}
+            status = replace(bench.job.status)
             if end := bench.task.result:
-                fields |= {"phase": Phase.IDLE, "outcome": end.status, "message": end.message}
-            self.live.hear_status(DrawState(**fields))
+                status = replace(status, phase=Phase.IDLE, outcome=end.status, message=end.message)
+            self.live.hear_status(status)
         self.stepper.step()
         self.live.update()
 
@@ -148,7 +149,7 @@ def test_a_photograph_is_drawn_with_its_caption_and_the_next_job_waits(rig):
     assert (label["title"], rig["form"]["file"]) == ("me.jpg", "me.jpg")
     rig.press("Draw")
     rig.choose("example", name="Circle")
-    assert rig["form"]["words"] == ""  # That was the last visitor's name.
+    assert (rig["form"]["words"], rig["form"]["typed"]) == ("", {"minutes": "0,06"})
     rig.press("Add to queue")
     assert "Next sheet" not in rig.offered
     assert "press Next sheet" in rig.until_heading("Finished")["advice"]
@@ -175,10 +176,12 @@ def test_a_stopped_job_is_resumed_once_with_its_earlier_ink_shown(rig):
     rig.do("press", key="Stop ")  # While the rest is being planned.
     rig.step()
     assert rig.jobs == ["In the queue", "Stopped"]
+    assert rig.live.studio.unfinished == rig.bench.result().directory
     rig.press("Resume")
     rig.until_heading("Finished")
-    assert rig.jobs == ["In the queue", "Stopped", "Finished"]
+    assert rig.jobs == ["In the queue", "Resumed", "Finished"]
     assert "Resume…" not in rig.offered
+    assert not rig.live.studio.unfinished
     sheet = Sheet.of_run(Path(rig.bench.result().directory))
     assert min(length(sheet.earlier), length(sheet.plan)) > 0.005
     assert length(sheet.earlier) + length(sheet.plan) == pytest.approx(0.08, abs=0.002)
@@ -197,7 +200,7 @@ def test_after_another_sheet_resume_waits_until_its_own_is_back(rig):
     assert rig.jobs == ["Stopped", "Finished"]
     rig.press("The sheet is back")
     rig.step()
-    assert rig.jobs == ["Stopped", "Finished", "Under way"]
+    assert rig.jobs == ["Resumed", "Finished", "Under way"]
 
 
 def test_each_pen_is_asked_for_and_resume_asks_for_the_one_that_was_next(rig):
@@ -214,6 +217,10 @@ def test_each_pen_is_asked_for_and_resume_asks_for_the_one_that_was_next(rig):
     rig.until_heading("Stopped")
     rig.press("Resume")
     assert rig.until_heading("Change")["heading"] == "Change to the pen for red"
+    rig.press("Stop")
+    rig.until_heading("Stopped")
+    rig.press("Not now")
+    assert (rig.jobs, "Resume…" in rig.offered) == (["Stopped"], True)  # The rest drew nothing.
 
 
 def test_a_picture_of_a_finished_job_shows_a_gap_that_is_then_drawn(rig):
@@ -229,7 +236,7 @@ def test_a_picture_of_a_finished_job_shows_a_gap_that_is_then_drawn(rig):
         rig.until(lambda: rig["label"]["inspect"])
         assert told in " ".join(rig["label"]["notes"])
     rig.press("The sheet is back")
-    rig.until(lambda: rig.jobs == ["Finished", "Finished"])
+    rig.until(lambda: rig.jobs == ["Resumed", "Finished"])
     assert rig.bench.run().strokes[0][[0, -1]] == pytest.approx(dry[[0, -1]], abs=5e-4)
 
 
@@ -250,6 +257,17 @@ def test_only_the_newest_preview_can_be_drawn_and_not_while_another_client_draws
     rig.choose("upload", name="a.docx", data=b"PK")
     assert "a.docx" in rig["step"]["alert"]
     assert rig["step"]["buttons"][0]["label"] == "Stop"
+
+
+def test_a_failure_stays_in_view_of_somebody_who_was_typing(rig):
+    rig = rig()
+    rig.choose("words", text="I")
+    rig.press("Draw")
+    rig.until(lambda: rig.bench.job)
+    rig.bench.job.alarm("The cable is out.")
+    rig.until_heading("Refused")
+    rig.choose("words", text="L")
+    assert rig["step"]["alert"] == "The last drawing was refused. The cable is out."
 
 
 def test_bad_choices_are_refused_in_the_page_s_terms(rig):
@@ -292,11 +310,30 @@ def test_one_colour_names_the_pen_and_several_are_a_photograph_s_pens():
     for typed, picked, given in [
         ("", inks, {"pens": "color", "colors": "black,#0050a0"}),
         ("one", inks, {"pens": "one", "colors": ""}),
+        ("color", inks[:1], {"pens": "one", "colors": ""}),
         ("color", (), {"pens": "color"}),
         ("layer", (), {}),  # That was picked for another file.
     ]:
         choice = Choice(photograph, inks=picked, typed={"pens": typed} if typed else {})
         assert choice.given(defaults) == given
+
+
+def test_a_photograph_is_read_again_only_if_its_caption_shrinks_it(monkeypatch):
+    Image.radial_gradient("L").resize((24, 24)).save(picture := io.BytesIO(), "JPEG")
+    planner, read, readings = Planner('{"paper": "60x60"}'), reader.read_picture, []
+    monkeypatch.setattr(reader, "read_picture", lambda *all: readings.append(all) or read(*all))
+
+    def strokes(name, **chosen):
+        typed = {"size": "15", "style": "shade"}
+        choice = Choice(Source(name, picture.getvalue()), typed=typed, **chosen)
+        return [stroke.tolist() for stroke in planner.read(choice).order.drawing.strokes]
+
+    strokes("a.jpg")
+    kept = strokes("a.jpg", words="I", inks=("red",))
+    assert len(readings) == 1
+    strokes("a.jpg", words="I\nI")
+    assert len(readings) == 2
+    assert strokes("b.jpg", words="I") == kept
 
 
 def test_each_example_has_a_picture():
@@ -340,12 +377,14 @@ class Visitor:
         self.rig, self.page = rig, page
         page.route("**/index.html?*", lambda scene: scene.fulfill(body=""))  # It is slow to render.
         page.set_viewport_size({"width": 1000, "height": 700})
+        page.clock.install()
         page.goto(rig.page.url)
         self.sees("What shall")
 
     def button(self, label):
         button = self.page.get_by_role("button", name=label, exact=True).first
         self.rig.until(lambda: self.page.wait_for_timeout(20) or button.count(), steps=5)
+        self.page.clock.fast_forward(500)  # A button that has only just come takes no click.
         return button
 
     def sees(self, heading):
@@ -431,7 +470,6 @@ def test_in_a_browser_a_double_click_acts_once_and_a_reload_loses_nothing(rig, p
     assert page.get_by_label("Size, mm").input_value() == "big"
     assert page.locator("#form :is(#gallery, #inks) [aria-pressed=true]").count() == 2
 
-    page.clock.install()
     visitor.button("Take a photograph").click()
     visitor.button("Take it").click()
     page.clock.run_for(3000)

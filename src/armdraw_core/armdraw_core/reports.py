@@ -42,6 +42,21 @@ class Status(str, Enum):
     ABORTED = "aborted"
 
 
+@dataclass
+class JobStatus:
+    """What a drawing is doing now, or how the last one ended. ``DrawStatus`` explains it."""
+
+    phase: Phase = Phase.IDLE
+    progress: float = 0.0
+    stroke: int = 0
+    strokes: int = 0
+    message: str = ""
+    pen: str = ""
+    waited: bool = False
+    outcome: Status | None = None
+    directory: str = ""
+
+
 @dataclass(frozen=True)
 class Progress:
     """How a motion is getting on.

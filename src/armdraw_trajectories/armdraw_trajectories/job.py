@@ -7,7 +7,16 @@ from typing import Any, Protocol, TypeVar
 from armdraw_artwork.drawing import Drawing
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.pen_path import PenPath
-from armdraw_core.reports import GO_ON, Leg, MotionResult, Phase, RunEnd, RunStart, Status
+from armdraw_core.reports import (
+    GO_ON,
+    JobStatus,
+    Leg,
+    MotionResult,
+    Phase,
+    RunEnd,
+    RunStart,
+    Status,
+)
 from armdraw_core.stepper import Abandoned, Stepper, next_tick
 from armdraw_core.supervisor import HALTING, Role, Supervisor
 from armdraw_model.arrays import Array
@@ -44,20 +53,6 @@ class JobPort(Protocol):
 
     async def finish_run(self, status: Status, reason: str, discard: bool) -> RunEnd | None:
         """Close the run. None if the logger is gone."""
-
-
-@dataclass
-class JobStatus:
-    """What a drawing is doing now. ``DrawStatus`` explains the fields."""
-
-    phase: Phase = Phase.PLANNING
-    progress: float = 0.0
-    stroke: int = 0
-    strokes: int = 0
-    message: str = ""
-    pen: str = ""
-    waited: bool = False
-    directory: str = ""
 
 
 @dataclass(frozen=True)
@@ -98,7 +93,7 @@ class DrawingJob:
     ) -> None:
         self._read, self._graph_settings, self._cell, self._port = read, graph_settings, cell, port
         self._supervisor, self._stepper = supervisor, stepper
-        self.status = JobStatus()
+        self.status = JobStatus(Phase.PLANNING)
         self.notices: list[str] = []
         self.paused = self.cancelled = False
         self._alarm = self._interruption = ""

@@ -76,7 +76,9 @@ class DrawingServer(GraphNode):
     def _tell(self) -> None:
         job, status = self._job, self._idle
         if job and self._goal:
-            status = DrawStatus(**vars(job.status) | {"phase": job.status.phase.value})
+            status = DrawStatus(
+                **vars(job.status) | {"phase": job.status.phase.value, "outcome": ""}
+            )
             notices, job.notices = job.notices, []
             feedback = Draw.Feedback(status=status, notices=notices, directory=status.directory)
             self._goal.publish_feedback(feedback)

@@ -7,6 +7,7 @@ from armdraw_artwork.drawing import Drawing
 from armdraw_artwork.formats import source_kind
 from armdraw_artwork.layout.sheet import lay_out
 from armdraw_artwork.shapes import POSES
+from armdraw_artwork.source_file import SourceFile
 from armdraw_artwork.sources import artwork_of, drawing_of
 from armdraw_common.errors import Refusal
 from armdraw_common.validation import flag_of
@@ -49,17 +50,17 @@ class PlannedPace:
 
 
 def load_drawing(
-    what: str, options: DrawingOptions, paper_size: PaperSize, cell: Cell | None = None
+    what: str | SourceFile, options: DrawingOptions, paper_size: PaperSize, cell: Cell | None = None
 ) -> Drawing:
     """Read a shape, ``text:WORDS``, or a file, then place and order it.
 
     Args:
-        what: As on the command line.
+        what: As on the command line, or a file that is in memory.
         options: How to read, place and order it.
         paper_size: The sheet's width and height, m.
         cell: Whose plan must keep to a picture's ``--minutes``. Default: the simulator's.
     """
-    kind = source_kind(what)
+    kind = what.format.name if isinstance(what, SourceFile) else source_kind(what)
     sources = (kind,) if kind else None  # ``drawing_of`` refuses a source of no known kind.
     options.refuse_idle(sources)
     drawing = drawing_of(what, options.with_poses(cell), paper_size, PlannedPace(options, cell))

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from armdraw_common.errors import Refusal
-from armdraw_core.reports import Phase
+from armdraw_core.reports import JobStatus, Phase
 from armdraw_core.stepper import Stepper
 from armdraw_model.arrays import Array
 from armdraw_viewer.page import Page
 from armdraw_viewer.sheet import NOTHING, Sheet
-from armdraw_viewer.steps import MOVING, DrawState, Step, run_step
+from armdraw_viewer.steps import MOVING, Step, run_step
 
 if TYPE_CHECKING:  # A view that only watches starts sooner without the readers and the planner.
     from armdraw_viewer.studio.studio import Studio
@@ -36,10 +36,10 @@ class Live:
         self.page, self._stepper, self._call = page, stepper, call
         self.studio: Studio | None = None
         self.worst, self.answer = 0.0, ""
-        self._drawing, self._run_sheet = DrawState(), Sheet()
+        self._drawing, self._run_sheet = JobStatus(), Sheet()
         self._heard = dict.fromkeys(HEARD, NOTHING)
 
-    def hear_status(self, drawing: DrawState) -> None:
+    def hear_status(self, drawing: JobStatus) -> None:
         """Take the drawing's status. A new run's strokes and pens are read from its folder."""
         before, self._drawing = self._drawing, drawing
         if self.studio:

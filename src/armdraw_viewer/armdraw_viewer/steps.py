@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from armdraw_common.printing import shell_word
 from armdraw_core import names
-from armdraw_core.reports import Phase, Status
+from armdraw_core.reports import JobStatus, Phase, Status
 from armdraw_viewer.colour_names import in_words
 
 MOVING = (Phase.APPROACHING, Phase.DRAWING, Phase.STALLED)
@@ -25,20 +25,6 @@ BEFORE_RESUMING = {
     Status.ABORTED: "Clear the cause. ",
 }
 _HEADINGS = {Phase.IDLE: "Ready", Phase.UNARMED: "Waiting to be armed"}
-
-
-@dataclass(frozen=True)
-class DrawState:
-    """The newest ``DrawStatus``, which explains the fields."""
-
-    phase: Phase = Phase.IDLE
-    progress: float = 0.0
-    stroke: int = 0
-    strokes: int = 0
-    message: str = ""
-    pen: str = ""
-    outcome: Status | None = None
-    directory: str = ""
 
 
 @dataclass(frozen=True)
@@ -94,7 +80,7 @@ class Step:
         return vars(self) | {"buttons": [button.shown() for button in self.buttons]}
 
 
-def run_step(drawing: DrawState, worst: float, call: Callable[[str], None], own: bool) -> Step:
+def run_step(drawing: JobStatus, worst: float, call: Callable[[str], None], own: bool) -> Step:
     """Put the graph's status into words.
 
     Args:
@@ -147,7 +133,10 @@ def _after(ended: Status, directory: str) -> str:
         return "Do as it says, and draw again."
     if not directory:
         return "Nothing was drawn."
-    return (
-        f"{BEFORE_RESUMING.get(ended, '')}Leave the sheet where it is. To draw what is missing, "
-        f"run: armdraw resume {shell_word(directory)}"
-    )
+    return BEFORE_RESUMING.get(ended, "") + how_to_resume(directory)
+
+
+def how_to_resume(directory: str) -> str:
+    """Say how a run's sheet is finished from the command line."""
+    command = f"armdraw resume {shell_word(directory)}"
+    return f"Leave the sheet where it is. To draw what is missing, run: {command}"

@@ -3,6 +3,7 @@
 from armdraw_bringup.nodes.draw_caller import NO_SERVER, DrawCaller
 from armdraw_core.reports import Status
 from armdraw_ros.node import run_node
+from armdraw_viewer.steps import how_to_resume
 from armdraw_viewer.studio.jobs import Job
 from armdraw_viewer.studio.plans import Planner
 from armdraw_viewer.studio.studio import Studio
@@ -17,7 +18,8 @@ class StudioNode(Viewer):
         super().__init__()
         self._caller, self._worker = DrawCaller(self), Worker()
         planner = Planner(self.setting("settings", "{}"))
-        self.live.studio = Studio(planner, self.stepper, self._worker.call, self._see_through)
+        self._studio = Studio(planner, self.stepper, self._worker.call, self._see_through)
+        self.live.studio = self._studio
 
     async def _see_through(self, job: Job) -> tuple[Status, str, str]:
         result = await self._caller.call(
@@ -30,9 +32,11 @@ class StudioNode(Viewer):
         return Status(result.status), result.message, result.directory
 
     def close(self) -> None:
-        """Stop the page and the planner's process."""
+        """Stop the page and the planner's process, and say how a sheet can still be finished."""
         super().close()
         self._worker.close()
+        if folder := self._studio.unfinished:
+            print(how_to_resume(folder), flush=True)
 
 
 def main() -> None:

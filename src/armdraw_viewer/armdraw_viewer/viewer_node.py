@@ -11,7 +11,7 @@ from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from armdraw_core import names
-from armdraw_core.reports import Phase, Status
+from armdraw_core.reports import JobStatus, Phase, Status
 from armdraw_core.supervisor import Role
 from armdraw_ros import qos
 from armdraw_ros.cell_source import CellSource
@@ -19,7 +19,6 @@ from armdraw_ros.node import GraphNode, run_node
 from armdraw_viewer.live import HEARD, Live
 from armdraw_viewer.page import FRAME, PORT, Page
 from armdraw_viewer.robot import with_meshes
-from armdraw_viewer.steps import DrawState
 
 
 class Viewer(GraphNode):
@@ -49,10 +48,10 @@ class Viewer(GraphNode):
         self._state = state
 
     def _store_status(self, status: DrawStatus) -> None:
-        fields = {name: getattr(status, name) for name in DrawState.__dataclass_fields__}
+        fields = {name: getattr(status, name) for name in JobStatus.__dataclass_fields__}
         fields["phase"] = Phase(status.phase)
         fields["outcome"] = Status(status.outcome) if status.outcome else None
-        self.live.hear_status(DrawState(**fields))
+        self.live.hear_status(JobStatus(**fields))
 
     def _store_error(self, error: Float64) -> None:
         self.live.worst = error.data

@@ -32,6 +32,7 @@ def test_anything_else_is_refused_in_plain_words(name, typed, told):
         ("Scaled. See --size, --paper and --rotate.", "Scaled. See “Size” and “Turn”."),
         ("Scaled. See --paper.", "Scaled."),
         ("Or try --style shade.", "Or try “Style: Shade”."),
+        ("The font futural lacks '李'.", "The “Plain” lettering lacks '李'."),
         ("Give a smaller --caption-height.", "Give a smaller “Caption's height”."),
         (
             "Raise --minutes or --speed.",

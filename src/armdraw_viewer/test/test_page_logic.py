@@ -8,7 +8,7 @@ import pytest
 import trimesh
 
 from armdraw_artwork.drawing import Drawing
-from armdraw_core.reports import Phase, Status
+from armdraw_core.reports import JobStatus, Phase, Status
 from armdraw_metrics.measuring.lines import Lines
 from armdraw_model import load_cell
 from armdraw_viewer import framing
@@ -17,7 +17,7 @@ from armdraw_viewer.page import Page
 from armdraw_viewer.playback import Playback
 from armdraw_viewer.robot import with_meshes
 from armdraw_viewer.sheet import Sheet
-from armdraw_viewer.steps import DrawState, run_step
+from armdraw_viewer.steps import run_step
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,9 @@ from armdraw_viewer.steps import DrawState, run_step
     ],
 )
 def test_an_ending_says_how_and_why_and_what_to_do_next(outcome, heading, advice):
-    drawing = DrawState(Phase.IDLE, 0.4, 2, 5, "The cause.", "", outcome, "/my runs/a")
+    drawing = JobStatus(
+        Phase.IDLE, 0.4, 2, 5, "The cause.", outcome=outcome, directory="/my runs/a"
+    )
     told = run_step(drawing, 5e-5, print, own=False)
     assert told.heading.startswith(heading)
     assert (told.message, told.buttons) == ("The cause.", [])
@@ -41,12 +43,12 @@ def test_an_ending_says_how_and_why_and_what_to_do_next(outcome, heading, advice
 
 @pytest.mark.parametrize(("own", "labels"), [(True, ["Stop", "Arm"]), (False, ["Stop"])])
 def test_the_page_arms_only_its_own_drawing(own, labels):
-    told = run_step(DrawState(Phase.UNARMED, directory="/runs/a"), 0.0, print, own)
+    told = run_step(JobStatus(Phase.UNARMED, directory="/runs/a"), 0.0, print, own)
     assert [button.label for button in told.buttons] == labels
 
 
 def test_the_pen_in_use_is_named_and_no_colour_is_a_bare_code():
-    told = run_step(DrawState(Phase.DRAWING, pen="sky, #0050a0"), 0.0, print, own=True)
+    told = run_step(JobStatus(Phase.DRAWING, pen="sky, #0050a0"), 0.0, print, own=True)
     assert told.facts == ["Pen in use: sky, dark blue (#0050a0)"]
     codes = {"#111111": "black", "#e01b24": "red", "#8b4513": "brown", "#90ee90": "light green"}
     assert [in_words(code) for code in codes] == [f"{n} ({code})" for code, n in codes.items()]

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -16,6 +18,11 @@ from armdraw_common import progress
 with progress.stage("Thinking") as report:
     while True:
         report(0.5)
+"""
+NODE = """
+from functools import partial
+from armdraw_viewer.studio.worker import Worker
+Worker().call(partial(exec, "import time; print(flush=True); time.sleep(100)"))
 """
 
 
@@ -46,3 +53,10 @@ def test_a_process_that_dies_or_does_not_listen_is_replaced(worker, monkeypatch)
     with pytest.raises(Abandoned):
         worker.call(partial(time.sleep, 600), call_off)
     assert worker.call(partial(int, "7")) == 7
+
+
+def test_work_that_does_not_listen_ends_when_its_node_is_killed():
+    with subprocess.Popen([sys.executable, "-c", NODE], stdout=subprocess.PIPE) as node:
+        node.stdout.readline()
+        node.kill()
+        node.communicate(timeout=60)  # The work holds this pipe until it ends.

@@ -6,7 +6,9 @@ import { connect, send, state } from "./link.js";
 import { sheetParts } from "./sheet.js";
 import { acceptDrops, studioParts } from "./studio.js";
 
-const OFFLINE = "armdraw is not running, or is out of reach. This page is out of date, and cannot stop the arm.";
+const OFFLINE =
+  "armdraw is not running, or is out of reach. This page is out of date, and cannot stop the arm. " +
+  "If armdraw has been started again, open the address that it printed.";
 
 function step({ heading, advice, tone, message, alert, facts = [], progress, swatch, buttons = [] }) {
   document.title = `${heading} · armdraw`;

@@ -131,7 +131,6 @@ function browse(input, take) {
   input.click();
 }
 
-$("file").onchange = () => upload($("file").files[0]);
 $("browse").onclick = () => browse($("file"), upload);
 $("inspect").onclick = () => {
   const job = state.label.inspect;

@@ -32,7 +32,7 @@ class Source:
 
     @classmethod
     def upload(cls, name: str, data: bytes) -> "Source":
-        """Take a file under a name that is safe to store it by."""
+        """Take a file under a name that is fit to show, and to name a run folder after."""
         name = "".join(filter(str.isprintable, re.split(r"[/\\]", name)[-1]))
         return cls(name.encode()[-200:].decode(errors="ignore").lstrip(".") or "drawing", data)
 
@@ -93,6 +93,11 @@ class Choice:
         """Those of ``inks`` that it is drawn with: the last ones picked."""
         return self.inks[max(len(self.inks) - self.most_inks, 0) :]
 
+    def for_the_next_drawing(self) -> "Choice":
+        """Keep the pens and the time. One visitor's name or size must not reach the next one."""
+        kept = {name: text for name, text in self.typed.items() if name in ("pens", "minutes")}
+        return Choice(inks=self.inks, typed=kept)
+
     def fields(self, defaults: DrawingOptions) -> list[str]:
         """Name those of ``FIELDS`` that have an effect on it."""
         if not self.source:
@@ -108,9 +113,10 @@ class Choice:
         typed, inks = self.in_use, self.used_inks
         names = (name for name in self.fields(defaults) if name in typed)
         given: dict[str, object] = {name: read_field(name, typed[name]) for name in names}
+        in_colour = given.get("pens", defaults.pens) == "color" or defaults.colors
         if self.is_photograph and len(inks) > 1:
             given |= {"pens": "color", "colors": ",".join(inks)}
-        elif self.is_photograph and (inks or given.get("pens") == "one"):
+        elif self.is_photograph and (given.get("pens") == "one" or (inks and in_colour)):
             given |= {"pens": "one", "colors": ""}
         return given | self._caption
 

@@ -62,21 +62,22 @@ class Draft:
 
     def change(self, command: Mapping[str, Any]) -> None:
         """Take one of ``COMMANDS``."""
-        self.refusal = ""
         try:
-            choice = self._changed(command)
+            self._choose(self._changed(command))
         except Refusal as refusal:
-            choice, self.refusal = replace(self.choice, picture=None), in_page_terms(str(refusal))
+            self._choose(replace(self.choice, picture=None), in_page_terms(str(refusal)))
+
+    def put_away(self) -> None:
+        """Clear the form for the next drawing."""
+        self._choose(self.choice.for_the_next_drawing())
+
+    def _choose(self, choice: Choice, refusal: str = "") -> None:
+        self.refusal = refusal
         if choice.picture != self.choice.picture or self.refusal or not choice.source:
             self.plan = None
         self.choice, self.number, self.taken = choice, self.number + 1, False
         self.stage = "Reading" if choice.source and not self.refusal else ""
         self._form = self._describe(choice)
-
-    def put_away(self) -> None:
-        """Clear the picture and the words. The pens and the options stay for the next drawing."""
-        self.change({"do": "example"})
-        self.change({"do": "words"})
 
     def _changed(self, command: Mapping[str, Any]) -> Choice:
         do, name, old = command["do"], str(command.get("name", "")), self.choice
@@ -84,9 +85,9 @@ class Draft:
         if do in ("example", "upload"):
             picture = uploaded(command) if do == "upload" else self._examples.get(name)
             typed = {key: value for key, value in old.typed.items() if key not in OF_THE_FILE}
-            # The last visitor's name must not come out under the next one's picture.
-            words = "" if self.taken and picture else old.words
-            return replace(old, picture=picture, typed=typed, words=words)
+            if self.taken and picture:
+                return replace(old.for_the_next_drawing(), picture=picture)
+            return replace(old, picture=picture, typed=typed)
         if do == "words":
             return replace(old, words=text)
         if do == "inks":

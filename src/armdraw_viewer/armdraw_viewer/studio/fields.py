@@ -45,6 +45,7 @@ _LABELS = {name: label for name, label in FIELDS.items() if name != "font"} | {"
 _TO_REWORD = re.compile(
     r"(?P<command>`[^`]*`|armdraw [\w-]+ --.*)"
     r"|(?P<pointer>See(?:(?:,| and)? --[a-z-]+)+\.)"
+    rf"|(?<=The )font (?P<font>{'|'.join(_FONTS)})\b"
     r"|(?<![\w-])--(?P<flag>[a-z]+(?:-[a-z]+)*)(?![\w-])(?P<then> [a-z]+)?"
 )
 
@@ -92,6 +93,8 @@ def in_page_terms(message: str) -> str:
     lacking: list[str] = []
 
     def reword(found: re.Match[str]) -> str:
+        if found["font"]:
+            return f"“{_CHOICE_LABELS[found['font']]}” lettering"
         if found["pointer"]:
             names = (flag.replace("-", "_") for flag in re.findall(r"--([a-z-]+)", found[0]))
             labels = [f"“{_LABELS[name]}”" for name in names if name in _LABELS]

@@ -35,6 +35,8 @@ class Job:
     @property
     def state(self) -> str:
         """In a word or two."""
+        if self.resumed:
+            return "Resumed"
         if self.outcome:
             return ENDINGS[self.outcome].partition(":")[0]
         return "Under way" if self.started else "In the queue"
@@ -68,7 +70,7 @@ class Jobs:
         return self._jobs[-1]
 
     def remove(self, job: Job) -> None:
-        """Take a job out of the queue."""
+        """Forget a job."""
         self._jobs.remove(job)
 
     @property

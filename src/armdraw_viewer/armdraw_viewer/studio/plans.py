@@ -2,13 +2,12 @@
 
 import contextlib
 import functools
-import tempfile
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
 from armdraw_artwork.drawing import Drawing
+from armdraw_artwork.source_file import SourceFile
 from armdraw_bringup.preflight import plan_motion
 from armdraw_bringup.run_spec import RunSpec, resolve
 from armdraw_bringup.settings import Settings
@@ -63,6 +62,10 @@ class Plan:
 def duration(seconds: float) -> str:
     """Put a time into words."""
     return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.1f} minutes"
+
+
+_newest_file = functools.lru_cache(1)(SourceFile)
+"""An upload is never written to the disk. It is kept while its caption is being typed."""
 
 
 @functools.cache
@@ -132,16 +135,8 @@ class Planner:
         return thumbnails
 
     def _load(self, source: Source, options: DrawingOptions) -> Drawing:
-        cell = self.spec.cell
-        if source.data is None:
-            return load_drawing(source.what, options, cell.paper_size, cell)
-        with tempfile.TemporaryDirectory(prefix="armdraw-") as folder:
-            file = Path(folder, source.what)
-            file.write_bytes(source.data)
-            try:
-                return load_drawing(str(file), options, cell.paper_size, cell)
-            except Refusal as refusal:
-                raise Refusal(str(refusal).replace(f"{folder}/", "")) from None
+        what = source.what if source.data is None else _newest_file(source.what, source.data)
+        return load_drawing(what, options, self.spec.cell.paper_size, self.spec.cell)
 
 
 def inspect(directory: str, name: str, picture: bytes) -> tuple[list[str], bool]:

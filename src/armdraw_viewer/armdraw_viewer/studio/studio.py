@@ -10,10 +10,10 @@ from functools import partial
 from typing import Any
 
 from armdraw_common.errors import Refusal
-from armdraw_core.reports import Phase, Status
+from armdraw_core.reports import JobStatus, Phase, Status
 from armdraw_core.stepper import Stepper, Task
 from armdraw_viewer.sheet import Sheet
-from armdraw_viewer.steps import BEFORE_RESUMING, ENDINGS, MOVING, Button, DrawState, Step
+from armdraw_viewer.steps import BEFORE_RESUMING, ENDINGS, MOVING, Button, Step
 from armdraw_viewer.studio.draft import COMMANDS, Draft, uploaded
 from armdraw_viewer.studio.fields import in_page_terms
 from armdraw_viewer.studio.jobs import Job, Jobs
@@ -40,13 +40,14 @@ class Studio:
         self._planner, self._stepper, self._work, self._send = planner, stepper, work, send
         self.draft, self.jobs = Draft(planner, stepper, work), Jobs()
         self.running: Job | None = None
-        self._graph = DrawState()
+        self._graph = JobStatus()
         self._subject: Draft | Job | None = self.draft
         self._on_table: Job | None = None  # Nobody has been told to take its sheet away.
+        self._mishap = ""  # Whoever is typing when a job fails may never see its ending.
         self._resuming: Task[None] | None = None
         self._inspecting: Job | None = None
 
-    def hear_status(self, drawing: DrawState) -> None:
+    def hear_status(self, drawing: JobStatus) -> None:
         """Take the graph's status. Another program may draw too."""
         begins = self._graph.phase is Phase.IDLE and drawing.phase is not Phase.IDLE
         if begins and not self.running:
@@ -62,6 +63,12 @@ class Studio:
         elif command["do"] == "inspect" and job and job.inspectable and not self._inspecting:
             self._inspecting, self._on_table = job, None
             self._stepper.start(self._inspect(job, command))
+
+    @property
+    def unfinished(self) -> str:
+        """The run folder of the sheet on the table, if some of its drawing may be missing."""
+        job = self.running or self._on_table
+        return job.directory if job and (job is self.running or job.resumable) else ""
 
     # What is shown.
 
@@ -93,7 +100,7 @@ class Studio:
         if shown is None:
             return replace(of_graph, buttons=[Button("Go on", "", self._go_on, "main")])
         if isinstance(shown, Draft):
-            return self._draft_step()
+            return replace(self._draft_step(), alert=self._mishap)
         if shown.outcome:
             return self._ended_step(shown, shown.outcome, of_graph)
         label = "Next sheet" if shown is self.jobs.next else "Draw this next"
@@ -225,11 +232,15 @@ class Studio:
     # What the buttons do.
 
     def _show(self, subject: Draft | Job | None) -> None:
-        if subject is not self._subject:
-            self._subject, self._on_table = subject, None
+        if subject is self._subject:
+            return
+        left, self._subject, self._on_table = self._subject, subject, None
+        if isinstance(left, Job) and left.finishes and left.outcome and not left.directory:
+            self.jobs.remove(left)  # It drew nothing, and the job that it finishes offers Resume.
 
     def _go_on(self) -> None:
         """Turn to the first job that waits, or else to the next drawing."""
+        self._mishap = ""
         if self.draft.taken and not self.jobs.next:
             self.draft.put_away()
         self._show(self.jobs.next or self.draft)
@@ -250,7 +261,7 @@ class Studio:
 
     def _start(self, job: Job) -> None:
         job.started, job.outcome, job.message = True, None, ""
-        self.running = job
+        self.running, self._mishap = job, ""
         self._show(job)
         self._stepper.start(self._draw(job))
 
@@ -258,7 +269,10 @@ class Studio:
         job.outcome, job.message, job.directory = await self._send(job)
         if job.finishes:  # If nothing moved, that job can be resumed again.
             job.finishes.resumed = bool(job.directory)
-        self._subject = self._on_table = job
+        if job.outcome not in (Status.DONE, Status.CANCELLED):
+            self._mishap = f"The last drawing was {job.state.lower()}. {in_page_terms(job.message)}"
+        self._show(job)
+        self._on_table = job
         self.running = None
 
     def _resume(self, stopped: Job) -> None:

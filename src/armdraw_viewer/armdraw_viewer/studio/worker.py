@@ -24,7 +24,7 @@ from armdraw_core.stepper import Abandoned
 PATIENCE = 10.0
 """Work that was called off may take so long to notice, s. Then its process is ended."""
 
-FAILED = "armdraw failed on this drawing ({}). Try other options, or another file."
+FAILED = "armdraw failed on this drawing ({}). Try again, with other options or another file."
 
 Work = Callable[..., Any]
 """``Worker.call``."""
@@ -45,16 +45,21 @@ class Worker:
         """
         with self._turn:
             if self._process is None or self._process.poll() is not None:
-                self._line, theirs = Pipe()
-                with theirs:
-                    command = [sys.executable, "-m", __name__, str(theirs.fileno())]
-                    self._process = subprocess.Popen(command, pass_fds=[theirs.fileno()])
+                self._start()
             try:
                 self._line.send(work)
                 return self._wait(hear)
             except (EOFError, OSError):
                 self.close()
                 raise Refusal(FAILED.format("its planner ended")) from None
+
+    def _start(self) -> None:
+        self.close()
+        self._line, theirs = Pipe()
+        with theirs:
+            number = theirs.fileno()
+            command = [sys.executable, "-m", __name__, str(number)]
+            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[number])
 
     def _wait(self, hear: Callable[[str], object]) -> Any:
         stage, deadline = "", math.inf
@@ -76,13 +81,10 @@ class Worker:
         raise Abandoned("The work was called off.")
 
     def close(self) -> None:
-        """End the process. It gets a moment to delete its copy of a dropped file."""
+        """End the process."""
         if process := self._process:
-            process.terminate()
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(1)
-            process.kill()
-            process.wait()
+            with process:
+                process.kill()
 
 
 def _serve(line: Connection) -> None:
@@ -110,9 +112,15 @@ def _serve(line: Connection) -> None:
         line.send(answer)
 
 
+def _end_with_the_node() -> None:
+    """The standard input closes when the node ends, even if it was killed."""
+    os.read(0, 1)
+    os._exit(0)
+
+
 if __name__ == "__main__":
     os.nice(10)  # The nodes that move the arm come first.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    threading.Thread(target=_end_with_the_node, daemon=True).start()
     with contextlib.suppress(EOFError, OSError):  # The node has ended.
         _serve(Connection(int(sys.argv[1])))
