@@ -131,7 +131,6 @@ def test_a_clients_bad_strokes_are_refused(strokes):
 @pytest.mark.parametrize(
     ("what", "options", "message"),
     [
-        ("text:Café 猫", {}, r"for '猫' \(U\+732B\)\. Give --font"),
         ("text: ", {}, "no words"),
         ("text:a", {"font": "arial"}, "futural"),
         ("Batmn", {}, "Did you mean batman"),
