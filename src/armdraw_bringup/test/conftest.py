@@ -21,7 +21,6 @@ TAUGHT_CELL = """\
 format_version: 1
 pen: {tip_m: [0, 0, 0.12]}
 paper: {frame: base, position_m: [-0.5, 0, 0], rpy_rad: [0, 0, -1.5707963]}
-safety: {speed_cap_m_s: 0.1}
 """
 
 UNDER_TORQUE = {"robot": "ur5e", "controller": "computed-torque", "hardware_torque": True}
@@ -114,14 +113,16 @@ def bench(tmp_path, monkeypatch):
     folders = (tmp_path / f"run-{number}" for number in itertools.count())
     with contextlib.ExitStack() as stack:
 
-        def make(driver=None, by_key=False, **given):
+        def make(driver=None, by_key=False, speed_cap=0.1, **given):
             given = {"size": 30.0} | given
             if given.get("scheme") == "torque":
                 # The law runs in the torque node on a robot too, as a user's own would.
                 monkeypatch.setattr("armdraw_controllers.parameters.PLUGIN_TYPES", {})
                 given |= UNDER_TORQUE | {"scheme": "ik"}
             if given.get("target") == "robot":
-                (cell := tmp_path / "taught.yaml").write_text(TAUGHT_CELL)
+                (cell := tmp_path / "taught.yaml").write_text(
+                    f"{TAUGHT_CELL}safety: {{speed_cap_m_s: {speed_cap}}}\n"
+                )
                 given = {"cell": str(cell)} | given
                 if not driver or isinstance(driver, dict):
                     own = {"robot": given.get("robot", ""), "activate_joint_controller": False}

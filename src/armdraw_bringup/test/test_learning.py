@@ -26,16 +26,15 @@ def ringing(bench, tmp_path):
 
     def make(**given):
         if given.get("target") == "robot":
-            return bench(
-                {"plant": str(plant), "start": QUICK["start"]}, **QUICK | {"start": ""} | given
-            )
+            driver = {"plant": str(plant), "start": QUICK["start"]}
+            return bench(driver, **QUICK | {"start": "", "speed_cap": 0.16} | given)
         return bench(**QUICK | {"plant": str(plant)} | given)
 
     return make
 
 
 def test_each_command_waits_to_be_armed_and_only_the_last_inks(ringing):
-    graph, armings = ringing(target="robot", learn=2).send(ONE_PEN), []
+    graph, armings = ringing(target="robot", learn=2).send(Drawing([1.5 * HOOK], [""])), []
     for _ in range(3):
         graph.until_phase(Phase.UNARMED)
         armings.append(graph.job.status.message)
@@ -48,7 +47,7 @@ def test_each_command_waits_to_be_armed_and_only_the_last_inks(ringing):
     assert ["corrected" in said for said in armings] == [False, True, True]
     first, second = (trial["max"] for trial in summary["learning"]["trials"])
     assert first > 0.12 and max(second, summary["path_error_mm"]["max"]) < 0.08
-    assert summary["peak_speed_mm_s"] < 102  # The cell's cap.
+    assert summary["peak_speed_mm_s"] < 102
 
 
 def test_two_pens_are_learnt_through_pauses_and_reused_only_where_they_fit(ringing):
@@ -107,21 +106,26 @@ def bump(height, width, axis=0):
 @pytest.mark.parametrize(
     ("offsets", "said"),
     [
-        (bump(0.001, 0.02), "acceleration limit"),
         (bump(-0.003, 0.4, axis=2), "2 mm into the paper"),
         (bump(0.03, 0.9), "from the plan"),
-        (bump(0.016, 0.2), "speed cap"),
+        (bump(0.001, 0.03), "acceleration limit"),
+        (bump(0.017, 0.25), "speed cap"),
         (bump(np.nan, 0.4), "finite"),
         (bump(0.001, 2.0), "zero at both ends"),
         (lambda times: np.zeros((5, 3)), "another path"),
     ],
 )
 def test_the_scheme_checks_any_clients_correction(ringing, offsets, said):
-    graph = ringing(target="robot")
+    graph = ringing(target="robot", speed_cap=0.1)
     path = with_rests(plan_path(ONE_PEN, graph.spec.options, graph.cell))
     graph.motion.begin(leg := Leg(path, correction=offsets(sample_times(path.duration))))
     graph.run_until(lambda: leg.result, 5)
     assert leg.result.status == "refused" and said in leg.result.message
+
+
+def test_a_speed_that_leaves_the_command_no_room_under_the_cap_is_refused(ringing):
+    with pytest.raises(Refusal, match="above the 65 mm/s that leave a learnt command room"):
+        ringing(target="robot", learn=1, speed_cap=0.1)
 
 
 @pytest.mark.parametrize(

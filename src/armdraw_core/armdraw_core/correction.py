@@ -16,10 +16,11 @@ STEP = 0.008
 AIR_HEIGHT = 0.02
 """How much higher a rehearsal runs, m."""
 
-ACCELERATION_SHARE, CAP_SHARE = 2.5, 1.5
-"""How much of the joints' acceleration limits, and of the cell's speed cap, a command may ask.
+PLAN_ACCEL_SHARE, PLAN_CAP_SHARE = 0.25, 0.65
+"""How much of the joints' acceleration limits, and of the speed cap, a plan to be learnt may use.
 
-A servo that lags and rings keeps to a plan only if its command is quicker than that plan.
+A servo that lags and rings keeps to a plan only if its command is quicker than that plan, and the
+command must keep to the limits too.
 """
 
 LONGEST_LEAD = 0.15

@@ -10,6 +10,7 @@ from armdraw_artwork.shapes import POSES
 from armdraw_common.errors import Refusal
 from armdraw_common.options import option
 from armdraw_common.validation import flag_of
+from armdraw_core.correction import PLAN_CAP_SHARE
 from armdraw_model.cell import Cell
 
 Own = TypeVar("Own", bound="DrawingOptions")
@@ -55,6 +56,10 @@ class DrawingOptions(ArtworkOptions):
         """Whether the command is corrected by rehearsals, of this run or of an earlier one."""
         return bool(self.learn or self.learnt)
 
+    def top_speed(self, cell: Cell) -> float:
+        """Return how fast the plan may move the tip under the cell's cap, m/s."""
+        return (cell.safety.speed_cap or math.inf) * (PLAN_CAP_SHARE if self.learns else 1)
+
     def with_poses(self: Own, cell: Cell | None) -> Own:
         """Fill in the poses that were not given, with those that the cell was taught, if any."""
         poses = dict(POSES)
@@ -73,7 +78,7 @@ class DrawingOptions(ArtworkOptions):
         """
         for name in () if cell.can_lift else set(LIFTING) & set(self.unusual):
             raise Refusal(f"{cell.arm.name} cannot lift its pen. Leave out {flag_of(name)}.")
-        return self._for_learning()._under_cap(cell.safety.speed_cap)
+        return self._for_learning()._under_cap(cell)
 
     def _for_learning(self: Own) -> Own:
         changes: dict[str, object] = {}
@@ -83,12 +88,15 @@ class DrawingOptions(ArtworkOptions):
             changes["learnt"] = str(Path(self.learnt).expanduser().absolute())
         return self.model_copy(update=changes)
 
-    def _under_cap(self: Own, cap: float | None) -> Own:
-        if cap is None or self.speed / 1000 <= cap * (1 + 1e-9):
+    def _under_cap(self: Own, cell: Cell) -> Own:
+        most = round(1000 * self.top_speed(cell), 10)
+        if self.speed <= most * (1 + 1e-9):
             return self
         if "speed" in self.model_fields_set:
+            room = f"the {most:g} mm/s that leave a learnt command room under " * self.learns
             raise Refusal(
-                f"--speed {self.speed:g} is above this cell's speed cap of {cap * 1000:g} mm/s. "
-                "Lower --speed, or raise the cap in the cell file's safety section."
+                f"--speed {self.speed:g} is above {room}this cell's speed cap of "
+                f"{1000 * (cell.safety.speed_cap or 0):g} mm/s. Lower --speed, or raise the cap in "
+                "the cell file's safety section."
             )
-        return self.model_copy(update={"speed": round(1000 * cap, 10)})
+        return self.model_copy(update={"speed": most})

@@ -39,7 +39,9 @@ def plan_path(drawing: Drawing, options: DrawingOptions, cell: Cell) -> PenPath:
     options = options.for_cell(cell)
     _check(drawing, options, cell)
     budget = Budget.of(options)
-    strokes, limits = joint_limits(stroke_track(drawing, options, cell), cell)
+    strokes, limits = joint_limits(
+        stroke_track(drawing, options, cell), cell, learns=options.learns
+    )
     limits = limits.with_tip(budget.speed, budget.accel)
     inking: TrackTiming
     if options.timing == "optimal":
@@ -116,7 +118,7 @@ def _pen_up_moves(strokes: Track, options: DrawingOptions, cell: Cell) -> tuple[
     """Lay out and time the moves before, between and after the strokes."""
     turns = None if strokes.rotations is None else pen_up.between(strokes.rotations)
     moves = blend(pen_up.moves_around(strokes.ends, Heights.of(options, cell)), turns)
-    moves, limits = joint_limits(moves, cell, "Timing the moves between strokes")
+    moves, limits = joint_limits(moves, cell, "Timing the moves between strokes", options.learns)
     return moves, time_optimally(moves, pen_up.tip_limits(moves, limits, options, cell))
 
 

@@ -149,21 +149,15 @@ def _check_tip(cell: Cell, times: Array, tip: Array, velocity: Array) -> None:
         )
 
 
-def check_joints(
-    cell: Cell, joints: Spline, path: PenPath | None = None, hardest: float = 1.0
-) -> None:
-    """Check a motion as the controller will interpolate it; with ``path``, as a drawing too.
-
-    It may use ``hardest`` times the joints' acceleration limits.
-    """
-    limits = hardest * cell.arm.max_acceleration
+def check_joints(cell: Cell, joints: Spline, path: PenPath | None = None) -> None:
+    """Check a motion as the controller will interpolate it; with ``path``, as a drawing too."""
     for times in samples(joints):
         q, rates, accelerations = joints.sample(times)
         if path is not None:
             check_branch(cell, times, q)
         _check_positions(cell, times, q)
         _check_size(cell, times, rates, cell.arm.max_velocity, "speed", "rad/s")
-        _check_size(cell, times, accelerations, limits, "acceleration", "rad/s²")
+        _check_size(cell, times, accelerations, cell.arm.max_acceleration, "acceleration", "rad/s²")
         _check_weight(cell, times, q)
         # This comes after the limits. A path that is too fast fails here too, but the limits'
         # message is more useful.

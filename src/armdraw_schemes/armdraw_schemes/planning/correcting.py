@@ -37,7 +37,7 @@ def with_correction(cell: Cell, plan: JointPlan, offsets: Array) -> JointPlan:
         )
         corrected = plan.corrected_by(Correction(correction.through(turns), float(delay)))
         command = corrected.corrected_joints().between(0.0, plan.path.duration)
-        check.check_joints(cell, command, hardest=correction.ACCELERATION_SHARE)
+        check.check_joints(cell, command)
         _check_tip(cell, command)
         check.check_commands(cell, corrected.commands)
     except check.Fault as fault:
@@ -46,7 +46,7 @@ def with_correction(cell: Cell, plan: JointPlan, offsets: Array) -> JointPlan:
 
 
 def _check_tip(cell: Cell, command: Spline) -> None:
-    """Even an arm that obeyed at once must keep off singularities, and near the cell's bounds."""
+    """Even an arm that obeyed at once must keep off singularities, and within the cell's bounds."""
     for times in check.samples(command):
         q, rates, _ = command.sample(times)
         check.check_branch(cell, times, q)
@@ -56,5 +56,5 @@ def _check_tip(cell: Cell, command: Spline) -> None:
         check.require(shallow, times, check.saying(why), LEARN_ANEW)
         if (cap := cell.safety.speed_cap) is not None:
             speeds = np.linalg.norm(np.einsum("nij,nj->ni", jacobians[:, :3], rates), axis=1)
-            why = f"the tip is over {correction.CAP_SHARE:g} times as fast as the cell's speed cap"
-            check.require(speeds < correction.CAP_SHARE * cap, times, check.saying(why), LEARN_ANEW)
+            why = f"the tip is faster than the cell's speed cap of {1000 * cap:g} mm/s"
+            check.require(speeds < check.ROUNDING * cap, times, check.saying(why), LEARN_ANEW)

@@ -18,7 +18,7 @@ REST = 0.4
 NEAR, IN_TRAVEL = 0.0012, 0.003
 """Higher than ``NEAR`` over the paper, m, the square of an error counts only by ``IN_TRAVEL``."""
 
-MARGINS = (0.8, 0.6, 0.4)
+MARGINS = (0.95, 0.8, 0.6, 0.4)
 """How much of the limits the law uses: the first of these at which the scheme's check passes.
 
 The law sees only samples of the plan, and on the paper the joints move a little unlike in the air.
@@ -71,9 +71,8 @@ class Course:
         speeds = np.linalg.norm(correction.through(tips).rates, axis=1)
         too_deep = -cell.height_of(tips) - cell.press_depth
         shares = [
-            np.abs(accelerations / arm.max_acceleration).max(axis=1)
-            / correction.ACCELERATION_SHARE,
-            speeds / (correction.CAP_SHARE * (cell.safety.speed_cap or np.inf)),
+            np.abs(accelerations / arm.max_acceleration).max(axis=1),
+            speeds / (cell.safety.speed_cap or np.inf),
             np.linalg.norm(offsets, axis=1) / correction.furthest(cell, self.tips),
             too_deep / max(cell.max_depth() - cell.press_depth, 1e-6),
         ]

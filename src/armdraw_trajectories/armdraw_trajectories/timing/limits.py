@@ -6,6 +6,7 @@ import numpy as np
 
 from armdraw_artwork.geometry.plane import Indices
 from armdraw_common import progress
+from armdraw_core.correction import PLAN_ACCEL_SHARE
 from armdraw_model import se3
 from armdraw_model.arrays import Array
 from armdraw_model.cell import Cell
@@ -64,12 +65,12 @@ class Limits:
 
 
 def joint_limits(
-    track: Track, cell: Cell, stage: str = "Timing the strokes"
+    track: Track, cell: Cell, stage: str = "Timing the strokes", learns: bool = False
 ) -> tuple[Track, Limits]:
     """Return the track, cut finer near singularities, and what the joints allow along it.
 
     The tip's own limits are left infinite. So are all limits where it is out of reach. The work
-    is reported as ``stage``.
+    is reported as ``stage``. A plan that ``learns`` leaves room for its corrected command.
     """
     measures = np.zeros((4, len(track.length)))
     cells = np.arange(len(track.length))
@@ -85,11 +86,12 @@ def joint_limits(
         cells = np.flatnonzero(counts.repeat(counts) > 1)
     by_speed, by_accel, by_coast, by_swing = 1 / np.fmax(measures, 1e-9)
     crawl = np.minimum(CRAWL_SPEED, np.sqrt(CRAWL_ACCEL / track.curvature.clip(min=1e-9)))
+    share = PLAN_ACCEL_SHARE if learns else JOINT_ACCEL_SHARE
     return track, Limits(
         speed=np.minimum(JOINT_SPEED_SHARE * by_speed, SWING_RATE * by_swing).clip(min=CRAWL_SPEED),
         accel=np.full(len(track.length), np.inf),
-        joint_accel=np.maximum(JOINT_ACCEL_SHARE * by_accel, CRAWL_ACCEL),
-        joint_coast=np.maximum(np.sqrt(JOINT_ACCEL_SHARE * by_coast), crawl),
+        joint_accel=np.maximum(share * by_accel, CRAWL_ACCEL),
+        joint_coast=np.maximum(np.sqrt(share * by_coast), crawl),
     )
 
 

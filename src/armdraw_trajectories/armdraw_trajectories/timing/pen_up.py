@@ -60,8 +60,8 @@ def tip_limits(
 ) -> Limits:
     """Add to ``limits`` the tip's own: those for inking near the paper, and for travel above."""
     budget, heights = Budget.of(options), Heights.of(options, cell)
-    cap = cell.safety.speed_cap if cell else None
-    speed, accel = SPEED_SHARE * min(TRAVEL_SPEED, cap or np.inf), ACCEL_SHARE * TRAVEL_ACCEL
+    cap = options.top_speed(cell) if cell else np.inf
+    speed, accel = SPEED_SHARE * min(TRAVEL_SPEED, cap), ACCEL_SHARE * TRAVEL_ACCEL
     if not heights.lift:
         return limits.with_tip(speed, accel)
     far_ends = moves.position(np.arange(len(moves.length)), moves.length)
