@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-WORKERS = min(len(os.sched_getaffinity(0)) + 1, 4)
-"""One more than the cores, as a test of a graph in real time mostly waits."""
+WORKERS = min(len(os.sched_getaffinity(0)), 3)
+"""At most one a core: a graph that only waits can take half of one, and more would starve."""
 
 IN_PARALLEL = [f"--numprocesses={WORKERS}", "--dist=loadscope", "--no-loadscope-reorder"]
 """A class stays in one process, as its tests share a graph. Reordered, the slowest come last."""

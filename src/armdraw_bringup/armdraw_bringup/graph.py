@@ -132,9 +132,10 @@ def describe(spec: RunSpec, studio_port: int | None = None) -> list[NodeSpec]:
 
 
 def _node(spec: RunSpec, name: str, module: str, parameters: BaseModel) -> NodeSpec:
-    return NodeSpec(
-        name, module, as_parameters(parameters, only_given=True), spec.settings.namespace
-    )
+    given = as_parameters(parameters, only_given=True)
+    # These may fall behind for seconds. The nodes that command and guard the arm may not.
+    yields = name in (SERVER, LOGGER, "viewer")
+    return NodeSpec(name, module, given, spec.settings.namespace, yields=yields)
 
 
 def rviz_command(spec: RunSpec) -> list[str] | None:

@@ -29,6 +29,9 @@ NODE_ENVIRONMENT = {
 IDLE_EXIT = 12.0
 """How long the nodes may take to leave once there is no drawing, s. Any that is left is killed."""
 
+YIELDING = 4
+"""The niceness of a node that yields. It then weighs 0.4 of one that does not."""
+
 POLL = 0.005
 """The time between two looks at a process that is about to end, s."""
 
@@ -43,6 +46,7 @@ class NodeSpec:
         namespace: Empty, or such as ``/left``.
         speaks: Its output is meant for the user, and not only for when it dies.
         arguments: What it must know before it can make its node.
+        yields: On a busy computer it gives way to the other nodes of its session.
     """
 
     name: str
@@ -51,6 +55,7 @@ class NodeSpec:
     namespace: str = ""
     speaks: bool = False
     arguments: tuple[str, ...] = ()
+    yields: bool = False
 
     def command(self) -> list[str]:
         """Return the command line that starts the node."""
@@ -79,6 +84,7 @@ class NodeProcess:
             return
         try:
             os.setpgrp() if same_session else os.setsid()
+            os.nice(YIELDING * node.yields)
             for number in STOP_SIGNALS:
                 signal.signal(number, signal.SIG_DFL)
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

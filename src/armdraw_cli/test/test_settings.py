@@ -80,7 +80,7 @@ def a_file(tmp_path, monkeypatch):
         ([(0, 0), (0.01, 0)], {"hatch": 1}),
         ([(0, 0), (0.01, 0)], {"layers": "1"}),
         ([(0, 0), (0.01, 0)], {"colors": "red"}),
-        ("me.jpg", {"pens": "color"}),
+        ("batman", {"pens": "color"}),
         ("batman", {"hatch_angle": 10}),
         ("batman", {"caption_height": 5}),
         ("batman", {"font": "scripts"}),

@@ -66,6 +66,7 @@ def wait_for(condition):
     deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline
+        time.sleep(0.3)  # Screenshots without a break would starve the page.
 
 
 def test_the_report_command_completes_a_run_and_its_page_loads(page, folder):

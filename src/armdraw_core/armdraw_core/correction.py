@@ -29,14 +29,14 @@ LONGEST_LEAD = 0.15
 
 def sample_times(duration: float) -> Array:
     """Return the times, s, of the samples along a path of some ``duration``."""
-    return STEP * np.arange(int(duration / STEP + 1e-6) + 1)
+    return STEP * np.arange(int(duration / STEP + 1e-6) + 1, dtype=np.float64)
 
 
 def through(samples: Array) -> Spline:
     """Return the smoothest curve through samples (n, d) that starts and ends at rest."""
     from scipy.interpolate import CubicSpline
 
-    times = STEP * np.arange(len(samples))
+    times = STEP * np.arange(len(samples), dtype=np.float64)
     return Spline(times, samples, CubicSpline(times, samples, bc_type="clamped")(times, 1))
 
 

@@ -94,7 +94,7 @@ def _grab_cut(lab: Array, odds: Array, is_face: Mask) -> Mask:
 
 def _head(face: Face, chance: Array, lab: Array) -> Points:
     """Trace a head from shoulder to shoulder, round what is likely to be on it and along edges."""
-    degrees, radii = np.arange(136, 405, 4), np.arange(0.72, 2.3, 0.025)
+    degrees, radii = np.linspace(136, 404, 68), np.arange(0.72, 2.3, 0.025)
     points = outlines.rays(face, -0.05j, (0.43, 0.58), degrees, radii)
     # What stands out far from the skull is hair, so it must be much like the crown.
     colours = pixels_along(ndimage.uniform_filter(lab, (3, 3, 1)), points) / _HAIR_SPREAD

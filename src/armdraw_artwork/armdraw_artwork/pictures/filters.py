@@ -33,7 +33,7 @@ def grain(image: Array, fine: float, broad: float) -> Points:
     Its angle is twice theirs, so that opposite ways agree. Its length is their slope, squared.
     """
     by_row, by_column = np.gradient(blurred(image, fine))
-    square = -((by_column + 1j * by_row) ** 2)
+    square = np.asarray(-((by_column + 1j * by_row) ** 2))
     return np.asarray(blurred(square.real, broad) + 1j * blurred(square.imag, broad))
 
 

@@ -96,7 +96,7 @@ def _outline(sitting: Sitting, is_drawn: Mask) -> list[Points]:
 
 def _jaw(sitting: Sitting, face: Face) -> Points:
     radii = np.arange(0.7, 1.4, 0.015)
-    points = outlines.rays(face, 0.08j, (0.39, 0.54), np.arange(0, 181, 3), radii)
+    points = outlines.rays(face, 0.08j, (0.39, 0.54), np.linspace(0, 180, 61), radii)
     change = outlines.change_along(sitting.lab, points) / values_along(sitting.skin_grey, points)
     worth = change / (change + 2) - 2 * (radii - 1) ** 2
     return smoothed(outlines.best_path(points, worth, 0.03), sitting.width / 25)

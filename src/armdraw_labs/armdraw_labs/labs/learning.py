@@ -62,7 +62,7 @@ class Options(LabOptions):
 
 def run(options: Options) -> Outcome:
     """Let each law learn the same motion from nothing."""
-    times = STEP * np.arange(round((2 * MOVE + 3 * REST) / STEP) + 1)
+    times = STEP * np.arange(round((2 * MOVE + 3 * REST) / STEP) + 1, dtype=np.float64)
     there, back = (np.clip((times - start) / MOVE, 0, 1) for start in (REST, MOVE + 2 * REST))
     target = TURN * (_quintic(there) - _quintic(back))[:, None]
     updates: dict[str, Update] = {
@@ -102,7 +102,7 @@ def _lead_and_filter(options: Options, hertz: Array) -> tuple[Array, Array]:
 
 def _filtered_update(options: Options, correction: Array, error: Array) -> Array:
     length = 2 * len(error)  # The zeros keep the end from wrapping round to the start.
-    ahead, low_pass = _lead_and_filter(options, np.fft.rfftfreq(length, STEP))
+    ahead, low_pass = _lead_and_filter(options, np.fft.rfftfreq(length, STEP).astype(float))
     old, wrong = np.fft.rfft([correction[:, 0], error[:, 0]], length)
     return np.fft.irfft(low_pass * (old + options.gain * ahead * wrong))[: len(error), None]
 

@@ -119,7 +119,8 @@ class Learner:
 
 
 def _offsets(command: Command, tips: Array) -> Array:
-    commanded = np.asarray(command(STEP * np.arange(len(tips)), tips.copy()), dtype=float)
+    times = STEP * np.arange(len(tips), dtype=np.float64)
+    commanded = np.asarray(command(times, tips.copy()), dtype=np.float64)
     if commanded.shape != tips.shape:
         raise Refusal(f"The command has the shape {commanded.shape}, and its tips {tips.shape}.")
     offsets = commanded - tips
