@@ -16,7 +16,7 @@ STEP = 0.008
 AIR_HEIGHT = 0.02
 """How much higher a rehearsal runs, m."""
 
-PLAN_ACCEL_SHARE, PLAN_CAP_SHARE = 0.25, 0.65
+PLAN_ACCEL_SHARE, PLAN_CAP_SHARE = 0.28, 0.65
 """How much of the joints' acceleration limits, and of the speed cap, a plan to be learnt may use.
 
 A servo that lags and rings keeps to a plan only if its command is quicker than that plan, and the
