@@ -26,7 +26,7 @@ def run(monkeypatch, tmp_path, calibration_text):
     (tmp_path / "calibration.yaml").write_text(calibration_text())
     monkeypatch.setattr(guide, "driver_command", lambda *_: [])
     monkeypatch.setattr(guide, "has_realtime_priority", lambda: True)
-    monkeypatch.setattr(guide.diagnosis, "TIMED_FOR", 0.0)
+    monkeypatch.setattr("armdraw_cli.diagnosis.computer.TIMED_FOR", 0.0)
 
     def run(*typed, failing="", **options):
         def app(words, **_):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from armdraw_cli.cli import make_app
-from armdraw_cli.diagnosis import check_cell
+from armdraw_cli.diagnosis.cell import check_cell
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core.target import Target
 from armdraw_metrics.measuring.probing import fit_touch

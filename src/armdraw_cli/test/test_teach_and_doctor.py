@@ -11,8 +11,11 @@ from controller_manager_msgs.srv import SwitchController
 from scipy.spatial.transform import Rotation
 
 import armdraw
-from armdraw_cli import calibration, diagnosis
+from armdraw_cli import calibration
 from armdraw_cli.commands import teach
+from armdraw_cli.diagnosis.cell import check_calibration, check_cell
+from armdraw_cli.diagnosis.computer import check_modules, check_rclpy, judge_computer
+from armdraw_cli.diagnosis.driver import DriverState, check_driver, check_model
 from armdraw_cli.teaching import CORNER_TOUCHES, PIVOT_TOUCHES, Lesson, Person
 from armdraw_common.errors import Refusal
 from armdraw_core.target import Target
@@ -183,11 +186,11 @@ def test_a_rehearsal_and_a_robots_teaching_never_mix(tmp_path, monkeypatch):
     file, simulated = tmp_path / "cell.yaml", load_cell().urdf()
     real = described("robot.invalid")
     assert teach_against(simulated, file, monkeypatch) == "in simulation"
-    findings = diagnosis.check_cell(load_cell(file), "cell.yaml", Target.ROBOT)
+    findings = check_cell(load_cell(file), "cell.yaml", Target.ROBOT)
     assert [each.subject for each in findings if each.level != "ok"] == ["teaching", "press depth"]
-    untaught = diagnosis.check_cell(load_cell(), "", Target.ROBOT)
+    untaught = check_cell(load_cell(), "", Target.ROBOT)
     assert "armdraw teach --target robot" in next(untaught).fix
-    assert diagnosis.check_calibration(load_cell(file), real).level == "problem"
+    assert check_calibration(load_cell(file), real).level == "problem"
     with pytest.raises(Refusal, match=r"pen in .* was taught in simulation"):
         teach_against(real, file, monkeypatch, only="paper")
     tuning = {"lag_s": [0.02] * 6, "delay_s": [0.01] * 6}
@@ -201,7 +204,7 @@ def test_a_rehearsal_and_a_robots_teaching_never_mix(tmp_path, monkeypatch):
     assert file.read_text() == kept
 
 
-HEALTHY = diagnosis.DriverState(
+HEALTHY = DriverState(
     joint_states=True,
     managers=1,
     simulated=False,
@@ -241,17 +244,17 @@ HEALTHY = diagnosis.DriverState(
     ],
 )
 def test_each_trouble_of_a_driver_comes_with_what_to_do(change, level, advice):
-    findings = diagnosis.check_driver(dataclasses.replace(HEALTHY, **change), "")
+    findings = check_driver(dataclasses.replace(HEALTHY, **change), "")
     [trouble] = [finding for finding in findings if finding.level != "ok"]
     assert trouble.level == level
     assert advice in trouble.fix
 
 
 def test_doctor_knows_a_wrong_series_and_a_broken_rclpy():
-    assert diagnosis.check_model(load_cell(), (3, 15)).level == "ok"
-    assert diagnosis.check_model(load_cell(), (3, 14)).fix == "Update to 3.15."
-    assert "e-Series" in diagnosis.check_model(load_cell(), (5, 25)).text
-    assert [len([*diagnosis.check_rclpy(version)]) for version in ("7.1.6", "7.1.9")] == [0, 1]
+    assert check_model(load_cell(), (3, 15)).level == "ok"
+    assert check_model(load_cell(), (3, 14)).fix == "Update to 3.15."
+    assert "e-Series" in check_model(load_cell(), (5, 25)).text
+    assert [len([*check_rclpy(version)]) for version in ("7.1.6", "7.1.9")] == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -265,7 +268,7 @@ def test_doctor_knows_a_wrong_series_and_a_broken_rclpy():
 )
 def test_doctor_says_what_a_computer_is_fit_for(priority, stall, fit, mends, monkeypatch):
     monkeypatch.setattr("resource.getrlimit", lambda _: (0, 0))
-    findings = list(diagnosis.judge_computer(priority, stall))
+    findings = list(judge_computer(priority, stall))
     assert fit in findings[-1].text
     fixes = [finding.fix for finding in findings if finding.fix]
     assert all(word in fix for word, fix in zip(mends, fixes, strict=True))
@@ -273,9 +276,9 @@ def test_doctor_says_what_a_computer_is_fit_for(priority, stall, fit, mends, mon
 
 def test_doctor_finds_a_sheet_out_of_reach_and_a_missing_library(tmp_path):
     (tmp_path / "far.yaml").write_text(ODD_CELL.replace("-0.45", "-2"))
-    findings = diagnosis.check_cell(load_cell(tmp_path / "far.yaml"), "far.yaml", Target.SIM)
+    findings = check_cell(load_cell(tmp_path / "far.yaml"), "far.yaml", Target.SIM)
     assert [finding.subject for finding in findings if finding.level == "problem"] == ["reach"]
-    assert diagnosis.check_modules("libraries", ("armdraw_absent",)).level == "problem"
+    assert check_modules("libraries", ("armdraw_absent",)).level == "problem"
 
 
 def test_a_rehearsal_finds_the_simulators_pen_and_paper(armdraw, tmp_path):

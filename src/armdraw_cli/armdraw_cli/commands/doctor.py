@@ -10,8 +10,16 @@ import typer
 
 from armdraw_bringup.domain import given_domain, has_participants
 from armdraw_bringup.settings import Settings
-from armdraw_cli import diagnosis
-from armdraw_cli.diagnosis import DriverState, Finding
+from armdraw_cli.diagnosis.cell import check_calibration, check_cell
+from armdraw_cli.diagnosis.computer import (
+    ROS_MODULES,
+    check_computer,
+    check_installation,
+    check_modules,
+    check_rclpy,
+)
+from armdraw_cli.diagnosis.driver import START_DRIVER, DriverState, check_driver, check_model
+from armdraw_cli.diagnosis.findings import Finding, show
 from armdraw_cli.flags import all_but, with_settings
 from armdraw_common.errors import Refusal
 from armdraw_model.cell import Cell
@@ -31,20 +39,20 @@ def command(settings: Settings) -> None:
     Example: armdraw doctor --target robot --cell cell.yaml
     """
     target = settings.target
-    if problems := diagnosis.show(_examine(settings)):
+    if problems := show(_examine(settings)):
         print(f"\nNot ready for --target {target}: {problems} problem{'s' * (problems > 1)}.")
         raise typer.Exit(1)
     print(f"\nReady for --target {target}.")
 
 
 def _examine(settings: Settings) -> Iterator[Finding]:
-    yield (ros := diagnosis.check_modules("ROS", diagnosis.ROS_MODULES))
-    yield from diagnosis.check_installation(settings.target)
-    yield from diagnosis.check_computer(settings.target)
+    yield (ros := check_modules("ROS", ROS_MODULES))
+    yield from check_installation(settings.target)
+    yield from check_computer(settings.target)
     cell = None
     try:
         cell = settings.load_cell()
-        yield from diagnosis.check_cell(cell, settings.cell, settings.target)
+        yield from check_cell(cell, settings.cell, settings.target)
     except Refusal as refusal:
         yield Finding("problem", "cell", str(refusal))
     try:
@@ -54,7 +62,7 @@ def _examine(settings: Settings) -> Iterator[Finding]:
         return
     if ros.level == "ok":
         for found in importlib.metadata.distributions(name="rclpy"):
-            yield from diagnosis.check_rclpy(found.version)
+            yield from check_rclpy(found.version)
         yield from _examine_domain(settings, cell, domain)
 
 
@@ -67,20 +75,20 @@ def _examine_domain(settings: Settings, cell: Cell | None, domain: int) -> Itera
     state = _survey(settings, cell) if real or has_participants(domain) else None
     findings: list[Finding] = []
     if state:
-        findings += diagnosis.check_driver(state, settings.trajectory_controller, of_ur)
+        findings += check_driver(state, settings.trajectory_controller, of_ur)
     elif real:
         text = (
             f"None in ROS domain {domain}, so controllers, program, modes and slider are unknown."
         )
-        findings.append(Finding("problem", "driver", text, diagnosis.START_DRIVER))
+        findings.append(Finding("problem", "driver", text, START_DRIVER))
     else:
         text = f"None on this computer in ROS domain {domain}, and {settings.target} needs none."
         fix = "To check a robot's controllers, program, modes and calibration, add --target robot."
         findings.append(Finding("note", "driver", text, fix))
     if cell and state and state.software and of_ur:
-        findings.append(diagnosis.check_model(cell, state.software))
+        findings.append(check_model(cell, state.software))
     if cell and (real or state):
-        findings.append(diagnosis.check_calibration(cell, state.description if state else ""))
+        findings.append(check_calibration(cell, state.description if state else ""))
     for finding in findings:
         yield finding if real or finding.level == "ok" else finding._replace(level="note")
     if state and not real and given_domain() is not None:

@@ -6,9 +6,10 @@ import typer
 
 from armdraw_bringup.driver_command import driver_command
 from armdraw_bringup.settings import Settings
-from armdraw_cli import diagnosis
 from armdraw_cli.cell_to_write import writable_cell_file
 from armdraw_cli.cli import make_app
+from armdraw_cli.diagnosis.computer import check_computer
+from armdraw_cli.diagnosis.findings import show
 from armdraw_cli.flags import What, all_but, with_settings
 from armdraw_cli.teaching import ask
 from armdraw_common.errors import Refusal
@@ -48,7 +49,7 @@ def command(settings: Settings, what: What = "batman") -> None:
     on_robot = [*own, "--target", "robot", *_driver_words(settings)]
 
     _begin(1, "This computer")
-    diagnosis.show(diagnosis.check_computer(settings.target))
+    show(check_computer(settings.target))
 
     _begin(2, "The robot's calibration, the pen and the paper")
     place = "in simulation" if on_this_computer(settings.robot_ip) else "on a robot"

@@ -19,7 +19,7 @@ from std_msgs.msg import Bool, Float64, String
 from ur_dashboard_msgs.msg import RobotMode, SafetyMode
 from ur_msgs.srv import GetRobotSoftwareVersion
 
-from armdraw_cli.diagnosis import DriverState
+from armdraw_cli.diagnosis.driver import DriverState
 from armdraw_common.errors import Refusal, RunFailure
 from armdraw_core import names
 from armdraw_core.state_monitor import FROZEN, StateMonitor
